@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use crate::storage::web;
+
 const STORAGE_KEY: &str = "planwire.theme";
 
 /// Changes whenever the user switches the theme.
@@ -12,17 +14,13 @@ pub fn use_appearance() -> Appearance {
     expect_context()
 }
 
-fn storage() -> Option<web_sys::Storage> {
-    window().local_storage().ok().flatten()
-}
-
 fn show(theme: &str) {
     document().document_element().map(|root| root.set_attribute("data-theme", theme));
 }
 
 impl Appearance {
     pub fn restore() -> Self {
-        if let Some(theme) = storage().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?) {
+        if let Some(theme) = web::device().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?) {
             show(&theme);
         }
         Self(Trigger::new())
@@ -39,7 +37,7 @@ impl Appearance {
         let shown = document().document_element().and_then(|root| root.get_attribute("data-theme"));
         let theme = if shown.as_deref() == Some(opposite) { "system" } else { opposite };
         show(theme);
-        storage().map(|storage| storage.set_item(STORAGE_KEY, theme));
+        web::device().map(|storage| storage.set_item(STORAGE_KEY, theme));
         self.0.notify();
     }
 }

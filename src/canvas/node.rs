@@ -32,6 +32,7 @@ fn tag(Tag { kind, text }: &Tag) -> AnyView {
         TagKind::Repeat => (icons::LuRepeat, "Called again until it reaches its end"),
         TagKind::Retry => (icons::LuRotateCw, "Tried again if a call fails"),
         TagKind::Approval => (icons::LuUserCheck, "A person approves each call"),
+        TagKind::Pinned => (icons::LuPin, "Runs in this page use its pinned output, and do not call it"),
         TagKind::Continues => (icons::LuSkipForward, "The run goes on if this step fails"),
     };
     view! { <span class="tag" title=about><Icon icon />{text.clone()}</span> }.into_any()

@@ -5,6 +5,8 @@ use planwire_engine::model::ModelSettings;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use web_sys::Storage;
 
+use crate::storage::web::{device, tab};
+
 const SETTINGS: &str = "planwire.model";
 const KEY: &str = "planwire.model-key";
 
@@ -73,14 +75,6 @@ impl Connection {
         self.remembers_key.set(remembers_key);
         self.is_failing.set(false);
     }
-}
-
-fn device() -> Option<Storage> {
-    window().local_storage().ok()?
-}
-
-fn tab() -> Option<Storage> {
-    window().session_storage().ok()?
 }
 
 fn read<T: DeserializeOwned>(storage: Option<Storage>, name: &str) -> Option<T> {

@@ -6,6 +6,8 @@ use leptos::{ev, prelude::*};
 use planwire_engine::http::{SecretName, Secrets};
 use web_sys::Storage;
 
+use crate::storage::web;
+
 const KEY_PREFIX: &str = "planwire.secret ";
 
 /// How long a value is kept.
@@ -24,8 +26,8 @@ impl Keep {
 
     fn storage(self) -> Option<Storage> {
         match self {
-            Self::Tab => window().session_storage().ok()?,
-            Self::Device => window().local_storage().ok()?,
+            Self::Tab => web::tab(),
+            Self::Device => web::device(),
         }
     }
 

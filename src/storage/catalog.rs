@@ -6,6 +6,7 @@ use wasm_bindgen::JsValue;
 
 use super::{
     database::{CATALOG, StorageError, begin, commit, get, parse, put_text},
+    history::with_room,
     persistence,
 };
 
@@ -21,6 +22,10 @@ pub async fn read(name: &str) -> Result<Option<Document>, StorageError> {
 
 /// `None` removes the source.
 pub async fn write(name: &str, source: Option<&Document>) -> Result<(), StorageError> {
+    with_room(async || write_once(name, source).await).await
+}
+
+async fn write_once(name: &str, source: Option<&Document>) -> Result<(), StorageError> {
     let transaction = begin(TransactionMode::ReadWrite).await?;
     let store = transaction.object_store(CATALOG)?;
     match source {

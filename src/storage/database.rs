@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsValue;
 
 use super::{
-    DAY_MS, DAYS_IN_BIN, Record, Save, journal, persistence,
+    DAY_MS, DAYS_IN_BIN, Record, Save, history, journal, persistence,
     versions::{self, Version},
 };
 
@@ -16,9 +16,11 @@ const DOCUMENTS: &str = "documents";
 const VERSIONS: &str = "versions";
 pub(super) const CATALOG: &str = "catalog";
 pub(super) const JOURNALS: &str = "journals";
-const STORES: [&str; 5] = [RECORDS, DOCUMENTS, VERSIONS, CATALOG, JOURNALS];
-/// Layout 1 had no store of versions, layout 2 no catalog, and layout 3 no journals.
-const LAYOUT: u32 = 4;
+pub(super) const HISTORY: &str = "history";
+pub(super) const STATE: &str = "state";
+const STORES: [&str; 7] = [RECORDS, DOCUMENTS, VERSIONS, CATALOG, JOURNALS, HISTORY, STATE];
+/// Layout 1 had no store of versions, layout 2 no catalog, layout 3 no journals, and layout 4 no history or state.
+const LAYOUT: u32 = 5;
 
 /// The cause, as a sentence.
 pub struct StorageError(pub String);
@@ -69,6 +71,10 @@ pub async fn write(save: &Save) -> Result<String, StorageError> {
     if save.document.len() > MAX_BYTES {
         return Err(LoadError::TooLarge.into());
     }
+    history::with_room(async || write_once(save).await).await
+}
+
+async fn write_once(save: &Save) -> Result<String, StorageError> {
     // Reading and writing in one transaction keeps other tabs from coming in between.
     let transaction = begin(TransactionMode::ReadWrite).await?;
     let records = transaction.object_store(RECORDS)?;
@@ -118,14 +124,15 @@ pub async fn set_deleted(id: &str, deleted_ms: Option<f64>) -> Result<(), Storag
     commit(transaction).await
 }
 
-/// Removes a workflow with its versions and its unfinished run for good, unless another tab has taken it out of the bin.
+/// Removes a workflow with its versions, runs and state for good, unless another tab has taken it out of the bin.
 pub async fn erase(id: &str) -> Result<(), StorageError> {
     let transaction = begin(TransactionMode::ReadWrite).await?;
     let record: Option<Record> = get(&transaction.object_store(RECORDS)?, id).await?;
     if record.is_some_and(|record| record.deleted_ms.is_some()) {
         let list: Vec<Version> = get(&transaction.object_store(VERSIONS)?, id).await?.unwrap_or_default();
         let of_versions = list.iter().map(|version| (DOCUMENTS, version.key()));
-        for (store, key) in of_versions.chain([RECORDS, DOCUMENTS, VERSIONS].map(|store| (store, id.to_owned()))) {
+        for (store, key) in of_versions.chain([RECORDS, DOCUMENTS, VERSIONS, STATE].map(|store| (store, id.to_owned())))
+        {
             transaction.object_store(store)?.delete(JsValue::from(key))?.await?;
         }
         journal::remove_within(&transaction, id).await?;
@@ -151,7 +158,7 @@ pub(super) async fn commit(transaction: Transaction) -> Result<(), StorageError>
     }
 }
 
-async fn get_text(store: &ObjectStore, key: &str) -> Result<Option<String>, idb::Error> {
+pub(super) async fn get_text(store: &ObjectStore, key: &str) -> Result<Option<String>, idb::Error> {
     Ok(store.get(JsValue::from(key))?.await?.and_then(|stored| stored.as_string()))
 }
 
@@ -167,7 +174,7 @@ pub(super) async fn put_text(store: &ObjectStore, key: &str, text: &str) -> Resu
     store.put(&text.into(), Some(&key.into()))?.await.map(drop)
 }
 
-async fn put(store: &ObjectStore, key: &str, value: &impl Serialize) -> Result<(), idb::Error> {
+pub(super) async fn put(store: &ObjectStore, key: &str, value: &impl Serialize) -> Result<(), idb::Error> {
     put_text(store, key, &serde_json::to_string(value).unwrap_or_default()).await
 }
 

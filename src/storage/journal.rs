@@ -4,7 +4,10 @@ use idb::{KeyRange, Query, Transaction, TransactionMode};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
-use super::database::{JOURNALS, StorageError, begin_on, commit};
+use super::{
+    database::{JOURNALS, StorageError, begin_on, commit},
+    history::with_room,
+};
 
 /// Every page, in order. One that cannot be read fails the whole, since it may tell of a write.
 pub async fn read<T: DeserializeOwned>(workflow_id: &str) -> Result<Vec<T>, StorageError> {
@@ -16,6 +19,10 @@ pub async fn read<T: DeserializeOwned>(workflow_id: &str) -> Result<Vec<T>, Stor
 
 /// Page 0 starts a new journal, in place of any earlier one.
 pub async fn write(workflow_id: &str, page: u32, text: &str) -> Result<(), StorageError> {
+    with_room(async || write_once(workflow_id, page, text).await).await
+}
+
+async fn write_once(workflow_id: &str, page: u32, text: &str) -> Result<(), StorageError> {
     let transaction = begin_on(&[JOURNALS], TransactionMode::ReadWrite).await?;
     if page == 0 {
         remove_within(&transaction, workflow_id).await?;

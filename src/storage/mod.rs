@@ -2,10 +2,13 @@
 
 pub mod catalog;
 pub mod database;
+pub mod history;
 pub mod journal;
 pub mod persistence;
+pub mod state;
 pub mod tab;
 pub mod versions;
+pub mod web;
 
 use serde::{Deserialize, Serialize};
 

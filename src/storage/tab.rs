@@ -1,10 +1,9 @@
 //! What a tab leaves behind in Web Storage, which unlike IndexedDB can still be written while the page closes.
 
-use leptos::prelude::window;
 use serde_json::Value;
 use web_sys::Storage;
 
-use super::Save;
+use super::{Save, web};
 
 const LAST_OPEN: &str = "planwire.last-open";
 const LAST_INPUT: &str = "planwire.last-input.";
@@ -12,23 +11,23 @@ const PARKED: &str = "planwire.parked.";
 
 /// The id of the workflow that this tab showed before it was reloaded.
 pub fn last_open() -> Option<String> {
-    window().session_storage().ok()??.get_item(LAST_OPEN).ok()?
+    web::tab()?.get_item(LAST_OPEN).ok()?
 }
 
 pub fn set_last_open(id: &str) {
-    if let Ok(Some(storage)) = window().session_storage() {
+    if let Some(storage) = web::tab() {
         _ = storage.set_item(LAST_OPEN, id);
     }
 }
 
 /// The input of a workflow's latest run.
 pub fn last_input(id: &str) -> Option<Value> {
-    serde_json::from_str(&shared_storage()?.get_item(&format!("{LAST_INPUT}{id}")).ok()??).ok()
+    serde_json::from_str(&web::device()?.get_item(&format!("{LAST_INPUT}{id}")).ok()??).ok()
 }
 
 /// `None` forgets it.
 pub fn set_last_input(id: &str, input: Option<&Value>) {
-    let (Some(storage), key) = (shared_storage(), format!("{LAST_INPUT}{id}")) else { return };
+    let (Some(storage), key) = (web::device(), format!("{LAST_INPUT}{id}")) else { return };
     _ = match input {
         Some(input) => storage.set_item(&key, &input.to_string()),
         None => storage.remove_item(&key),
@@ -38,12 +37,12 @@ pub fn set_last_input(id: &str, input: Option<&Value>) {
 /// Leaves a save for the next start to carry out, and says whether there was room for it.
 pub fn park(save: &Save) -> bool {
     let text = serde_json::to_string(save).unwrap_or_default();
-    shared_storage().is_some_and(|storage| storage.set_item(&parking_key(save), &text).is_ok())
+    web::device().is_some_and(|storage| storage.set_item(&parking_key(save), &text).is_ok())
 }
 
 /// Forgets what was parked of this workflow by this writer, unless it is newer than `done`.
 pub fn unpark(done: &Save) {
-    let (Some(storage), key) = (shared_storage(), parking_key(done)) else { return };
+    let (Some(storage), key) = (web::device(), parking_key(done)) else { return };
     if read(&storage, &key).is_some_and(|parked| parked.is_superseded_by(&done.record)) {
         _ = storage.remove_item(&key);
     }
@@ -51,7 +50,7 @@ pub fn unpark(done: &Save) {
 
 /// The saves that any tab has parked.
 pub fn parked() -> Vec<Save> {
-    let Some(storage) = shared_storage() else { return Vec::new() };
+    let Some(storage) = web::device() else { return Vec::new() };
     let keys = (0..storage.length().unwrap_or_default()).filter_map(|index| storage.key(index).ok()?);
     keys.filter(|key| key.starts_with(PARKED)).filter_map(|key| read(&storage, &key)).collect()
 }
@@ -62,8 +61,4 @@ fn read(storage: &Storage, key: &str) -> Option<Save> {
 
 fn parking_key(save: &Save) -> String {
     format!("{PARKED}{}.{}", save.record.revision.writer, save.record.id)
-}
-
-fn shared_storage() -> Option<Storage> {
-    window().local_storage().ok()?
 }

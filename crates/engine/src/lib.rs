@@ -8,6 +8,7 @@ pub mod catalog;
 pub mod check;
 mod compare;
 pub mod control;
+pub mod debug;
 pub mod diagnostic;
 pub mod document;
 pub mod edit;

@@ -48,12 +48,13 @@ fn short(operand: &Operand) -> String {
     preview(&operand.value).or_else(field).unwrap_or_default()
 }
 
-pub(crate) fn tags(control: &Control) -> Vec<Tag> {
+pub(crate) fn tags(control: &Control, is_pinned: bool) -> Vec<Tag> {
     let tag = |kind, text: String| Tag { kind, text };
     let repeat = control.repeat.as_ref().map(|repeat| {
         tag(TagKind::Repeat, format!("≤ {} {}", repeat.max, if repeat.paging.is_some() { "pages" } else { "calls" }))
     });
     let tags = [
+        is_pinned.then(|| tag(TagKind::Pinned, "pinned".to_owned())),
         control.for_each.as_ref().map(|each| tag(TagKind::Loop, format!("{} at once", each.concurrency))),
         repeat,
         control

@@ -205,7 +205,7 @@ fn step_node(document: &Document, key: &str, Recipe { step, tool, reads, folds, 
     Node {
         hidden: inputs.hidden + outputs.hidden,
         inputs: [control::ports(step, &control, folds.shows_all), inputs.ports].concat(),
-        tags: control::tags(&control),
+        tags: control::tags(&control, planwire_engine::debug::pin_of(document, step).is_some()),
         outputs: outputs.ports,
         shows_all: folds.shows_all,
         ..Node::new(kind, step.id(), subtitle)

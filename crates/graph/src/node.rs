@@ -91,6 +91,7 @@ pub enum TagKind {
     Retry,
     Approval,
     Continues,
+    Pinned,
 }
 
 /// A word on how a step runs. Tags share one row, below the ports.

@@ -10,6 +10,7 @@ mod check_corpora;
 mod check_slips;
 mod check_types;
 mod curl;
+mod debug;
 mod edits;
 mod fake_host;
 mod functions;

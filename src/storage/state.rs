@@ -1,0 +1,26 @@
+//! What each workflow's steps keep between runs: one JSON object under the workflow's id.
+
+use idb::TransactionMode;
+use serde_json::{Map, Value};
+
+use super::{
+    database::{STATE, StorageError, begin_on, commit, get, put},
+    history::with_room,
+};
+
+pub async fn read(workflow_id: &str) -> Result<Map<String, Value>, StorageError> {
+    let store = begin_on(&[STATE], TransactionMode::ReadOnly).await?.object_store(STATE)?;
+    Ok(get(&store, workflow_id).await?.unwrap_or_default())
+}
+
+pub async fn write(workflow_id: &str, key: &str, value: &Value) -> Result<(), StorageError> {
+    with_room(async || {
+        let transaction = begin_on(&[STATE], TransactionMode::ReadWrite).await?;
+        let store = transaction.object_store(STATE)?;
+        let mut state: Map<String, Value> = get(&store, workflow_id).await?.unwrap_or_default();
+        state.insert(key.to_owned(), value.clone());
+        put(&store, workflow_id, &state).await?;
+        commit(transaction).await
+    })
+    .await
+}
