@@ -8,6 +8,7 @@ mod crash;
 mod editor;
 mod files;
 mod form;
+mod formats;
 mod host;
 mod inspector;
 mod mcp;
@@ -22,6 +23,7 @@ mod ui;
 
 fn main() {
     crash::show_notice_on_panic();
+    formats::install();
     if let Some(splash) = leptos::prelude::document().get_element_by_id("loading") {
         splash.remove();
     }

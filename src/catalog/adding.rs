@@ -167,6 +167,7 @@ impl Catalog {
     /// `title` stands in for the description's own.
     pub(super) async fn import(self, text: Arc<str>, options: Options, title: Option<String>) -> Result<(), String> {
         self.adding.enter("Making tools of the description…").await;
+        load::prepare(text.as_bytes()).await.map_err(|error| error.to_string())?;
         let titled = |imported: Imported| Imported { title: title.unwrap_or(imported.title), ..imported };
         match import::import(&text, &options) {
             Ok(imported) => self.propose_text(titled(imported), text, options).await,

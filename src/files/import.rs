@@ -73,6 +73,8 @@ pub fn open_files(library: Library, files: Vec<File>) {
 async fn take(library: Library, origin: &str, bytes: &[u8]) {
     if backup::is_backup(bytes) {
         backup::import(library, origin, bytes).await;
+    } else if let Err(error) = load::prepare(bytes).await {
+        library.editor.notices.show(Tone::Danger, format!("Could not open {origin}. {error}"));
     } else if !use_catalog().takes(origin, bytes).await {
         open(library, origin, bytes);
     }

@@ -12,6 +12,7 @@ pub mod debug;
 pub mod diagnostic;
 pub mod document;
 pub mod edit;
+pub mod formats;
 pub mod history;
 pub mod host;
 pub mod http;

@@ -12,6 +12,7 @@ pub use source::Source;
 
 use crate::{
     document::{Document, DocumentError},
+    formats,
     import::{self, Options},
     limits::MAX_BYTES,
     link::{self, LinkError},
@@ -33,6 +34,9 @@ pub enum LoadError {
     YamlSyntax { line: usize, column: usize, cause: String },
     #[error("The YAML's aliases expand past the limit of 1,000,000 values or 32 MB.")]
     EndlessAliases,
+    /// The part of the page that reads YAML is not there, and why.
+    #[error("{0}")]
+    Unavailable(String),
     /// A description of an API that cannot be imported, and why.
     #[error("{0}")]
     Import(String),
@@ -47,6 +51,16 @@ pub enum LoadError {
     Link(#[from] LinkError),
     #[error(transparent)]
     Document(#[from] DocumentError),
+}
+
+/// Fetches what reading `bytes` needs. In the page, this comes before the functions below for text from outside.
+pub async fn prepare(bytes: &[u8]) -> Result<(), LoadError> {
+    let holds_yaml =
+        |text: &str| !is_json(text) && (yaml::is_yaml(text) || fenced(text).is_some_and(|(_, block)| !is_json(block)));
+    if decode(bytes).is_ok_and(|text| holds_yaml(&text)) {
+        formats::fetch().await.map_err(LoadError::Unavailable)?;
+    }
+    Ok(())
 }
 
 /// Opens any supported format. `catalog` supplies the tools, definitions and schemas that the workflow lacks.

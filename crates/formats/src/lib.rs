@@ -1,0 +1,30 @@
+//! Pure functions that need a large library, called by name with JSON in and JSON out.
+//!
+//! The binary links them. For the page they are a WebAssembly module of their own, which it fetches on first need.
+//! Either way they are reached through the engine's `formats` module, and tested there.
+
+mod dates;
+mod html;
+mod markdown;
+mod yaml;
+
+use serde_json::Value;
+
+/// A failure is a sentence, unless the function documents another form.
+pub fn call(function: &str, args: &Value) -> Result<Value, Value> {
+    let text = args.as_str().unwrap_or_default();
+    Ok(match function {
+        "yaml" => yaml::parse(args)?,
+        "html_to_text" => html::to_text(text).into(),
+        "markdown" => markdown::elements(text),
+        "check_zone" => dates::zone(text).map(|_| Value::Null)?,
+        "check_date_format" => dates::check_format(text)?,
+        "now" => dates::now(args)?,
+        "parse_date" => dates::parse(args)?,
+        "format_date" => dates::format(args)?,
+        "convert_zone" => dates::convert(args)?,
+        "add_to_date" => dates::add(args)?,
+        "date_difference" => dates::difference(args)?,
+        _ => return Err(format!("This version has no function `{function}`. Reload the page.").into()),
+    })
+}

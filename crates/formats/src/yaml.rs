@@ -1,0 +1,53 @@
+//! YAML text to a value.
+
+use serde_json::{Value, json};
+use serde_saphyr::{Error, budget::BudgetBreach};
+
+/// How many values and brackets all of a file's aliases may stand for.
+const MOST_ALIASED: usize = 1_000_000;
+
+/// Takes `{text, max_depth, max_bytes}`. A failure is `{limit: "depth" or "aliases"}`, or `{line, column, cause}`.
+pub(crate) fn parse(args: &Value) -> Result<Value, Value> {
+    let (text, limit) =
+        (args["text"].as_str().unwrap_or_default(), |key: &str| args[key].as_u64().unwrap_or_default() as usize);
+    let mut options = serde_saphyr::options! {
+        // As YAML 1.2 has it: `NO` is Norway, and `0123` and `1_000` are text.
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        allow_numeric_underscores: false,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+        with_snippet: false,
+    };
+    options.alias_limits.max_total_replayed_events = MOST_ALIASED;
+    // The size of the file bounds what is written out in it, so only what aliases add needs a limit of its own.
+    options.budget = serde_saphyr::budget! {
+        max_depth: limit("max_depth"),
+        max_total_scalar_bytes: limit("max_bytes"),
+        max_events: usize::MAX,
+        max_nodes: usize::MAX,
+        max_aliases: usize::MAX,
+        max_anchors: usize::MAX,
+        max_merge_keys: usize::MAX,
+        enforce_alias_anchor_ratio: false,
+    };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| explain(&error))
+}
+
+fn explain(error: &Error) -> Value {
+    let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+    match error {
+        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => json!({"limit": "depth"}),
+        Error::Budget { .. }
+        | Error::AliasError { .. }
+        | Error::AliasReplayLimitExceeded { .. }
+        | Error::AliasReplayStackDepthExceeded { .. }
+        | Error::RecursiveReferencesRequireWeakTypes { .. } => json!({"limit": "aliases"}),
+        // The scanner looks ahead, and can meet its own limit on nesting first.
+        _ if message.contains("recursion limit exceeded") => json!({"limit": "depth"}),
+        _ => {
+            let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
+            let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+            json!({"line": line, "column": column, "cause": cause})
+        }
+    }
+}
