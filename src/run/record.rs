@@ -108,6 +108,7 @@ impl Record {
             RunEvent::Retrying { step, item, delay_ms, failure, .. } => {
                 self.change_attempt(&step, item, |attempt| attempt.retry = Some((failure.message, delay_ms)));
             }
+            RunEvent::Withheld { .. } | RunEvent::Inside { .. } => {}
             RunEvent::Warning { step, message } => self.change(&step, None, |step| step.warnings.push(message)),
             RunEvent::ItemEnded { step, item, at_ms, state } => {
                 self.change(&step, None, |step| {

@@ -87,6 +87,8 @@ pub enum Paging {
     Cursor { arg: String, from: Operand },
     /// The argument `arg` counts up by one until `items`, a whole reference into the latest reply, is an empty list.
     Page { arg: String, items: Operand },
+    /// The next request goes to the address that the latest reply's `Link` header calls `next`.
+    Link,
 }
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -133,10 +135,19 @@ impl Operand {
 }
 
 impl Paging {
-    /// The argument that changes from call to call.
+    /// The argument that changes from call to call. Empty for [`Self::Link`].
     pub fn arg(&self) -> &str {
-        let (Self::Cursor { arg, .. } | Self::Page { arg, .. }) = self;
-        arg
+        match self {
+            Self::Cursor { arg, .. } | Self::Page { arg, .. } => arg,
+            Self::Link => "",
+        }
+    }
+}
+
+impl Repeat {
+    /// The pause that the step asks for between its rounds.
+    pub fn delay_ms(step: &Step) -> Option<u64> {
+        step.json()["repeat"]["delay_ms"].as_u64()
     }
 }
 
@@ -213,6 +224,10 @@ impl Place<'_> {
         count.ok_or_else(|| self.should_be("a whole number above 0"))
     }
 
+    fn delay(&self) -> Read<u64> {
+        self.value.as_u64().ok_or_else(|| self.should_be("a whole number, 0 or more"))
+    }
+
     fn switch(&self) -> Read<bool> {
         self.value.as_bool().ok_or_else(|| self.should_be("true or false"))
     }
@@ -250,8 +265,7 @@ impl Place<'_> {
 
     fn retry(&self) -> Read<Retry> {
         self.object(&["attempts", "delay_ms"])?;
-        let delay = |delay: &Self| delay.value.as_u64().ok_or_else(|| delay.should_be("a whole number, 0 or more"));
-        let delay_ms = self.optional("delay_ms", delay)?.unwrap_or(DEFAULT_RETRY_DELAY_MS);
+        let delay_ms = self.optional("delay_ms", Self::delay)?.unwrap_or(DEFAULT_RETRY_DELAY_MS);
         Ok(Retry { attempts: self.child("attempts").count()?, delay_ms })
     }
 
@@ -264,16 +278,20 @@ impl Place<'_> {
     }
 
     fn repeat(&self) -> Read<Repeat> {
-        self.object(&["max", "until", "cursor", "page"])?;
+        self.object(&["max", "until", "cursor", "page", "link", "delay_ms"])?;
+        self.optional("delay_ms", Self::delay)?;
         let (max, until) = (self.child("max").count()?, self.optional("until", Self::condition)?);
         let cursor = self.optional("cursor", |it| it.paging("from", "a reference to the reply's next cursor"))?;
         let page = self.optional("page", |it| it.paging("items", "a reference to the reply's list"))?;
+        let follows_links = self.optional("link", Self::switch)?.unwrap_or(false);
         let paging = match (cursor, page) {
+            (None, None) if follows_links => Some(Paging::Link),
+            _ if follows_links => return Err(self.fault("has `link` and another way to page. Keep one of the two")),
             (Some(_), Some(_)) => return Err(self.fault("has both `cursor` and `page`. Keep one of the two")),
             (Some((arg, from)), None) => Some(Paging::Cursor { arg, from }),
             (None, Some((arg, items))) => Some(Paging::Page { arg, items }),
             (None, None) if until.is_none() => {
-                return Err(self.fault("has no end. Give it `until`, `cursor` or `page`"));
+                return Err(self.fault("has no end. Give it `until`, `cursor`, `page` or `link`"));
             }
             (None, None) => None,
         };

@@ -16,9 +16,16 @@ use crate::{document::Tool, limits::MAX_DEPTH, path::depth};
 /// The one built-in that takes time. The runner sleeps for its `ms`.
 pub const WAIT: &str = "wait";
 
+/// Its arguments are the run's result.
+pub const END: &str = "end";
+/// The supervisor answers these two.
+pub const ASK: &str = "ask";
+pub const READ_FILE: &str = "read_file";
+
 static TOOLS: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| {
-    let declared: Vec<Map<String, Value>> = serde_json::from_str(include_str!("tools.json")).unwrap_or_default();
-    declared.into_iter().map(|fields| Arc::new(Tool::builtin(fields))).collect()
+    let read = |text| serde_json::from_str::<Vec<Map<String, Value>>>(text).unwrap_or_default();
+    let declared = [include_str!("tools.json"), include_str!("control_tools.json")].into_iter().flat_map(read);
+    declared.map(|fields| Arc::new(Tool::builtin(fields))).collect()
 });
 
 pub fn tools() -> &'static [Arc<Tool>] {
@@ -42,7 +49,7 @@ pub(crate) fn is_wait(tool: &Tool) -> bool {
 pub fn call(name: &str, args: &Value) -> Result<Value, String> {
     let args = Args(args);
     let output = match name {
-        "set" => Ok(args.0.clone()),
+        "set" | END => Ok(args.0.clone()),
         "filter" => lists::filter(args),
         "pick" => lists::pick(args),
         "sort" => lists::sort(args),

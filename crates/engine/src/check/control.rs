@@ -70,7 +70,7 @@ fn check_repeat(report: &mut Report<'_>, key: &str, step: &Step, repeat: &Repeat
             report.add(error("repeat_never_changes", message).at(key, &at));
         }
     }
-    let Some(paging) = &repeat.paging else { return };
+    let Some(paging) = repeat.paging.as_ref().filter(|paging| **paging != Paging::Link) else { return };
     let counts = matches!(paging, Paging::Page { .. });
     let (arg, at) = (paging.arg(), Path::key("repeat").join(if counts { "page" } else { "cursor" }).join("arg"));
     let args = report.document.args_schema(step);

@@ -1,5 +1,6 @@
 //! The workflow document. A clone shares nearly all its memory with the original, which makes undo cheap.
 
+mod body;
 mod read;
 mod step;
 mod tool;
@@ -10,6 +11,7 @@ use std::{collections::HashMap, sync::Arc};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+pub use body::MAX_NESTING;
 pub use read::DocumentError;
 pub(crate) use step::TEMPLATE_KEYS;
 pub use step::{Step, default_id, is_valid_id};
@@ -129,9 +131,14 @@ impl Document {
         root.map_or(Schema::ANY, |root| Schema::new(root, self.field("definitions")))
     }
 
+    /// Whether the step is the built-in `end`.
+    pub fn is_end(&self, step: &Step) -> bool {
+        step.name() == builtin::END && self.declared_tool(builtin::END).is_none()
+    }
+
     /// What a step's `args` must fit.
     pub fn args_schema(&self, step: &Step) -> Schema<'_> {
-        if step.is_output() {
+        if step.is_output() || self.is_end(step) {
             return self.schema(self.field("output_schema"));
         }
         self.schema(self.tool(step.name()).and_then(|tool| tool.input_schema()))

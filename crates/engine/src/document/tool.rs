@@ -18,7 +18,7 @@ impl Tool {
     }
 
     pub(crate) fn builtin(mut fields: Map<String, Value>) -> Self {
-        fields.insert("read_only".into(), true.into());
+        fields.entry("read_only").or_insert(true.into());
         Self { is_builtin: true, ..Self::new(fields) }
     }
 
@@ -46,6 +46,11 @@ impl Tool {
     /// The binding's key and its settings.
     pub fn binding(&self) -> Option<(&'static str, &Value)> {
         BINDING_KEYS.into_iter().find_map(|key| Some((key, self.field(key)?)))
+    }
+
+    /// Whether its binding is `workflow`.
+    pub fn has_body(&self) -> bool {
+        matches!(self.binding(), Some(("workflow", _)))
     }
 
     /// The method of an `http` binding, in upper case.

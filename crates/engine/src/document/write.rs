@@ -62,7 +62,7 @@ impl Document {
     pub fn for_sharing(&self) -> Self {
         let mut shared = self.clone();
         if !self.steps.is_empty() {
-            let called: HashSet<&str> = self.steps.iter().map(|step| step.name()).collect();
+            let called: HashSet<&str> = self.called_tools().into_iter().map(|tool| tool.name()).collect();
             shared.set_tools(self.tools.iter().filter(|tool| called.contains(tool.name())).cloned().collect());
         }
         if let Some(Value::Object(definitions)) = self.field("definitions") {

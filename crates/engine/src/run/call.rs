@@ -5,8 +5,9 @@ use std::{cell::RefCell, rc::Rc, time::Duration};
 use futures::future::join_all;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
+use url::Url;
 
-use super::{Failure, Output, bindings::Binding, pause};
+use super::{Failure, Output, Supervisor, bindings::Binding, effects::Effect, pause};
 use crate::{
     document::Document,
     host::{Host, HostError, HostErrorKind, Request, within},
@@ -22,30 +23,40 @@ pub(super) type Performed = (Option<ShownResponse>, Result<Output, Failure>);
 pub(super) struct Caller<'a> {
     document: &'a Document,
     secrets: &'a Secrets,
+    base: Option<&'a Url>,
     clients: RefCell<IndexMap<String, Rc<mcp::Client>>>,
 }
 
 impl<'a> Caller<'a> {
-    pub fn new(document: &'a Document, secrets: &'a Secrets) -> Self {
-        Self { document, secrets, clients: RefCell::default() }
+    pub fn new(document: &'a Document, secrets: &'a Secrets, base: Option<&'a Url>) -> Self {
+        Self { document, secrets, base, clients: RefCell::default() }
     }
 
-    /// Sends nothing.
+    /// Sends nothing. `link` is the address of a later page.
     pub fn prepare(
         &self,
         name: &str,
         args: &Value,
         binding: Option<&Binding>,
-    ) -> Result<(Prepared<'a>, ShownRequest), String> {
-        let bound = self.document.tool(name).zip(binding);
-        let (tool, binding) = bound.ok_or_else(|| format!("The tool `{name}` has no binding."))?;
-        let writes = !tool.is_read_only();
+        link: Option<&str>,
+    ) -> Result<(Prepared<'a>, Option<ShownRequest>), String> {
+        let tool = self.document.tool(name).ok_or_else(|| format!("There is no tool `{name}`."))?;
+        let (writes, mut origin) = (!tool.is_read_only(), binding.and_then(Binding::origin));
         let (message, shown) = match binding {
-            Binding::Http(http) => {
-                let (request, shown) = http.request(args, self.secrets)?;
-                (Message::Http(request, self.secrets.mask_for(&http.origin)), shown)
+            None | Some(Binding::Workflow(_)) => {
+                let effect = Effect::prepare(name, args, self.base)?;
+                let shown = effect.shown();
+                origin = effect.origin();
+                (Message::Effect(effect), shown)
             }
-            Binding::Mcp(mcp) => {
+            Some(Binding::Http(http)) => {
+                let (mut request, mut shown) = http.request(args, self.secrets)?;
+                if let Some(link) = link {
+                    http.follow(link, &mut request, &mut shown, self.secrets)?;
+                }
+                (Message::Http(request, self.secrets.mask_for(&http.origin)), Some(shown))
+            }
+            Some(Binding::Mcp(mcp)) => {
                 let question = Question {
                     input_schema: tool.input_schema().unwrap_or(&Value::Null),
                     writes,
@@ -53,11 +64,11 @@ impl<'a> Caller<'a> {
                 };
                 let client = self.client(&mcp.server)?;
                 let shown = client.shown(&question);
-                (Message::Mcp(client, question), shown)
+                (Message::Mcp(client, question), Some(shown))
             }
         };
         let promised = self.document.schema(tool.output_schema());
-        Ok((Prepared { message, writes, promised }, shown))
+        Ok((Prepared { origin, message, writes, promised }, shown))
     }
 
     /// Ends the MCP sessions. No call may be in flight.
@@ -74,9 +85,12 @@ impl<'a> Caller<'a> {
 enum Message<'a> {
     Http(Request, Mask),
     Mcp(Rc<mcp::Client>, Question<'a>),
+    Effect(Effect),
 }
 
 pub(super) struct Prepared<'a> {
+    /// Where its request goes, if it makes one.
+    pub origin: Option<String>,
     message: Message<'a>,
     writes: bool,
     promised: Schema<'a>,
@@ -84,16 +98,17 @@ pub(super) struct Prepared<'a> {
 
 impl Prepared<'_> {
     /// One attempt.
-    pub async fn perform(&self, host: &dyn Host, timeout_ms: u64) -> Performed {
+    pub async fn perform(&self, host: &dyn Host, supervisor: &dyn Supervisor, timeout_ms: u64) -> Performed {
         let attempt = async {
             match &self.message {
                 Message::Http(request, mask) => self.over_http(host, request, mask).await,
                 Message::Mcp(client, question) => self.over_mcp(host, client, question).await,
+                Message::Effect(effect) => effect.perform(host, supervisor).await,
             }
         };
         let (response, result) = within(host, Duration::from_millis(timeout_ms), attempt).await.unwrap_or_else(|| {
             let was_sent = match &self.message {
-                Message::Http(..) => true,
+                Message::Http(..) | Message::Effect(_) => true,
                 Message::Mcp(_, question) => question.is_out.get(),
             };
             let cause =

@@ -1,26 +1,23 @@
-//! Carries out the scheduler's commands over a [`Host`].
+//! A run from the outside: found fit to start, then carried out over a [`Host`].
 
-use std::{future::poll_fn, pin::pin, task::Poll, time::Duration};
+use std::cell::{Cell, RefCell};
 
-use futures::{FutureExt, StreamExt, future::LocalBoxFuture, stream::FuturesUnordered};
+use futures::channel::mpsc::unbounded;
 use serde_json::{Map, Value};
 use url::Url;
 
 use super::{
-    Call, CallId, Command, Entry, Event, Failure, Outcome, Refusal, Review, RunEvent, RunState, Scheduler, Supervisor,
-    Unattended,
-    bindings::{Binding, Bindings},
+    Entry, Limits, Outcome, Output, Refusal, Review, RunEvent, RunState, StepState, Supervisor, Unattended,
+    bindings::Bindings,
     call::Caller,
     fit::fit_input,
-    journal::{Unsaved, replay},
+    gate::Gates,
+    journal::replay,
+    ledger::Ledger,
+    level::{Commons, Level, Place},
+    meter::Meter,
 };
-use crate::{
-    check::check,
-    diagnostic::Diagnostic,
-    document::Document,
-    host::Host,
-    http::{Secrets, ShownResponse},
-};
+use crate::{check::check, diagnostic::Diagnostic, document::Document, host::Host, http::Secrets};
 
 #[derive(Debug, Clone)]
 pub struct RunOptions {
@@ -44,8 +41,10 @@ pub struct Run {
     document: Document,
     bindings: Bindings,
     state: RunState,
-    is_resumed: bool,
+    earlier: Vec<Entry>,
+    base: Option<Url>,
     secrets: Secrets,
+    is_dry: bool,
 }
 
 impl Run {
@@ -62,17 +61,33 @@ impl Run {
         }
         let RunOptions { input, base, secrets, journal } = options;
         let bindings = Bindings::of(document, base.as_ref(), programs)?;
-        let is_resumed = !journal.is_empty();
-        let state = match is_resumed {
-            true => replay(document, &journal).map_err(Refusal::Journal)?,
-            false => RunState::new(document, fit_input(document, input).map_err(Refusal::Input)?),
+        let state = match journal.is_empty() {
+            false => replay(document, &journal).map_err(Refusal::Journal)?,
+            true => RunState::new(document, fit_input(document, input).map_err(Refusal::Input)?),
         };
         for secret in Review::of(document, &bindings).secrets {
             if let Err(message) = secrets.value(&secret) {
                 return Err(Refusal::Secret { secret, message });
             }
         }
-        Ok(Self { document: document.clone(), bindings, state, is_resumed, secrets })
+        Ok(Self { document: document.clone(), bindings, state, earlier: journal, base, secrets, is_dry: false })
+    }
+
+    /// These steps count as done, and are not called. A resumed run keeps those that it began with instead.
+    #[must_use]
+    pub fn given(mut self, outputs: impl IntoIterator<Item = (String, Output)>) -> Self {
+        for (step, output) in outputs.into_iter().filter(|_| self.earlier.is_empty()) {
+            if let Some(index) = self.document.step_index(&step) {
+                self.state.steps[index] = StepState::Done(output);
+            }
+        }
+        self
+    }
+
+    /// Each write gives a [`RunEvent::Withheld`] and is not sent, and no approval is asked for.
+    #[must_use]
+    pub fn dry(self) -> Self {
+        Self { is_dry: true, ..self }
     }
 
     pub fn review(&self) -> Review {
@@ -100,112 +115,45 @@ impl Run {
         host: &dyn Host,
         supervisor: &dyn Supervisor,
         cancel: impl Future<Output = ()>,
-        mut report: impl FnMut(RunEvent),
+        report: impl FnMut(RunEvent),
     ) -> Outcome {
-        let Self { document, bindings, state, is_resumed, secrets } = self;
-        let mut unsaved = Unsaved::new((!is_resumed).then(|| Entry::beginning(&document, state.input.clone())));
-        let mut scheduler = Scheduler::new(document.clone(), state, |step| {
-            bindings.get(step.name()).map(Binding::origin).unwrap_or_default()
-        });
-        let mut cancel = pin!(cancel.fuse());
-        let caller = Caller::new(&document, &secrets);
-        let mut pending: FuturesUnordered<LocalBoxFuture<'_, Turn>> = FuturesUnordered::new();
-        loop {
-            let turn = poll_fn(|context| {
-                // What has already happened comes first, so that nothing starts after a failure or a cancel.
-                if cancel.poll_unpin(context).is_ready() {
-                    Poll::Ready(Turn::Cancel)
-                } else if let Poll::Ready(Some(turn)) = pending.poll_next_unpin(context) {
-                    Poll::Ready(turn)
-                } else if let Some(command) = scheduler.next_command() {
-                    Poll::Ready(Turn::Obey(command))
-                } else if unsaved.is_due() {
-                    Poll::Ready(Turn::Save)
-                } else {
-                    Poll::Pending
-                }
-            });
-            let (turn, at_ms) = (turn.await, host.now_ms());
-            let command = match turn {
-                Turn::Obey(command) => command,
-                Turn::Cancel => {
-                    pending.clear();
-                    scheduler.handle(Event::Cancel);
-                    continue;
-                }
-                Turn::Save => {
-                    unsaved.save_or_warn(supervisor, &mut report).await;
-                    continue;
-                }
-                Turn::Tell(event, response) => {
-                    if let (Event::CallEnded { call: CallId { step, item }, .. }, Some(response)) = (&event, response) {
-                        report(RunEvent::Received { step: step.clone(), item: *item, at_ms, response });
-                    }
-                    scheduler.handle(event);
-                    continue;
-                }
-            };
-            match command {
-                Command::Call(Call { id: call, tool, args, timeout_ms, writes }) => {
-                    let prepared = match caller.prepare(&tool, &args, bindings.get(&tool)) {
-                        Ok(prepared) if writes => match unsaved.save(supervisor).await {
-                            Ok(()) => Ok(prepared),
-                            Err(cause) => {
-                                Err(format!("Nothing was sent, as the run could not be saved first. {cause}"))
-                            }
-                        },
-                        other => other,
-                    };
-                    match prepared {
-                        Ok((prepared, request)) => {
-                            let CallId { step, item } = call.clone();
-                            report(RunEvent::Sent { step, item, at_ms: host.now_ms(), request });
-                            pending.push(Box::pin(async move {
-                                let (response, result) = prepared.perform(host, timeout_ms).await;
-                                Turn::Tell(Event::CallEnded { call, result }, response)
-                            }));
-                        }
-                        Err(message) => scheduler.handle(Event::CallEnded { call, result: Err(Failure::new(message)) }),
-                    }
-                }
-                Command::Ask(mut question) => {
-                    let prepared = caller.prepare(&question.tool, &question.args, bindings.get(&question.tool));
-                    question.request = prepared.ok().map(|(_, request)| request);
-                    // Whoever is asked may well close the page instead of answering.
-                    unsaved.save_or_warn(supervisor, &mut report).await;
-                    report(RunEvent::Asked { at_ms, question: question.clone() });
-                    let call = question.call.clone();
-                    let decided = supervisor.decide(question);
-                    pending.push(Box::pin(decided.map(|decision| Turn::Tell(Event::Decided { call, decision }, None))));
-                }
-                Command::Sleep { call, ms } => {
-                    let slept = host.sleep(Duration::from_millis(ms));
-                    pending.push(Box::pin(slept.map(|()| Turn::Tell(Event::Woke { call }, None))));
-                }
-                Command::Record(entry) => unsaved.push(entry),
-                Command::Warn { step, message } => report(RunEvent::Warning { step, message }),
-                Command::Started { step, items } => report(RunEvent::Started { step, at_ms, items }),
-                Command::Retrying { call: CallId { step, item }, attempt, delay_ms, failure } => {
-                    report(RunEvent::Retrying { step, item, at_ms, attempt, delay_ms, failure });
-                }
-                Command::ReportItem { step, item, state } => report(RunEvent::ItemEnded { step, item, at_ms, state }),
-                Command::Report { step, state } => report(RunEvent::Ended { step, at_ms, state }),
-                Command::Finish(outcome) => {
-                    pending.clear();
-                    unsaved.save_or_warn(supervisor, &mut report).await;
-                    caller.close(host).await;
-                    report(RunEvent::Finished { at_ms, outcome: outcome.clone() });
-                    return outcome;
-                }
-            }
+        let Self { document, bindings, state, earlier, base, secrets, is_dry } = self;
+        let is_resumed = !earlier.is_empty();
+        let (report, orders) = (RefCell::new(report), unbounded());
+        let commons = Commons {
+            host,
+            supervisor,
+            bindings: &bindings,
+            caller: Caller::new(&document, &secrets, base.as_ref()),
+            ledger: Ledger::new(supervisor, earlier),
+            meter: Meter::new(host, Limits::read(&document).0),
+            gates: Gates::default(),
+            is_dry,
+            report: &|event| report.borrow_mut()(event),
+            to_outermost: orders.0.clone(),
+            validators: RefCell::default(),
+            stretch_began_ms: Cell::new(None),
+        };
+        if !is_resumed {
+            commons.ledger.push("", Entry::beginning(&document, state.input.clone()));
         }
+        for (step, state) in document.steps().iter().zip(&state.steps) {
+            let StepState::Done(output) = state else { continue };
+            if !is_resumed {
+                commons.ledger.push("", Entry::Given { step: step.id().into(), output: output.clone() });
+            }
+            (commons.report)(RunEvent::Ended { step: step.id().into(), at_ms: host.now_ms(), state: state.clone() });
+        }
+        let mut level = Level::new(&commons, document.clone(), state, Place::default(), orders);
+        level.cancel_on(cancel);
+        if let Some(ms) = commons.meter.limits.timeout_ms {
+            level.time_out_after(ms, format!("The run has used its {ms} ms. To go on, raise `limits.timeout_ms`."));
+        }
+        let outcome = level.run().await;
+        let at_ms = host.now_ms();
+        level.save_or_warn().await;
+        commons.caller.close(host).await;
+        level.report(RunEvent::Finished { at_ms, outcome: outcome.clone() });
+        outcome
     }
-}
-
-enum Turn {
-    Cancel,
-    /// There is nothing to do but wait, which is the time to save.
-    Save,
-    Tell(Event, Option<ShownResponse>),
-    Obey(Command),
 }

@@ -1,6 +1,7 @@
 //! What a run reports as it goes. No event holds a secret's value.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Failure, Outcome, Question, StepState};
 use crate::http::{ShownRequest, ShownResponse};
@@ -58,6 +59,23 @@ pub enum RunEvent {
         step: String,
         at_ms: u64,
         state: StepState,
+    },
+    /// A dry run did not send this write.
+    Withheld {
+        step: String,
+        item: Option<usize>,
+        at_ms: u64,
+        tool: String,
+        args: Value,
+        request: Option<ShownRequest>,
+    },
+    /// What happened in the body of this call.
+    Inside {
+        step: String,
+        item: Option<usize>,
+        /// Not called `event` in JSON, where that is the tag.
+        #[serde(rename = "inner")]
+        event: Box<RunEvent>,
     },
     /// Always the last event.
     Finished {

@@ -12,17 +12,32 @@ use crate::{
 const MOST_LISTED: usize = 5;
 
 /// The run's input with the defaults of its absent fields filled in, or how it departs from its schema.
-pub(super) fn fit_input(document: &Document, mut input: Value) -> Result<Value, String> {
+pub(super) fn fit_input(document: &Document, input: Value) -> Result<Value, String> {
     let Some(schema) = document.field("input_schema") else { return Ok(input) };
+    let input = with_defaults(document, input);
+    fit_answer(&mut Validator::default(), document, schema, &input).map(|()| input)
+}
+
+pub(super) fn with_defaults(document: &Document, mut input: Value) -> Value {
     if let Value::Object(given) = &mut input {
-        for field in document.schema(Some(schema)).fields() {
+        for field in document.schema(document.field("input_schema")).fields() {
             if let Some(default) = field.schema.keyword("default").filter(|default| !default.is_null()) {
                 given.entry(field.name).or_insert_with(|| default.clone());
             }
         }
     }
-    let violations = Validator::default().validate(document, schema, &input);
-    if violations.is_empty() { Ok(input) } else { Err(list(&violations, |violation| violation.message.clone())) }
+    input
+}
+
+/// How a value that a person gave departs from its schema.
+pub(super) fn fit_answer(
+    validator: &mut Validator,
+    document: &Document,
+    schema: &Value,
+    given: &Value,
+) -> Result<(), String> {
+    let violations = validator.validate(document, schema, given);
+    if violations.is_empty() { Ok(()) } else { Err(list(&violations, |violation| violation.message.clone())) }
 }
 
 /// A step's resolved arguments as its tool takes them, or how they depart from its schema.
@@ -49,7 +64,8 @@ pub(super) fn fit_args(
             None => violation.message.clone(),
         }
     });
-    let lead = if step.is_output() { "The result does not fit the output schema" } else { "Nothing was sent" };
+    let is_result = step.is_output() || document.is_end(step);
+    let lead = if is_result { "The result does not fit the output schema" } else { "Nothing was sent" };
     Err(format!("{lead}: {explained}"))
 }
 

@@ -6,7 +6,7 @@ use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{CallId, CallState, Failure, Output, Phase, RunEvent, RunState, Supervisor};
+use super::{CallId, CallState, Failure, Output, Phase, RunState, StepState};
 use crate::{control::Control, document::Document};
 
 /// No entry holds a secret's value.
@@ -17,6 +17,11 @@ pub enum Entry {
     Began {
         workflow: String,
         input: Value,
+    },
+    /// The step counts as done, and is not called.
+    Given {
+        step: String,
+        output: Output,
     },
     Approved {
         call: CallId,
@@ -48,7 +53,18 @@ impl Entry {
 
     pub fn call(&self) -> Option<&CallId> {
         match self {
-            Self::Began { .. } => None,
+            Self::Began { .. } | Self::Given { .. } => None,
+            Self::Approved { call, .. }
+            | Self::Sending { call }
+            | Self::Retrying { call, .. }
+            | Self::Done { call, .. }
+            | Self::Failed { call, .. } => Some(call),
+        }
+    }
+
+    pub(super) fn call_mut(&mut self) -> Option<&mut CallId> {
+        match self {
+            Self::Began { .. } | Self::Given { .. } => None,
             Self::Approved { call, .. }
             | Self::Sending { call }
             | Self::Retrying { call, .. }
@@ -58,50 +74,13 @@ impl Entry {
     }
 }
 
-/// The entries that the supervisor has yet to store. They go in batches, so quick steps do not wait for storage.
-pub(super) struct Unsaved {
-    entries: Vec<Entry>,
-    has_failed: bool,
-}
-
-impl Unsaved {
-    pub fn new(first: Option<Entry>) -> Self {
-        Self { entries: first.into_iter().collect(), has_failed: false }
-    }
-
-    pub fn push(&mut self, entry: Entry) {
-        self.entries.push(entry);
-    }
-
-    /// Storage that has failed is left alone until a save matters.
-    pub fn is_due(&self) -> bool {
-        !self.entries.is_empty() && !self.has_failed
-    }
-
-    pub async fn save(&mut self, supervisor: &dyn Supervisor) -> Result<(), String> {
-        let saved = if self.entries.is_empty() { Ok(()) } else { supervisor.save(&self.entries).await };
-        self.has_failed = saved.is_err();
-        saved.map(|()| self.entries.clear())
-    }
-
-    pub async fn save_or_warn(&mut self, supervisor: &dyn Supervisor, report: &mut impl FnMut(RunEvent)) {
-        if let Err(cause) = self.save(supervisor).await
-            && let Some(call) = self.entries.iter().rev().find_map(Entry::call)
-        {
-            let message = format!("The run could not be saved, so resuming it would repeat some of it. {cause}");
-            report(RunEvent::Warning { step: call.step.clone(), message });
-        }
-    }
-}
-
 /// Tells workflows apart by what they do, so moving a node or changing the title keeps it.
 fn fingerprint(document: &Document) -> String {
     let mut hasher = FnvHasher::default();
-    let tools = document.steps().iter().filter_map(|step| document.tool(step.name())).map(|tool| (tool.name(), tool));
-    let tools: indexmap::IndexMap<_, _> = tools.collect();
+    let tools = document.called_tools();
     let steps = document.steps().iter().map(|step| step.json());
     let schemas = ["input_schema", "output_schema"].into_iter().filter_map(|key| document.field(key));
-    let declared = tools.values().filter(|tool| tool.binding().is_some()).map(|tool| tool.json());
+    let declared = tools.iter().filter(|tool| tool.binding().is_some()).map(|tool| tool.json());
     for part in steps.chain(declared).chain(schemas) {
         hasher.write(part.to_string().as_bytes());
     }
@@ -117,23 +96,36 @@ pub(super) fn replay(document: &Document, journal: &[Entry]) -> Result<RunState,
         return Err("It belongs to another workflow, or to this one before its steps or tools were changed.".into());
     }
     let mut state = RunState::new(document, input.clone());
-    for entry in journal {
-        let Some(id) = entry.call() else { continue };
-        let index = document.step_index(&id.step);
-        let index = index.ok_or_else(|| format!("It names a step, `{}`, that the workflow lacks.", id.step))?;
-        let call = state.call_mut(index, id.slot());
+    catch_up(&mut state, document, journal)?;
+    Ok(state)
+}
+
+/// Takes in the entries of one level. Those of its bodies are left to them.
+pub(super) fn catch_up(state: &mut RunState, document: &Document, entries: &[Entry]) -> Result<(), String> {
+    let index_of = |step: &str| {
+        document.step_index(step).ok_or_else(|| format!("It names a step, `{step}`, that the workflow lacks."))
+    };
+    for entry in entries {
+        if let Entry::Given { step, output } = entry {
+            state.steps[index_of(step)?] = StepState::Done(output.clone());
+        }
+        let Some(id) = entry.call().filter(|id| !id.step.contains('/')) else { continue };
+        let index = index_of(&id.step)?;
+        let (step, call) = (&document.steps()[index], state.call_mut(index, id.slot()));
         match entry {
-            Entry::Began { .. } => {}
+            Entry::Began { .. } | Entry::Given { .. } => {}
             Entry::Approved { args, .. } => call.approved = Some(args.clone()),
-            Entry::Sending { .. } => call.is_in_doubt = true,
-            Entry::Retrying { outcome_unknown, .. } => call.is_in_doubt = *outcome_unknown,
             Entry::Done { output, .. } => call.phase = Phase::Ended(Ok(output.clone())),
-            Entry::Failed { failure, .. } if Control::read(&document.steps()[index]).0.continues_on_error => {
+            Entry::Failed { failure, .. } if Control::read(step).0.continues_on_error => {
                 call.phase = Phase::Ended(Err(failure.clone()));
             }
+            // Its body knows which writes are in doubt, and has to go on with the arguments that it began with.
+            _ if document.tool(step.name()).is_some_and(|tool| tool.has_body()) => {}
+            Entry::Sending { .. } => call.is_in_doubt = true,
+            Entry::Retrying { outcome_unknown, .. } => call.is_in_doubt = *outcome_unknown,
             Entry::Failed { failure, .. } if failure.outcome_unknown => call.is_in_doubt = true,
             Entry::Failed { .. } => *call = CallState::default(),
         }
     }
-    Ok(state)
+    Ok(())
 }

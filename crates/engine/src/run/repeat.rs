@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     control::{Paging, Repeat},
-    http::as_text,
+    host::Headers,
+    http::{as_text, next_link},
     schema::{Schema, excerpt},
 };
 
@@ -19,6 +20,7 @@ use crate::{
 pub(super) struct Pager {
     /// The paging argument of the next round. The first round of a cursor sends what the step has written.
     next: Option<Value>,
+    pub link: Option<String>,
     seen: HashSet<String>,
 }
 
@@ -27,7 +29,8 @@ impl Pager {
     pub fn new(paging: &Paging, args: &Value, schema: Schema<'_>) -> Result<Self, Unresolved> {
         let written = args.get(paging.arg());
         match paging {
-            Paging::Cursor { .. } => Ok(Self { next: None, seen: written.map(as_text).into_iter().collect() }),
+            Paging::Link => Ok(Self::default()),
+            Paging::Cursor { .. } => Ok(Self { seen: written.map(as_text).into_iter().collect(), ..Self::default() }),
             Paging::Page { arg, .. } => {
                 let default = || schema.child(&arg.as_str().into()).keyword("default").filter(|first| first.is_i64());
                 match written.or_else(default).cloned().unwrap_or(1.into()) {
@@ -48,7 +51,13 @@ impl Pager {
     }
 
     /// Takes in the reply that `resolver` holds, the last of `rounds`, and says whether another round follows.
-    pub fn goes_on(&mut self, repeat: &Repeat, rounds: usize, resolver: &Resolver<'_>) -> Result<bool, Unresolved> {
+    pub fn goes_on(
+        &mut self,
+        repeat: &Repeat,
+        rounds: usize,
+        headers: &Headers,
+        resolver: &Resolver<'_>,
+    ) -> Result<bool, Unresolved> {
         if let Some(until) = &repeat.until
             && judge("until", until, resolver)?.holds
         {
@@ -56,6 +65,10 @@ impl Pager {
         }
         match &repeat.paging {
             None => {}
+            Some(Paging::Link) => match next_link(headers) {
+                Some(link) if self.seen.insert(link.to_owned()) => self.link = Some(link.to_owned()),
+                _ => return Ok(false),
+            },
             Some(Paging::Cursor { from, .. }) => match resolver.operand(from) {
                 Err(Unresolved::Missing(_)) | Ok(Value::Null) => return Ok(false),
                 Err(other) => return Err(other),

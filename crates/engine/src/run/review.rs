@@ -48,16 +48,17 @@ pub fn review(document: &Document, base: Option<&Url>) -> Result<Review, Refusal
 impl Review {
     pub(super) fn of(document: &Document, bindings: &Bindings) -> Self {
         let (mut hosts, mut secrets, mut writes) = (IndexSet::new(), IndexSet::new(), Vec::new());
-        for step in document.steps() {
+        for (id, step) in &bindings.steps {
             let Some((tool, binding)) = document.tool(step.name()).zip(bindings.get(step.name())) else { continue };
-            hosts.insert(binding.origin());
+            hosts.extend(binding.origin());
             secrets.extend(binding.secrets());
             let (method, url) = match binding {
+                Binding::Workflow(_) => continue,
                 Binding::Http(_) if tool.has_safe_method() => continue,
                 Binding::Http(http) => (http.method.clone(), http.address()),
                 Binding::Mcp(mcp) => ("MCP".to_owned(), format!("{} at {}", mcp.tool, mcp.server.address())),
             };
-            writes.push(Write { step: step.id().into(), method, url });
+            writes.push(Write { step: id.clone(), method, url });
         }
         Self { hosts: hosts.into_iter().collect(), writes, secrets: secrets.into_iter().collect() }
     }

@@ -39,6 +39,11 @@ pub struct CallId {
 }
 
 impl CallId {
+    /// For a call inside a body, whose `step` is a path such as `each #2/send`, the step that the path starts at.
+    pub fn outermost_step(&self) -> &str {
+        self.step.split([' ', '/']).next().unwrap_or_default()
+    }
+
     pub(super) fn slot(&self) -> usize {
         self.item.unwrap_or_default()
     }
@@ -70,6 +75,8 @@ pub enum Phase {
     Due,
     /// A person is looking at these arguments.
     Asking(Value),
+    /// It waits for its turn at its host.
+    Queued,
     InFlight,
     /// Between two attempts, or two rounds of polling.
     Resting,
@@ -80,7 +87,11 @@ pub enum Phase {
 
 impl Phase {
     pub(super) fn is_paused(&self) -> bool {
-        matches!(self, Self::Asking(_) | Self::Resting | Self::Sleeping)
+        matches!(self, Self::Asking(_) | Self::Queued | Self::Resting | Self::Sleeping)
+    }
+
+    pub(super) fn is_in_lane(&self) -> bool {
+        matches!(self, Self::Queued | Self::InFlight)
     }
 }
 
@@ -147,6 +158,14 @@ impl Failure {
         let message =
             format!("{cause} Outcome unknown: the request may have taken effect, so check before you run it again.");
         Self { outcome_unknown: true, ..Self::new(message) }
+    }
+
+    /// The same failure, where an earlier attempt or another write may have landed.
+    pub(super) fn in_doubt_if(self, is_in_doubt: bool) -> Self {
+        match is_in_doubt && !self.outcome_unknown {
+            true => Self { message: Self::unknown_outcome(&self.message).message, outcome_unknown: true, ..self },
+            false => self,
+        }
     }
 }
 

@@ -13,7 +13,23 @@ pub trait Supervisor {
 
     /// Appends to the journal. A write is sent only once this has succeeded; after an error the entries come again.
     fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>>;
+
+    /// For the step `save_file`. Gives where the file went.
+    fn save_file(&self, _name: String, _text: String) -> LocalBoxFuture<'_, Result<String, String>> {
+        async { Err("This run has nowhere to save files.".to_owned()) }.boxed_local()
+    }
+
+    /// What an earlier run of this workflow stored under the key.
+    fn stored(&self, _key: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
+        async { Err(NO_STORE.to_owned()) }.boxed_local()
+    }
+
+    fn store(&self, _key: String, _value: Value) -> LocalBoxFuture<'_, Result<(), String>> {
+        async { Err(NO_STORE.to_owned()) }.boxed_local()
+    }
 }
+
+const NO_STORE: &str = "This run has nowhere to keep state.";
 
 /// A call that waits for a person.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -26,7 +42,7 @@ pub struct Question {
     pub args: Value,
     /// What would be sent, with secrets masked. A built-in step sends nothing.
     pub request: Option<ShownRequest>,
-    /// Why the edit that answered this question last time was not taken. `args` holds that edit.
+    /// Why the edit that answered this question last time was not taken. For an approval, `args` holds that edit.
     pub problem: Option<String>,
 }
 
@@ -37,6 +53,10 @@ pub enum QuestionKind {
     Approval,
     /// An earlier run sent this write, and never learnt whether it took effect.
     OutcomeUnknown,
+    /// An `ask` step. [`Decision::Edit`] holds the answer, and [`Decision::Approve`] takes the default.
+    Answer,
+    /// A `read_file` step. [`Decision::Edit`] holds the file's `name` and `text`.
+    File,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

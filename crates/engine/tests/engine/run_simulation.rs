@@ -35,6 +35,8 @@ struct Plan {
     is_tolerant: bool,
     retries: bool,
     asks: bool,
+    /// Its call is made from inside this many `workflow` tools, which do the retrying and asking.
+    depth: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -52,12 +54,14 @@ fn plans(random: &mut Rng) -> Vec<Plan> {
         let (source, when, list) = (earlier(3), earlier(1), earlier(2));
         let shape = list.map_or_else(|| if random.u8(..5) == 0 { Shape::Paged } else { Shape::Once }, Shape::Each);
         let [writes, has_fallback, is_tolerant, retries, asks] = std::array::from_fn(|_| random.bool());
-        plans.push(Plan { writes, source, has_fallback, when, shape, is_tolerant, retries, asks });
+        let depth = random.usize(..4).saturating_sub(1);
+        plans.push(Plan { writes, source, has_fallback, when, shape, is_tolerant, retries, asks, depth });
     }
     plans
 }
 
 fn document(plans: &[Plan]) -> Document {
+    let mut bodies = Vec::new();
     let step = |(at, plan): (usize, &Plan)| {
         let name = if plan.writes { "write" } else { "read" };
         let mut step = json!({"id": format!("s{at}"), "name": name, "approve": plan.asks, "args": {"step": at}});
@@ -85,9 +89,26 @@ fn document(plans: &[Plan]) -> Document {
         if plan.retries {
             step["retry"] = json!({"attempts": 3, "delay_ms": 7});
         }
+        for level in 0..plan.depth {
+            let passed_on = step["args"].as_object().unwrap().keys();
+            let args: Map<_, _> =
+                passed_on.map(|key| (key.clone(), format!("source: input_model.output.{key}").into())).collect();
+            let mut inner = json!({"id": "call", "name": step["name"], "args": args});
+            // An odd step keeps these, so that a whole body is approved or tried again.
+            for key in ["approve", "retry"].into_iter().filter(|_| at % 2 == 0) {
+                inner[key] = step[key].take();
+            }
+            let field = |name| format!("source: call.output.{name}");
+            let result = json!({"n": field("n"), "list": field("list"), "next": field("next")});
+            let steps = json!([inner, {"name": "output_model", "args": result}]);
+            step["name"] = format!("body_{at}_{level}").into();
+            bodies.push(json!({"name": step["name"], "workflow": {"steps": steps}}));
+        }
         step
     };
-    flow(plans.iter().enumerate().map(step).collect())
+    let mut json = flow(plans.iter().enumerate().map(step).collect()).to_json();
+    json["tools"].as_array_mut().unwrap().extend(bodies);
+    Document::from_json(json).unwrap()
 }
 
 /// A call's step and item.
@@ -153,8 +174,11 @@ impl World {
     }
 }
 
+/// Inside a body, the item is in the path: `s2 #3/call`.
 fn key_of(call: &CallId) -> Key {
-    (call.step[1..].parse().unwrap(), call.item.unwrap_or(0) as u64)
+    let outermost = call.step.split('/').next().unwrap();
+    let item = outermost.split_once(" #").map(|(_, number)| number.parse::<usize>().unwrap() - 1);
+    (call.outermost_step()[1..].parse().unwrap(), item.or(call.item).unwrap_or(0) as u64)
 }
 
 /// One life of the process. It dies at save number `fatal / 2`, which gets through only if `fatal` is odd.
@@ -194,7 +218,7 @@ fn live(document: &Document, world: &Rc<RefCell<World>>, fatal: usize, saves: &C
 #[test]
 fn a_crash_at_any_point_repeats_nothing_doubles_no_write_and_changes_no_result() {
     let mut crashes = 0;
-    for seed in 0..8 {
+    for seed in 0..12 {
         let plans = Rc::new(plans(&mut Rng::with_seed(seed)));
         let (document, (expected, calls)) = (document(&plans), serial(&plans));
         for fatal in 0.. {

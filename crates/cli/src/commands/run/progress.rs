@@ -45,6 +45,8 @@ impl Progress {
                 }
             }
             RunEvent::Asked { .. }
+            | RunEvent::Withheld { .. }
+            | RunEvent::Inside { .. }
             | RunEvent::Received { .. }
             | RunEvent::ItemEnded { .. }
             | RunEvent::Finished { .. } => {}

@@ -1,4 +1,4 @@
-//! One call from due to ended: the question before it, its place in its host's lane, and its attempts.
+//! One call from due to ended: its place in its host's lane, and its attempts.
 
 use serde_json::Value;
 
@@ -6,54 +6,69 @@ use super::{At, Call, Command, Scheduler, Task};
 use crate::{
     builtin,
     run::{
-        CallState, Decision, Entry, Failure, Output, Phase, Question, QuestionKind, StepState,
-        fit::{drift, fit_args},
-        pause,
-        resolve::Unresolved,
+        CallState, Entry, Failure, Output, Phase, StepState, effects::is_effect, fit::drift, gate::CALLS_PER_HOST,
+        pause, resolve::Unresolved,
     },
 };
 
-/// What a browser allows. More would wait in the browser's own queue with their clocks running.
-const CALLS_PER_HOST: usize = 6;
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 
 impl Scheduler {
     pub(super) fn start(&mut self, at @ (index, _): At) {
-        let approved = self.call(at).approved.clone();
-        let needs_approval = approved.is_none() && self.nodes[index].control.needs_approval;
-        match approved.map_or_else(|| self.args(at), Ok) {
-            Err(Unresolved::Skipped(reason)) => self.end(index, StepState::Skipped { reason }),
+        let args = match self.call(at).approved.clone().map_or_else(|| self.args(at), Ok) {
+            Ok(args) => args,
+            Err(Unresolved::Skipped(reason)) => return self.end(index, StepState::Skipped { reason }),
             Err(Unresolved::Failed(message) | Unresolved::Missing(message)) => {
-                self.conclude(at, Err(Failure::new(message)));
+                return self.conclude(at, Err(Failure::new(message)));
             }
-            Ok(args) if needs_approval || self.call(at).is_in_doubt => self.ask(at, args, None),
-            Ok(args) if self.is_builtin(index) => self.perform_builtin(at, &args),
-            Ok(args) => self.send(at, args),
+        };
+        if let Some(kind) = self.question(at) {
+            return self.ask(at, kind, args, None);
         }
-    }
-
-    fn perform_builtin(&mut self, at @ (index, _): At, args: &Value) {
-        let step = self.step(index);
-        if step.name() == builtin::WAIT {
-            self.pause(at, Phase::Sleeping, args["ms"].as_f64().unwrap_or_default() as u64);
-        } else {
-            self.conclude(at, builtin::call(step.name(), args).map(Output::from).map_err(Failure::new));
+        match self.builtin_name(index).filter(|name| !is_effect(name)) {
+            Some(builtin::WAIT) => self.pause(at, Phase::Sleeping, args["ms"].as_f64().unwrap_or_default() as u64),
+            Some(name) => self.conclude(at, builtin::call(name, &args).map(Output::from).map_err(Failure::new)),
+            None => self.send(at, args),
         }
     }
 
     fn send(&mut self, at @ (index, _): At, args: Value) {
+        let is_nested = self.is_nested(index);
         let lane = &mut self.lanes[self.nodes[index].lane];
-        if lane.in_flight >= CALLS_PER_HOST {
+        if lane.taken >= CALLS_PER_HOST && !is_nested {
             return lane.queued.push_back(at);
         }
-        let (step, id, writes) = (self.step(index), self.id(at), self.writes(index));
+        let step = self.step(index);
+        let timeout_ms = step.json()["timeout_ms"].as_f64().map_or(DEFAULT_TIMEOUT_MS, |ms| ms as u64);
+        let call = Call { id: self.id(at), tool: step.name().into(), args, timeout_ms, writes: self.writes(index) };
+        // A dry run does not take the document's word that a POST only reads.
+        let is_safe = self.document.tool(step.name()).is_some_and(|tool| tool.has_safe_method() || tool.is_builtin);
+        if self.is_dry && !is_nested && (call.writes || !is_safe) {
+            self.outbox.push_back(Command::Withhold(call));
+            self.withhold(at);
+        } else if self.is_gated && !is_nested {
+            self.enter(at, Phase::Queued);
+            self.outbox.push_back(Command::Queue(call));
+        } else {
+            self.take_off(at, call);
+        }
+    }
+
+    pub(super) fn take_off(&mut self, at: At, call: Call) {
         self.enter(at, Phase::InFlight);
         self.call(at).attempts += 1;
-        if writes {
-            self.outbox.push_back(Command::Record(Entry::Sending { call: id.clone() }));
+        if call.writes {
+            self.outbox.push_back(Command::Record(Entry::Sending { call: call.id.clone() }));
         }
-        let timeout_ms = step.json()["timeout_ms"].as_f64().map_or(DEFAULT_TIMEOUT_MS, |ms| ms as u64);
-        self.outbox.push_back(Command::Call(Call { id, tool: step.name().into(), args, timeout_ms, writes }));
+        self.outbox.push_back(Command::Call(call));
+    }
+
+    /// The journal is told nothing, as nothing happened.
+    pub(super) fn withhold(&mut self, at @ (index, _): At) {
+        self.nodes[index].has_withheld = true;
+        let nothing = Ok(Output::from(Value::Null));
+        self.enter(at, Phase::Ended(nothing.clone()));
+        self.call_ended(at, &nothing);
     }
 
     pub(super) fn attempt_ended(&mut self, at @ (index, _): At, result: Result<Output, Failure>) {
@@ -86,49 +101,7 @@ impl Scheduler {
         if attempts > 1 {
             failure.message = format!("After {attempts} attempts: {}", failure.message);
         }
-        if outcome_unknown && !failure.outcome_unknown {
-            failure = Failure { status: failure.status, ..Failure::unknown_outcome(&failure.message) };
-        }
-        self.conclude(at, Err(failure));
-    }
-
-    fn ask(&mut self, at @ (index, _): At, args: Value, problem: Option<String>) {
-        let kind = if self.call(at).is_in_doubt { QuestionKind::OutcomeUnknown } else { QuestionKind::Approval };
-        self.enter(at, Phase::Asking(args.clone()));
-        let tool = self.step(index).name().into();
-        self.outbox.push_back(Command::Ask(Question { call: self.id(at), kind, tool, args, request: None, problem }));
-    }
-
-    pub(super) fn decided(&mut self, at @ (index, _): At, shown: Value, decision: Decision) {
-        let is_in_doubt = self.call(at).is_in_doubt;
-        let args = match decision {
-            Decision::Approve => shown,
-            Decision::Edit(edited) => edited,
-            // Without its reply there is no telling whether another round follows.
-            Decision::TakeAsDone if is_in_doubt && self.nodes[index].control.repeat.is_some() => {
-                let cause = "A step with `repeat` cannot go on without this call's reply.";
-                return self.conclude(at, Err(Failure::unknown_outcome(cause)));
-            }
-            Decision::TakeAsDone if is_in_doubt => return self.conclude(at, Ok(Value::Null.into())),
-            _ if is_in_doubt => return self.conclude(at, Err(Failure::unknown_outcome("It was not sent again."))),
-            _ => return self.conclude(at, Err(Failure::new("The call was rejected, and nothing was sent."))),
-        };
-        // Without its wires, so that a fault in an edit is not blamed on them.
-        let step = self.step(index).edited(|json| json["args"] = Value::Null);
-        let fitted = match args {
-            Value::Object(_) => fit_args(&mut self.validator, &self.document, &step, args.clone()),
-            _ => Err("The arguments should be a JSON object.".to_owned()),
-        };
-        match fitted {
-            Err(problem) => self.ask(at, args, Some(problem)),
-            Ok(args) => {
-                self.outbox.push_back(Command::Record(Entry::Approved { call: self.id(at), args: args.clone() }));
-                let call = self.call(at);
-                call.approved = Some(args);
-                call.may_have_landed |= std::mem::take(&mut call.is_in_doubt);
-                self.make_due(at);
-            }
-        }
+        self.conclude(at, Err(failure.in_doubt_if(outcome_unknown)));
     }
 
     pub(super) fn pause(&mut self, at: At, phase: Phase, ms: u64) {
@@ -152,30 +125,40 @@ impl Scheduler {
     }
 
     /// The one place where a phase changes, and so where the counts are kept.
-    fn enter(&mut self, at @ (index, _): At, phase: Phase) {
-        let (takes_off, pauses) = (phase == Phase::InFlight, phase.is_paused());
+    pub(super) fn enter(&mut self, at @ (index, _): At, phase: Phase) {
+        let (takes_off, pauses, takes_lane) = (phase == Phase::InFlight, phase.is_paused(), phase.is_in_lane());
         if takes_off || pauses {
             self.mark_running(index);
         }
         let left = std::mem::replace(&mut self.call(at).phase, phase);
-        let (lands, lane) = (left == Phase::InFlight, &mut self.lanes[self.nodes[index].lane]);
         self.paused = self.paused + usize::from(pauses) - usize::from(left.is_paused());
-        self.in_flight = self.in_flight + usize::from(takes_off) - usize::from(lands);
-        lane.in_flight = lane.in_flight + usize::from(takes_off) - usize::from(lands);
-        if lands && let Some(queued) = lane.queued.pop_front() {
+        self.in_flight = self.in_flight + usize::from(takes_off) - usize::from(left == Phase::InFlight);
+        let lane = &mut self.lanes[self.nodes[index].lane];
+        lane.taken = lane.taken + usize::from(takes_lane) - usize::from(left.is_in_lane());
+        if left.is_in_lane()
+            && !takes_lane
+            && let Some(queued) = lane.queued.pop_front()
+        {
             self.ready.push_front(Task::Call(queued));
         }
     }
 
-    fn call(&mut self, (index, slot): At) -> &mut CallState {
+    pub(super) fn call(&mut self, (index, slot): At) -> &mut CallState {
         self.state.call_mut(index, slot)
     }
 
-    fn is_builtin(&self, index: usize) -> bool {
-        self.document.tool(self.document.steps()[index].name()).is_some_and(|tool| builtin::is_builtin(tool))
+    pub(super) fn builtin_name(&self, index: usize) -> Option<&'static str> {
+        let name = self.document.steps()[index].name();
+        builtin::tool(name).filter(|_| self.document.declared_tool(name).is_none()).map(|tool| tool.name())
     }
 
+    fn is_nested(&self, index: usize) -> bool {
+        self.document.tool(self.document.steps()[index].name()).is_some_and(|tool| tool.has_body())
+    }
+
+    /// A body answers for its own writes.
     pub(super) fn writes(&self, index: usize) -> bool {
-        !self.document.tool(self.document.steps()[index].name()).is_some_and(|tool| tool.is_read_only())
+        let tool = self.document.tool(self.document.steps()[index].name());
+        !tool.is_some_and(|tool| tool.is_read_only() || tool.has_body())
     }
 }

@@ -5,6 +5,7 @@
 
 mod calls;
 mod protocol;
+mod questions;
 mod steps;
 
 use std::{
@@ -33,7 +34,7 @@ enum Task {
 /// The calls to one host.
 #[derive(Default)]
 struct Lane {
-    in_flight: usize,
+    taken: usize,
     queued: VecDeque<At>,
 }
 
@@ -53,6 +54,7 @@ struct Node {
     open: usize,
     pager: Pager,
     has_warned: bool,
+    has_withheld: bool,
 }
 
 pub struct Scheduler {
@@ -66,6 +68,10 @@ pub struct Scheduler {
     paused: usize,
     outbox: VecDeque<Command>,
     validator: Validator,
+    /// The `end` step that has given the result.
+    ended_at: Option<usize>,
+    is_gated: bool,
+    is_dry: bool,
 }
 
 impl Scheduler {
@@ -87,6 +93,9 @@ impl Scheduler {
                 }
             }
         }
+        let has_ended_run =
+            |(step, state): (&Arc<Step>, &StepState)| document.is_end(step) && matches!(state, StepState::Done(_));
+        let ended_at = document.steps().iter().zip(&state.steps).position(has_ended_run);
         let mut scheduler = Self {
             document,
             state,
@@ -97,6 +106,9 @@ impl Scheduler {
             paused: 0,
             outbox: VecDeque::new(),
             validator: Validator::default(),
+            ended_at,
+            is_gated: false,
+            is_dry: false,
         };
         (0..count).for_each(|index| scheduler.pick_up(index));
         scheduler
@@ -104,9 +116,8 @@ impl Scheduler {
 
     fn pick_up(&mut self, index: usize) {
         for call in self.state.calls[index].values() {
-            let is_in_flight = usize::from(call.phase == Phase::InFlight);
-            self.lanes[self.nodes[index].lane].in_flight += is_in_flight;
-            self.in_flight += is_in_flight;
+            self.lanes[self.nodes[index].lane].taken += usize::from(call.phase.is_in_lane());
+            self.in_flight += usize::from(call.phase == Phase::InFlight);
             self.paused += usize::from(call.phase.is_paused());
         }
         match self.state.steps[index] {
@@ -114,6 +125,24 @@ impl Scheduler {
             StepState::Waiting if self.nodes[index].awaited == 0 => self.ready.push_back(Task::Begin(index)),
             _ => {}
         }
+    }
+
+    /// As one level of a run, whose calls queue with those of the other levels.
+    pub(super) fn in_level(self, validator: Validator, is_dry: bool) -> Self {
+        Self { validator, is_dry, is_gated: true, ..self }
+    }
+
+    pub(super) fn into_validator(self) -> Validator {
+        self.validator
+    }
+
+    pub(super) fn has_withheld(&self) -> bool {
+        self.nodes.iter().any(|node| node.has_withheld)
+    }
+
+    /// Where the call goes instead of its tool's URL, if it is a later page of a step that follows links.
+    pub fn link_of(&self, call: &CallId) -> Option<&str> {
+        self.nodes[self.document.step_index(&call.step)?].pager.link.as_deref()
     }
 
     pub fn state(&self) -> &RunState {
@@ -125,10 +154,33 @@ impl Scheduler {
         let is_going = self.state.halt.is_none();
         match event {
             Event::CallEnded { call, result } => {
-                if let Some((at, Phase::InFlight)) = self.find(&call) {
+                if let Some((at, Phase::Queued | Phase::InFlight)) = self.find(&call) {
                     self.attempt_ended(at, result);
                 }
             }
+            Event::Admitted(call) => {
+                if is_going && let Some((at, Phase::Queued)) = self.find(&call.id) {
+                    self.take_off(at, call);
+                }
+            }
+            Event::Withheld { call } => {
+                if let Some((at, Phase::InFlight)) = self.find(&call) {
+                    self.withhold(at);
+                }
+            }
+            Event::Doomed { call, failure } => {
+                if let Some((at, Phase::InFlight)) = self.find(&call) {
+                    self.halt_unless_tolerated(at.0, &self.placed(at, &failure));
+                }
+            }
+            Event::Abandoned { call, is_in_doubt } => {
+                if let Some((at, Phase::InFlight)) = self.find(&call) {
+                    self.state.halt.get_or_insert(Outcome::Cancelled);
+                    self.call(at).may_have_landed |= is_in_doubt;
+                    self.enter(at, Phase::Due);
+                }
+            }
+            Event::Halt(outcome) => _ = self.state.halt.get_or_insert(outcome),
             Event::Decided { call, decision } => {
                 if is_going && let Some((at, Phase::Asking(args))) = self.find(&call) {
                     self.decided(at, args.clone(), decision);
@@ -192,7 +244,8 @@ impl Scheduler {
                 _ => None,
             })
         };
-        let mapped = outputs().find(|(id, _)| *id == OUTPUT_ID).map(|(_, result)| result.clone());
+        let result_id = self.ended_at.map_or(OUTPUT_ID, |index| self.document.steps()[index].id());
+        let mapped = outputs().find(|(id, _)| *id == result_id).map(|(_, result)| result.clone());
         let every_output = || Arc::new(outputs().map(|(id, value)| (id, Value::clone(value))).collect());
         Outcome::Succeeded { result: mapped.unwrap_or_else(every_output) }
     }

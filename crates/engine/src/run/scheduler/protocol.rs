@@ -18,6 +18,24 @@ pub enum Event {
     Woke {
         call: CallId,
     },
+    /// The call of a [`Command::Queue`] may go now.
+    Admitted(Call),
+    /// The call's body made a write that a dry run withheld.
+    Withheld {
+        call: CallId,
+    },
+    /// The call's body is about to end with this failure.
+    Doomed {
+        call: CallId,
+        failure: Failure,
+    },
+    /// The call's body was stopped part-way.
+    Abandoned {
+        call: CallId,
+        is_in_doubt: bool,
+    },
+    /// Nothing new is to start, and this is the outcome unless there already is one.
+    Halt(Outcome),
     /// Ends every step in flight. The driver aborts their requests.
     Cancel,
 }
@@ -26,6 +44,10 @@ pub enum Event {
 pub enum Command {
     /// Make this call now, and answer with [`Event::CallEnded`].
     Call(Call),
+    /// Answer with [`Event::Admitted`] when its host may have it. Only a [`crate::run::Run`]'s scheduler asks this.
+    Queue(Call),
+    /// A dry run leaves this call out.
+    Withhold(Call),
     /// Answer with [`Event::Decided`].
     Ask(Question),
     /// Answer with [`Event::Woke`].

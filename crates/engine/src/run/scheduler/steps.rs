@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{At, Command, Scheduler, Task};
 use crate::{
+    control::{Paging, Repeat},
     run::{
         Failure, Outcome, Output, Phase, StepState,
         condition::admit,
@@ -15,15 +16,27 @@ use crate::{
     schema::excerpt,
 };
 
+const NO_LINK: &str = "The reply has no `Link` header, so it counts as the only page. If there are more, the server \
+    may hide the header from web pages: it has to list `Link` in `Access-Control-Expose-Headers`.";
+
 impl Scheduler {
     /// Takes up a step that waits for no other. Some of its calls may have ended in an earlier run.
     pub(super) fn begin(&mut self, index: usize) {
+        let is_untouched = self.state.steps[index] == StepState::Waiting && self.state.calls[index].is_empty();
+        if let Some(end) = self.ended_at.filter(|_| is_untouched) {
+            let reason = format!("The run ended early, at `{}`.", self.document.steps()[end].id());
+            return self.end(index, StepState::Skipped { reason });
+        }
         if let Err(unresolved) = self.set_up(index) {
             return self.end(index, unresolved.into());
         }
         if self.document.steps()[index].is_output() {
-            let result = self.args((index, 0));
-            self.end(index, result.map_or_else(StepState::from, |result| StepState::Done(result.into())));
+            let state = match self.args((index, 0)) {
+                Ok(result) => StepState::Done(result.into()),
+                Err(_) if self.has_withheld() => StepState::Skipped { reason: "A dry run has no whole result.".into() },
+                Err(unresolved) => unresolved.into(),
+            };
+            self.end(index, state);
         } else if self.nodes[index].control.for_each.is_some() {
             self.mark_running(index);
             for (&slot, call) in &self.state.calls[index] {
@@ -91,8 +104,18 @@ impl Scheduler {
     }
 
     fn item_report(&self, (index, item): At, result: &Result<Output, Failure>) -> Command {
-        let state = result.clone().map_or_else(StepState::Failed, StepState::Done);
+        let state = self.as_reported(index, result.clone().map_or_else(StepState::Failed, StepState::Done));
         Command::ReportItem { step: self.document.steps()[index].id().into(), item, state }
+    }
+
+    /// What stands in for a withheld write is no output.
+    fn as_reported(&self, index: usize, state: StepState) -> StepState {
+        match state {
+            StepState::Done(_) if self.nodes[index].has_withheld => {
+                StepState::Skipped { reason: "It writes, and this is a dry run.".into() }
+            }
+            state => state,
+        }
     }
 
     fn take_up_items(&mut self, index: usize) {
@@ -126,12 +149,12 @@ impl Scheduler {
             let at @ (_, round) = (index, self.nodes[index].next);
             let repeat = self.nodes[index].control.repeat.as_ref();
             let polls = repeat.is_some_and(|repeat| repeat.paging.is_none());
-            let result = match &self.state.call_mut(index, round).phase {
-                Phase::Ended(result) => result.clone(),
-                Phase::Due if polls && round > first => {
-                    return self.pause(at, Phase::Resting, pause::before_poll(round));
-                }
-                Phase::Due => return self.ready.push_front(Task::Call(at)),
+            let rest_ms =
+                Repeat::delay_ms(&step).or(polls.then(|| pause::before_poll(round))).filter(|_| round > first);
+            let result = match (&self.state.call_mut(index, round).phase, rest_ms) {
+                (Phase::Ended(result), _) => result.clone(),
+                (Phase::Due, Some(ms)) => return self.pause(at, Phase::Resting, ms),
+                (Phase::Due, None) => return self.ready.push_front(Task::Call(at)),
                 _ => return,
             };
             if repeat.is_some() {
@@ -143,10 +166,17 @@ impl Scheduler {
                 Err(failure) => return self.end(index, StepState::Failed(self.placed(at, &failure))),
             };
             let node = &mut self.nodes[index];
-            let Some(repeat) = &node.control.repeat else { return self.end(index, StepState::Done(reply)) };
+            let Some(repeat) = node.control.repeat.as_ref().filter(|_| !node.has_withheld) else {
+                return self.end(index, StepState::Done(reply));
+            };
+            // A browser hides the header unless the server exposes it, which looks just like a single page.
+            if repeat.paging == Some(Paging::Link) && round == 0 && reply.headers.iter().all(|(name, _)| name != "link")
+            {
+                self.outbox.push_back(Command::Warn { step: step.id().into(), message: NO_LINK.into() });
+            }
             let latest = StepState::Done(reply.clone());
             let resolver = Resolver::new(&self.document, &self.state, &step).with_own_reply(&latest);
-            match node.pager.goes_on(repeat, round + 1, &resolver) {
+            match node.pager.goes_on(repeat, round + 1, &reply.headers, &resolver) {
                 Ok(true) => node.next += 1,
                 Ok(false) if polls => return self.end(index, latest),
                 Ok(false) => {
@@ -176,7 +206,7 @@ impl Scheduler {
     }
 
     /// A call's failure as its step's.
-    fn placed(&self, (index, slot): At, failure: &Failure) -> Failure {
+    pub(super) fn placed(&self, (index, slot): At, failure: &Failure) -> Failure {
         let node = &self.nodes[index];
         let place = match (&node.control.for_each, &node.control.repeat) {
             (Some(_), _) => format!("Item {} of {}: ", slot + 1, node.items.len()),
@@ -186,7 +216,7 @@ impl Scheduler {
         Failure { message: place + &failure.message, ..failure.clone() }
     }
 
-    fn halt_unless_tolerated(&mut self, index: usize, failure: &Failure) {
+    pub(super) fn halt_unless_tolerated(&mut self, index: usize, failure: &Failure) {
         let step = self.step(index);
         if step.is_output() || !self.nodes[index].control.continues_on_error {
             self.state.halt.get_or_insert_with(|| Outcome::Failed { step: step.id().into(), failure: failure.clone() });
@@ -194,8 +224,13 @@ impl Scheduler {
     }
 
     pub(super) fn end(&mut self, index: usize, ended: StepState) {
-        if let StepState::Failed(failure) = &ended {
-            self.halt_unless_tolerated(index, failure);
+        let ended = self.as_reported(index, ended);
+        match &ended {
+            StepState::Failed(failure) => self.halt_unless_tolerated(index, failure),
+            StepState::Done(_) if self.document.is_end(&self.document.steps()[index]) => {
+                self.ended_at.get_or_insert(index);
+            }
+            _ => {}
         }
         self.state.steps[index] = ended.clone();
         self.state.calls[index].clear();

@@ -1,0 +1,84 @@
+//! A call of a `workflow` tool: a level of its own, and what its end means for the call.
+
+use futures::channel::mpsc::unbounded;
+
+use super::{Level, Place, Turn};
+use crate::{
+    control::Control,
+    document::{Document, MAX_NESTING},
+    run::{
+        Call, CallId, Event, Failure, Outcome, Output, RunEvent, RunState, StepState, fit::with_defaults,
+        journal::catch_up,
+    },
+};
+
+impl Level<'_, '_> {
+    pub(super) fn enter_body(&mut self, body: &Document, Call { id, args, .. }: Call) {
+        let (commons, place) = (self.commons, self.place_of(&id));
+        let state = match self.state_of(body, args, &place) {
+            Ok(state) => state,
+            Err(message) => return self.fail(id, message),
+        };
+        let mut level = Level::new(commons, body.clone(), state, place, unbounded());
+        let timeout_ms = self.document.step(&id.step).and_then(|step| step.json()["timeout_ms"].as_f64());
+        if let Some(ms) = timeout_ms.map(|ms| ms as u64) {
+            level.time_out_after(ms, format!("Timed out after {ms} ms. If it is just slow, raise `timeout_ms`."));
+        }
+        // A call that was already decided on when this level halted is not to start anything either.
+        if self.scheduler.state().halt.is_some() {
+            level.scheduler.handle(Event::Halt(Outcome::Cancelled));
+        }
+        self.to_bodies.insert(id.clone(), level.orders.0.clone());
+        self.bodies.push(Box::pin(async move {
+            let outcome = level.run().await;
+            level.report(RunEvent::Finished { at_ms: commons.host.now_ms(), outcome: outcome.clone() });
+            Turn::BodyEnded(id.clone(), level.into_event(id, outcome))
+        }));
+    }
+
+    fn place_of(&self, call: &CallId) -> Place {
+        let control = self.document.step(&call.step).map(|step| Control::read(step).0).unwrap_or_default();
+        let is_fatal = !control.continues_on_error && control.retry.is_none();
+        Place {
+            calls: self.place.calls.iter().chain([call]).cloned().collect(),
+            path: format!("{}{call}/", self.place.path),
+            dooms: is_fatal.then(|| self.orders.0.clone()),
+        }
+    }
+
+    /// A second attempt, like a resumed run, goes on from where the body was.
+    fn state_of(&self, body: &Document, args: serde_json::Value, place: &Place) -> Result<RunState, String> {
+        if place.calls.len() > MAX_NESTING {
+            return Err(format!("Workflows are nested deeper than the limit of {MAX_NESTING}."));
+        }
+        let mut state = RunState::new(body, with_defaults(body, args));
+        catch_up(&mut state, body, &self.commons.ledger.of_body(&place.path))?;
+        Ok(state)
+    }
+
+    fn into_event(self, call: CallId, outcome: Outcome) -> Event {
+        let is_in_doubt = self
+            .scheduler
+            .state()
+            .steps
+            .iter()
+            .any(|state| matches!(state, StepState::Failed(failure) if failure.outcome_unknown));
+        let has_withheld = self.scheduler.has_withheld();
+        self.commons.validators.borrow_mut().push(self.scheduler.into_validator());
+        match outcome {
+            Outcome::Succeeded { .. } if has_withheld => Event::Withheld { call },
+            Outcome::Succeeded { result } => {
+                self.commons.ledger.forget_body(&self.place.path);
+                Event::CallEnded { call, result: Ok(Output { value: result, status: None, headers: Vec::new() }) }
+            }
+            Outcome::Failed { step, failure } => {
+                Event::CallEnded { call, result: Err(failure_in(&step, &failure).in_doubt_if(is_in_doubt)) }
+            }
+            Outcome::Cancelled => Event::Abandoned { call, is_in_doubt },
+        }
+    }
+}
+
+pub(super) fn failure_in(step: &str, failure: &Failure) -> Failure {
+    Failure { message: format!("At `{step}`: {}", failure.message), ..failure.clone() }
+}
