@@ -1,4 +1,4 @@
-// ./dev bench [--nodes 100,1000,5000] [--runs 3] [PART...]
+// ./dev bench [--nodes 100,1000,5000] [--steps 1000] [--runs 3] [PART...]
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -9,15 +9,21 @@ import config from "../playwright.config.ts";
 import { benchCanvas } from "./canvas.ts";
 import { benchDownload } from "./download.ts";
 import { benchImport } from "./import.ts";
+import { benchRunner } from "./runner.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { nodes: { type: "string", default: "100,1000,5000" }, runs: { type: "string", default: "3" } },
+  options: {
+    nodes: { type: "string", default: "100,1000,5000" },
+    steps: { type: "string", default: "1000" },
+    runs: { type: "string", default: "3" },
+  },
 });
 const browser = await chromium.launch(config.use?.launchOptions);
 const parts: Record<string, () => Promise<void>> = {
   download: () => benchDownload(browser),
   import: () => benchImport(browser, Number(values.runs)),
+  runner: () => benchRunner(browser, Number(values.steps), Number(values.runs)),
   canvas: () => benchCanvas(browser, values.nodes.split(",").map(Number), Number(values.runs)),
 };
 try {
