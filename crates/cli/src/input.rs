@@ -30,6 +30,11 @@ impl Workflow {
         self.open_with(&Options::default())
     }
 
+    /// `None` for standard input.
+    pub fn path(&self) -> Option<&Path> {
+        (!is_standard_input(&self.file)).then_some(&self.file)
+    }
+
     pub fn open_with(&self, options: &Options) -> Result<Document, Failure> {
         if is_standard_input(&self.file) && self.tools.as_deref().is_some_and(is_standard_input) {
             return Err(Failure::usage("Only one of FILE and --tools can be standard input."));
@@ -70,7 +75,7 @@ fn is_standard_input(path: &Path) -> bool {
 }
 
 /// Stops one byte past the limit, which is enough for the loader to refuse it.
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> =
         if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();

@@ -9,12 +9,13 @@ mod secrets;
 mod serve;
 mod stdio;
 mod terminal;
+mod tools;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::commands::{check, import, link, mcp, plan, run};
+use crate::commands::{check, import, link, mcp, plan, run, test};
 
 /// Check, plan, run and serve Planwire workflows.
 #[derive(Parser)]
@@ -28,7 +29,9 @@ enum Command {
     /// Report what is wrong with a workflow
     Check(check::Args),
     /// Run a workflow and print its result
-    Run(run::Args),
+    Run(Box<run::Args>),
+    /// Run a workflow's test cases, and show how each result differs from what it expects
+    Test(test::Args),
     /// Have a model plan a task, and print the workflow
     Plan(plan::Args),
     /// Print any supported format as a document
@@ -45,7 +48,8 @@ enum Command {
 async fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(args) => check::check(&args),
-        Command::Run(args) => run::run(args).await,
+        Command::Run(args) => run::run(*args).await,
+        Command::Test(args) => test::test(args).await,
         Command::Plan(args) => plan::plan(&args).await,
         Command::Import(args) => import::import(&args),
         Command::Mcp(args) => mcp::mcp(args).await,

@@ -42,7 +42,8 @@ pub fn print_json(value: &serde_json::Value) -> Result<(), Failure> {
 
 /// Writes a line of progress. There is nowhere to report that this failed.
 pub fn note(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", plain(text));
+    // Standard error has no buffer, so the line is put together first.
+    let _ = io::stderr().write_all((plain(text) + "\n").as_bytes());
 }
 
 /// `text` with control characters spelt out, so that a document or a response cannot steer the terminal.

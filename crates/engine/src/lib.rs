@@ -4,6 +4,7 @@
 
 pub mod bare;
 pub mod builtin;
+pub mod cases;
 pub mod catalog;
 pub mod check;
 mod compare;

@@ -1,6 +1,6 @@
 //! `planwire check`: the checker's findings, for a person or a program.
 
-use planwire_engine::{Diagnostic, check};
+use planwire_engine::{Diagnostic, Document, check};
 use serde_json::json;
 
 use crate::{
@@ -35,4 +35,11 @@ pub fn refuse_errors(diagnostics: &[Diagnostic]) -> Result<(), Failure> {
         0 => Ok(()),
         errors => Err(Failure::failed(format!("The workflow has {}.", count(errors, "error")))),
     }
+}
+
+/// For the commands that go on to run the workflow.
+pub fn report_and_refuse_errors(document: &Document) -> Result<(), Failure> {
+    let diagnostics = check::check(document);
+    diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));
+    refuse_errors(&diagnostics)
 }

@@ -6,3 +6,4 @@ pub mod link;
 pub mod mcp;
 pub mod plan;
 pub mod run;
+pub mod test;

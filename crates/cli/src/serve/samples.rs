@@ -8,7 +8,7 @@ use axum::{
     },
     http::{
         HeaderMap, Method, StatusCode,
-        header::{ACCEPT, CONTENT_TYPE},
+        header::{ACCEPT, CONTENT_TYPE, LINK},
     },
     response::{Html, IntoResponse, Response},
     routing::{get, post},
@@ -132,8 +132,10 @@ struct TicketsQuery {
 async fn tickets(
     State(tickets): State<Tickets>,
     query: Result<Query<TicketsQuery>, QueryRejection>,
-) -> Result<Json<Value>, Refusal> {
-    found(tickets.page(query?.cursor.as_deref().filter(|cursor| !cursor.is_empty())))
+) -> Result<Response, Refusal> {
+    let page = found(tickets.page(query?.cursor.as_deref().filter(|cursor| !cursor.is_empty())))?;
+    let next = page["next_cursor"].as_str().map(|cursor| [(LINK, format!(r#"<tickets?cursor={cursor}>; rel="next""#))]);
+    Ok((next, page).into_response())
 }
 
 #[derive(Deserialize)]

@@ -1,8 +1,11 @@
 //! Tests of the built `planwire` program, in one binary so that they link once.
 
+mod cases;
+mod debugging;
 mod files;
 mod mcp;
 mod openapi;
+mod people;
 mod plan;
 mod resume;
 mod run;

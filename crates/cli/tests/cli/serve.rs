@@ -90,3 +90,14 @@ fn the_outbox_shows_emails_as_text_and_keeps_the_latest_hundred() {
     let (_, page) = served.get("samples/outbox", &[("accept", "text/html")]);
     assert!(page.contains("<h2>To &lt;100&gt;</h2><h3>&lt;i&gt;</h3><p>&lt;b&gt;&amp;</p>"), "{page}");
 }
+
+#[test]
+fn tickets_can_be_paged_by_their_link_header() {
+    let served = Served::samples();
+    let tool = json!({"name": "list", "http": {"method": "GET", "url": "samples/tickets"}});
+    let workflow =
+        json!({"planwire": 1, "tools": [tool], "steps": [{"name": "list", "repeat": {"max": 5, "link": true}}]});
+    let result = crate::support::finish(&["run", "-", "--base-url", &served.url], &workflow.to_string()).json(0);
+    let first_ids: Vec<_> = result["list"].as_array().unwrap().iter().map(|page| &page["tickets"][0]["id"]).collect();
+    assert_eq!(first_ids, [101, 106, 111]);
+}

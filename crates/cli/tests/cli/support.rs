@@ -134,3 +134,8 @@ pub fn mock(router: axum::Router) -> String {
 fn block_on<T>(future: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
 }
+
+/// A document of built-in steps.
+pub fn of_steps(steps: Value) -> String {
+    serde_json::json!({"planwire": 1, "steps": steps}).to_string()
+}

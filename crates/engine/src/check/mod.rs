@@ -3,6 +3,7 @@
 mod arguments;
 mod botched;
 mod builtins;
+mod cases;
 mod conditions;
 mod control;
 mod cut_short;
@@ -83,6 +84,7 @@ impl Checker {
         skips::check(&mut report);
         cycles::check(&mut report);
         unused::check(&mut report);
+        cases::check(&mut report);
         let mut diagnostics = report.diagnostics;
         diagnostics
             .sort_by_cached_key(|found| found.step.as_ref().map(|key| document.step_index(key).unwrap_or(usize::MAX)));

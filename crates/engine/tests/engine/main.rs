@@ -3,6 +3,7 @@
 mod bare;
 mod builtin_types;
 mod builtins;
+mod cases;
 mod catalog;
 mod check;
 mod check_control;

@@ -1,32 +1,34 @@
 //! `planwire run`: a workflow carried out with real tools.
 
+mod answers;
+mod disk;
 mod operator;
 mod progress;
+mod prompt;
 mod state_file;
 
 use std::path::PathBuf;
 
 use planwire_engine::{
-    check::check,
-    http::SecretName,
-    run::{Outcome, Refusal, Run, RunEvent, RunOptions},
+    Document, debug,
+    run::{Outcome, Output, RunEvent, RunOptions},
 };
 use serde_json::{Value, json};
-use url::Url;
 
 use self::{
-    operator::{Answers, Operator},
+    answers::{AnswerArgs, Answers},
+    disk::{Disk, DiskArgs},
+    operator::Operator,
     progress::Progress,
     state_file::StateFile,
 };
-use super::check::refuse_errors;
+use super::check::report_and_refuse_errors;
 use crate::{
     host::interrupted,
-    input::{Workflow, web_address},
+    input::Workflow,
     model::ModelArgs,
-    programs::{Program, ProgramHost},
-    secrets::SecretArgs,
-    terminal::{Failure, describe, note, print, print_json},
+    terminal::{Failure, count, note, print, print_json},
+    tools::{ToolArgs, name_hosts, refused},
 };
 
 #[derive(clap::Args)]
@@ -36,22 +38,27 @@ pub struct Args {
     /// The run's input
     #[arg(long, value_name = "JSON", default_value = "{}", value_parser = |text: &str| serde_json::from_str::<Value>(text))]
     input: Value,
-    /// What the tools' relative URLs resolve against
-    #[arg(long, value_name = "URL", value_parser = web_address)]
-    base_url: Option<Url>,
     #[command(flatten)]
-    secrets: SecretArgs,
-    /// Start COMMAND as the stdio MCP server that the workflow's tools call NAME. May be repeated
-    #[arg(long, value_name = "NAME=COMMAND", value_parser = Program::parse)]
-    mcp: Vec<Program>,
+    tools: ToolArgs,
     #[command(flatten)]
-    answers: Answers,
+    answers: AnswerArgs,
+    #[command(flatten)]
+    disk: DiskArgs,
     /// Save the run in this file as it goes
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     /// Continue the run that --state holds, repeating nothing that has finished
     #[arg(long, requires = "state")]
     resume: bool,
+    /// Send the reads, and print the writes instead of sending them
+    #[arg(long, conflicts_with = "state")]
+    dry_run: bool,
+    /// Run only this step and those that it reads or waits for
+    #[arg(long, value_name = "STEP")]
+    up_to: Option<String>,
+    /// Take each pinned step's pin as its output instead of calling it
+    #[arg(long)]
+    pins: bool,
     /// Print the run's events as JSON Lines, the last of which holds the result
     #[arg(long)]
     events: bool,
@@ -61,57 +68,65 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<(), Failure> {
     args.model.settings()?;
-    let (secrets, document) = (args.secrets.read()?, args.workflow.open()?);
-    let diagnostics = check(&document);
-    diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));
-    refuse_errors(&diagnostics)?;
+    let (options, whole) = (args.tools.options()?, args.workflow.open()?);
+    let document = match &args.up_to {
+        Some(step) => debug::up_to(&whole, step).map_err(|cause| Failure::usage(format!("--up-to: {cause}")))?,
+        None => whole.clone(),
+    };
+    report_and_refuse_errors(&document)?;
+    let answers = Answers::read(args.answers, &whole)?;
 
-    let programs: Vec<&str> = args.mcp.iter().map(|program| program.name.as_str()).collect();
     let opened = args.state.as_ref().map(|path| StateFile::open(path, args.resume)).transpose()?;
     let (state_file, journal) = opened.unzip();
-    let journal = journal.unwrap_or_default();
-    let options = RunOptions { input: args.input.clone(), base: args.base_url, secrets, journal };
-    let run = Run::prepare_with_programs(&document, options, &programs).map_err(refused)?;
+    let options = RunOptions { input: args.input.clone(), journal: journal.unwrap_or_default(), ..options };
+    let run = args.tools.prepare(&document, options).map_err(refused)?;
     if args.resume && !agrees(&args.input, &run.state().input) {
         return Err(Failure::usage("The saved run had another input. Leave out --input to resume it."));
     }
-    args.answers.cover(&document, run.state())?;
-    let hosts = run.review().hosts;
-    if !hosts.is_empty() {
-        note(&format!("This workflow calls {}", hosts.join(", ")));
-    }
-    let (operator, mut progress, mut printed) = (Operator::new(args.answers, state_file), Progress::default(), Ok(()));
+    // A resumed run has the pins that it began with in its journal.
+    let run = if args.resume { run } else { run.given(pins(&document, args.pins)) };
+    let run = if args.dry_run { run.dry() } else { run };
+    answers.cover(&document, run.state(), args.dry_run)?;
+    name_hosts(&run.review());
+
+    let operator = Operator::new(answers, state_file, Disk::new(args.disk, args.workflow.path()));
+    let (mut progress, mut printed) = (Progress::default(), Ok(()));
     let report = |event: RunEvent| {
         if args.events && printed.is_ok() {
             printed = print(&format!("{}\n", json!(event)));
         }
         progress.report(event);
     };
-    let host = ProgramHost::new(&args.mcp, args.secrets.variables());
+    let host = args.tools.host();
     let outcome = run.execute_with(&host, &operator, interrupted(), report).await;
     host.stop().await;
+    if args.dry_run {
+        note(&format!("Dry run: {} not sent.", count(progress.withheld.len(), "write")));
+        if !args.events {
+            printed = print_json(&json!({"writes": progress.withheld}));
+        }
+    }
     let advice = if args.state.is_some() { " To continue it, add --resume." } else { "" };
     match outcome {
-        Outcome::Succeeded { .. } if args.events => printed,
+        Outcome::Succeeded { .. } if args.events || args.dry_run => printed,
         Outcome::Succeeded { result } => print_json(&result),
         Outcome::Failed { step, .. } => Err(Failure::failed(format!("The run failed at the step `{step}`.{advice}"))),
         Outcome::Cancelled => Err(Failure::failed(format!("The run was cancelled.{advice}"))),
     }
 }
 
-fn refused(refusal: Refusal) -> Failure {
-    match &refusal {
-        Refusal::Input(_) => Failure::usage(format!("{refusal}\nGive the input as JSON with --input.")),
-        Refusal::Secret { secret: SecretName { name, origin }, .. } => Failure::usage(format!(
-            "{refusal}\nIf you trust that host with it, set {name} and pass --secret {name}@{origin}"
-        )),
-        Refusal::Unrunnable { reason, .. } if reason.contains("base URL") => Failure::usage(format!(
-            "{refusal}\nGive one with --base-url. For the sample tools, that is the address of `planwire serve`."
-        )),
-        Refusal::Unrunnable { reason, .. } if reason.contains("--mcp") => Failure::usage(refusal),
-        Refusal::Journal(_) => Failure::usage(refusal),
-        Refusal::Errors(_) | Refusal::Unrunnable { .. } => Failure::failed(refusal),
+/// The pins to use. A pin that was left in a file must not pass for a real reply, so either way they are named.
+fn pins(document: &Document, are_wanted: bool) -> Vec<(String, Output)> {
+    let pins = debug::pins(document);
+    let ids = pins.iter().map(|(id, _)| id.as_str()).collect::<Vec<_>>().join(", ");
+    match (pins.is_empty(), are_wanted) {
+        (true, _) => {}
+        (false, true) => note(&format!("Pinned, and so not called: {ids}")),
+        (false, false) => {
+            note(&format!("Pins are ignored, so these steps are called: {ids}. Pass --pins to use them."))
+        }
     }
+    if are_wanted { pins } else { Vec::new() }
 }
 
 /// Whether every field given now is as it was saved. The saved input may have more, from defaults.

@@ -3,22 +3,40 @@
 use std::collections::HashMap;
 
 use planwire_engine::run::{CallId, RunEvent, StepState};
+use serde_json::{Value, json};
 
 use crate::terminal::{count, note};
 
 #[derive(Default)]
 pub struct Progress {
     started_at: HashMap<String, u64>,
+    /// The writes that a dry run did not send.
+    pub withheld: Vec<Value>,
 }
 
 impl Progress {
     pub fn report(&mut self, event: RunEvent) {
+        self.report_within("", event);
+    }
+
+    /// `callers` is the way into the body of a workflow tool, such as `each #2/`.
+    fn report_within(&mut self, callers: &str, event: RunEvent) {
+        let note = |text: &str| note(&format!("{callers}{text}"));
         match event {
+            RunEvent::Inside { step, item, event } => {
+                self.report_within(&format!("{callers}{}/", CallId { step, item }), *event);
+            }
+            RunEvent::Withheld { step, item, tool, args, request, .. } => {
+                let path = format!("{callers}{step}");
+                self.withheld.push(json!({"step": path, "item": item, "tool": tool, "args": args, "request": request}));
+                let target = request.map_or(tool, |request| format!("{} {}", request.method, request.url));
+                note(&format!("{}: not sent: {target}", CallId { step, item }));
+            }
             RunEvent::Started { step, at_ms, items } => {
                 if let Some(items) = items {
                     note(&format!("{step}: {}", count(items, "item")));
                 }
-                self.started_at.insert(step, at_ms);
+                self.started_at.insert(format!("{callers}{step}"), at_ms);
             }
             RunEvent::Sent { step, item, request, .. } => {
                 note(&format!("{}: {} {}", CallId { step, item }, request.method, request.url));
@@ -35,7 +53,10 @@ impl Progress {
             }
             RunEvent::Warning { step, message } => note(&format!("{step}: warning: {message}")),
             RunEvent::Ended { step, at_ms, state } => {
-                let took = self.started_at.remove(&step).map(|start| format!(" in {} ms", at_ms.saturating_sub(start)));
+                let took = self
+                    .started_at
+                    .remove(&format!("{callers}{step}"))
+                    .map(|start| format!(" in {} ms", at_ms.saturating_sub(start)));
                 match state {
                     StepState::Done(_) => note(&format!("{step}: done{}", took.unwrap_or_default())),
                     StepState::Failed(failure) => note(&format!("{step}: failed: {}", failure.message)),
@@ -45,8 +66,6 @@ impl Progress {
                 }
             }
             RunEvent::Asked { .. }
-            | RunEvent::Withheld { .. }
-            | RunEvent::Inside { .. }
             | RunEvent::Received { .. }
             | RunEvent::ItemEnded { .. }
             | RunEvent::Finished { .. } => {}

@@ -1,0 +1,184 @@
+//! The options that answer a run's questions, and the reading of an answer.
+
+use std::{
+    collections::HashMap,
+    io::{self, IsTerminal},
+    path::Path,
+};
+
+use planwire_engine::{
+    Document,
+    cases::{Attended, Need, answer_for, attended_steps},
+    limits::MAX_BYTES,
+    run::{CallState, Decision, Phase, Question, QuestionKind, RunState},
+    schema::{Kind, Validator},
+};
+use serde_json::{Value, json};
+
+use crate::{input::read, terminal::Failure};
+
+#[derive(clap::Args)]
+pub struct AnswerArgs {
+    /// Give every approval, and take the default of every ask step that has one
+    #[arg(long)]
+    yes: bool,
+    /// Answer an ask step. VALUE is text, or JSON where the step wants another type. May be repeated
+    #[arg(long, value_name = "STEP=VALUE", value_parser = step_and_text)]
+    answer: Vec<(String, String)>,
+    /// Give a read_file step its file. May be repeated
+    #[arg(long = "file", value_name = "STEP=PATH", value_parser = step_and_text)]
+    files: Vec<(String, String)>,
+    /// What to do with a write that the earlier run sent without learning its outcome
+    #[arg(long, value_name = "CHOICE", requires = "resume")]
+    unknown: Option<Unknown>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Unknown {
+    /// Send it again
+    Send,
+    /// Go on as if it had given null
+    Done,
+    /// Fail the call
+    Fail,
+}
+
+fn step_and_text(option: &str) -> Result<(String, String), &'static str> {
+    let (step, text) = option.split_once('=').ok_or("expected a step's id, then `=`")?;
+    Ok((step.to_owned(), text.to_owned()))
+}
+
+pub struct Answers {
+    document: Document,
+    yes: bool,
+    unknown: Option<Unknown>,
+    texts: HashMap<String, String>,
+    files: HashMap<String, Value>,
+}
+
+impl Answers {
+    /// Refuses an answer that names no such step or cannot fit it, and a file that cannot be read.
+    pub fn read(args: AnswerArgs, document: &Document) -> Result<Self, Failure> {
+        let attended = attended_steps(document);
+        let find = |option: &str, need: Need, name: &str| {
+            let id = name.rsplit('/').next().and_then(|last| last.split(' ').next());
+            let steps = || attended.iter().filter(move |one| one.need == need);
+            let is_named = |one: &&Attended| Some(one.step.id()) == id && one.path.contains('/') == name.contains('/');
+            steps().find(is_named).ok_or_else(|| {
+                let known: Vec<&str> = steps().map(|one| one.path.as_str()).collect();
+                let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+                Failure::usage(format!("{option}: `{name}` is not a step that takes it. This workflow has {known}."))
+            })
+        };
+        for (name, text) in &args.answer {
+            let step = &find("--answer", Need::Answer, name)?.step;
+            let is_wired = step.references().any(|(at, _)| at.starts_with(&planwire_engine::Path::arg("schema")));
+            if let Some(schema) = step.args().get("schema").filter(|_| !is_wired && !name.contains('/')) {
+                let answer = typed(document, step.args(), text);
+                if let Some(violation) = Validator::default().validate(document, schema, &answer).first() {
+                    return Err(Failure::usage(format!("--answer {name}: {}", violation.message)));
+                }
+            }
+        }
+        let mut files = HashMap::new();
+        for (name, path) in args.files {
+            find("--file", Need::File, &name)?;
+            files.insert(name, picked_file(Path::new(&path)).map_err(Failure::usage)?);
+        }
+        let texts = args.answer.into_iter().collect();
+        Ok(Self { document: document.clone(), yes: args.yes, unknown: args.unknown, texts, files })
+    }
+
+    /// Makes sure, before anything is sent, that the questions of a run of `document` can be answered.
+    pub fn cover(&self, document: &Document, state: &RunState, is_dry: bool) -> Result<(), Failure> {
+        if io::stdin().is_terminal() {
+            return Ok(());
+        }
+        for (step, calls) in document.steps().iter().zip(&state.calls) {
+            if self.unknown.is_none() && calls.values().any(|call| call.is_in_doubt && call.phase == Phase::Due) {
+                return Err(Failure::failed(format!(
+                    "Outcome unknown: a write of the step `{}` may have taken effect, and there is no terminal to \
+                     ask on. Nothing was sent. Check the other side, then pass --unknown send, done or fail.",
+                    step.id()
+                )));
+            }
+        }
+        for Attended { path, step, need } in attended_steps(document) {
+            let is_given =
+                |name: &String| name.split('/').filter_map(|part| part.split(' ').next()).eq(path.split('/'));
+            let (what, advice) = match need {
+                _ if is_settled(document, state, &path) => continue,
+                Need::Approval if self.yes || is_dry => continue,
+                Need::Answer if self.texts.keys().any(is_given) => continue,
+                Need::Answer if self.yes && !step.args()["default"].is_null() => continue,
+                Need::File if self.files.keys().any(is_given) => continue,
+                Need::Approval => ("approval", "--yes to approve every call".to_owned()),
+                Need::Answer => ("an answer", format!("--answer {path}=VALUE")),
+                Need::File => ("a file", format!("--file {path}=PATH")),
+            };
+            return Err(Failure::failed(format!(
+                "The step `{path}` needs {what}, and there is no terminal to ask on. Nothing was sent. \
+                 Run it in a terminal, or pass {advice}."
+            )));
+        }
+        Ok(())
+    }
+
+    /// What the options say to a question. One that comes back with a problem is for a person.
+    pub fn decision(&self, Question { call, kind, args, problem, .. }: &Question) -> Option<Decision> {
+        match kind {
+            _ if problem.is_some() => None,
+            QuestionKind::Approval => self.yes.then_some(Decision::Approve),
+            QuestionKind::OutcomeUnknown => self.unknown.map(|unknown| match unknown {
+                Unknown::Send => Decision::Approve,
+                Unknown::Done => Decision::TakeAsDone,
+                Unknown::Fail => Decision::Reject,
+            }),
+            QuestionKind::Answer => match answer_for(call, |name| self.texts.get(name)) {
+                Some(text) => Some(Decision::Edit(typed(&self.document, args, text))),
+                None => (self.yes && !args["default"].is_null()).then_some(Decision::Approve),
+            },
+            QuestionKind::File => answer_for(call, |name| self.files.get(name)).cloned().map(Decision::Edit),
+        }
+    }
+
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+}
+
+/// Whether the top-level step on this path is pinned, or finished in the run that is being resumed.
+fn is_settled(document: &Document, state: &RunState, path: &str) -> bool {
+    let Some(index) = path.split('/').next().and_then(|id| document.step_index(id)) else { return false };
+    let step = &document.steps()[index];
+    let is_done = |call: &CallState| matches!(call.phase, Phase::Ended(Ok(_)));
+    let calls_once = !step.is_loop() && step.json()["repeat"].is_null();
+    state.steps[index].has_ended() || (calls_once && state.calls[index].values().any(is_done))
+}
+
+/// What `text` means as the answer to an `ask` with these arguments. What cannot be read stays text, and is refused.
+pub fn typed(document: &Document, args: &Value, text: &str) -> Value {
+    let kinds = document.schema(args.get("schema")).kinds();
+    if args.get("schema").is_none() || kinds.contains(&Kind::String) {
+        return text.into();
+    }
+    match text.trim().to_lowercase().as_str() {
+        "y" | "yes" | "true" if kinds.contains(&Kind::Boolean) => true.into(),
+        "n" | "no" | "false" if kinds.contains(&Kind::Boolean) => false.into(),
+        _ => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
+    }
+}
+
+/// The answer to `read_file`.
+pub fn picked_file(path: &Path) -> Result<Value, String> {
+    let unreadable = |cause: &dyn std::fmt::Display| format!("Cannot read {}: {cause}.", path.display());
+    let bytes = read(path).map_err(|error| unreadable(&error))?;
+    if bytes.len() > MAX_BYTES {
+        return Err(unreadable(&"it is over the limit of 32 MB"));
+    }
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+    if is_garbled {
+        return Err(unreadable(&"it is not UTF-8 text. Save it as that"));
+    }
+    Ok(json!({"name": path.file_name().unwrap_or_default().to_string_lossy(), "text": text}))
+}

@@ -1,0 +1,106 @@
+//! What a run may leave on the disk: the files that it saves, and the state that it keeps for the next run.
+
+use std::{
+    cell::RefCell,
+    collections::HashSet,
+    fs::{self, File},
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use serde_json::{Map, Value};
+
+const DEFAULT_OUTPUT: &str = "output";
+
+#[derive(clap::Args)]
+pub struct DiskArgs {
+    /// The one folder that save_file writes into [default: ./output]
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
+    /// Where state is kept between runs [default: beside the workflow, as NAME.store.json]
+    #[arg(long, value_name = "FILE")]
+    store: Option<PathBuf>,
+}
+
+pub struct Disk {
+    output_dir: Option<PathBuf>,
+    store: PathBuf,
+    saved: RefCell<HashSet<String>>,
+}
+
+impl Disk {
+    /// `workflow` is its file, or `None` for standard input.
+    pub fn new(DiskArgs { output_dir, store }: DiskArgs, workflow: Option<&Path>) -> Self {
+        let store = store.unwrap_or_else(|| workflow.unwrap_or(Path::new("stdin")).with_extension("store.json"));
+        Self { output_dir, store, saved: RefCell::default() }
+    }
+
+    /// Gives the path that it wrote.
+    pub fn save_file(&self, name: &str, text: &str) -> Result<String, String> {
+        // Both kinds of slash and a drive's colon, so that a workflow is refused alike on every system.
+        if name.contains(['/', '\\', ':']) || Path::new(name).file_name().is_none() {
+            return Err(format!("`{name}` is not a plain file name. Files are saved in the output folder only."));
+        }
+        let folder = self.output_dir.as_deref().unwrap_or(Path::new(DEFAULT_OUTPUT));
+        let path = folder.join(name);
+        if self.output_dir.is_none() && folder.is_symlink() {
+            return Err(format!(
+                "./{DEFAULT_OUTPUT} is a link, which is not followed. Name a folder with --output-dir."
+            ));
+        }
+        if path.is_symlink() {
+            return Err(format!(
+                "{} is a link, which is not followed. Remove it, or use another name.",
+                path.display()
+            ));
+        }
+        if self.saved.borrow().contains(name) {
+            return Err(format!("This run has already saved `{name}`. Give each file a name of its own."));
+        }
+        let written = fs::create_dir_all(folder).and_then(|()| replace(&path, text, 0o666));
+        written.map_err(|error| format!("Cannot write {}: {error}.", path.display()))?;
+        self.saved.borrow_mut().insert(name.to_owned());
+        Ok(path.display().to_string())
+    }
+
+    pub fn stored(&self, key: &str) -> Result<Option<Value>, String> {
+        Ok(self.read_store().map_err(|error| self.unusable(&error))?.remove(key))
+    }
+
+    pub fn store(&self, key: String, value: Value) -> Result<(), String> {
+        let update = || {
+            // Held from reading to replacing, so that two runs do not drop each other's keys.
+            let lock = File::options().append(true).create(true).open(self.store.with_added_extension("lock"))?;
+            lock.lock()?;
+            let mut values = self.read_store()?;
+            values.insert(key, value);
+            replace(&self.store, &format!("{:#}\n", Value::Object(values)), 0o600)
+        };
+        update().map_err(|error| self.unusable(&error))
+    }
+
+    fn read_store(&self) -> io::Result<Map<String, Value>> {
+        match fs::read_to_string(&self.store) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Map::new()),
+            Ok(text) if text.trim().is_empty() => Ok(Map::new()),
+            text => Ok(serde_json::from_str(&text?)?),
+        }
+    }
+
+    fn unusable(&self, error: &io::Error) -> String {
+        format!("Cannot keep state in {}: {error}. Mend it, or name another file with --store.", self.store.display())
+    }
+}
+
+/// Writes a new file and renames it, so that `path` is never half written and no link there is written through.
+fn replace(path: &Path, text: &str, #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<()> {
+    let draft = path.with_file_name(format!(".planwire-{}.tmp", std::process::id()));
+    // A crashed run with this process id may have left one.
+    _ = fs::remove_file(&draft);
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
+    let mut file = options.write(true).create_new(true).open(&draft)?;
+    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_data());
+    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
+}

@@ -1,0 +1,91 @@
+//! A run's questions, put to the person at the terminal. Each gives `None` when the input has ended.
+
+use std::{io, path::Path};
+
+use futures::channel::oneshot;
+use planwire_engine::{
+    Document,
+    run::{Decision, Question, QuestionKind},
+};
+use serde_json::Value;
+
+use super::answers::{picked_file, typed};
+use crate::terminal::note;
+
+pub async fn prompt(document: &Document, question: &Question) -> Option<Decision> {
+    match question.kind {
+        QuestionKind::Approval | QuestionKind::OutcomeUnknown => for_call(question).await,
+        QuestionKind::Answer => for_answer(document, question).await,
+        QuestionKind::File => for_file(question).await,
+    }
+}
+
+fn introduce(question: &Question, text: &str) {
+    note(&format!("\n{} {text}", question.call));
+    if let Some(problem) = &question.problem {
+        note(problem);
+    }
+}
+
+async fn for_call(question: &Question) -> Option<Decision> {
+    let is_approval = question.kind == QuestionKind::Approval;
+    let (lead, choices) = match is_approval {
+        true => ("needs approval", "Send it? [y]es, [e]dit, [n]o"),
+        false => ("may already have taken effect", "Send it again? [y]es, [e]dit, [n]o and fail, take it as [d]one"),
+    };
+    let target = question.request.as_ref().map(|request| format!("{} {}", request.method, request.url));
+    introduce(question, &format!("{lead}: {}\n{:#}", target.as_ref().unwrap_or(&question.tool), question.args));
+    loop {
+        match line(choices).await?.trim().to_lowercase().as_str() {
+            "y" | "yes" => return Some(Decision::Approve),
+            "n" | "no" => return Some(Decision::Reject),
+            "d" | "done" if !is_approval => return Some(Decision::TakeAsDone),
+            "e" | "edit" => match serde_json::from_str(&line("All the arguments, as JSON on one line:").await?) {
+                Ok(args) => return Some(Decision::Edit(args)),
+                Err(error) => note(&format!("That is not JSON: {error}.")),
+            },
+            _ => {}
+        }
+    }
+}
+
+async fn for_answer(document: &Document, question: &Question) -> Option<Decision> {
+    let args = &question.args;
+    introduce(question, &format!("asks: {}", args["question"].as_str().unwrap_or_default()));
+    let schema = args.get("schema").map(|schema| document.schema(Some(schema)));
+    let wanted = match schema.map(|schema| (schema.keyword("enum"), schema.label())) {
+        Some((Some(choices), _)) => format!("one of {choices}"),
+        Some((None, label)) => label,
+        None => "text".to_owned(),
+    };
+    let default = args.get("default").filter(|default| !default.is_null());
+    let offer = default.map(|default| format!("; Enter for {default}")).unwrap_or_default();
+    let text = line(&format!("Answer ({wanted}{offer}):")).await?;
+    Some(if text.is_empty() && default.is_some() {
+        Decision::Approve
+    } else {
+        Decision::Edit(typed(document, args, &text))
+    })
+}
+
+async fn for_file(question: &Question) -> Option<Decision> {
+    let asked = question.args.get("question").and_then(Value::as_str).unwrap_or("Which one?");
+    introduce(question, &format!("needs a file: {asked}"));
+    loop {
+        let text = line("Its path:").await?;
+        // A file that is dragged onto a terminal arrives quoted.
+        let unquoted = shlex::split(&text).filter(|words| words.len() == 1 && !Path::new(text.trim()).exists());
+        match picked_file(Path::new(unquoted.map(|words| words.concat()).as_deref().unwrap_or(text.trim()))) {
+            Ok(file) => return Some(Decision::Edit(file)),
+            Err(cause) => note(&cause),
+        }
+    }
+}
+
+/// Reads on a thread of its own, so that other steps go on and Ctrl-C is heard.
+async fn line(prompt: &str) -> Option<String> {
+    note(prompt);
+    let (sender, line) = oneshot::channel();
+    std::thread::spawn(move || sender.send(io::stdin().lines().next()));
+    line.await.ok()??.ok()
+}

@@ -1,0 +1,98 @@
+//! `planwire test`: a workflow's cases, run against real tools.
+
+use planwire_engine::{
+    Document,
+    cases::{self, Case, Setting, Verdict},
+    run::{Refusal, RunOptions},
+};
+use serde::Serialize;
+use serde_json::json;
+
+use super::check::report_and_refuse_errors;
+use crate::{
+    host::interrupted,
+    input::Workflow,
+    terminal::{Failure, count, note, print_json},
+    tools::{ToolArgs, name_hosts, refused},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    workflow: Workflow,
+    #[command(flatten)]
+    tools: ToolArgs,
+    /// Send the workflow's writes and give its approvals, for every case
+    #[arg(long)]
+    yes: bool,
+}
+
+#[derive(Serialize)]
+struct Judged {
+    name: String,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+pub async fn test(args: Args) -> Result<(), Failure> {
+    let (options, document) = (args.tools.options()?, args.workflow.open()?);
+    report_and_refuse_errors(&document)?;
+    let all = cases::all(&document);
+    if all.is_empty() {
+        return Err(Failure::failed(
+            r#"The workflow has no test cases. Add "tests": [{"name": ..., "input": ..., "expect": ...}] to it."#,
+        ));
+    }
+    clear_the_way(&args, &document, &all, &options)?;
+    let programs = args.tools.programs().into_iter().map(str::to_owned).collect();
+    let setting = Setting { base: options.base, secrets: options.secrets, programs, has_consent: args.yes };
+    let (host, mut judged) = (args.tools.host(), Vec::<Judged>::new());
+    let mut interrupt = std::pin::pin!(interrupted());
+    for case in all {
+        let verdict = match judged.last() {
+            Some(Judged { verdict: Verdict::Cancelled, .. }) => Verdict::Cancelled,
+            _ => cases::run(&document, case, &setting, &host, &mut interrupt).await,
+        };
+        note(&describe(&case.name(), &verdict));
+        judged.push(Judged { name: case.name(), verdict });
+    }
+    host.stop().await;
+    let passed = judged.iter().filter(|case| case.verdict == Verdict::Passed).count();
+    print_json(&json!({"passed": passed, "failed": judged.len() - passed, "cases": judged}))?;
+    let summary = format!("{passed} of {} passed.", count(judged.len(), "case"));
+    if passed < judged.len() {
+        return Err(Failure::failed(summary));
+    }
+    note(&summary);
+    Ok(())
+}
+
+/// Refuses what would stop every case alike. An input that does not fit is only that case's failure.
+fn clear_the_way(args: &Args, document: &Document, all: &[Case<'_>], options: &RunOptions) -> Result<(), Failure> {
+    let prepared =
+        all.iter().map(|case| args.tools.prepare(document, RunOptions { input: case.input(), ..options.clone() }));
+    let Some(run) = prepared.into_iter().find(|run| !matches!(run, Err(Refusal::Input(_)))) else { return Ok(()) };
+    let review = run.map_err(refused)?.review();
+    name_hosts(&review);
+    if args.yes || !cases::needs_consent(document, &review) {
+        return Ok(());
+    }
+    review.writes.iter().for_each(|write| note(&format!("{} writes: {} {}", write.step, write.method, write.url)));
+    Err(Failure::failed(
+        "This workflow writes or asks for approval. Nothing was sent. Pass --yes to agree to that for every case.",
+    ))
+}
+
+fn describe(name: &str, verdict: &Verdict) -> String {
+    match verdict {
+        Verdict::Passed => format!("passed: {name}"),
+        Verdict::Differs { differences, omitted } => {
+            let lines: Vec<String> = differences.iter().map(ToString::to_string).collect();
+            let more = if *omitted > 0 { format!("\n  and {omitted} more") } else { String::new() };
+            format!("FAILED: {name}\n  {}{more}", lines.join("\n  "))
+        }
+        Verdict::Failed { step, message } => format!("FAILED: {name}\n  The run failed at `{step}`: {message}"),
+        Verdict::NotRun { message } => format!("NOT RUN: {name}\n  {message}"),
+        Verdict::Cancelled => format!("CANCELLED: {name}"),
+    }
+}

@@ -1,0 +1,66 @@
+//! The options that let a workflow reach its tools, which `run` and `test` share.
+
+use planwire_engine::{
+    Document,
+    http::SecretName,
+    run::{Refusal, Review, Run, RunOptions},
+};
+use url::Url;
+
+use crate::{
+    input::web_address,
+    programs::{Program, ProgramHost},
+    secrets::SecretArgs,
+    terminal::{Failure, note},
+};
+
+#[derive(clap::Args)]
+pub struct ToolArgs {
+    /// What the tools' relative URLs resolve against
+    #[arg(long, value_name = "URL", value_parser = web_address)]
+    base_url: Option<Url>,
+    #[command(flatten)]
+    secrets: SecretArgs,
+    /// Start COMMAND as the stdio MCP server that the workflow's tools call NAME. May be repeated
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = Program::parse)]
+    mcp: Vec<Program>,
+}
+
+impl ToolArgs {
+    pub fn options(&self) -> Result<RunOptions, Failure> {
+        Ok(RunOptions { base: self.base_url.clone(), secrets: self.secrets.read()?, ..RunOptions::default() })
+    }
+
+    pub fn programs(&self) -> Vec<&str> {
+        self.mcp.iter().map(|program| program.name.as_str()).collect()
+    }
+
+    pub fn prepare(&self, document: &Document, options: RunOptions) -> Result<Run, Refusal> {
+        Run::prepare_with_programs(document, options, &self.programs())
+    }
+
+    pub fn host(&self) -> ProgramHost<'_> {
+        ProgramHost::new(&self.mcp, self.secrets.variables())
+    }
+}
+
+pub fn name_hosts(review: &Review) {
+    if !review.hosts.is_empty() {
+        note(&format!("This workflow calls {}", review.hosts.join(", ")));
+    }
+}
+
+pub fn refused(refusal: Refusal) -> Failure {
+    match &refusal {
+        Refusal::Input(_) => Failure::usage(format!("{refusal}\nGive the input as JSON with --input.")),
+        Refusal::Secret { secret: SecretName { name, origin }, .. } => Failure::usage(format!(
+            "{refusal}\nIf you trust that host with it, set {name} and pass --secret {name}@{origin}"
+        )),
+        Refusal::Unrunnable { reason, .. } if reason.contains("base URL") => Failure::usage(format!(
+            "{refusal}\nGive one with --base-url. For the sample tools, that is the address of `planwire serve`."
+        )),
+        Refusal::Unrunnable { reason, .. } if reason.contains("--mcp") => Failure::usage(refusal),
+        Refusal::Journal(_) => Failure::usage(refusal),
+        Refusal::Errors(_) | Refusal::Unrunnable { .. } => Failure::failed(refusal),
+    }
+}

@@ -1,0 +1,105 @@
+//! Test cases: the inputs and expected results under a document's `tests`, and the running of one.
+
+mod compare;
+mod origin;
+mod people;
+mod runner;
+
+use serde_json::{Map, Value, json};
+
+pub use compare::{Difference, DifferenceKind};
+pub use people::{Attended, Need, answer_for, attended_steps};
+pub use runner::{Setting, Verdict, needs_consent, run};
+
+use crate::{document::Document, edit::Edit};
+
+/// The top-level field that holds the cases.
+pub const KEY: &str = "tests";
+/// The code of the checker's warning for a malformed case.
+pub const FAULT_CODE: &str = "invalid_test";
+const CASE_KEYS: [&str; 5] = ["name", "input", "expect", "partial", "answers"];
+
+/// A case as it was written, however faulty.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Case<'a> {
+    pub json: &'a Value,
+    /// Its place in `tests`, from 0.
+    pub index: usize,
+}
+
+/// The document's cases. A `tests` that is not a list counts as one case, which has a fault.
+pub fn all(document: &Document) -> Vec<Case<'_>> {
+    let written = match document.field(KEY) {
+        Some(Value::Array(cases)) => cases.as_slice(),
+        other => other.map(std::slice::from_ref).unwrap_or_default(),
+    };
+    written.iter().enumerate().map(|(index, json)| Case { json, index }).collect()
+}
+
+impl<'a> Case<'a> {
+    pub fn name(self) -> String {
+        let given = self.json["name"].as_str().filter(|name| !name.trim().is_empty());
+        given.map_or_else(|| format!("Case {}", self.index + 1), str::to_owned)
+    }
+
+    pub fn input(self) -> Value {
+        self.field("input").cloned().unwrap_or_else(|| json!({}))
+    }
+
+    pub fn expect(self) -> Option<&'a Value> {
+        self.field("expect")
+    }
+
+    /// Whether the result's objects may have fields that `expect` does not name.
+    pub fn is_partial(self) -> bool {
+        self.json["partial"] == true
+    }
+
+    /// What its `ask` and `read_file` steps are told, by step.
+    pub fn answers(self) -> Option<&'a Map<String, Value>> {
+        self.json["answers"].as_object()
+    }
+
+    /// Why this case cannot be run, and so cannot pass.
+    pub fn fault(self) -> Option<String> {
+        let is_wrong = |key: &str, is_right: fn(&Value) -> bool| self.field(key).is_some_and(|value| !is_right(value));
+        let mut keys = self.json.as_object().into_iter().flat_map(Map::keys);
+        let fault = if !self.json.is_object() {
+            "must be an object with `name`, `input` and `expect`".to_owned()
+        } else if let Some(stray) = keys.find(|key| !CASE_KEYS.contains(&key.as_str())) {
+            format!("has the key `{stray}`. A case takes `{}`", CASE_KEYS.join("`, `"))
+        } else if is_wrong("name", Value::is_string) {
+            "must have text as its `name`".to_owned()
+        } else if is_wrong("partial", Value::is_boolean) {
+            "must have `true` or `false` as its `partial`".to_owned()
+        } else if is_wrong("answers", Value::is_object) {
+            "must have an object, from step to answer, as its `answers`".to_owned()
+        } else if self.expect().is_none_or(|expect| self.is_partial() && *expect == json!({})) {
+            "expects nothing, so it cannot pass. Put the result that it should give in `expect`".to_owned()
+        } else {
+            return None;
+        };
+        Some(format!("The test case “{}” {fault}.", self.name()))
+    }
+
+    fn field(self, key: &str) -> Option<&'a Value> {
+        self.json.get(key).filter(|value| !value.is_null())
+    }
+}
+
+/// The edit that puts `case` in the place of the one at `index`, or past the end adds it. `None` removes that one.
+pub fn put(document: &Document, index: usize, case: Option<Value>) -> Edit {
+    let mut cases: Vec<Value> = all(document).iter().map(|case| case.json.clone()).collect();
+    cases.splice(index.min(cases.len())..index.saturating_add(1).min(cases.len()), case);
+    Edit::SetField { key: KEY.to_owned(), value: (!cases.is_empty()).then(|| cases.into()) }
+}
+
+/// Whether the two would run alike: they differ in their layout and their cases at most.
+pub fn same_workflow(one: &Document, other: &Document) -> bool {
+    let without_cases = |document: &Document| {
+        let mut bare = document.clone();
+        bare.fields.shift_remove(KEY);
+        bare
+    };
+    without_cases(one).same_but_for_layout(&without_cases(other))
+}

@@ -1,0 +1,10 @@
+//! Malformed test cases. They are warnings, since the workflow itself can still run.
+
+use super::report::{Report, warning};
+use crate::cases;
+
+pub(super) fn check(report: &mut Report<'_>) {
+    for fault in cases::all(report.document).into_iter().filter_map(cases::Case::fault) {
+        report.add(warning(cases::FAULT_CODE, fault));
+    }
+}
