@@ -53,6 +53,7 @@ impl StepState {
 pub enum Panel {
     Problems,
     Run,
+    Tests,
     Planner,
 }
 

@@ -2,6 +2,7 @@
 
 mod appearance;
 mod canvas;
+mod cases;
 mod catalog;
 mod commands;
 mod crash;

@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use planwire_engine::{
-    Diagnostic,
+    Diagnostic, cases,
     diagnostic::Fix,
     document::{INPUT_ID, OUTPUT_ID},
 };
 
 use crate::{
-    editor::use_editor,
+    editor::{Panel, use_editor},
     ui::{Empty, Icon, Prose, Tone, counted, icons},
 };
 
@@ -48,7 +48,8 @@ pub fn ProblemsPanel() -> impl IntoView {
 fn row(problem: Diagnostic) -> impl IntoView {
     let editor = use_editor();
     let (tone, severity) = tone(&problem);
-    let Diagnostic { step, message, fixes, .. } = problem;
+    let Diagnostic { step, code, message, fixes, .. } = problem;
+    let is_case = code == cases::FAULT_CODE;
     let node = step.as_deref().map(|key| match key {
         INPUT_ID => "Input".to_owned(),
         OUTPUT_ID => "Output".to_owned(),
@@ -57,6 +58,7 @@ fn row(problem: Diagnostic) -> impl IntoView {
     // A problem of the whole workflow has no node to go to.
     let go = move |_| match &step {
         Some(key) => editor.reveal(key),
+        None if is_case => editor.panel.set(Some(Panel::Tests)),
         None => editor.shows_tools.set(true),
     };
     view! {
@@ -64,7 +66,7 @@ fn row(problem: Diagnostic) -> impl IntoView {
             <button type="button" class="problem-text" on:click=go>
                 <Icon icon=tone.icon() />
                 <span class="visually-hidden">{severity}</span>
-                <span class="problem-node truncate">{node.unwrap_or_else(|| "Tools".to_owned())}</span>
+                <span class="problem-node truncate">{node.unwrap_or_else(|| if is_case { "Tests" } else { "Tools" }.to_owned())}</span>
                 <span class="grow"><Prose text=message /></span>
             </button>
             <Fixes fixes />

@@ -126,7 +126,7 @@ fn remembered_input(workflow_id: &str, document: &Document) -> Value {
 }
 
 #[component]
-fn Reviewed(review: Review) -> impl IntoView {
+pub fn Reviewed(review: Review) -> impl IntoView {
     let Review { hosts, writes, secrets } = review;
     let hosts = hosts.into_iter().map(|host| view! { <span class="mono">{host}</span> }.into_any());
     let writes = writes.into_iter().map(|write| {

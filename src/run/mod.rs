@@ -5,7 +5,7 @@ mod dialog;
 mod items;
 mod journal;
 mod json_tree;
-mod lock;
+pub mod lock;
 mod panel;
 mod question;
 mod record;
@@ -19,7 +19,9 @@ mod table;
 mod trial;
 
 pub use button::RunButton;
+pub use dialog::{Reviewed, check_fields};
 pub use panel::RunPanel;
+pub use runs::use_runs;
 pub use step_call::StepCall;
 pub use trial::{Inferred, TryDialog, TryTool};
 

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::{
+    cases::TestsPanel,
     commands::{self, CommandButton},
     editor::{Panel, use_editor},
     planner::PlannerPanel,
@@ -11,7 +12,8 @@ use crate::{
     ui::{Icon, IconButton, Tone, counted, focus_neighbour, icons},
 };
 
-const TABS: [(Panel, &str); 3] = [(Panel::Problems, "Problems"), (Panel::Run, "Run"), (Panel::Planner, "Planner")];
+const TABS: [(Panel, &str); 4] =
+    [(Panel::Problems, "Problems"), (Panel::Run, "Run"), (Panel::Tests, "Tests"), (Panel::Planner, "Planner")];
 
 #[component]
 pub fn Dock() -> impl IntoView {
@@ -37,6 +39,7 @@ pub fn Dock() -> impl IntoView {
         let content = match panel {
             Panel::Problems => ProblemsPanel().into_any(),
             Panel::Run => RunPanel().into_any(),
+            Panel::Tests => TestsPanel().into_any(),
             Panel::Planner => PlannerPanel().into_any(),
         };
         Some(view! { <div class="dock-panel" role="tabpanel" aria-label=title tabindex="0">{content}</div> })

@@ -46,6 +46,7 @@ pub fn App() -> impl IntoView {
     catalog::provide();
     planner::provide();
     run::provide();
+    crate::cases::provide();
     files::provide();
 
     view! {

@@ -1,0 +1,70 @@
+//! The dialog on the way to running the cases: the review of a workflow from outside, its writes, and secret values.
+
+use leptos::{ev, prelude::*};
+use planwire_engine::{Document, cases, http::Secrets, run::Review};
+
+use super::suite::Suite;
+use crate::{
+    editor::use_editor,
+    run::Reviewed,
+    secrets::{SecretAnswers, SecretFields},
+    ui::{Callout, Dialog, Prose, Tone, counted},
+};
+
+#[derive(Clone)]
+pub struct Consent {
+    review: Review,
+    needs_review: bool,
+    warning: Option<String>,
+}
+
+impl Consent {
+    /// `None` when there is nothing to ask.
+    pub fn needed(document: &Document, review: Review, is_trusted: bool, held: &Secrets) -> Option<Self> {
+        let warning = cases::needs_consent(document, &review).then(|| {
+            let steps: Vec<String> = review.writes.iter().map(|write| format!("`{}`", write.step)).collect();
+            let writes = match steps.is_empty() {
+                true => String::new(),
+                false => format!("The writes of {} are really sent. ", steps.join(", ")),
+            };
+            let cases = counted(cases::all(document).len(), "case");
+            format!("{writes}The workflow runs once per case, for {cases}, and any approval is given without asking.")
+        });
+        let needs_review = !is_trusted && !review.hosts.is_empty();
+        let lacks_secret = !review.secrets.iter().all(|secret| held.contains(secret));
+        (needs_review || lacks_secret || warning.is_some()).then_some(Self { review, needs_review, warning })
+    }
+}
+
+#[component]
+pub fn ConsentDialog(asked: Consent, on_close: Callback<()>) -> impl IntoView {
+    let (editor, suite) = (use_editor(), expect_context::<Suite>());
+    let Consent { review, needs_review, warning } = asked;
+    let (answers, has_consent) = (SecretAnswers::new(review.secrets.clone()), warning.is_some());
+    let problem = RwSignal::new(None::<String>);
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        if let Err(message) = answers.keep() {
+            return problem.set(Some(message));
+        }
+        if needs_review {
+            editor.trusted.set(true);
+        }
+        suite.start(has_consent);
+        on_close.run(());
+    };
+    view! {
+        <Dialog title=if needs_review { "Review before running" } else { "Run the test cases" } on_close>
+            <form class="stack" on:submit=on_submit>
+                {needs_review.then(|| view! { <Reviewed review /> })}
+                {warning.map(|text| view! { <Callout tone=Tone::Warning><Prose text /></Callout> })}
+                <SecretFields answers />
+                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                <div class="dialog-actions">
+                    <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
+                    <button type="submit" class="button primary">"Run"</button>
+                </div>
+            </form>
+        </Dialog>
+    }
+}
