@@ -1,5 +1,7 @@
 //! The state that the whole page shares: the open workflow, its diagnostics, and what is selected and shown.
 
+mod bodies;
+
 use std::{collections::HashMap, sync::Arc};
 
 use leptos::prelude::*;
@@ -64,9 +66,43 @@ pub enum Look {
     At(String),
 }
 
+/// What follows from a document, be it the whole one or a body.
+#[derive(Clone, Copy)]
+struct Part {
+    document: Memo<Document>,
+    content: Memo<Document>,
+    diagnostics: Memo<Arc<Vec<Diagnostic>>>,
+}
+
+impl Part {
+    /// `checked` gives the diagnostics where another part has them already.
+    fn new(
+        read: impl Fn() -> Document + Send + Sync + 'static,
+        checked: impl Fn() -> Option<Arc<Vec<Diagnostic>>> + Send + Sync + 'static,
+    ) -> Self {
+        let document = Memo::new_with_compare(move |_| read(), |_, _| true);
+        let content = Memo::new_with_compare(
+            move |_| document.get(),
+            |old, new| !old.zip(new).is_some_and(|(old, new)| old.same_but_for_layout(new)),
+        );
+        let checker = StoredValue::new_local(Checker::default());
+        let check = move || Arc::new(checker.write_value().check(&content.read()));
+        Self { document, content, diagnostics: Memo::new(move |_| checked().unwrap_or_else(check)) }
+    }
+}
+
+/// Its document, diagnostics and edits are those of the whole workflow, even while the canvas shows a body: see
+/// [`Self::shown`]. The graph, scene, folds and selection are always those of the canvas.
 #[derive(Clone, Copy)]
 pub struct Editor {
     history: RwSignal<History>,
+    document: Memo<Document>,
+    shown_part: Part,
+    follows_trail: bool,
+    /// The `workflow` tools that the user has gone into, outermost first.
+    pub trail: RwSignal<Vec<String>>,
+    /// Counts the times that the canvas has been given another workflow or body to show.
+    pub visit: RwSignal<u32>,
     /// The open workflow's id in storage. Empty until the first one opens.
     pub workflow_id: RwSignal<String>,
     /// False for a workflow from a file or link, until the user has seen what it does.
@@ -81,6 +117,8 @@ pub struct Editor {
     pub selection: RwSignal<Selection>,
     /// By step key. Every write repaints, so write in batches.
     pub badges: RwSignal<HashMap<String, Badge>>,
+    /// Those of `badges` that are for nodes on the canvas: none while it shows a body.
+    pub shown_badges: Memo<HashMap<String, Badge>>,
     /// The open panel of the dock.
     pub panel: RwSignal<Option<Panel>>,
     pub shows_tools: RwSignal<bool>,
@@ -93,6 +131,11 @@ pub fn use_editor() -> Editor {
     expect_context()
 }
 
+/// The editor for whatever edits what the canvas shows.
+pub fn use_shown() -> Editor {
+    use_editor().shown()
+}
+
 /// A memo of something too large to be worth comparing with its last value.
 fn always_new<T: Send + Sync + 'static>(make: impl Fn(Option<&T>) -> T + Send + Sync + 'static) -> Memo<Arc<T>> {
     Memo::new_with_compare(move |previous: Option<&Arc<T>>| Arc::new(make(previous.map(Arc::as_ref))), |_, _| true)
@@ -101,17 +144,22 @@ fn always_new<T: Send + Sync + 'static>(make: impl Fn(Option<&T>) -> T + Send + 
 impl Editor {
     pub fn new(has_room_for_panels: bool) -> Self {
         let history = RwSignal::new(History::default());
-        let content = Memo::new_with_compare(
-            move |_| history.with(|history| history.document().clone()),
-            |old, new| !old.zip(new).is_some_and(|(old, new)| old.same_but_for_layout(new)),
+        let trail = RwSignal::<Vec<String>>::default();
+        let Part { document, content, diagnostics } = Part::new(move || history.read().document().clone(), || None);
+        let shown_part = Part::new(
+            move || bodies::shown_part(&document.read(), &trail.read()),
+            move || trail.read().is_empty().then(|| diagnostics.get()),
         );
-        let checker = StoredValue::new_local(Checker::default());
-        let diagnostics = Memo::new(move |_| Arc::new(checker.write_value().check(&content.read())));
-        let folds = RwSignal::default();
-        let graph = always_new(move |previous| Graph::build(&content.read(), &folds.read(), previous));
-        let scene = always_new(move |_| Scene::new(graph.get(), history.read().document()));
+        let (folds, badges) = (RwSignal::default(), RwSignal::<HashMap<String, Badge>>::default());
+        let graph = always_new(move |previous| Graph::build(&shown_part.content.read(), &folds.read(), previous));
+        let scene = always_new(move |_| Scene::new(graph.get(), &shown_part.document.read()));
         Self {
             history,
+            document,
+            shown_part,
+            follows_trail: false,
+            trail,
+            visit: RwSignal::default(),
             folds,
             graph,
             scene,
@@ -120,7 +168,8 @@ impl Editor {
             content,
             diagnostics,
             selection: RwSignal::default(),
-            badges: RwSignal::default(),
+            badges,
+            shown_badges: Memo::new(move |_| if trail.read().is_empty() { badges.get() } else { HashMap::new() }),
             panel: RwSignal::default(),
             shows_tools: RwSignal::new(has_room_for_panels),
             shows_inspector: RwSignal::new(has_room_for_panels),
@@ -134,15 +183,13 @@ impl Editor {
         self.workflow_id.set(workflow_id);
         self.trusted.set(trusted);
         self.history.set(History::new(document));
-        self.selection.set(Selection::new());
         self.badges.set(HashMap::new());
-        self.folds.set(HashMap::new());
-        self.fit();
+        self.go_along(Vec::new());
     }
 
-    /// The whole document, layout included. Tracked. The clone is cheap.
+    /// The document, layout included. Tracked. The clone is cheap.
     pub fn document(self) -> Document {
-        self.history.with(|history| history.document().clone())
+        self.document.get()
     }
 
     pub fn document_untracked(self) -> Document {
@@ -157,7 +204,8 @@ impl Editor {
     /// Makes an edit, and leaves a refusal to the caller. Consecutive edits with the same `group`, such as the
     /// keystrokes in one field, are one undo step until [`Self::close_group`].
     pub fn try_apply(self, edit: Edit, group: Option<&str>) -> Result<(), EditError> {
-        let pinning = self.scene.with_untracked(|scene| scene.pinning());
+        let pinning = self.scene.with_untracked(|scene| scene.pinning()).map(|edit| self.aimed_at_shown(edit));
+        let edit = if self.follows_trail { self.aimed_at_shown(edit) } else { edit };
         let mut outcome = Ok(false);
         self.change(|history| {
             outcome = history.apply_after(pinning.as_ref(), &edit, group);
@@ -168,9 +216,10 @@ impl Editor {
 
     /// Changes the history, and keeps the selection and the folds with the nodes that they were on.
     fn change(self, change: impl FnOnce(&mut History) -> bool) {
-        let before = self.document_untracked();
+        let (whole, before) = (self.whole_untracked(), self.shown().document_untracked());
         self.history.maybe_update(change);
-        let after = self.document_untracked();
+        self.mend_trail(&whole);
+        let after = self.shown().document_untracked();
         let follow = |key: &String| key_after(&before, &after, key);
         let has_moved = |key: &String| follow(key).as_ref() != Some(key);
         if self.selection.read_untracked().iter().any(has_moved) {
@@ -180,6 +229,10 @@ impl Editor {
             self.folds
                 .update(|all| *all = all.drain().filter_map(|(key, folds)| Some((follow(&key)?, folds))).collect());
         }
+    }
+
+    fn whole_untracked(self) -> Document {
+        self.history.read_untracked().document().clone()
     }
 
     pub fn close_group(self) {
@@ -195,15 +248,22 @@ impl Editor {
     }
 
     pub fn undo(self) {
+        let before = self.whole_untracked();
         self.change(History::undo);
+        self.tell_if_unseen(&before, "Undid");
     }
 
     pub fn redo(self) {
+        let before = self.whole_untracked();
         self.change(History::redo);
+        self.tell_if_unseen(&before, "Redid");
     }
 
-    /// Selects just this node.
+    /// Selects just this node. A key of the whole workflow means nothing in a body, so that is left first.
     pub fn select(self, key: &str) {
+        if !self.follows_trail {
+            self.leave_to(0);
+        }
         self.selection.set(Selection::from([key.to_owned()]));
     }
 

@@ -8,7 +8,7 @@ use planwire_engine::{
 };
 
 use crate::{
-    editor::{Panel, use_editor},
+    editor::{Editor, Panel, use_editor, use_shown},
     ui::{Empty, Icon, Prose, Tone, counted, icons},
 };
 
@@ -18,6 +18,10 @@ const MOST_NOTES: usize = 5;
 
 fn tone(problem: &Diagnostic) -> (Tone, &'static str) {
     if problem.is_error() { (Tone::Danger, "Error: ") } else { (Tone::Warning, "Warning: ") }
+}
+
+pub fn is_about_limits(problem: &Diagnostic) -> bool {
+    problem.step.is_none() && problem.at.as_ref().is_some_and(|at| at.is_under("limits"))
 }
 
 #[component]
@@ -48,35 +52,52 @@ pub fn ProblemsPanel() -> impl IntoView {
 fn row(problem: Diagnostic) -> impl IntoView {
     let editor = use_editor();
     let (tone, severity) = tone(&problem);
+    let inner = problem.inner_step().map(|(tool, key)| (tool.to_owned(), key.to_owned()));
+    let is_limit = is_about_limits(&problem);
     let Diagnostic { step, code, message, fixes, .. } = problem;
     let is_case = code == cases::FAULT_CODE;
+    let part = if is_limit {
+        "Limits"
+    } else if is_case {
+        "Tests"
+    } else {
+        "Tools"
+    };
     let node = step.as_deref().map(|key| match key {
         INPUT_ID => "Input".to_owned(),
         OUTPUT_ID => "Output".to_owned(),
         _ => key.to_owned(),
     });
     // A problem of the whole workflow has no node to go to.
-    let go = move |_| match &step {
-        Some(key) => editor.reveal(key),
-        None if is_case => editor.panel.set(Some(Panel::Tests)),
-        None => editor.shows_tools.set(true),
+    let go = move |_| match (&inner, &step) {
+        (Some((tool, key)), _) => {
+            editor.enter(tool);
+            editor.shown().reveal(key);
+        }
+        (None, Some(key)) => editor.reveal(key),
+        (None, None) if is_limit => {
+            editor.leave_to(0);
+            editor.selection.write().clear();
+            editor.shows_inspector.set(true);
+        }
+        (None, None) if is_case => editor.panel.set(Some(Panel::Tests)),
+        (None, None) => editor.shows_tools.set(true),
     };
     view! {
         <li class=format!("problem {}", tone.class())>
             <button type="button" class="problem-text" on:click=go>
                 <Icon icon=tone.icon() />
                 <span class="visually-hidden">{severity}</span>
-                <span class="problem-node truncate">{node.unwrap_or_else(|| if is_case { "Tests" } else { "Tools" }.to_owned())}</span>
+                <span class="problem-node truncate">{node.unwrap_or_else(|| part.to_owned())}</span>
                 <span class="grow"><Prose text=message /></span>
             </button>
-            <Fixes fixes />
+            <Fixes editor fixes />
         </li>
     }
 }
 
 #[component]
-fn Fixes(fixes: Vec<Fix>) -> impl IntoView {
-    let editor = use_editor();
+fn Fixes(editor: Editor, fixes: Vec<Fix>) -> impl IntoView {
     let button = move |Fix { label, edit }| {
         view! {
             <button type="button" class="button small" on:click=move |_| _ = editor.apply(edit.clone())>
@@ -87,7 +108,7 @@ fn Fixes(fixes: Vec<Fix>) -> impl IntoView {
     view! { <div class="fixes">{fixes.into_iter().map(button).collect_view()}</div> }
 }
 
-/// The first few of `problems` that `concerns` picks.
+/// The first few of `problems`, which concern what the canvas shows, that `concerns` picks.
 #[component]
 pub fn Notes(
     problems: Memo<Vec<Diagnostic>>,
@@ -103,7 +124,7 @@ pub fn Notes(
                 <Icon icon=tone.icon() />
                 <div class="grow">
                     <p><span class="visually-hidden">{severity}</span><Prose text=problem.message /></p>
-                    <Fixes fixes=problem.fixes />
+                    <Fixes editor=use_shown() fixes=problem.fixes />
                 </div>
             </div>
         }

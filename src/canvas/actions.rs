@@ -44,7 +44,7 @@ impl Stage {
     pub(super) fn keep_wire_selection_apart(self) {
         let forget = move || self.selected_wire.maybe_update(|wire| wire.take().is_some());
         Effect::new(move || _ = (!self.editor.selection.read().is_empty()).then(forget));
-        Effect::watch(move || self.editor.workflow_id.track(), move |(), _, _| forget(), false);
+        Effect::watch(move || self.editor.visit.track(), move |(), _, _| forget(), false);
     }
 
     pub fn select_nothing(self) {
@@ -119,7 +119,7 @@ impl Stage {
         self.editor.fit();
     }
 
-    fn free_place(self) -> Point {
+    pub(super) fn free_place(self) -> Point {
         self.editor.scene.with_untracked(|scene| scene.free_place(self.centre() - TYPICAL_NODE * 0.5, TYPICAL_NODE))
     }
 

@@ -36,7 +36,10 @@ pub fn FirstStepHint() -> impl IntoView {
         <Show when=move || editor.content.read().steps().is_empty() && !editor.workflow_id.read().is_empty()>
             <div class="canvas-hint">
                 <Empty icon=icons::LuWorkflow title="No steps yet">
-                    "Describe a task below and press Plan, or drag a tool in from the left."
+                    {move || match editor.open_tool() {
+                        Some(_) => "Drag tools in from the left. Input is what a call of this tool is given, and Output what it gives back.",
+                        None => "Describe a task below and press Plan, or drag a tool in from the left.",
+                    }}
                 </Empty>
             </div>
         </Show>

@@ -65,7 +65,7 @@ impl<'a> Part<'a> {
         if stage.mounted.with(|mounted| !mounted.is_empty()) {
             return Vec::new();
         }
-        let (marks, badges, graph) = (stage.marks.get(), stage.editor.badges.read(), &self.scene.graph);
+        let (marks, badges, graph) = (stage.marks.get(), stage.editor.shown_badges.read(), &self.scene.graph);
         let block = |index: usize| {
             let rect =
                 Some(self.scene.rects.get(index)?.moved(self.shift(index))).filter(|rect| rect.touches(self.area))?;

@@ -1,6 +1,7 @@
 //! The canvas. Only nodes that are near the screen and legible are DOM; wires and all other nodes are painted.
 
 mod actions;
+mod bodies;
 mod controls;
 mod gesture;
 mod keyboard_wiring;
@@ -71,6 +72,7 @@ pub fn Canvas() -> impl IntoView {
         </p>
         <p class="visually-hidden" aria-live="polite">{move || stage.announcement.get()}</p>
         <controls::Controls />
+        <bodies::Breadcrumb />
         <minimap::Minimap />
         <controls::FirstStepHint />
     }

@@ -21,6 +21,7 @@ pub fn kind_icon(kind: NodeKind) -> icondata_core::Icon {
         NodeKind::Read => icons::LuSearch,
         NodeKind::Write => icons::LuSend,
         NodeKind::Builtin => icons::LuSquareFunction,
+        NodeKind::Workflow => icons::LuWorkflow,
         NodeKind::Unknown => icons::LuCircleHelp,
         NodeKind::Note => icons::LuStickyNote,
     }
@@ -34,6 +35,12 @@ fn tag(Tag { kind, text }: &Tag) -> AnyView {
         TagKind::Approval => (icons::LuUserCheck, "A person approves each call"),
         TagKind::Pinned => (icons::LuPin, "Runs in this page use its pinned output, and do not call it"),
         TagKind::Continues => (icons::LuSkipForward, "The run goes on if this step fails"),
+        TagKind::Pause => (icons::LuTimer, "The pause between its calls"),
+        TagKind::Body => (icons::LuWorkflow, "A workflow tool. Double-click to open it"),
+        TagKind::Writes => (icons::LuSend, "A step inside it changes something"),
+        TagKind::Ends => (icons::LuFlag, "Ends the run, with its arguments as the result"),
+        TagKind::Asks => (icons::LuHand, "The run waits for your answer"),
+        TagKind::Limit => (icons::LuGauge, "A limit of the run. Select nothing to change it in the inspector"),
     };
     view! { <span class="tag" title=about><Icon icon />{text.clone()}</span> }.into_any()
 }
@@ -93,7 +100,7 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
     let node = Memo::new(move |_| editor.graph.read().nodes.get(&*key.read_value()).cloned());
     let marks =
         Memo::new(move |_| index.get().map(|index| stage.marks.read().of_node(index).to_vec()).unwrap_or_default());
-    let badge = Memo::new(move |_| editor.badges.read().get(&**key.read_value()).cloned());
+    let badge = Memo::new(move |_| editor.shown_badges.read().get(&**key.read_value()).cloned());
     let is_selected = Memo::new(move |_| editor.selection.read().contains(&**key.read_value()));
     let fits = Memo::new(move |_| {
         let (Some(wiring), Some(index), Some(node)) = (stage.wiring.get(), index.get(), node.get()) else {
@@ -120,6 +127,7 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
         <div
             class="node"
             class:selected=is_selected
+            class:has-body=move || node.get().is_some_and(|node| node.kind == NodeKind::Workflow)
             class:cramped=move || node.get().is_some_and(|node| node.is_cramped())
             data-step=key.read_value().to_string()
             data-state=move || badge.get().map(|badge| badge.state.word())

@@ -152,7 +152,8 @@ impl Catalog {
     /// Keeps what the tool form has just saved. It opened on the workflow as it was `before`, for `edited` if any.
     pub fn keep_written(self, before: &Document, edited: Option<&Tool>) {
         let workflow = self.editor.document_untracked();
-        let is_written = |tool: &&Arc<Tool>| before.declared_tool(tool.name()) != Some(*tool);
+        // A workflow tool stays with the tools that it calls.
+        let is_written = |tool: &&Arc<Tool>| !tool.has_body() && before.declared_tool(tool.name()) != Some(*tool);
         let Some(tool) = workflow.tools().iter().find(is_written) else { return };
         let mut own = self.source(OWN_TOOLS).unwrap_or_default();
         if edited.is_some_and(|edited| !catalog::identities(&own).contains(&catalog::identity(edited))) {

@@ -41,7 +41,7 @@ pub fn needs_sample_api(document: &Document) -> bool {
     };
     match document.steps() {
         [] => document.tools().iter().any(|tool| is_sample(tool)),
-        steps => steps.iter().filter_map(|step| document.tool(step.name())).any(|tool| is_sample(tool)),
+        _ => document.called_tools().into_iter().any(|tool| is_sample(tool)),
     }
 }
 

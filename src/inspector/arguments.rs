@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{apply_typed, control_keys::FORM_KEYS, problems_of, sources};
 use crate::{
-    editor::{Editor, use_editor},
+    editor::{Editor, use_shown},
     form::{Change, FormSchema, ValueForm, Wiring},
     problems::Notes,
 };
@@ -37,11 +37,13 @@ pub fn wiring(editor: Editor, step: Signal<String>, root: Path, takes: fn(&Path)
 
 #[component]
 pub fn Arguments(title: &'static str, #[prop(into)] step: Signal<String>) -> impl IntoView {
-    let editor = use_editor();
+    let editor = use_shown();
     let schema = Memo::new(move |_| {
         let (document, key) = (editor.content.get(), step.get());
         let root = match document.step(&key) {
-            Some(step) if !step.is_output() => document.tool(step.name()).and_then(|tool| tool.input_schema()),
+            Some(step) if !document.gives_result(step) => {
+                document.tool(step.name()).and_then(|tool| tool.input_schema())
+            }
             None if key != OUTPUT_ID => None,
             _ => document.field("output_schema"),
         };
@@ -61,5 +63,5 @@ pub fn OtherProblems(#[prop(into)] step: Signal<String>) -> impl IntoView {
         let keys: &[&str] = if found.step.as_deref() == Some(OUTPUT_ID) { &[] } else { &FORM_KEYS };
         found.at.as_ref().is_none_or(|at| !keys.iter().chain(&["args"]).any(|key| at.is_under(key)))
     };
-    view! { <Notes problems=problems_of(use_editor(), step) concerns /> }
+    view! { <Notes problems=problems_of(use_shown(), step) concerns /> }
 }

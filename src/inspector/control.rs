@@ -10,18 +10,19 @@ use super::{
     sources,
 };
 use crate::{
-    editor::use_editor,
+    editor::use_shown,
     form::{Change, FormSchema, Picker, ValueForm},
     ui::{Icon, icons},
 };
 
 #[component]
 pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
-    let editor = use_editor();
+    let editor = use_shown();
     let schema = Memo::new(move |_| {
         let document = editor.content.get();
         FormSchema::new(&document, document.step(&step.read()).map(|step| form_schema(&document, step)).as_ref())
     });
+    let tool = Memo::new(move |_| editor.content.with(|it| it.tool(it.step(&step.read())?.name()).cloned()));
     let written = move |key: &str| {
         editor.content.read().step(&step.read()).map(|step| step.json()[key].clone()).unwrap_or_default()
     };
@@ -50,7 +51,7 @@ pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
         let search = move |query: String| sources::to_start(&editor.content.read(), &step.read(), addition, &query);
         let press = move |_| if addition.question.is_some() { is_picking.set(true) } else { add(String::new()) };
         view! {
-            <Show when=move || addition.can_join(&value.read())>
+            <Show when=move || addition.can_join(&value.read(), tool.read().as_deref())>
                 <button type="button" class="button small quiet" on:click=press>
                     <Icon icon=icons::LuPlus />
                     {addition.label}

@@ -1,7 +1,8 @@
 //! The form for the keys that say when and how a step runs, and what each key starts as.
 
 use planwire_engine::{
-    Document, Path, Step,
+    Document, Path, Step, Tool,
+    builtin::is_builtin,
     check::read_schema,
     control::{DEFAULT_CONCURRENCY, DEFAULT_RETRY_DELAY_MS, Op},
     reference::Template,
@@ -22,6 +23,7 @@ enum Start {
     Until,
     Cursor,
     Page,
+    Link,
 }
 
 /// One way to give a step a key that it lacks.
@@ -37,7 +39,7 @@ const fn addition(label: &'static str, key: &'static str, start: Start, question
     Addition { label, key, question, start }
 }
 
-pub static ADDITIONS: [Addition; 7] = [
+pub static ADDITIONS: [Addition; 8] = [
     addition("Only when", "when", Start::Condition, Some("Which value decides whether the step runs?")),
     addition("Unless", "unless", Start::Condition, Some("Which value decides whether the step is skipped?")),
     addition("For each", "for_each", Start::List, Some("Call the step for each element of")),
@@ -45,13 +47,21 @@ pub static ADDITIONS: [Addition; 7] = [
     addition("Repeat until", "repeat", Start::Until, Some("Which part of the reply says that it is done?")),
     addition("Page by cursor", "repeat", Start::Cursor, Some("Which part of the reply is the next cursor?")),
     addition("Page by number", "repeat", Start::Page, Some("Which list in the reply is empty after the last page?")),
+    addition("Page by Link header", "repeat", Start::Link, None),
 ];
 
 impl Addition {
-    /// Whether a step with these keys can take this one too.
-    pub fn can_join(&self, keys: &Value) -> bool {
+    /// Whether a step with these keys, which calls `tool`, can take this one too.
+    pub fn can_join(&self, keys: &Value, tool: Option<&Tool>) -> bool {
+        let suits = |tool: &Tool| match self.start {
+            Start::Retry => makes_requests(tool),
+            Start::Link => tool.http_method().is_some(),
+            _ => true,
+        };
         let rivals = ["for_each", "repeat"];
-        keys[self.key].is_null() && (!rivals.contains(&self.key) || rivals.iter().all(|key| keys[key].is_null()))
+        tool.is_none_or(suits)
+            && keys[self.key].is_null()
+            && (!rivals.contains(&self.key) || rivals.iter().all(|key| keys[key].is_null()))
     }
 
     /// Whether a reference to a value of this type can start it.
@@ -84,6 +94,7 @@ impl Addition {
             Start::Retry => json!({"attempts": 3}),
             Start::Until => json!({"max": 10, "until": condition()}),
             Start::Cursor => json!({"max": 50, "cursor": {"arg": arg(&["cursor", "token", "after"]), "from": source}}),
+            Start::Link => json!({"max": 50, "link": true}),
             Start::Page => json!({"max": 50, "page": {"arg": arg(&["page"]), "items": source}}),
         };
         // With no argument to guess, the form asks for one.
@@ -94,6 +105,11 @@ impl Addition {
         }
         Some(value)
     }
+}
+
+/// Whether a call of the tool is itself a request, which can time out and be tried again.
+pub fn makes_requests(tool: &Tool) -> bool {
+    if is_builtin(tool) { ["get_url", "http_get"].contains(&tool.name()) } else { !tool.has_body() }
 }
 
 /// Counts, delays and names are fixed when the workflow is written.
@@ -140,9 +156,9 @@ fn condition_schema(document: &Document, step: &Step, key: &str, condition: &Val
 /// The schema of the keys that the step has. The others are added with [`ADDITIONS`], which keeps the form short.
 pub fn form_schema(document: &Document, step: &Step) -> Value {
     let keys = step.json();
-    let only_set = |mut fields: Value, set: &Value, also: &str| {
+    let only_set = |mut fields: Value, set: &Value, also: &[&str]| {
         if let Some(fields) = fields.as_object_mut() {
-            fields.retain(|key, _| key == also || !set[key].is_null());
+            fields.retain(|key, _| also.contains(&key.as_str()) || !set[key].is_null());
         }
         fields
     };
@@ -157,17 +173,19 @@ pub fn form_schema(document: &Document, step: &Step) -> Value {
         "until": condition("repeat", &keys["repeat"]["until"], "Stop once this holds for the latest reply."),
         "cursor": {"description": "Pass each reply's cursor on to this argument.", "properties": {"arg": arg, "from": {}}},
         "page": {"description": "Count this argument up until the list is empty.", "properties": {"arg": arg, "items": {}}},
+        "link": {"type": "boolean", "description": "Follow each reply's Link header to the next page, on the same host."},
+        "delay_ms": count("A pause between calls, in milliseconds."),
     });
     let fields = json!({
         "when": condition("when", &keys["when"], "Run the step only if this holds."),
         "unless": condition("unless", &keys["unless"], "Skip the step if this holds."),
         "for_each": {"type": "array", "description": "One call for each element, which arguments read as item."},
         "concurrency": {"type": "integer", "default": DEFAULT_CONCURRENCY, "description": "How many calls run at once."},
-        "repeat": {"properties": only_set(repeat, &keys["repeat"], "max")},
+        "repeat": {"properties": only_set(repeat, &keys["repeat"], &["max", "delay_ms"])},
         "retry": {"description": "Try again after a network error, a timeout or a busy server.", "properties": {
             "attempts": count("The first call counts."),
             "delay_ms": {"type": "integer", "default": DEFAULT_RETRY_DELAY_MS, "description": "The first wait. It doubles each time."},
         }},
     });
-    json!({"properties": only_set(fields, keys, if step.is_loop() { "concurrency" } else { "" })})
+    json!({"properties": only_set(fields, keys, if step.is_loop() { &["concurrency"] } else { &[] })})
 }

@@ -13,14 +13,21 @@ use super::{
     interface_field::{Tree, field_list},
 };
 use crate::{
-    editor::use_editor,
+    editor::use_shown,
     form::{JsonEditor, JsonSwitch},
 };
 
 #[component]
 pub fn Interface(side: Side) -> impl IntoView {
-    let editor = use_editor();
+    let editor = use_shown();
+    let is_inside = untrack(|| editor.open_tool()).is_some();
     let (key, title, about) = match side {
+        Side::Input if is_inside => {
+            (INPUT_ID, "Input", "The arguments of this tool. Its steps can be wired to these fields.")
+        }
+        Side::Output if is_inside => {
+            (OUTPUT_ID, "Output", "What a call of this tool gives. With no fields, that is every step's result.")
+        }
         Side::Input => {
             (INPUT_ID, "Input", "What the workflow asks for each time it starts. Steps can be wired to these fields.")
         }

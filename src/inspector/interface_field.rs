@@ -10,7 +10,7 @@ use super::{
     name_field::NameField,
 };
 use crate::{
-    editor::{Editor, use_editor},
+    editor::{Editor, use_shown},
     form::{focus_last_row, plain},
     ui::{Icon, IconButton, icons},
 };
@@ -24,7 +24,7 @@ pub struct Tree {
 
 /// The fields inside the row that `trail` leads to, or with no trail those at the top.
 pub fn field_list(tree: Tree, trail: Vec<usize>) -> AnyView {
-    let editor = use_editor();
+    let editor = use_shown();
     let trail = StoredValue::new(trail);
     let owner = Memo::new(move |_| {
         let rows = tree.rows.read();
@@ -69,7 +69,7 @@ fn commit(
 
 #[component]
 fn FieldRow(tree: Tree, trail: Vec<usize>) -> impl IntoView {
-    let (editor, side) = (use_editor(), tree.side);
+    let (editor, side) = (use_shown(), tree.side);
     let stored = StoredValue::new(trail.clone());
     let row = Memo::new(move |_| row_at(&tree.rows.read(), &stored.read_value()).cloned().unwrap_or_default());
     let fields = move || side.fields(&editor.document_untracked());
@@ -131,7 +131,7 @@ fn FieldRow(tree: Tree, trail: Vec<usize>) -> impl IntoView {
 
 #[component]
 fn Options(side: Side, row: Memo<Row>, trail: StoredValue<Vec<usize>>) -> impl IntoView {
-    let editor = use_editor();
+    let editor = use_shown();
     let fields = move || side.fields(&editor.document_untracked());
     let count = Memo::new(move |_| row.read().options.len());
     let list = NodeRef::<html::Div>::new();

@@ -1,6 +1,7 @@
 //! The panel that shows, and edits, whatever is selected.
 
 mod arguments;
+mod ask;
 mod control;
 mod control_keys;
 mod interface;
@@ -8,10 +9,12 @@ mod interface_edits;
 mod interface_field;
 mod interface_rows;
 mod interface_wires;
+mod limits;
 mod name_field;
 mod overview;
 mod sources;
 mod step;
+mod workflow_tool;
 
 use leptos::prelude::*;
 use planwire_engine::{
@@ -22,7 +25,7 @@ use planwire_engine::{
 use self::interface_edits::Side;
 pub use self::interface_rows::types;
 use crate::{
-    editor::{Editor, use_editor},
+    editor::{Editor, use_shown},
     ui::Tone,
 };
 
@@ -37,9 +40,9 @@ enum Subject {
 
 #[component]
 pub fn Inspector() -> impl IntoView {
-    let editor = use_editor();
-    let subject = Memo::new(move |before: Option<&(String, Subject)>| {
-        let (selection, workflow) = (editor.selection.read(), editor.workflow_id.get());
+    let editor = use_shown();
+    let subject = Memo::new(move |before: Option<&(u32, Subject)>| {
+        let (selection, workflow) = (editor.selection.read(), editor.visit.get());
         let before = before.filter(|(open, _)| *open == workflow).map(|(_, subject)| subject);
         let subject = match (selection.first().map(String::as_str), before) {
             _ if selection.len() > 1 => Subject::Several,

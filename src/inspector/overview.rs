@@ -7,21 +7,27 @@ use planwire_engine::{
 };
 use serde_json::Value;
 
-use super::apply_typed;
+use super::{apply_typed, limits::Limits, workflow_tool::WorkflowTool};
 use crate::{
-    editor::{Panel, use_editor},
+    canvas::use_stage,
+    editor::{Panel, use_shown},
     ui::{Empty, Icon, counted, icons},
 };
 
 #[component]
 pub fn Overview() -> impl IntoView {
-    let editor = use_editor();
+    let editor = use_shown();
     let read = move |key: &str| editor.content.read().field(key).and_then(Value::as_str).unwrap_or_default().to_owned();
     let write = move |key: &str, text: String| {
         apply_typed(editor, Edit::SetField { key: key.to_owned(), value: (!text.is_empty()).then(|| text.into()) });
     };
+    let is_inside = untrack(|| editor.open_tool()).is_some();
     let errors = Memo::new(move |_| editor.diagnostics.read().iter().filter(|found| found.is_error()).count());
     let advice = move || match (editor.content.read().steps().is_empty(), errors.get()) {
+        (true, _) | (_, 0) if is_inside => {
+            "Steps here read only this tool's Input and each other. A change holds for every call of the tool."
+                .to_owned()
+        }
         (true, _) => {
             "Describe what you want done in the box on the canvas, or drag in a tool from the left.".to_owned()
         }
@@ -30,8 +36,10 @@ pub fn Overview() -> impl IntoView {
         }
         (false, errors) => format!("Mend {} before this workflow can start.", counted(errors, "error")),
     };
-    view! {
-        <section class="inspector-section">
+    let about = if is_inside {
+        view! { <WorkflowTool name=Signal::derive(move || editor.open_tool().unwrap_or_default()) /> }.into_any()
+    } else {
+        view! {
             <h2>"Workflow"</h2>
             <label class="field">
                 <span class="field-label">"Title"</span>
@@ -41,6 +49,12 @@ pub fn Overview() -> impl IntoView {
                 <span class="field-label">"Purpose"</span>
                 <textarea rows="4" prop:value=move || read("task") on:input=move |event| write("task", event_target_value(&event)) />
             </label>
+        }
+        .into_any()
+    };
+    view! {
+        <section class="inspector-section">
+            {about}
             <div class="row">
                 <button type="button" class="button grow" on:click=move |_| editor.select(INPUT_ID)>
                     <Icon icon=icons::LuLogIn />
@@ -59,12 +73,13 @@ pub fn Overview() -> impl IntoView {
                 <button type="button" class="button" on:click=move |_| editor.panel.set(Some(Panel::Problems))>"Show what is wrong"</button>
             </Show>
         </section>
+        {(!is_inside).then(Limits)}
     }
 }
 
 #[component]
 pub fn Several() -> impl IntoView {
-    let editor = use_editor();
+    let (editor, stage) = (use_shown(), use_stage());
     let steps = Memo::new(move |_| {
         let document = editor.content.get();
         Vec::from_iter(
@@ -82,6 +97,10 @@ pub fn Several() -> impl IntoView {
             <Empty icon=icons::LuLayers title=format!("{} selected", counted(editor.selection.read().len(), "node"))>
                 <div class="stack">
                     "Drag one to move them all."
+                    <button type="button" class="button" hidden=count == 0 on:click=move |_| stage.group_selection()>
+                        <Icon icon=icons::LuGroup />
+                        "Group into a workflow"
+                    </button>
                     <button type="button" class="button danger" hidden=count == 0 on:click=delete>
                         <Icon icon=icons::LuTrash2 />
                         {format!("Delete {}", counted(count, "step"))}

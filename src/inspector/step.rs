@@ -1,17 +1,20 @@
 //! The selected step.
 
 use leptos::prelude::*;
-use planwire_engine::{Edit, Path, Tool};
+use planwire_engine::{Edit, Path, Tool, builtin::ASK};
 use serde_json::{Value, json};
 
 use super::{
     arguments::{Arguments, OtherProblems, change_step},
+    ask::Ask,
     control::WhenAndHow,
+    control_keys::makes_requests,
     name_field::NameField,
     sources::steps_to_wait_for,
 };
 use crate::{
-    editor::use_editor,
+    canvas::use_stage,
+    editor::use_shown,
     form::{FormSchema, Picker, ValueForm},
     run::StepCall,
     ui::{Icon, IconButton, icons},
@@ -19,7 +22,7 @@ use crate::{
 
 #[component]
 pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
-    let editor = use_editor();
+    let editor = use_shown();
     let key = RwSignal::from(shared_key.clone());
     let step = Memo::new(move |_| editor.content.read().step(&key.read()).cloned());
     let tool = Memo::new(move |_| editor.content.read().tool(step.get()?.name()).cloned());
@@ -30,6 +33,14 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
         shared_key.set(id.to_owned());
         Ok(())
     };
+    let stage = use_stage();
+    let has_body = Memo::new(move |_| tool.get().is_some_and(|tool| tool.has_body()));
+    let asks = Memo::new(move |_| step.get().is_some_and(|step| editor.content.read().calls_builtin(&step, ASK)));
+    // A key that is there all the same stays in sight, so that it can be taken out.
+    let has_timeout = Memo::new(move |_| {
+        tool.get().is_none_or(|tool| makes_requests(&tool))
+            || step.get().is_some_and(|step| !step.json()["timeout_ms"].is_null())
+    });
     let delete = move |_| _ = editor.apply(Edit::RemoveSteps { steps: vec![key.get_untracked()] });
     view! {
         <section class="inspector-section">
@@ -38,18 +49,25 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
                 <IconButton icon=icons::LuTrash2 label="Delete step" on_click=delete />
             </div>
             {move || tool.get().map(|tool| about(&tool, &id.read()))}
+            <button type="button" class="button" hidden=move || !has_body.get() on:click=move |_| stage.open_selection()>
+                <Icon icon=icons::LuFolderOpen />
+                "Open its steps"
+            </button>
             <OtherProblems step=key />
         </section>
         <section class="inspector-section">
-            <Arguments title="Arguments" step=key />
+            <Show when=move || asks.get() fallback=move || view! { <Arguments title="Arguments" step=key /> }>
+                <Ask step=key />
+            </Show>
         </section>
         <section class="inspector-section">
             <h2 class="section-title">"When and how"</h2>
             <WhenAndHow step=key />
             <Order step=key />
-            <Timeout step=key />
+            <Show when=move || has_timeout.get()><Timeout step=key /></Show>
         </section>
-        <StepCall step=key />
+        // A run's record goes by the ids of the main workflow.
+        <Show when=move || editor.open_tool().is_none()><StepCall step=key /></Show>
     }
 }
 
@@ -69,7 +87,7 @@ fn about(tool: &Tool, id: &str) -> impl IntoView + use<> {
 
 #[component]
 fn Order(step: RwSignal<String>) -> impl IntoView {
-    let editor = use_editor();
+    let editor = use_shown();
     let waited = Memo::new(move |_| {
         editor
             .content
@@ -117,7 +135,7 @@ fn Order(step: RwSignal<String>) -> impl IntoView {
 
 #[component]
 fn Timeout(step: RwSignal<String>) -> impl IntoView {
-    let editor = use_editor();
+    let editor = use_shown();
     let field =
         json!({"type": "integer", "default": 60_000, "description": "How long the call may take, in milliseconds."});
     let schema = FormSchema::new(&editor.document_untracked(), Some(&json!({"properties": {"timeout_ms": field}})));

@@ -143,12 +143,8 @@ impl Draft {
             }
         }
         let mut edits = vec![Edit::PutTools { tools: vec![self.to_json()] }];
-        if let Some(old) = old_name.filter(|old| *old != name) {
-            let callers = document.keyed_steps().filter(|(_, step)| step.name() == old);
-            edits.extend(callers.map(|(key, _)| Edit::SetTool { step: key.to_string(), tool: name.to_owned() }));
-            // Last caller first: where ids repeat, a step that takes the new name changes the keys of those after it.
-            edits[1..].reverse();
-            edits.push(Edit::RemoveTool { name: old.to_owned() });
+        if let Some(old) = old_name {
+            edits.insert(0, Edit::RenameTool { name: old.to_owned(), to: name.to_owned() });
         }
         Ok(Edit::Batch { edits })
     }

@@ -13,6 +13,7 @@ use planwire_graph::geometry::{Point, point};
 use crate::{
     canvas::use_stage,
     catalog::use_catalog,
+    editor::use_editor,
     run::TryDialog,
     ui::{Icon, IconButton, icons},
 };
@@ -24,6 +25,7 @@ const GRIP: Point = point(40.0, 20.0);
 pub fn tool_icon(tool: &Tool) -> icondata_core::Icon {
     match tool.is_read_only() {
         _ if is_builtin(tool) => icons::LuSquareFunction,
+        _ if tool.has_body() => icons::LuWorkflow,
         true => icons::LuSearch,
         false => icons::LuSend,
     }
@@ -34,7 +36,7 @@ type Edited = RwSignal<Option<Option<Arc<Tool>>>>;
 
 #[component]
 pub fn Palette() -> impl IntoView {
-    let (editor, catalog) = (use_stage().editor, use_catalog());
+    let (stage, editor, catalog) = (use_stage(), use_editor(), use_catalog());
     let (query, edited) = (RwSignal::new(String::new()), Edited::default());
     let form = move |tool: Option<Arc<Tool>>| {
         let (before, original) = (editor.document_untracked(), tool.clone());
@@ -57,6 +59,10 @@ pub fn Palette() -> impl IntoView {
             <button type="button" class="button" on:click=move |_| edited.set(Some(None))>
                 <Icon icon=icons::LuPlus />
                 "Add an HTTP tool"
+            </button>
+            <button type="button" class="button" on:click=move |_| stage.add_workflow_tool()>
+                <Icon icon=icons::LuWorkflow />
+                "New workflow tool"
             </button>
         </div>
         {move || edited.get().map(form)}

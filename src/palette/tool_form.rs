@@ -22,7 +22,8 @@ const METHODS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
     let editor = use_editor();
     let old_name = StoredValue::new(tool.as_ref().map(|tool| tool.name().to_owned()));
-    let is_new = tool.is_none();
+    // A trial has the one tool alone, without those that a body calls.
+    let (is_new, has_body) = (tool.is_none(), tool.as_ref().is_some_and(|tool| tool.has_body()));
     let draft =
         RwSignal::new(Draft::new(&editor.document_untracked(), tool.map_or(json!({}), |tool| tool.json().clone())));
     let (problem, shows_json) = (RwSignal::new(None::<String>), RwSignal::new(false));
@@ -86,7 +87,7 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
                     <Show when=move || !is_trying.get()>
                         <JsonSwitch name="the tool" is_on=shows_json />
                     </Show>
-                    <button type="button" class="button" on:click=move |_| is_trying.update(|is_on| *is_on = !*is_on)>
+                    <button type="button" class="button" hidden=has_body on:click=move |_| is_trying.update(|is_on| *is_on = !*is_on)>
                         {move || if is_trying.get() { "Back to the form" } else { "Try" }}
                     </button>
                     <span class="grow" />

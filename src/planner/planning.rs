@@ -108,6 +108,7 @@ impl Planning {
         let copies = adopt(&document, &plan.document, plan.document.steps().iter().map(|step| step.name()));
         let has_landed = self.editor.apply(Edit::Batch { edits: vec![copies, plan.edit_for(&document)] });
         if has_landed {
+            self.editor.leave_to(0);
             self.editor.selection.set(Default::default());
             self.editor.badges.set(Default::default());
             self.editor.fit();

@@ -1,5 +1,6 @@
 //! Running the open workflow: the button, the dialog on the way, and the views of a run.
 
+mod answer;
 mod button;
 mod dialog;
 mod items;

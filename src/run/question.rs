@@ -1,14 +1,15 @@
-//! A call that waits for the user: one to approve, or a write whose outcome an earlier run never learnt.
+//! A call that waits for the user: one to approve, a write whose outcome an earlier run never learnt, or a step that asks.
 
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use planwire_engine::run::{Decision, Question, QuestionKind};
+use planwire_engine::run::{CallId, Decision, Question, QuestionKind};
 
 use super::{
+    answer::{AnswerForm, FileForm, LastAnswer},
     dialog::{check_fields, submit_once},
     json_tree::JsonTree,
-    runs::use_runs,
+    runs::{Runs, use_runs},
     step_call::request_view,
 };
 use crate::{
@@ -20,45 +21,79 @@ use crate::{
 #[component]
 pub fn NextQuestion() -> impl IntoView {
     let runs = use_runs();
+    provide_context(LastAnswer::default());
     let next = Memo::new_with_compare(
         move |_| runs.next_question(),
         |old, new| old.map(|old| old.as_ref().map(Arc::as_ptr)) != new.map(|new| new.as_ref().map(Arc::as_ptr)),
     );
     // Rebuilt in place, a form would keep the focus on Approve, and a held key would approve the next call unseen.
     let key = |question: &Arc<Question>| Arc::as_ptr(question) as usize;
-    view! { <For each=move || next.get() key children=|question| view! { <QuestionForm question /> } /> }
+    let form = |question: Arc<Question>| match question.kind {
+        QuestionKind::Answer => view! { <AnswerForm question /> }.into_any(),
+        QuestionKind::File => view! { <FileForm question /> }.into_any(),
+        QuestionKind::Approval | QuestionKind::OutcomeUnknown => view! { <QuestionForm question /> }.into_any(),
+    };
+    view! { <For each=move || next.get() key children=form /> }
+}
+
+/// Where a call is, in words: `each #2/send` is "each, item 2 of 3 › send".
+pub(super) fn call_name(runs: Runs, call: &CallId) -> String {
+    let total = |id: &str| untrack(|| runs.with_record(|record| record.step(id)?.items.total)).flatten();
+    let path = call.to_string();
+    let level = |(depth, level): (usize, &str)| match level.split_once(" #") {
+        Some((id, number)) => match total(id).filter(|_| depth == 0) {
+            Some(total) => format!("{id}, item {number} of {total}"),
+            None => format!("{id}, call {number}"),
+        },
+        None => level.to_owned(),
+    };
+    Vec::from_iter(path.split('/').enumerate().map(level)).join(" › ")
+}
+
+/// The answer before this one took the focus away with its form.
+pub(super) fn taking_focus() -> NodeRef<html::Form> {
+    let form = NodeRef::<html::Form>::new();
+    form.on_load(|form| {
+        request_animation_frame(move || {
+            if document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
+                _ = form.focus();
+            }
+        });
+    });
+    form
+}
+
+/// The second click of a double click would answer the next question unseen.
+pub(super) fn deciding(
+    runs: Runs,
+    question: StoredValue<Arc<Question>>,
+    decision: Decision,
+) -> impl Fn(ev::MouseEvent) {
+    move |event| {
+        if event.detail() <= 1 {
+            runs.answer(&question.get_value(), decision.clone());
+        }
+    }
 }
 
 #[component]
 fn QuestionForm(question: Arc<Question>) -> impl IntoView {
     let runs = use_runs();
     let Question { call, kind, args, request, problem, .. } = Question::clone(&question);
-    let (schema, element, total) = untrack(|| {
+    let (schema, element) = untrack(|| {
         runs.with_record(|record| {
             let schema = record.document.tool(&question.tool).and_then(|tool| tool.input_schema());
-            let total = record.step(&call.step).and_then(|step| step.items.total);
-            (Some(FormSchema::new(&record.document, schema)), record.element(&call).cloned(), total)
+            (Some(FormSchema::new(&record.document, schema)), record.element(&call).cloned())
         })
     })
     .unwrap_or_default();
-    let name = match (call.item, total) {
-        (Some(item), Some(total)) => format!("{}, item {} of {total}", call.step, item + 1),
-        (Some(round), None) => format!("{}, call {}", call.step, round + 1),
-        (None, _) => call.step,
-    };
+    let name = call_name(runs, &call);
     let is_approval = kind == QuestionKind::Approval;
     let (is_editing, problem) = (RwSignal::new(problem.is_some()), RwSignal::new(problem));
     let (edited, question) = (RwSignal::new(args.clone()), StoredValue::new(question));
 
     let answer = move |decision| runs.answer(&question.get_value(), decision);
-    // The second click of a double click would answer the next question unseen.
-    let on_click = move |decision: Decision| {
-        move |event: ev::MouseEvent| {
-            if event.detail() <= 1 {
-                answer(decision.clone());
-            }
-        }
-    };
+    let on_click = move |decision| deciding(runs, question, decision);
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         match check_fields(&event) {
@@ -75,15 +110,7 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
         (None, Some(request)) => request_view(request).into_any(),
         (None, None) => view! { <div><JsonTree value=Arc::new(args.clone()) /></div> }.into_any(),
     };
-    let form = NodeRef::<html::Form>::new();
-    // The answer before this one took the focus away with its form.
-    form.on_load(|form| {
-        request_animation_frame(move || {
-            if document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
-                _ = form.focus();
-            }
-        });
-    });
+    let form = taking_focus();
     let (title, yes, no) = match is_approval {
         true => (format!("Approve {name}?"), "Approve", "Reject"),
         false => (format!("Did {name} take effect?"), "Send it again", "Fail the step"),

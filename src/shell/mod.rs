@@ -30,7 +30,7 @@ pub fn App() -> impl IntoView {
     provide_context(editor);
     provide_context(Appearance::restore());
     provide_context(SecretStore::restore());
-    provide_context(Stage::new(editor));
+    provide_context(Stage::new(editor.shown()));
     provide_context(Commands::new());
     // A small screen has room for the dock's panel or the inspector, not both.
     Effect::new(move || {
@@ -61,7 +61,7 @@ pub fn App() -> impl IntoView {
                 </Show>
                 <main class="stage">
                     <Canvas />
-                    <div class="stage-bottom">
+                    <div class="stage-bottom" hidden=move || editor.open_tool().is_some()>
                         <files::Gallery />
                         <planner::TaskBox />
                     </div>

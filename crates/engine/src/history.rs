@@ -44,7 +44,9 @@ impl History {
         preparation.map(|preparation| prepared.apply(preparation)).transpose()?;
         let mut edited = prepared.clone();
         edited.apply(edit)?;
-        if edited.same_but_for_layout(&prepared) && edited.layout == prepared.layout {
+        // The layout of a body is in its tool.
+        let same_tools = || std::ptr::eq(edited.tools(), prepared.tools()) || edited.tools() == prepared.tools();
+        if edited.same_but_for_layout(&prepared) && edited.layout == prepared.layout && same_tools() {
             return Ok(false);
         }
         let before = std::mem::replace(&mut self.present, edited);

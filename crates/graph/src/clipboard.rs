@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use planwire_engine::{
     Document, Edit, Step,
+    builtin::is_builtin,
     catalog::{self, Merged},
     document::{OUTPUT_ID, fresh_id},
 };
@@ -27,7 +28,8 @@ pub fn copy(document: &Document, scene: &Scene, is_selected: impl Fn(&str) -> bo
     if steps.is_empty() && copied_notes.is_empty() {
         return None;
     }
-    let tools = steps.iter().filter_map(|(_, step)| Some(document.declared_tool(step.name())?.json().clone()));
+    let called = document.tools_behind(steps.iter().map(|(_, step)| step.name()));
+    let tools = called.into_iter().filter(|tool| !is_builtin(tool)).map(|tool| tool.json().clone());
     let places =
         steps.iter().filter_map(|(key, step)| Some((step.id().to_owned(), scene.rect_of(key)?.min.position())));
     let mut copied = Document::default();

@@ -1,8 +1,10 @@
 //! How a node shows when and how its step runs: ports for the keys that take wires, and tags for the rest.
 
 use planwire_engine::{
-    Path, Step,
-    control::{Condition, Control, Operand},
+    Document, Path, Step,
+    builtin::{ASK, END, READ_FILE},
+    control::{Condition, Control, Operand, Paging, Repeat},
+    document::OUTPUT_ID,
     reference::Template,
 };
 
@@ -48,15 +50,22 @@ fn short(operand: &Operand) -> String {
     preview(&operand.value).or_else(field).unwrap_or_default()
 }
 
-pub(crate) fn tags(control: &Control, is_pinned: bool) -> Vec<Tag> {
+pub(crate) fn tags(step: &Step, control: &Control, is_pinned: bool) -> Vec<Tag> {
     let tag = |kind, text: String| Tag { kind, text };
     let repeat = control.repeat.as_ref().map(|repeat| {
-        tag(TagKind::Repeat, format!("≤ {} {}", repeat.max, if repeat.paging.is_some() { "pages" } else { "calls" }))
+        let unit = match repeat.paging {
+            Some(Paging::Link) => "pages by Link",
+            Some(_) => "pages",
+            None => "calls",
+        };
+        tag(TagKind::Repeat, format!("≤ {} {unit}", repeat.max))
     });
+    let pause = Repeat::delay_ms(step).filter(|delay_ms| *delay_ms > 0);
     let tags = [
         is_pinned.then(|| tag(TagKind::Pinned, "pinned".to_owned())),
         control.for_each.as_ref().map(|each| tag(TagKind::Loop, format!("{} at once", each.concurrency))),
         repeat,
+        pause.map(|delay_ms| tag(TagKind::Pause, format!("{} apart", duration(delay_ms)))),
         control
             .retry
             .filter(|retry| retry.attempts > 1)
@@ -65,4 +74,37 @@ pub(crate) fn tags(control: &Control, is_pinned: bool) -> Vec<Tag> {
         control.continues_on_error.then(|| tag(TagKind::Continues, "may fail".to_owned())),
     ];
     tags.into_iter().flatten().collect()
+}
+
+/// What is special about the step's tool. `writes` looks through bodies.
+pub(crate) fn tool_tags(document: &Document, step: &Step, writes: bool) -> Vec<Tag> {
+    let tag = |kind, text: &str| Tag { kind, text: text.to_owned() };
+    if let Some(tool) = document.declared_tool(step.name()).filter(|tool| tool.has_body()) {
+        let count = tool.callees().filter(|name| *name != OUTPUT_ID).count();
+        let size = tag(TagKind::Body, &format!("{count} {}", if count == 1 { "step" } else { "steps" }));
+        return [Some(size), writes.then(|| tag(TagKind::Writes, "writes"))].into_iter().flatten().collect();
+    }
+    let special = [
+        (END, TagKind::Ends, "ends here"),
+        (ASK, TagKind::Asks, "asks you"),
+        (READ_FILE, TagKind::Asks, "asks for a file"),
+    ];
+    let own = special.into_iter().filter(|(name, ..)| document.calls_builtin(step, name));
+    own.map(|(_, kind, text)| tag(kind, text)).collect()
+}
+
+pub(crate) fn limit_tags(document: &Document) -> Vec<Tag> {
+    let Some(limits) = document.field("limits") else { return Vec::new() };
+    let rates = limits["calls_per_second"].as_object().filter(|rates| !rates.is_empty());
+    let texts = [
+        limits["timeout_ms"].as_u64().map(|time| format!("≤ {}", duration(time))),
+        limits["calls"].as_u64().map(|calls| format!("≤ {calls} calls")),
+        limits["tokens"].as_u64().map(|tokens| format!("≤ {tokens} tokens")),
+        rates.map(|_| "paced".to_owned()),
+    ];
+    texts.into_iter().flatten().map(|text| Tag { kind: TagKind::Limit, text }).collect()
+}
+
+fn duration(ms: u64) -> String {
+    if ms.is_multiple_of(1000) { format!("{} s", ms / 1000) } else { format!("{ms} ms") }
 }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use indexmap::IndexMap;
 use planwire_engine::{
     Document, Edit, Inferred, Path, Reference, Step, Tool,
-    builtin::is_builtin,
+    builtin::{ASK, is_builtin},
     control::Control,
     document::{INPUT_ID, OUTPUT_ID},
     reference::Channel,
@@ -46,6 +46,10 @@ pub struct Wire {
 struct Recipe {
     step: Arc<Step>,
     tool: Option<Arc<Tool>>,
+    /// It can change with another tool, which the body of this one calls.
+    writes: bool,
+    /// The workflow's output schema, where the step's arguments are the result.
+    result: Option<Arc<serde_json::Value>>,
     inferred: Option<Arc<Inferred>>,
     reads: Reads,
     folds: Folds,
@@ -83,6 +87,8 @@ impl Graph {
             let recipe = Recipe {
                 step: step.clone(),
                 tool: document.tool(step.name()).cloned(),
+                writes: document.tool(step.name()).is_some_and(|tool| document.writes(tool)),
+                result: document.shared_field("output_schema").filter(|_| document.gives_result(step)).cloned(),
                 inferred: document.inferred(key).cloned(),
                 reads: reads.remove(key.as_ref()).unwrap_or_default(),
                 folds: folds_of(key),
@@ -102,6 +108,8 @@ impl Graph {
         let old = self.recipes.get(key)?;
         let is_unchanged = Arc::ptr_eq(&old.step, &recipe.step)
             && is_same(old.tool.as_ref(), recipe.tool.as_ref())
+            && old.writes == recipe.writes
+            && is_same(old.result.as_ref(), recipe.result.as_ref())
             && old.inferred == recipe.inferred
             && old.reads == recipe.reads
             && old.folds == recipe.folds;
@@ -167,7 +175,7 @@ fn input_node(document: &Document, reads: &Reads, folds: &Folds) -> Node {
         Side::results(document.schema(document.field("input_schema")), reads, folds, &[]);
     ports.push(Port::new(Place::NewField, "new input"));
     let node = Node::new(NodeKind::Input, "Input", String::new());
-    Node { outputs: ports, hidden, shows_all: folds.shows_all, ..node }.sized()
+    Node { outputs: ports, tags: control::limit_tags(document), hidden, shows_all: folds.shows_all, ..node }.sized()
 }
 
 fn output_node(document: &Document, folds: &Folds) -> Node {
@@ -180,11 +188,12 @@ fn output_node(document: &Document, folds: &Folds) -> Node {
     Node { inputs: ports, hidden, shows_all: folds.shows_all, ..node }.sized()
 }
 
-fn step_node(document: &Document, key: &str, Recipe { step, tool, reads, folds, .. }: &Recipe) -> Node {
+fn step_node(document: &Document, key: &str, Recipe { step, tool, writes, reads, folds, .. }: &Recipe) -> Node {
     let method = tool.as_ref().and_then(|tool| tool.http_method());
     let channels: &[Channel] = if method.is_some() { &Channel::ALL } else { &[Channel::Output, Channel::Error] };
     let kind = match tool {
         Some(tool) if is_builtin(tool) => NodeKind::Builtin,
+        Some(tool) if tool.has_body() => NodeKind::Workflow,
         Some(tool) if tool.is_read_only() => NodeKind::Read,
         Some(_) => NodeKind::Write,
         None => NodeKind::Unknown,
@@ -195,17 +204,29 @@ fn step_node(document: &Document, key: &str, Recipe { step, tool, reads, folds, 
             let url = tool.json()["http"]["url"].as_str().unwrap_or_default();
             format!("{method} {}", url.split_once("://").map_or(url, |(_, rest)| rest))
         }
+        (Some(tool), None) if tool.has_body() && tool.description().is_empty() => "workflow tool".to_owned(),
         (Some(tool), None) => tool.description().to_owned(),
         (None, _) => "unknown tool".to_owned(),
     };
-    let inputs = Side::arguments(step, document.args_schema(step), folds);
+    let mut inputs = Side::arguments(step, document.args_schema(step), folds);
     let schema = document.output_schema_of(key).unwrap_or(Schema::ANY);
-    let outputs = Side::results(schema, reads, folds, channels);
+    let mut outputs = Side::results(schema, reads, folds, channels);
+    if document.gives_result(step) && reads.is_empty() {
+        // Nothing runs after an `end`, so its output is of no use to a wire.
+        (outputs.ports, outputs.hidden) = (Vec::new(), 0);
+    }
+    if document.calls_builtin(step, ASK) && !folds.shows_all {
+        // The output port shows the answer's type.
+        inputs
+            .ports
+            .retain(|port| port.wired || port.depth > 0 || port.unfolded == Some(true) || port.name != "schema");
+    }
     let (control, _) = Control::read(step);
+    let is_pinned = planwire_engine::debug::pin_of(document, step).is_some();
     Node {
         hidden: inputs.hidden + outputs.hidden,
         inputs: [control::ports(step, &control, folds.shows_all), inputs.ports].concat(),
-        tags: control::tags(&control, planwire_engine::debug::pin_of(document, step).is_some()),
+        tags: [control::tool_tags(document, step, *writes), control::tags(step, &control, is_pinned)].concat(),
         outputs: outputs.ports,
         shows_all: folds.shows_all,
         ..Node::new(kind, step.id(), subtitle)

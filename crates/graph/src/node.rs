@@ -23,6 +23,8 @@ pub enum NodeKind {
     Read,
     Write,
     Builtin,
+    /// A step whose tool has steps of its own.
+    Workflow,
     /// A step whose tool is not declared.
     Unknown,
     Note,
@@ -30,7 +32,7 @@ pub enum NodeKind {
 
 impl NodeKind {
     pub fn is_call(self) -> bool {
-        matches!(self, Self::Read | Self::Write | Self::Builtin | Self::Unknown)
+        matches!(self, Self::Read | Self::Write | Self::Builtin | Self::Workflow | Self::Unknown)
     }
 }
 
@@ -92,6 +94,16 @@ pub enum TagKind {
     Approval,
     Continues,
     Pinned,
+    /// The fixed pause between the calls of a `repeat`.
+    Pause,
+    /// How many steps a `workflow` tool has.
+    Body,
+    /// One of those steps writes.
+    Writes,
+    Ends,
+    Asks,
+    /// One of the run's limits, on the Input node.
+    Limit,
 }
 
 /// A word on how a step runs. Tags share one row, below the ports.

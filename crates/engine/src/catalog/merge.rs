@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::definitions::{self, Definitions, numbered};
-use crate::{Document, Edit, Tool};
+use crate::{Document, Edit, Tool, document::default_id};
 
 pub struct Merged {
     pub edit: Edit,
@@ -14,10 +14,15 @@ pub struct Merged {
     pub adds_tools: bool,
 }
 
-/// Copies `tools` of `from`, with the definitions that they need. Where a name is taken by something else, the
+/// Copies `tools` of `from`, with the definitions and, for a body, the tools that they need.
+/// Where a name is taken by something else, the
 /// newcomer gets a number; what `into` has already is not copied again.
 pub fn merge<'a>(into: &Document, from: &Document, tools: impl IntoIterator<Item = &'a Tool>) -> Merged {
-    let tools: Vec<&Tool> = tools.into_iter().collect();
+    let wanted: Vec<&Tool> = tools.into_iter().collect();
+    // Callees go first, so that a body can be given their new names before it is compared with its namesake.
+    let callees = from.callees_first(wanted.iter().flat_map(|tool| tool.callees()));
+    let mut tools: Vec<&Tool> = callees.iter().filter_map(|name| from.declared_tool(name)).map(AsRef::as_ref).collect();
+    tools.extend(&wanted);
     let mut copies: Vec<Value> = tools.iter().map(|tool| tool.json().clone()).collect();
     let held = with_needed(definitions::of(into).cloned().unwrap_or_default(), from, &mut copies);
     let arriving: HashSet<&str> = tools.iter().map(|tool| tool.name()).collect();
@@ -26,6 +31,7 @@ pub fn merge<'a>(into: &Document, from: &Document, tools: impl IntoIterator<Item
         if names.contains_key(tool.name()) {
             continue;
         }
+        redirect_body(&mut copy, &names);
         for number in 1.. {
             let name = numbered(tool.name(), number);
             copy["name"] = name.as_str().into();
@@ -44,6 +50,18 @@ pub fn merge<'a>(into: &Document, from: &Document, tools: impl IntoIterator<Item
         edit: Edit::Batch { edits: if adds_tools { putting(added, held) } else { Vec::new() } },
         names,
         adds_tools,
+    }
+}
+
+/// Makes the steps of a tool's body call the tools by their new `names`, under the ids that they had.
+fn redirect_body(tool: &mut Value, names: &HashMap<String, String>) {
+    for step in tool.pointer_mut("/workflow/steps").and_then(Value::as_array_mut).into_iter().flatten() {
+        let Some(old) = step["name"].as_str() else { continue };
+        let Some(new) = names.get(old).filter(|new| *new != old) else { continue };
+        if step["id"].is_null() {
+            step["id"] = default_id(old).into();
+        }
+        step["name"] = new.as_str().into();
     }
 }
 

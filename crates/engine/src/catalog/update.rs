@@ -142,7 +142,7 @@ fn copies<'a>(workflow: &'a Document, source: &Document) -> HashMap<&'a str, Vec
 }
 
 fn called(workflow: &Document) -> HashSet<&str> {
-    workflow.steps().iter().map(|step| step.name()).collect()
+    workflow.called_tools().into_iter().map(|tool| tool.name()).collect()
 }
 
 /// `new` as it takes the place of `old`: under its name, and with any result fields that the user added to it.

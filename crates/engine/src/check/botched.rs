@@ -24,7 +24,7 @@ const EXTENSIONS: [&str; 16] = [
 
 pub(super) fn find(report: &mut Report<'_>, key: &str, step: &Step) -> Vec<Diagnostic> {
     let mut found = Vec::new();
-    visit_strings(step.args(), &mut Path::args(), &mut |at, text| {
+    let mut visit = |at: &Path, text: &str| {
         if let Some(start) = text.find("{secret:") {
             let secret = text[start..].split_inclusive('}').next().unwrap_or_default();
             let message = format!(
@@ -35,9 +35,10 @@ pub(super) fn find(report: &mut Report<'_>, key: &str, step: &Step) -> Vec<Diagn
         } else if let Some((span, meant)) = first_botch(report.document, text) {
             let advice = meant.as_ref().map_or("source: STEP.output.field".to_owned(), Reference::source);
             let message = format!(
-                "{} holds `{}`, which is sent as plain text. A reference is written `{advice}`.",
+                "{} holds `{}`, which is {} as plain text. A reference is written `{advice}`.",
                 place(key, at),
-                &text[span.clone()]
+                &text[span.clone()],
+                if at.is_under("args") { "sent" } else { "read" },
             );
             report.meant.extend(meant.as_ref().map(|meant| meant.step.clone()));
             let rewrite = meant.filter(|meant| meant.step != key).map(|meant| {
@@ -51,8 +52,27 @@ pub(super) fn find(report: &mut Report<'_>, key: &str, step: &Step) -> Vec<Diagn
             });
             found.push(warning("botched_reference", message).at(key, at).fixes(rewrite));
         }
-    });
+    };
+    for name in ["args", "when", "unless", "for_each"] {
+        visit_strings(&step.json()[name], &mut Path::key(name), &mut visit);
+    }
     found
+}
+
+/// Where a condition or a loop is faulty because of a botched reference, that takes the fault's place and severity.
+/// The step's diagnostics begin at `first`.
+pub(super) fn explain_control(report: &mut Report<'_>, first: usize, botched: &mut [Diagnostic]) {
+    if botched.is_empty() {
+        return;
+    }
+    for fault in report.diagnostics.split_off(first) {
+        let place = fault.at.as_ref().filter(|at| fault.wire.is_none() && !at.is_under("args"));
+        let is_cause = |slip: &&mut Diagnostic| slip.at.as_ref().zip(place).is_some_and(|(at, to)| at.starts_with(to));
+        match place.and_then(|_| botched.iter_mut().find(is_cause)) {
+            Some(slip) => slip.severity = slip.severity.max(fault.severity),
+            None => report.add(fault),
+        }
+    }
 }
 
 /// The runs of characters that could be a dotted name, less a closing full stop.

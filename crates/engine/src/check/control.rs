@@ -5,6 +5,7 @@ use super::{
     report::{Report, did_you_mean, error, fix, place, remove_value, set_value, warning},
 };
 use crate::{
+    builtin::is_builtin,
     control::{self, Control, ControlFault, Paging, Repeat},
     document::Step,
     path::Path,
@@ -45,7 +46,7 @@ pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) -> Vec<&'st
         let message = format!("{} does nothing without `for_each`.", place(key, &at));
         report.add(warning("ignored_key", message).at(key, &at).fixes([remove_value(key, &at)]));
     }
-    let writes = report.document.tool(step.name()).is_some_and(|tool| !tool.is_read_only());
+    let writes = report.document.tool(step.name()).is_some_and(|tool| report.document.writes(tool));
     if writes && control.retry.is_some_and(|retry| retry.attempts > 1) {
         let at = Path::key("retry");
         let message = format!(
@@ -70,7 +71,17 @@ fn check_repeat(report: &mut Report<'_>, key: &str, step: &Step, repeat: &Repeat
             report.add(error("repeat_never_changes", message).at(key, &at));
         }
     }
-    let Some(paging) = repeat.paging.as_ref().filter(|paging| **paging != Paging::Link) else { return };
+    let Some(paging) = &repeat.paging else { return };
+    if *paging == Paging::Link {
+        let tool = report.document.tool(step.name());
+        // A tool with no binding may yet be given an `http` one.
+        if tool.is_some_and(|tool| tool.binding().map_or(is_builtin(tool), |(kind, _)| kind != "http")) {
+            let (whole, at) = (Path::key("repeat"), Path::key("repeat").join("link"));
+            let message = format!("`{key}` pages by the `Link` header, but only an HTTP tool's reply has one.");
+            report.add(error("link_without_http", message).at(key, &at).fixes([remove_value(key, &whole)]));
+        }
+        return;
+    }
     let counts = matches!(paging, Paging::Page { .. });
     let (arg, at) = (paging.arg(), Path::key("repeat").join(if counts { "page" } else { "cursor" }).join("arg"));
     let args = report.document.args_schema(step);

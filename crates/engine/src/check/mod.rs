@@ -1,6 +1,7 @@
 //! The checker: finds what is wrong with a document before it runs. `docs/diagnostics.md` lists what it reports.
 
 mod arguments;
+mod bodies;
 mod botched;
 mod builtins;
 mod cases;
@@ -8,8 +9,10 @@ mod conditions;
 mod control;
 mod cut_short;
 mod cycles;
+mod ends;
 mod ids;
 mod keys;
+mod limits;
 mod loops;
 mod output;
 mod report;
@@ -23,7 +26,10 @@ mod unknown_tools;
 mod unused;
 mod wires;
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use serde_json::Value;
 
@@ -36,6 +42,7 @@ pub use loops::loop_over;
 pub use sources::{read_schema, source_schema, wanted_schema};
 pub use wires::wire_fit;
 
+pub(crate) use skips::{Needs, Skips};
 pub(crate) use sources::{channel_schema, has_default};
 
 /// Checks documents. What an edit leaves alone is not compiled or checked again.
@@ -47,6 +54,8 @@ pub struct Checker {
     clean: HashSet<Arc<str>>,
     schemas: Schemas,
     tool_faults: Vec<tools::Fault>,
+    /// What was found in the body of each `workflow` tool that has been in use since the tools last changed.
+    body_faults: HashMap<String, Vec<Diagnostic>>,
 }
 
 impl Checker {
@@ -56,51 +65,82 @@ impl Checker {
         if previous.is_none() {
             self.schemas.forget();
             self.tool_faults = tools::faults(document);
+            self.body_faults.clear();
         }
+        let called = document.callees_first(document.steps().iter().map(|step| step.name()));
+        for tool in called.iter().filter_map(|name| document.declared_tool(name)) {
+            if !self.body_faults.contains_key(tool.name())
+                && let Some(body) = document.body_of(tool)
+            {
+                let mut report = Report::new(&body);
+                self.check_steps(&mut report, |_, _| false);
+                let faults = bodies::seen_from_outside(tool.name(), &body, report.diagnostics);
+                self.body_faults.insert(tool.name().to_owned(), faults);
+            }
+        }
+
         let mut report = Report::new(document);
-        let called: HashSet<&str> = document.steps().iter().map(|step| step.name()).collect();
         tools::report(&mut report, &self.tool_faults, &called);
-        self.schemas.check(&mut report);
-        ids::check(&mut report);
-        unknown_tools::check(&mut report);
-        unknown_steps::check(&mut report);
-
-        // A shared id hides faults in its readers, so what is found meanwhile says nothing about the next document.
-        let has_shared_ids = !report.shared_ids.is_empty();
-        let was_clean = std::mem::take(&mut self.clean);
-        for (key, step) in document.keyed_steps() {
-            let count = report.diagnostics.len();
-            let is_unchanged = |previous: &Document| has_same_inputs(previous, document, key, step);
-            if !(was_clean.contains(key) && previous.as_ref().is_some_and(is_unchanged)) {
-                self.check_step(&mut report, key, step);
-            }
-            if report.diagnostics.len() == count && !has_shared_ids {
-                self.clean.insert(key.clone());
-            }
-            builtins::check(&mut report, key);
-        }
-
-        output::check_present(&mut report);
-        skips::check(&mut report);
-        cycles::check(&mut report);
-        unused::check(&mut report);
+        limits::check(&mut report);
         cases::check(&mut report);
+        let was_clean = std::mem::take(&mut self.clean);
+        self.clean = self.check_steps(&mut report, |key, step| {
+            was_clean.contains(key)
+                && previous.as_ref().is_some_and(|previous| has_same_inputs(previous, document, key, step))
+        });
+        bodies::check(&mut report, &called, &self.body_faults);
         let mut diagnostics = report.diagnostics;
         diagnostics
             .sort_by_cached_key(|found| found.step.as_ref().map(|key| document.step_index(key).unwrap_or(usize::MAX)));
         diagnostics
     }
 
+    /// The rules that a body shares with a whole workflow. Gives the keys of the steps that are clean.
+    fn check_steps(
+        &mut self,
+        report: &mut Report<'_>,
+        is_still_clean: impl Fn(&str, &Arc<Step>) -> bool,
+    ) -> HashSet<Arc<str>> {
+        let document = report.document;
+        self.schemas.check(report);
+        ids::check(report);
+        unknown_tools::check(report);
+        unknown_steps::check(report);
+
+        // A shared id hides faults in its readers, so what is found meanwhile says nothing about the next document.
+        let has_shared_ids = !report.shared_ids.is_empty();
+        let mut clean = HashSet::new();
+        for (key, step) in document.keyed_steps() {
+            let count = report.diagnostics.len();
+            if !is_still_clean(key, step) {
+                self.check_step(report, key, step);
+            }
+            if report.diagnostics.len() == count && !has_shared_ids {
+                clean.insert(key.clone());
+            }
+            builtins::check(report, key);
+        }
+
+        output::check_present(report);
+        skips::check(report);
+        ends::check(report);
+        cycles::check(report);
+        unused::check(report);
+        clean
+    }
+
     fn check_step<'a>(&self, report: &mut Report<'a>, key: &str, step: &'a Step) {
         let misplaced = keys::check(report, key, step);
         let Some(misplaced) = misplaced else { return };
+        let first = report.diagnostics.len();
         let malformed = control::check(report, key, step);
         if step.is_output() && output::check_empty(report, key, step) {
             return;
         }
         wires::check(report, key, step, &malformed);
-        let botched = botched::find(report, key, step);
-        arguments::check(report, key, step, self.schemas.for_args(step), &misplaced, botched);
+        let mut botched = botched::find(report, key, step);
+        botched::explain_control(report, first, &mut botched);
+        arguments::check(report, key, step, self.schemas.for_args(report.document, step), &misplaced, botched);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{
     report::{Report, error, fix, names, remove_step},
+    skips::Skips,
     sources::wires_by_name,
 };
 use crate::{
@@ -15,6 +16,9 @@ pub(super) fn check_present(report: &mut Report<'_>) {
     let document = report.document;
     let steps = document.steps();
     if document.field("output_schema").is_none() || steps.is_empty() || steps.iter().any(|step| step.is_output()) {
+        return;
+    }
+    if Skips::of(document).unless_ended().is_none() {
         return;
     }
     let message =

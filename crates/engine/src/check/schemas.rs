@@ -5,10 +5,13 @@ use std::{collections::HashMap, sync::Arc};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::report::{Report, error, warning};
+use super::report::{Report, error, place, remove_value, warning};
 use crate::{
+    builtin::ASK,
     document::{Document, INPUT_ID, OUTPUT_ID, Step},
+    path::Path,
     schema::{Compiled, Validator},
+    types::answer_schema,
 };
 
 /// What a step's arguments must fit, and what it gives.
@@ -19,6 +22,8 @@ pub(super) struct Schemas {
     validator: Validator,
     /// By the name that steps call. Under `output_model` are the workflow's own: its output, then its input.
     by_name: HashMap<String, Sides>,
+    /// What the sides under `output_model` were compiled from.
+    own: [Option<Arc<Value>>; 2],
 }
 
 impl Schemas {
@@ -26,12 +31,18 @@ impl Schemas {
         self.by_name.clear();
     }
 
-    pub fn for_args(&self, step: &Step) -> Option<&Compiled> {
-        self.by_name.get(step.name())?[0].as_deref()
+    pub fn for_args(&self, document: &Document, step: &Step) -> Option<&Compiled> {
+        self.by_name.get(if document.gives_result(step) { OUTPUT_ID } else { step.name() })?[0].as_deref()
     }
 
     pub fn check(&mut self, report: &mut Report<'_>) {
         let document = report.document;
+        // Each body has schemas of its own, so these are kept only while the same ones come again.
+        let own = ["output_schema", "input_schema"].map(|key| document.shared_field(key).cloned());
+        if own != self.own {
+            self.by_name.remove(OUTPUT_ID);
+            self.own = own;
+        }
         let [output, input] =
             self.faults(document, OUTPUT_ID, ["output_schema", "input_schema"].map(|key| document.field(key)));
         for (side, key, fault) in [("input", INPUT_ID, input), ("output", OUTPUT_ID, output)] {
@@ -53,6 +64,30 @@ impl Schemas {
             report.diagnostics.extend(input.map(|fault| error("invalid_schema", message("input", fault)).on(key)));
             // A response that departs from its schema does not stop a run, so neither does the schema.
             report.diagnostics.extend(output.map(|fault| warning("invalid_schema", message("output", fault)).on(key)));
+        }
+        for (key, step) in document.keyed_steps().filter(|(_, step)| document.calls_builtin(step, ASK)) {
+            self.check_ask(report, key, step);
+        }
+    }
+
+    /// What holds a reference is known only in the run, and is checked then.
+    fn check_ask(&mut self, report: &mut Report<'_>, key: &str, step: &Step) {
+        let is_known = |at: &Path| !step.references().any(|(held, _)| held.starts_with(at));
+        let (schema, schema_at, default_at) = (answer_schema(step), Path::arg("schema"), Path::arg("default"));
+        // A `schema` of the wrong kind is for the rule on arguments.
+        if !is_known(&schema_at) || !schema.is_object() {
+            return;
+        }
+        if let Some(fault) = self.validator.compile(report.document, &schema).fault() {
+            let message = format!("{} cannot be used: {fault}.", place(key, &schema_at));
+            return report.add(error("invalid_schema", message).at(key, &schema_at));
+        }
+        let default = step.args().get("default").filter(|default| !default.is_null() && is_known(&default_at));
+        let violations = default.map(|default| self.validator.validate(report.document, &schema, default));
+        if let Some(violation) = violations.iter().flatten().next() {
+            let at = Path([default_at.0.as_slice(), &violation.at.0].concat());
+            let message = format!("{} {}.", place(key, &at), violation.problem);
+            report.add(error("invalid_value", message).at(key, &at).fixes([remove_value(key, &default_at)]));
         }
     }
 

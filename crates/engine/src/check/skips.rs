@@ -13,7 +13,7 @@ use crate::{
 const MOST_TRACKED: usize = 32;
 
 /// The answers that must all be given for a value to be there: a question's number, and yes or no.
-type Needs = BTreeSet<(usize, bool)>;
+pub(crate) type Needs = BTreeSet<(usize, bool)>;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Question {
@@ -23,7 +23,8 @@ enum Question {
     Unknown(usize),
 }
 
-struct Skips<'a> {
+/// When each step of a document runs.
+pub(crate) struct Skips<'a> {
     document: &'a Document,
     questions: HashMap<Question, usize>,
     /// By step: what it needs in order to run.
@@ -37,13 +38,14 @@ pub(super) fn check(report: &mut Report<'_>) {
         return;
     };
     let mut skips = Skips::of(document);
+    let Some(known) = skips.unless_ended() else { return };
     for (at, template) in output.templates() {
         let target =
             at.within_args().and_then(|inner| report.required.follow(document.args_schema(output), &inner).ok());
         if target.is_none_or(|target| target.is_optional || target.may_be_missing) {
             continue;
         }
-        let unsure = template.slots().find(|slot| !skips.of_slot(slot).is_empty());
+        let unsure = template.slots().find(|slot| !skips.of_slot(slot).is_subset(&known));
         let Some(last) = unsure.and_then(|slot| slot.references().last()) else { continue };
         let message = format!(
             "{} is required, but `{last}` is not there when its step is skipped or ends the other way, and then the run fails. Add a fallback, `{{{} ?? …}}`, or make the field optional.",
@@ -54,22 +56,62 @@ pub(super) fn check(report: &mut Report<'_>) {
     }
 }
 
+/// The steps' indices, each after those that it waits for, as far as cycles allow.
+pub(super) fn sources_first(document: &Document) -> Vec<usize> {
+    let steps = document.steps();
+    let (mut sorted, mut is_entered) = (Vec::new(), vec![false; steps.len()]);
+    let mut open: Vec<(usize, bool)> = (0..steps.len()).rev().map(|index| (index, false)).collect();
+    while let Some((index, has_sources)) = open.pop() {
+        if has_sources {
+            sorted.push(index);
+        } else if !std::mem::replace(&mut is_entered[index], true) {
+            open.push((index, true));
+            open.extend(steps[index].dependencies().filter_map(|id| Some((document.step_index(id)?, false))));
+        }
+    }
+    sorted
+}
+
 impl<'a> Skips<'a> {
-    /// Visits each step after those that it reads. In a cycle, which has its own message, a step needs nothing.
-    fn of(document: &'a Document) -> Self {
+    /// In a cycle, which has its own message, a step needs nothing.
+    pub fn of(document: &'a Document) -> Self {
         let steps = document.steps();
         let mut skips = Self { document, questions: HashMap::new(), needs: vec![Needs::new(); steps.len()] };
-        let mut is_entered = vec![false; steps.len()];
-        let mut open: Vec<(usize, bool)> = (0..steps.len()).rev().map(|index| (index, false)).collect();
-        while let Some((index, has_sources)) = open.pop() {
-            if has_sources {
-                skips.needs[index] = skips.of_step(&steps[index]);
-            } else if !std::mem::replace(&mut is_entered[index], true) {
-                open.push((index, true));
-                open.extend(steps[index].dependencies().filter_map(|id| Some((document.step_index(id)?, false))));
-            }
+        for index in sources_first(document) {
+            skips.needs[index] = skips.of_step(&steps[index]);
         }
         skips
+    }
+
+    pub fn of_id(&self, id: &str) -> Needs {
+        self.document.step_index(id).map(|index| self.needs[index].clone()).unwrap_or_default()
+    }
+
+    pub(super) fn always_runs(&self, index: usize) -> bool {
+        self.needs[index].is_empty()
+    }
+
+    /// Whether the two steps are on opposite branches.
+    pub(super) fn are_exclusive(&self, one: usize, other: usize) -> bool {
+        self.needs[one].iter().any(|(question, answer)| self.needs[other].contains(&(*question, !answer)))
+    }
+
+    /// The answers that must have been given if no `end` has run, or `None` when one always does.
+    pub(super) fn unless_ended(&self) -> Option<Needs> {
+        let is_end = |step: &Step| self.document.is_end(step) && !step.is_loop() && !step.continues_on_error();
+        let ends = self.document.steps().iter().zip(&self.needs).filter(|(step, _)| is_end(step));
+        let mut ends: Vec<&Needs> = ends.map(|(_, needs)| needs).collect();
+        // What one end rules out can leave a single question open for another that needs more.
+        ends.sort_by_key(|needs| needs.len());
+        let mut known = Needs::new();
+        for needs in ends {
+            match Vec::from_iter(needs.difference(&known).copied())[..] {
+                [] => return None,
+                [(question, answer)] => _ = known.insert((question, !answer)),
+                _ => {}
+            }
+        }
+        Some(known)
     }
 
     fn number(&mut self, question: Question) -> usize {
@@ -107,7 +149,7 @@ impl<'a> Skips<'a> {
         needs
     }
 
-    fn of_slot(&mut self, slot: &Slot) -> Needs {
+    pub fn of_slot(&mut self, slot: &Slot) -> Needs {
         if slot.alternatives.iter().any(|alternative| alternative.reference().is_none()) {
             return Needs::new();
         }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use indexmap::IndexSet;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::report::{Report, error, names, warning};
 use crate::{
-    document::{BINDING_KEYS, Document, INPUT_ID, OUTPUT_ID, Tool},
+    document::{BINDING_KEYS, BODY_KEYS, Document, FORMAT_VERSION, INPUT_ID, OUTPUT_ID, Tool},
     http::Layout,
     mcp,
     schema::{
@@ -35,7 +36,7 @@ pub(super) struct Fault {
 }
 
 /// A fault stops the run only when a step calls the tool.
-pub(super) fn report(report: &mut Report<'_>, faults: &[Fault], called: &HashSet<&str>) {
+pub(super) fn report(report: &mut Report<'_>, faults: &[Fault], called: &IndexSet<&str>) {
     for Fault { tool, code, message } in faults {
         match (called.contains(tool.as_str()), *code) {
             (false, IGNORED_KEY) => {}
@@ -69,7 +70,8 @@ pub(super) fn faults(document: &Document) -> Vec<Fault> {
 /// Unknown keys are kept, but these were evidently meant to do something.
 fn ignored_keys(tool: &Value) -> impl Iterator<Item = String> {
     let foreign = FOREIGN_KEYS.into_iter().filter(|(key, ours)| !tool[key].is_null() && tool[ours].is_null());
-    let unknown = [("http", &HTTP_KEYS[..]), ("mcp", &mcp::KEYS[..])].into_iter().flat_map(move |(binding, known)| {
+    let bindings = [("http", &HTTP_KEYS[..]), ("mcp", &mcp::KEYS[..]), ("workflow", &BODY_KEYS[..])];
+    let unknown = bindings.into_iter().flat_map(move |(binding, known)| {
         let keys = tool[binding].as_object().into_iter().flat_map(|settings| settings.keys());
         keys.filter(move |key| !known.contains(&key.as_str()) && !key.starts_with("x-")).map(move |key| {
             let takes = names(known.iter().copied());
@@ -93,12 +95,23 @@ fn problems(document: &Document, tool: &Tool) -> Vec<String> {
         problems.push(format!("has more than one binding ({}). Keep one", names(bindings.into_iter())));
     } else if let Some(("http", http)) = tool.binding() {
         problems.extend(http_problem(document, tool, http));
+    } else if let Some(("workflow", body)) = tool.binding() {
+        problems.extend(body_problem(body));
     } else if let Some(("mcp", settings)) = tool.binding()
         && let Err(problem) = mcp::Binding::new(settings, tool.name(), Url::parse("http://base.invalid/").ok().as_ref())
     {
         problems.push(format!("cannot be called. {}", problem.trim_end_matches('.')));
     }
     problems
+}
+
+fn body_problem(body: &Value) -> Option<String> {
+    if !body.is_object() {
+        return Some(format!("should have an object with `steps` in `workflow`, but has {}", excerpt(body)));
+    }
+    let read =
+        Document::from_json(json!({"planwire": FORMAT_VERSION, "steps": body["steps"], "layout": body["layout"]}));
+    Some(format!("has a faulty `workflow`. {}", read.err()?.to_string().trim_end_matches('.')))
 }
 
 fn http_problem(document: &Document, tool: &Tool, http: &Value) -> Option<String> {

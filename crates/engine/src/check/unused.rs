@@ -11,7 +11,7 @@ pub(super) fn check(report: &mut Report<'_>) {
     if report.diagnostics.iter().any(|found| matches!(found.code, "missing_output" | "empty_output")) {
         return;
     }
-    let reads_only = |step: &Step| document.tool(step.name()).map(|tool| tool.is_read_only());
+    let reads_only = |step: &Step| document.tool(step.name()).map(|tool| !document.writes(tool));
     let steps = document.steps();
     // Without a mapping every output is in the result. Then only a read ahead of a write suggests a dropped wire.
     let end = if steps.iter().any(|step| step.is_output()) {
@@ -26,6 +26,7 @@ pub(super) fn check(report: &mut Report<'_>) {
         if !read.contains(id)
             && reads_only(step) == Some(true)
             && !document.tool(step.name()).is_some_and(|tool| is_wait(tool))
+            && !document.gives_result(step)
             && !report.meant.contains(id)
             && !report.shared_ids.contains(id)
         {

@@ -21,6 +21,7 @@ impl Document {
             ("output_schema", tool.output_schema()),
             ("steps", written.get("steps")),
             ("layout", written.get("layout")),
+            ("notes", written.get("notes")),
         ] {
             if let Some(value) = value {
                 json[key] = value.clone();
@@ -30,13 +31,8 @@ impl Document {
         body.fields.insert("tools".to_owned(), Arc::default());
         body.fields.extend(self.shared_field("definitions").map(|shared| ("definitions".to_owned(), shared.clone())));
         (body.tools, body.tool_index) = (self.tools.clone(), self.tool_index.clone());
+        body.writers = self.writers.clone();
         Some(body)
-    }
-
-    /// Whether calling the tool may change something. A `workflow` tool does if any step inside it does.
-    pub fn writes(&self, tool: &Tool) -> bool {
-        let changes = |tool: &Tool| !tool.has_body() && !tool.is_read_only();
-        changes(tool) || self.tools_behind(called_by(tool)).into_iter().any(|tool| changes(tool))
     }
 
     /// The tools that the steps call, in their order, and then those that only bodies call.
@@ -51,15 +47,10 @@ impl Document {
         while let Some(name) = names.get_index(next) {
             next += 1;
             if let Some(tool) = self.tool(name) {
-                names.extend(called_by(tool));
+                names.extend(tool.callees());
                 tools.push(tool);
             }
         }
         tools
     }
-}
-
-fn called_by(tool: &Tool) -> impl Iterator<Item = &str> {
-    let steps = tool.json()["workflow"]["steps"].as_array().filter(|_| tool.has_body());
-    steps.into_iter().flatten().filter_map(|step| step["name"].as_str())
 }

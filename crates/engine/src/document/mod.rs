@@ -1,6 +1,7 @@
 //! The workflow document. A clone shares nearly all its memory with the original, which makes undo cheap.
 
 mod body;
+mod calls;
 mod read;
 mod step;
 mod tool;
@@ -15,7 +16,7 @@ pub use body::MAX_NESTING;
 pub use read::DocumentError;
 pub(crate) use step::TEMPLATE_KEYS;
 pub use step::{Step, default_id, is_valid_id};
-pub use tool::{BINDING_KEYS, Tool};
+pub use tool::{BINDING_KEYS, BODY_KEYS, Tool};
 pub use write::used_definitions;
 
 use crate::{builtin, schema::Schema, types::Types};
@@ -43,6 +44,7 @@ pub struct Document {
     keys: Arc<IndexSet<Arc<str>>>,
     tools: Arc<Vec<Arc<Tool>>>,
     tool_index: Arc<HashMap<String, usize>>,
+    writers: calls::Writers,
     pub(crate) layout: Arc<IndexMap<Arc<str>, Position>>,
     pub(crate) types: Types,
 }
@@ -58,6 +60,7 @@ impl Default for Document {
             keys: Arc::default(),
             tools: Arc::default(),
             tool_index: Arc::default(),
+            writers: calls::Writers::default(),
             layout: Arc::default(),
             types: Types::default(),
         }
@@ -133,12 +136,12 @@ impl Document {
 
     /// Whether the step is the built-in `end`.
     pub fn is_end(&self, step: &Step) -> bool {
-        step.name() == builtin::END && self.declared_tool(builtin::END).is_none()
+        self.calls_builtin(step, builtin::END)
     }
 
     /// What a step's `args` must fit.
     pub fn args_schema(&self, step: &Step) -> Schema<'_> {
-        if step.is_output() || self.is_end(step) {
+        if self.gives_result(step) {
             return self.schema(self.field("output_schema"));
         }
         self.schema(self.tool(step.name()).and_then(|tool| tool.input_schema()))
@@ -154,9 +157,14 @@ impl Document {
                 key == "layout" || another.fields.get(key).is_some_and(|theirs| same(value, theirs))
             })
         };
+        let same_tools = || {
+            let mut pairs = self.tools.iter().zip(other.tools.iter());
+            self.tools.len() == other.tools.len()
+                && pairs.all(|(left, right)| Arc::ptr_eq(left, right) || left.same_but_for_layout(right))
+        };
         self.steps.len() == other.steps.len()
             && self.steps.iter().zip(&other.steps).all(|(left, right)| same(left, right))
-            && same(&self.tools, &other.tools)
+            && (Arc::ptr_eq(&self.tools, &other.tools) || same_tools())
             && covers(self, other)
             && covers(other, self)
     }
@@ -189,6 +197,7 @@ impl Document {
         let index = tools.iter().enumerate().rev().map(|(index, tool)| (tool.name().to_owned(), index));
         self.tool_index = Arc::new(index.collect());
         self.tools = Arc::new(tools);
+        self.writers = calls::Writers::default();
         self.types = Types::default();
     }
 }

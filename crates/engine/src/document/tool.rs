@@ -4,6 +4,8 @@ use serde_json::{Map, Value};
 
 /// The keys that bind a tool to something that can be called. A tool has one at most.
 pub const BINDING_KEYS: [&str; 4] = ["http", "mcp", "workflow", "agent"];
+/// What a `workflow` binding holds.
+pub const BODY_KEYS: [&str; 3] = ["steps", "layout", "notes"];
 
 /// A tool as it was written, however faulty.
 #[derive(Debug, Clone, PartialEq)]

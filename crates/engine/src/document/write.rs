@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{Document, Position};
 use crate::{
+    builtin::ASK,
     path::{Path, visit_strings},
     schema::shared_definition_name,
 };
@@ -67,7 +68,9 @@ impl Document {
         }
         if let Some(Value::Object(definitions)) = self.field("definitions") {
             let schemas = ["input_schema", "output_schema"].into_iter().filter_map(|key| self.field(key));
-            let used = used_definitions(definitions, shared.tools.iter().map(|tool| tool.json()).chain(schemas));
+            let asks = self.steps.iter().filter(|step| self.calls_builtin(step, ASK)).map(|step| step.args());
+            let users = shared.tools.iter().map(|tool| tool.json()).chain(schemas).chain(asks);
+            let used = used_definitions(definitions, users);
             if used.is_empty() {
                 shared.fields.shift_remove("definitions");
             } else {

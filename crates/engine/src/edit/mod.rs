@@ -1,11 +1,15 @@
 //! The one way to change a document, for pointer, keyboard, quick fix and model alike.
 
+mod bodies;
 mod fields;
+mod group;
 mod steps;
 mod wires;
 
 use serde::Serialize;
 use serde_json::Value;
+
+pub use group::{Grouped, group, new_workflow_tool};
 
 use crate::{
     document::{Document, DocumentError, Position},
@@ -93,6 +97,18 @@ pub enum Edit {
     RemoveTool {
         name: String,
     },
+    /// Gives a declared tool another name. The steps that call it follow, in bodies too.
+    RenameTool {
+        name: String,
+        to: String,
+    },
+    /// Makes an edit to the body of a `workflow` tool, as [`Document::body_of`] gives it. Its schemas are the tool's, and
+    /// its tools and definitions the document's.
+    Inside {
+        tool: String,
+        #[serde(rename = "inner")]
+        edit: Box<Edit>,
+    },
     /// Several edits as one: all of them happen, or none.
     Batch {
         edits: Vec<Edit>,
@@ -109,6 +125,10 @@ pub enum EditError {
     IdTaken(String),
     #[error("The id `{0}` is reserved.")]
     ReservedId(String),
+    #[error("There is a tool `{0}` already. Choose another name.")]
+    ToolTaken(String),
+    #[error("`{0}` is not a workflow tool that can be opened.")]
+    NoBody(String),
     #[error("There is no such wire into `{0}`.")]
     NoWire(String),
     #[error("`{0}` cannot be changed in this way.")]
@@ -151,6 +171,8 @@ impl Document {
                 self.set_tools(self.tools().iter().filter(|tool| tool.name() != name).cloned().collect());
                 Ok(())
             }
+            Edit::RenameTool { name, to } => self.rename_tool(name, to),
+            Edit::Inside { tool, edit } => self.edit_inside(tool, edit),
             Edit::Batch { edits } => edits.iter().try_for_each(|edit| self.perform(edit)),
         }
     }

@@ -170,7 +170,8 @@ impl Template {
         self.splice(changes.collect())
     }
 
-    fn splice(&self, changes: Vec<(Range<usize>, String)>) -> String {
+    /// The string with these spans of it, in their order, replaced.
+    pub(crate) fn splice(&self, changes: Vec<(Range<usize>, String)>) -> String {
         let (mut text, mut copied) = (String::new(), 0);
         for (span, replacement) in changes {
             text.extend([&self.source[copied..span.start], &replacement]);

@@ -12,9 +12,9 @@ use super::{
     values::{Typer, descend, elements, elements_of, shapes},
 };
 use crate::{
-    builtin::dotted,
+    builtin::{ASK, END, dotted},
     document::Step,
-    path::Path,
+    path::{Path, Segment},
     reference::Template,
     schema::{
         Kind,
@@ -27,7 +27,8 @@ pub(super) fn output(typer: &mut Typer<'_>, strays: &mut Vec<Stray>) -> Option<A
     let (document, step) = (typer.document, typer.step);
     let args = step.args();
     let schema = match step.name() {
-        "set" => return Some(typer.argument(&Path::args())),
+        "set" | END => return Some(typer.argument(&Path::args())),
+        ASK => typer.copier.copy(&[vec![document.schema(Some(&answer_schema(step)))]]),
         "to_number" => number(args["whole"] == true),
         "calculate" => {
             let mut is_integer =
@@ -89,6 +90,17 @@ fn of_list(typer: &mut Typer<'_>, strays: &mut Vec<Stray>) -> Option<Arc<Value>>
         }
     };
     Some(copier.finish(schema))
+}
+
+/// The `schema` of an `ask` step as far as it is known before the run: a keyword that holds a reference says nothing.
+pub(crate) fn answer_schema(step: &Step) -> Value {
+    let (root, mut json) = (Path::arg("schema"), step.json().clone());
+    for (at, _) in step.references().filter(|(at, _)| at.starts_with(&root)) {
+        let keyword_end =
+            at.0.iter().rposition(|segment| matches!(segment, Segment::Key(_))).map_or(0, |last| last + 1);
+        Path(at.0[..keyword_end].to_vec()).set(&mut json, true.into());
+    }
+    root.remove(&mut json).filter(|schema| !schema.is_null()).unwrap_or_else(|| json!({"type": "string"}))
 }
 
 fn number(is_integer: bool) -> Value {

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 
+pub(crate) use self::builtins::answer_schema;
 use self::{copy::Copier, values::Typer};
 use crate::{
     builtin::is_builtin,
@@ -63,6 +64,12 @@ impl Document {
     pub fn item_schema(&self, step: &Step) -> Option<Schema<'_>> {
         let item = || self.inferred(step.id())?.item.as_deref();
         (!step.json()["for_each"].is_null()).then(|| self.schema(item()))
+    }
+
+    /// The type of the arguments of a step that need not be in the document, and has no `for_each`.
+    pub(crate) fn type_of_args(&self, step: &Step) -> Value {
+        let (done, mut copier) = (self.types.0.get_or_init(|| infer(self)), Copier::default());
+        Arc::unwrap_or_clone(Typer::new(self, step, done, &mut copier).argument(&Path::args()))
     }
 }
 

@@ -1,0 +1,78 @@
+//! Edits that reach into the bodies of `workflow` tools.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Edit, EditError, check_depth};
+use crate::{
+    document::{BODY_KEYS, Document, Tool},
+    path::Path,
+};
+
+/// A tool sits in the document's object and its `tools` list.
+const TOOL_DEPTH: usize = 2;
+
+impl Document {
+    pub(super) fn edit_inside(&mut self, name: &str, edit: &Edit) -> Result<(), EditError> {
+        let before = self.declared_tool(name).and_then(|tool| self.body_of(tool));
+        let before = before.ok_or_else(|| EditError::NoBody(name.to_owned()))?;
+        let mut body = before.clone();
+        body.perform(edit)?;
+        if body.shared_field("definitions") != before.shared_field("definitions") {
+            self.set_field("definitions", body.field("definitions").cloned())?;
+        }
+        // The body's tools are the document's, with any that the edit has brought.
+        let mut tools = body.tools().to_vec();
+        if let Some(tool) = tools.iter_mut().find(|tool| tool.name() == name) {
+            *tool = with_body(tool, &body)?;
+        }
+        self.set_tools(tools);
+        Ok(())
+    }
+
+    pub(super) fn rename_tool(&mut self, old: &str, new: &str) -> Result<(), EditError> {
+        if old == new {
+            return Ok(());
+        }
+        if self.declared_tool(new).is_some() {
+            return Err(EditError::ToolTaken(new.to_owned()));
+        }
+        let mut tools = self.tools().to_vec();
+        for tool in tools.iter_mut().filter(|tool| tool.callees().any(|callee| callee == old)) {
+            let Some(mut body) = self.body_of(tool) else { continue };
+            body.redirect_calls(old, new)?;
+            *tool = with_body(tool, &body)?;
+        }
+        for tool in tools.iter_mut().filter(|tool| tool.name() == old) {
+            let mut fields = tool.json().as_object().cloned().unwrap_or_default();
+            fields.insert("name".to_owned(), new.into());
+            *tool = Arc::new(Tool::new(fields));
+        }
+        self.set_tools(tools);
+        self.redirect_calls(old, new)
+    }
+
+    fn redirect_calls(&mut self, old: &str, new: &str) -> Result<(), EditError> {
+        let callers = self.keyed_steps().filter(|(_, step)| step.name() == old);
+        // Last caller first: where ids repeat, a step that takes the new name changes the keys of those after it.
+        Vec::from_iter(callers.map(|(key, _)| key.clone())).iter().rev().try_for_each(|key| self.set_tool(key, new))
+    }
+}
+
+/// `tool` with the steps, layout, notes and schemas of `body`.
+fn with_body(tool: &Tool, body: &Document) -> Result<Arc<Tool>, EditError> {
+    let mut bare = body.clone();
+    bare.set_tools(Vec::new());
+    bare.fields.shift_remove("definitions");
+    let (mut written, mut json) = (bare.to_json(), tool.json().clone());
+    let schemas = ["input_schema", "output_schema"].map(|key| (key, Path::key(key)));
+    for (key, at) in schemas.into_iter().chain(BODY_KEYS.map(|key| (key, Path::key("workflow").join(key)))) {
+        match written.get_mut(key).map(Value::take).filter(|value| !value.is_null()) {
+            Some(value) => at.set(&mut json, value),
+            None => drop(at.remove(&mut json)),
+        }
+    }
+    check_depth(TOOL_DEPTH, &json)?;
+    Ok(Arc::new(Tool::new(serde_json::from_value(json).unwrap_or_default())))
+}

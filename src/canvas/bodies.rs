@@ -1,0 +1,84 @@
+//! Workflow tools on the canvas: making one, opening it, and the breadcrumb that leads back.
+
+use leptos::prelude::*;
+use planwire_engine::edit::{group, new_workflow_tool};
+
+use super::{Stage, use_stage};
+use crate::ui::{Icon, IconButton, Tone, icons};
+
+impl Stage {
+    pub fn group_selection(self) {
+        let (editor, mut document) = (self.editor, self.editor.document_untracked());
+        // So that the new step takes the place of its members, also where they were laid out automatically.
+        if let Some(pinning) = editor.scene.with_untracked(|scene| scene.pinning()) {
+            _ = document.apply(&pinning);
+        }
+        match group(&document, editor.selection.get_untracked().iter().map(String::as_str)) {
+            Ok(grouped) if editor.apply(grouped.edit.clone()) => self.go_to(&grouped.name),
+            Ok(_) => {}
+            Err(reason) => editor.notices.show(Tone::Warning, reason),
+        }
+    }
+
+    pub fn add_workflow_tool(self) {
+        let new = new_workflow_tool(&self.editor.document_untracked(), self.free_place().position());
+        if self.editor.apply(new.edit) {
+            self.enter(&new.name);
+        }
+    }
+
+    /// Opens the body of the selected step's tool.
+    pub fn open_selection(self) {
+        let (document, selection) = (self.editor.document_untracked(), self.editor.selection.get_untracked());
+        let tool = selection.last().and_then(|key| document.tool(document.step(key)?.name()));
+        match tool.filter(|tool| tool.has_body()) {
+            Some(tool) => self.enter(tool.name()),
+            None => self.editor.notices.show(Tone::Info, "Select a step that calls a workflow tool first."),
+        }
+    }
+
+    fn enter(self, tool: &str) {
+        self.editor.enter(tool);
+        self.announce(format!("Inside {tool}. Press U to go back."));
+        self.focus();
+    }
+
+    pub fn go_up(self) {
+        let depth = self.editor.trail.read_untracked().len();
+        if let Some(outer) = depth.checked_sub(1) {
+            self.leave_to(outer);
+        }
+    }
+
+    fn leave_to(self, depth: usize) {
+        self.editor.leave_to(depth);
+        let place = untrack(|| self.editor.open_tool());
+        self.announce(format!("Back in {}", place.as_deref().unwrap_or("the main workflow")));
+        self.focus();
+    }
+}
+
+#[component]
+pub fn Breadcrumb() -> impl IntoView {
+    let stage = use_stage();
+    move || {
+        let mut outer = stage.editor.trail.get();
+        let open = outer.pop()?;
+        outer.insert(0, "Main workflow".to_owned());
+        let crumb = |(depth, name): (usize, String)| {
+            view! {
+                <button type="button" class="button small quiet" on:click=move |_| stage.leave_to(depth)>
+                    <span class="truncate">{name}</span>
+                </button>
+                <Icon icon=icons::LuChevronRight />
+            }
+        };
+        Some(view! {
+            <nav class="breadcrumb" aria-label="Open workflow tool">
+                <IconButton icon=icons::LuArrowLeft label="Go back out" on_click=move |_| stage.go_up() />
+                {outer.into_iter().enumerate().map(crumb).collect_view()}
+                <b class="truncate" aria-current="location">{open}</b>
+            </nav>
+        })
+    }
+}
