@@ -21,7 +21,7 @@ pub struct Badge {
     pub text: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum StepState {
     Waiting,
     Running,
@@ -34,6 +34,14 @@ pub enum StepState {
     Asking,
     /// Done, though some of its items failed.
     Partial,
+    /// It has a result, but what that was made from has changed.
+    Stale,
+    /// Its pin stood in for it.
+    Pinned,
+    /// A write that a dry run did not send.
+    Withheld,
+    /// A run that went well, but over a part of the workflow only.
+    Part,
 }
 
 impl StepState {
@@ -47,6 +55,10 @@ impl StepState {
             Self::Unknown => "outcome unknown",
             Self::Asking => "waiting for you",
             Self::Partial => "done in part",
+            Self::Stale => "stale",
+            Self::Pinned => "pinned",
+            Self::Withheld => "not sent",
+            Self::Part => "partial run",
         }
     }
 }

@@ -12,7 +12,10 @@ use planwire_graph::{
 };
 
 use super::{Stage, use_stage};
-use crate::ui::{Icon, StateIcon, Tone, comes_from, counted, icons};
+use crate::{
+    run::StepButtons,
+    ui::{Icon, StateIcon, Tone, comes_from, counted, icons},
+};
 
 pub fn kind_icon(kind: NodeKind) -> icondata_core::Icon {
     match kind {
@@ -102,6 +105,12 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
         Memo::new(move |_| index.get().map(|index| stage.marks.read().of_node(index).to_vec()).unwrap_or_default());
     let badge = Memo::new(move |_| editor.shown_badges.read().get(&**key.read_value()).cloned());
     let is_selected = Memo::new(move |_| editor.selection.read().contains(&**key.read_value()));
+    let is_runnable = Memo::new(move |_| {
+        is_selected.get()
+            && editor.selection.read().len() == 1
+            && editor.open_tool().is_none()
+            && node.get().is_some_and(|node| node.kind.is_call())
+    });
     let fits = Memo::new(move |_| {
         let (Some(wiring), Some(index), Some(node)) = (stage.wiring.get(), index.get(), node.get()) else {
             return Vec::new();
@@ -141,6 +150,7 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
         >
             {move || node.get().map(|node| parts.body(&node, &marks.get()))}
             {run_state}
+            {move || is_runnable.get().then(|| view! { <StepButtons step=key.read_value().to_string() on_node=true /> })}
         </div>
     }
 }

@@ -41,8 +41,10 @@ impl Ink {
             StepState::Running => Self::Accent,
             StepState::Done => Self::Success,
             StepState::Failed => Self::Danger,
-            StepState::Unknown | StepState::Asking | StepState::Partial => Self::Warning,
-            StepState::Waiting | StepState::Skipped => Self::Plain,
+            StepState::Unknown | StepState::Asking | StepState::Partial | StepState::Stale => Self::Warning,
+            StepState::Waiting | StepState::Skipped | StepState::Pinned | StepState::Withheld | StepState::Part => {
+                Self::Plain
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use leptos::{ev, prelude::*};
 use planwire_engine::{
     cases::{self, Case, Verdict},
     diagnostic::has_errors,
-    run::{Outcome, review},
+    run::review,
 };
 use serde_json::{Value, json};
 
@@ -62,12 +62,13 @@ pub fn TestsPanel() -> impl IntoView {
     };
     let add = move |case: Value| open.set(Some(Open::Case(count(), case)));
     let last_run = move || {
-        let (Outcome::Succeeded { result }, _) = runs.with_record(|record| record.end.clone())?? else { return None };
-        Some(json!({"input": crate::storage::tab::last_input(&editor.workflow_id.get()), "expect": result}))
+        runs.with_record(|record| Some(json!({"input": record.scope.input, "expect": record.real_result()?})))?
     };
     let add_last_run = move |_| match last_run() {
         Some(case) => add(case),
-        None => editor.notices.show(Tone::Info, "Run the whole workflow first. Its input and result then make a case."),
+        None => editor
+            .notices
+            .show(Tone::Info, "Run the whole workflow first, with no pins. Its input and result then make a case."),
     };
     let summary = move || {
         let verdicts = verdicts.read();

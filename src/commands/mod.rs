@@ -5,6 +5,7 @@ mod sheet;
 
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::use_event_listener;
+use planwire_engine::debug::Aim;
 use planwire_graph::{geometry::point, snap::GRID};
 use wasm_bindgen::JsCast;
 
@@ -12,6 +13,7 @@ use crate::{
     appearance::{Appearance, use_appearance},
     canvas::{Stage, use_stage},
     editor::Panel,
+    run::{Runs, use_runs},
     secrets::{SecretStore, use_secrets},
     ui::{Choice, IconButton, Picker, Picking, comes_from, icons, is_typing},
 };
@@ -41,6 +43,7 @@ pub struct Commands {
     stage: Stage,
     appearance: Appearance,
     secrets: SecretStore,
+    runs: Runs,
     shows_sheet: RwSignal<bool>,
 }
 
@@ -81,6 +84,10 @@ static GROUPS: [(&str, &[&Command]); 3] = [
         &PALETTE,
         &command("Describe a task", icons::LuSparkles, &["T"], Scope::Canvas, |_| _ = control("task").map(|field| field.focus())),
         &command("Run or stop", icons::LuPlay, &["Mod+Enter"], Scope::Page, |_| _ = control("run").map(|button| button.click())),
+        &command("Run the selected step", icons::LuPlay, &["R"], Scope::Canvas, |on| on.runs.request_selected(Aim::Only)),
+        &command("Run up to the selected step", icons::LuArrowRightToLine, &["U"], Scope::Canvas, |on| on.runs.request_selected(Aim::UpTo)),
+        &command("Dry run", icons::LuFlaskConical, &[], Scope::Page, |on| on.runs.request(Aim::Dry)),
+        &command("Run history", icons::LuHistory, &[], Scope::Page, |on| on.runs.open_history()),
         &command("Share", icons::LuShare2, &[], Scope::Page, |_| _ = control("share").map(|button| button.click())),
         &command("Secrets", icons::LuKeyRound, &[], Scope::Page, |on| on.secrets.shows_dialog.set(true)),
         &command("Show problems", icons::LuCircleAlert, &["P"], Scope::Canvas, |on| on.stage.editor.panel.set(Some(Panel::Problems))),
@@ -132,6 +139,7 @@ impl Commands {
             stage: use_stage(),
             appearance: use_appearance(),
             secrets: use_secrets(),
+            runs: use_runs(),
             shows_sheet: RwSignal::new(false),
         }
     }

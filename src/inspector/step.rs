@@ -16,7 +16,7 @@ use crate::{
     canvas::use_stage,
     editor::use_shown,
     form::{FormSchema, Picker, ValueForm},
-    run::StepCall,
+    run::{PinnedOutput, StepButtons, StepCall},
     ui::{Icon, IconButton, icons},
 };
 
@@ -54,6 +54,7 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
                 "Open its steps"
             </button>
             <OtherProblems step=key />
+            <Show when=move || editor.open_tool().is_none()><StepButtons step=key /></Show>
         </section>
         <section class="inspector-section">
             <Show when=move || asks.get() fallback=move || view! { <Arguments title="Arguments" step=key /> }>
@@ -67,7 +68,7 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
             <Show when=move || has_timeout.get()><Timeout step=key /></Show>
         </section>
         // A run's record goes by the ids of the main workflow.
-        <Show when=move || editor.open_tool().is_none()><StepCall step=key /></Show>
+        <Show when=move || editor.open_tool().is_none()><StepCall step=key /><PinnedOutput step=key /></Show>
     }
 }
 

@@ -1,58 +1,53 @@
 //! The dialog on the way to a run: the review of a workflow from outside, the run's input, and secret values.
 
 use leptos::{ev, prelude::*};
-use planwire_engine::{Document, document::INPUT_ID, http::Secrets, run::Review};
+use planwire_engine::{
+    Document,
+    debug::{Aim, Plan},
+    run::Review,
+};
 use serde_json::{Value, json};
 
-use super::runs::use_runs;
+use super::{badge::named, launch::Questions, runs::use_runs, step_call::callout};
 use crate::{
     editor::use_editor,
     form::{Change, FormSchema, ValueForm},
     secrets::{SecretAnswers, SecretFields},
     storage::tab,
-    ui::{Callout, Dialog, Icon, Prose, Tone, counted, icons},
+    ui::{Dialog, Icon, Tone, icons},
 };
-
-#[derive(Clone)]
-pub struct Questions {
-    pub review: Review,
-    needs_review: bool,
-    needs_input: bool,
-    /// Those of an unfinished run, which starting over would send again.
-    earlier_writes: usize,
-}
-
-impl Questions {
-    pub fn new(document: &Document, review: Review, is_trusted: bool, earlier_writes: usize) -> Self {
-        let reads_input = document.steps().iter().any(|step| step.dependencies().any(|id| id == INPUT_ID));
-        let needs_input = reads_input || !document.schema(document.field("input_schema")).fields().is_empty();
-        Self { needs_review: !is_trusted && !review.hosts.is_empty(), needs_input, earlier_writes, review }
-    }
-
-    pub fn is_any_open(&self, held: &Secrets) -> bool {
-        self.needs_review
-            || self.needs_input
-            || self.earlier_writes > 0
-            || !self.review.secrets.iter().all(|secret| held.contains(secret))
-    }
-}
 
 #[component]
 pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
     let (editor, runs) = (use_editor(), use_runs());
-    let Questions { review, needs_review, needs_input, earlier_writes } = asked;
-    let (workflow_id, document) = (editor.workflow_id.get_untracked(), editor.document_untracked());
-    let input = RwSignal::new(remembered_input(&workflow_id, &document));
-    let (secrets, answers) = (review.secrets.clone(), SecretAnswers::new(review.secrets.clone()));
-    let problem = RwSignal::new(None::<String>);
+    let Questions { aim, review, unread, needs_input, input } = asked;
+    let (workflow_id, document) = (editor.workflow_id.get_untracked(), untrack(|| runs.document()));
+    let input = RwSignal::new(if needs_input { remembered_input(&workflow_id, &document) } else { input });
+    let (answers, problem) = (SecretAnswers::new(review.secrets.clone()), RwSignal::new(None::<String>));
+    let (needs_review, covers_all) = (unread.is_some(), unread.as_ref().is_some_and(|(_, is_whole)| *is_whole));
+    let title = match &aim {
+        _ if needs_review => "Review before running".to_owned(),
+        Aim::Whole => "Run this workflow".to_owned(),
+        Aim::Dry => "Dry run".to_owned(),
+        Aim::UpTo(step) => format!("Run up to {step}"),
+        Aim::Only(step) => format!("Run {step}"),
+    };
+    // Which results can be reused depends on the input, so this follows the form.
+    let plan = Memo::new(move |_| runs.plan(aim.clone(), input.get()));
+    let notes = Memo::new(move |_| {
+        let plan = plan.read();
+        let Ok(plan) = &*plan else { return Vec::new() };
+        let cautions = runs.cautions(plan, &review).into_iter().map(|text| (Tone::Warning, text));
+        cautions.chain(outline(plan).map(|text| (Tone::Info, text))).collect()
+    });
 
     let start = move || -> Result<(), String> {
         answers.keep()?;
-        runs.start(input.get_untracked(), secrets.clone()).map_err(|refusal| refusal.to_string())?;
+        runs.start(plan.get_untracked()?).map_err(|refusal| refusal.to_string())?;
         if needs_input {
             tab::set_last_input(&workflow_id, Some(&input.read_untracked()));
         }
-        if needs_review {
+        if covers_all {
             editor.trusted.set(true);
         }
         Ok(())
@@ -72,15 +67,10 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
         request_animation_frame(move || _ = first.map(|first| first.focus()));
     });
     view! {
-        <Dialog title=if needs_review { "Review before running" } else { "Run this workflow" } on_close>
+        <Dialog title on_close>
             <form node_ref=form class="stack" on:submit=on_submit>
-                {(earlier_writes > 0).then(|| view! {
-                    <Callout tone=Tone::Warning>
-                        {format!("The last run is unfinished, and has sent {}. ", counted(earlier_writes, "write"))}
-                        "Running starts over, and may repeat what it did. To go on instead, press Resume in the Run panel."
-                    </Callout>
-                })}
-                {needs_review.then(|| view! { <Reviewed review /> })}
+                {move || notes.get().into_iter().map(|(tone, text)| callout(tone, text)).collect_view()}
+                {unread.map(|(review, _)| view! { <Reviewed review /> })}
                 {needs_input.then(|| view! {
                     <ValueForm
                         title="Input"
@@ -90,7 +80,7 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
                     />
                 })}
                 <SecretFields answers />
-                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                {move || problem.get().map(|text| callout(Tone::Danger, text))}
                 <div class="dialog-actions">
                     <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
                     <button type="submit" class="button primary"><Icon icon=icons::LuPlay />"Run"</button>
@@ -98,6 +88,21 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
             </form>
         </Dialog>
     }
+}
+
+/// How the run differs from calling every step, if it does.
+fn outline(plan: &Plan) -> Option<String> {
+    let scope = &plan.scope;
+    let mut sentences = Vec::new();
+    if scope.aim == Aim::Dry {
+        sentences.push("A dry run makes the calls that only read. It lists the writes, and sends none.".to_owned());
+    } else if scope.aim.target().is_some() {
+        sentences.push(format!("A partial run of {}.", named(&Vec::from_iter(plan.calls().map(str::to_owned)))));
+    }
+    for (steps, lead) in [(&scope.reused, "It reuses the results of"), (&scope.pinned, "It uses the pins of")] {
+        sentences.extend((!steps.is_empty()).then(|| format!("{lead} {}.", named(steps))));
+    }
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 /// A field that cannot be read leaves its last good value in place, which is not what the user sees.

@@ -1,56 +1,70 @@
-//! The calls of a step that loops, each unfolding to its request and response. Only what is unfolded is drawn.
+//! What lies within a step: its items, and the steps of a body. Each unfolds in turn, and only what is unfolded is drawn.
+
+use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
+use planwire_engine::debug::StepRecord;
 
 use super::{
+    badge::badge,
     json_tree::ShowMore,
-    runs::use_runs,
     step_call::{CallDetails, StateTag},
 };
 
-const ITEMS_PER_PAGE: usize = 50;
+const ROWS_PER_PAGE: usize = 50;
 
-#[component]
-pub fn Items(step: Signal<String>) -> impl IntoView {
-    let runs = use_runs();
-    let (shown, wants_failed) = (RwSignal::new(ITEMS_PER_PAGE), RwSignal::new(false));
-    let counts = Memo::new(move |_| runs.with_record(|record| Some(record.step(&step.read())?.items))?);
-    let has_failures = Memo::new(move |_| counts.get().is_some_and(|counts| counts.failed > 0));
-    let listed = Memo::new(move |_| {
-        let only_failed = wants_failed.get() && has_failures.get();
-        let listed = runs.with_record(|record| {
-            let items = record.items(&step.read()).into_iter().flatten();
-            items.filter(|(_, item)| !only_failed || item.has_failed()).map(|(index, _)| *index).collect::<Vec<_>>()
-        });
-        listed.unwrap_or_default()
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Child {
+    Item(usize),
+    Step(String),
+}
+
+fn went_wrong(call: &StepRecord) -> bool {
+    call.has_failed() || call.has_failure_within
+}
+
+pub fn within(parent: Memo<Option<Arc<StepRecord>>>) -> AnyView {
+    let (shown, wants_failed) = (RwSignal::new(ROWS_PER_PAGE), RwSignal::new(false));
+    let has_failures = Memo::new(move |_| {
+        parent.get().is_some_and(|step| step.items.failed > 0 || (step.has_failure_within && step.items.ended > 0))
     });
-    let count = Memo::new(move |_| listed.read().len());
-    let noun =
-        Memo::new(move |_| if counts.get().is_some_and(|counts| counts.total.is_some()) { "Item" } else { "Call" });
-    let row = move |index: usize| {
-        let seen = Memo::new(move |_| {
-            runs.with_record(|record| {
-                record.items(&step.read())?.get(&index).map(|item| (item.clone(), record.badge(item)))
-            })?
+    let listed = Memo::new(move |_| {
+        let (Some(step), only_failed) = (parent.get(), wants_failed.get() && has_failures.get()) else {
+            return (Vec::new(), 0);
+        };
+        let items = step.calls.iter().filter(|(_, item)| !only_failed || went_wrong(item));
+        let count = if only_failed { items.clone().count() } else { step.calls.len() } + step.inside.0.len();
+        let children = items.map(|(item, _)| Child::Item(*item)).chain(step.inside.0.keys().cloned().map(Child::Step));
+        (children.take(shown.get()).collect(), count)
+    });
+    let count = Memo::new(move |_| listed.read().1);
+    let row = move |child: Child| {
+        let is_loop = parent.get_untracked().is_some_and(|step| step.items.total.is_some());
+        let name = match &child {
+            Child::Item(item) => format!("{} {} ", if is_loop { "Item" } else { "Call" }, item + 1),
+            Child::Step(id) => format!("{id} "),
+        };
+        let call = Memo::new(move |_| {
+            let step = parent.get()?;
+            match &child {
+                Child::Item(item) => step.calls.get(item).cloned(),
+                Child::Step(id) => step.inside.0.get(id).cloned(),
+            }
         });
         let is_open = RwSignal::new(false);
-        let on_toggle =
-            move |event: ev::Event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
-        let details = move || {
-            let (step, _) = is_open.get().then(|| seen.get())??;
-            Some(view! { <div class="stack"><CallDetails step has_run_ended=false /></div> })
+        let on_toggle = move |event: ev::Event| {
+            let now = event_target::<web_sys::Element>(&event).has_attribute("open");
+            is_open.maybe_update(|is_open| std::mem::replace(is_open, now) != now);
         };
+        let own = move || call.get().map(|step| view! { <CallDetails step has_run_ended=false /> });
+        let details = move || is_open.get().then(|| view! { <div class="stack">{own}{within(call)}</div> });
         view! {
             <details class="run-fold" on:toggle=on_toggle>
-                <summary>
-                    {move || format!("{} {} ", noun.get(), index + 1)}
-                    {move || seen.read().as_ref().map(|(_, badge)| view! { <StateTag badge=badge.clone() /> })}
-                </summary>
+                <summary>{name}{move || call.get().map(|call| view! { <StateTag badge=badge(&call, false) /> })}</summary>
                 {details}
             </details>
         }
     };
-    let first = move || listed.read().iter().copied().take(shown.get()).collect::<Vec<_>>();
     view! {
         <Show when=move || has_failures.get()>
             <label class="row small">
@@ -60,9 +74,10 @@ pub fn Items(step: Signal<String>) -> impl IntoView {
         </Show>
         <Show when=move || { count.get() > 0 }>
             <div>
-                <For each=first key=|index| *index children=row />
-                {move || view! { <ShowMore shown count=count.get() step=ITEMS_PER_PAGE /> }}
+                <For each=move || listed.read().0.clone() key=Child::clone children=row />
+                {move || view! { <ShowMore shown count=count.get() step=ROWS_PER_PAGE /> }}
             </div>
         </Show>
     }
+    .into_any()
 }

@@ -2,7 +2,12 @@
 
 use std::{borrow::Cow, cell::Cell};
 
-use planwire_engine::{Document, load::load, run::Entry};
+use planwire_engine::{
+    Document,
+    debug::{Plan, Scope},
+    load::load,
+    run::Entry,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::storage::{database::StorageError, journal};
@@ -11,12 +16,15 @@ use crate::storage::{database::StorageError, journal};
 struct Page<'a> {
     /// On the first page, so that a run can go on whatever has been edited since.
     workflow: Option<String>,
+    /// Also on the first page. Journals from before partial runs have none.
+    scope: Option<Scope>,
     entries: Cow<'a, [Entry]>,
 }
 
 /// A run that has not succeeded.
 pub struct Unfinished {
     pub document: Document,
+    pub scope: Option<Scope>,
     pub entries: Vec<Entry>,
     pages: u32,
 }
@@ -26,25 +34,31 @@ impl Unfinished {
         let pages: Vec<Page> = journal::read(workflow_id).await?;
         let Some(workflow) = pages.first().and_then(|first| first.workflow.as_ref()) else { return Ok(None) };
         let (document, count) = (load(workflow.as_bytes(), None)?, pages.len() as u32);
+        let scope = pages.first().and_then(|first| first.scope.clone());
         let entries = pages.into_iter().flat_map(|page| page.entries.into_owned()).collect();
-        Ok(Some(Self { document, entries, pages: count }))
+        Ok(Some(Self { document, scope, entries, pages: count }))
     }
 }
 
 pub struct Journal {
     workflow_id: String,
     document: Document,
+    scope: Option<Scope>,
     pages: Cell<u32>,
+    /// A run that is not to be resumed stores nothing, and leaves an earlier run's journal alone.
+    pub is_kept: bool,
 }
 
 impl Journal {
     /// Its first save replaces the workflow's earlier journal.
-    pub fn new(workflow_id: &str, document: &Document) -> Self {
-        Self { workflow_id: workflow_id.to_owned(), document: document.clone(), pages: Cell::new(0) }
+    pub fn new(workflow_id: &str, plan: &Plan) -> Self {
+        let (document, scope, is_kept) = (plan.document.clone(), Some(plan.scope.clone()), plan.is_resumable());
+        Self { workflow_id: workflow_id.to_owned(), document, scope, pages: Cell::new(0), is_kept }
     }
 
     pub fn continuing(workflow_id: &str, run: &Unfinished) -> Self {
-        Self { pages: Cell::new(run.pages), ..Self::new(workflow_id, &run.document) }
+        let (document, pages) = (run.document.clone(), Cell::new(run.pages));
+        Self { workflow_id: workflow_id.to_owned(), document, scope: None, pages, is_kept: true }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -52,7 +66,11 @@ impl Journal {
     }
 
     pub async fn append(&self, entries: &[Entry]) -> Result<(), StorageError> {
-        let page = Page { workflow: self.is_empty().then(|| self.document.to_compact()), entries: entries.into() };
+        if !self.is_kept {
+            return Ok(());
+        }
+        let first = self.is_empty().then(|| (self.document.to_compact(), self.scope.clone())).unzip();
+        let page = Page { workflow: first.0, scope: first.1.flatten(), entries: entries.into() };
         let text = serde_json::to_string(&page).map_err(|error| StorageError(error.to_string()))?;
         journal::write(&self.workflow_id, self.pages.get(), &text).await?;
         self.pages.set(self.pages.get() + 1);

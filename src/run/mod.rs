@@ -1,28 +1,37 @@
 //! Running the open workflow: the button, the dialog on the way, and the views of a run.
 
 mod answer;
+mod badge;
+mod bench;
 mod button;
+mod details;
 mod dialog;
+mod history;
 mod items;
 mod journal;
 mod json_tree;
+mod launch;
 pub mod lock;
 mod panel;
+mod pin;
 mod question;
 mod record;
 mod result;
 mod resume;
 mod runs;
+mod showing;
 mod step_call;
-mod step_record;
 mod supervisor;
 mod table;
+mod timeline;
 mod trial;
+mod writes;
 
-pub use button::RunButton;
+pub use button::{RunButton, StepButtons};
 pub use dialog::{Reviewed, check_fields};
 pub use panel::RunPanel;
-pub use runs::use_runs;
+pub use pin::PinnedOutput;
+pub use runs::{Runs, use_runs};
 pub use step_call::StepCall;
 pub use trial::{Inferred, TryDialog, TryTool};
 

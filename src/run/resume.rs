@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use leptos::{ev, prelude::*};
 use planwire_engine::{
     Document,
+    debug::Aim,
     http::SecretName,
     run::{Entry, review},
 };
@@ -25,11 +26,12 @@ pub struct Offer {
     pub writes: usize,
     calls_done: usize,
     document: Document,
+    aim: Aim,
     secrets: Vec<SecretName>,
 }
 
 impl Offer {
-    pub fn new(workflow_id: String, Unfinished { document, entries, .. }: Unfinished) -> Self {
+    pub fn new(workflow_id: String, Unfinished { document, scope, entries, .. }: Unfinished) -> Self {
         let calls = |is_wanted: fn(&Entry) -> bool| {
             entries.iter().filter(|entry| is_wanted(entry)).map(Entry::call).collect::<HashSet<_>>().len()
         };
@@ -39,6 +41,7 @@ impl Offer {
             calls_done: calls(|entry| matches!(entry, Entry::Done { .. })),
             secrets: review(&document, page_url().as_ref()).map(|review| review.secrets).unwrap_or_default(),
             document,
+            aim: scope.map(|scope| scope.aim).unwrap_or_default(),
         }
     }
 }
@@ -47,7 +50,13 @@ impl Offer {
 pub fn ResumeOffer() -> impl IntoView {
     let (editor, runs) = (use_editor(), use_runs());
     move || {
-        let Offer { calls_done, document, secrets, .. } = runs.offer()?;
+        let Offer { calls_done, document, aim, secrets, .. } = runs.offer()?;
+        let is_latest = untrack(|| runs.with_bench(|bench| bench.is_journalled)).unwrap_or(true);
+        let lead = format!(
+            "{} {}run is unfinished.",
+            if is_latest { "The last" } else { "An earlier" },
+            if aim.target().is_some() { "partial " } else { "" }
+        );
         let answers = SecretAnswers::new(secrets);
         let on_submit = move |event: ev::SubmitEvent| {
             event.prevent_default();
@@ -60,13 +69,12 @@ pub fn ResumeOffer() -> impl IntoView {
             0 => " No call has finished yet.".to_owned(),
             count => format!(" Resuming keeps its {}.", counted(count, "finished call")),
         };
-        let edits = move || {
-            (!document.same_but_for_layout(&editor.content.read())).then_some(" It goes on without your edits since.")
-        };
+        let edits =
+            move || (!aim.would_run(&runs.document(), &document)).then_some(" It goes on without your edits since.");
         Some(view! {
             <form class="run-resume" aria-label="Unfinished run" on:submit=on_submit>
                 <Icon icon=icons::LuHistory />
-                <p class="grow"><strong>"The last run is unfinished."</strong>{saved}{edits}</p>
+                <p class="grow"><strong>{lead}</strong>{saved}{edits}</p>
                 <button type="button" class="button small" on:click=move |_| runs.discard()>"Discard"</button>
                 <button type="submit" class="button small primary">"Resume"</button>
                 <div class="run-resume-secrets stack"><SecretFields answers /></div>

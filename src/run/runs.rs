@@ -1,48 +1,56 @@
 //! Starts, resumes and stops runs. Each belongs to the workflow that it started on, whichever is open later.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc};
 
 use futures::{FutureExt, channel::oneshot};
 use leptos::{ev, prelude::*, task::spawn_local};
 use planwire_engine::{
     Document,
-    host::Host,
-    http::SecretName,
+    debug::{Aim, Plan, Results, Scope, Stale},
     run::{Decision, Outcome, Question, Refusal, Run, RunEvent, RunOptions},
 };
 use serde_json::Value;
 
 use super::{
+    badge::headline,
+    bench::Bench,
+    history,
     journal::{Journal, Unfinished},
+    launch::Questions,
     lock::{self, Lock},
     record::Record,
     resume::Offer,
     supervisor::{OpenQuestion, PageSupervisor},
 };
 use crate::{
-    editor::{Editor, Panel},
+    editor::{Editor, Panel, StepState},
     host::{BrowserHost, page_url},
     secrets::{SecretStore, use_secrets},
-    storage::{database::StorageError, journal},
-    ui::{Tone, counted},
+    storage::{self, database::StorageError, journal},
+    ui::Tone,
 };
-
-/// Events are shown in batches, so that the number of repaints follows the time and not the number of steps.
-const REPAINT_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy)]
 pub struct Runs {
-    editor: Editor,
-    /// The latest run of each workflow, by the workflow's id.
-    records: RwSignal<HashMap<String, Record>>,
+    pub(super) editor: Editor,
+    /// By the workflow's id. Events change it untracked, and its readers are woken a batch at a time.
+    pub(super) benches: RwSignal<HashMap<String, Bench>>,
+    pub(super) is_repaint_due: StoredValue<bool>,
+    /// Tells that a run has begun or ended, for readers whose work grows with the workflow.
+    pub(super) milestone: Trigger,
+    /// The open workflow's stale results.
+    pub(super) stale: Memo<HashMap<String, Stale>>,
+    /// A run from the history, which the Run panel shows in place of the latest.
+    pub(super) past: RwSignal<Option<Record>>,
+    pub(super) shows_history: RwSignal<bool>,
+    /// What the dialog on the way to a run asks, while it is open.
+    pub(super) asked: RwSignal<Option<Questions>>,
     /// One for each workflow that is running. Dropping it stops the run.
     stops: RwSignal<HashMap<String, oneshot::Sender<()>>>,
-    /// Events that are not shown yet, each with its workflow's id.
-    backlog: StoredValue<Vec<(String, RunEvent)>>,
     /// Oldest first.
-    questions: RwSignal<Vec<OpenQuestion>>,
+    pub(super) questions: RwSignal<Vec<OpenQuestion>>,
     offer: RwSignal<Option<Offer>>,
-    secrets: SecretStore,
+    pub(super) secrets: SecretStore,
 }
 
 pub fn use_runs() -> Runs {
@@ -51,23 +59,31 @@ pub fn use_runs() -> Runs {
 
 impl Runs {
     pub fn new(editor: Editor) -> Self {
+        let (benches, milestone) = (RwSignal::<HashMap<String, Bench>>::default(), Trigger::new());
+        let stale = Memo::new(move |_| {
+            milestone.track();
+            let (benches, document) = (benches.read_untracked(), editor.content.read());
+            benches.get(&*editor.workflow_id.read()).map(|bench| bench.results.stale(&document)).unwrap_or_default()
+        });
         let runs = Self {
             editor,
-            records: RwSignal::default(),
+            benches,
+            is_repaint_due: StoredValue::default(),
+            milestone,
+            stale,
+            past: RwSignal::default(),
+            shows_history: RwSignal::default(),
+            asked: RwSignal::default(),
             stops: RwSignal::default(),
-            backlog: StoredValue::default(),
             questions: RwSignal::default(),
             offer: RwSignal::default(),
             secrets: use_secrets(),
         };
-        Effect::new(move || {
-            let badges = runs.with_record(|record| record.badges(&editor.content.read())).unwrap_or_default();
-            if *editor.badges.read_untracked() != badges {
-                editor.badges.set(badges);
-            }
-        });
+        Effect::new(move || runs.mark_all_nodes());
         Effect::new(move || {
             let id = editor.workflow_id.get();
+            runs.show_past(None);
+            runs.shows_history.set(false);
             spawn_local(async move {
                 runs.look_for_unfinished(&id).await;
                 if untrack(|| runs.offer().is_some() || runs.next_question().is_some()) {
@@ -83,9 +99,9 @@ impl Runs {
         runs
     }
 
-    /// Reads the open workflow's latest run, if it has one. Tracked.
-    pub fn with_record<T>(self, read: impl FnOnce(&Record) -> T) -> Option<T> {
-        self.records.read().get(&*self.editor.workflow_id.read()).map(read)
+    /// The open workflow. Tracked, but for its layout.
+    pub(super) fn document(self) -> Document {
+        self.editor.content.get()
     }
 
     pub fn is_running(self) -> bool {
@@ -96,13 +112,19 @@ impl Runs {
         self.stops.write().remove(&*self.editor.workflow_id.read_untracked());
     }
 
-    /// Runs the open workflow as it is now. `secrets` are those that its review lists.
-    pub fn start(self, input: Value, secrets: Vec<SecretName>) -> Result<(), Refusal> {
-        let (id, document) = (self.editor.workflow_id.get_untracked(), self.editor.document_untracked());
-        let run = Run::prepare(&document, RunOptions { input, ..self.options() })?;
+    pub(super) fn plan(self, aim: Aim, input: Value) -> Result<Plan, String> {
+        let (benches, none) = (self.benches.read_untracked(), Results::default());
+        let results = benches.get(&*self.editor.workflow_id.read_untracked()).map_or(&none, |bench| &bench.results);
+        Plan::new(&self.document(), aim, input, results)
+    }
+
+    /// Carries out a plan for the open workflow.
+    pub(super) fn start(self, plan: Plan) -> Result<(), Refusal> {
+        let id = self.editor.workflow_id.get_untracked();
+        let (run, journal) = (plan.prepare(self.options())?, Journal::new(&id, &plan));
         spawn_local(async move {
             if let Some(_lock) = self.lock(&id).await {
-                self.carry_out(&id, run, Journal::new(&id, &document), document, secrets).await;
+                self.carry_out(&id, run, journal, plan.document, plan.scope).await;
             }
         });
         Ok(())
@@ -124,11 +146,11 @@ impl Runs {
     async fn resume_locked(self, id: &str) -> Result<(), String> {
         let saved = Unfinished::read(id).await.map_err(|StorageError(cause)| cause)?;
         let saved = saved.ok_or("That run has since been finished or discarded in another tab.")?;
-        let (journal, Unfinished { document, entries, .. }) = (Journal::continuing(id, &saved), saved);
+        let (journal, Unfinished { document, scope, entries, .. }) = (Journal::continuing(id, &saved), saved);
         let options = RunOptions { journal: entries, ..self.options() };
         let run = Run::prepare(&document, options).map_err(|refusal| refusal.to_string())?;
-        let secrets = run.review().secrets;
-        self.carry_out(id, run, journal, document, secrets).await;
+        let scope = scope.unwrap_or_else(|| Scope { input: run.state().input.clone(), ..Scope::default() });
+        self.carry_out(id, run, journal, document, scope).await;
         Ok(())
     }
 
@@ -170,39 +192,60 @@ impl Runs {
         lock
     }
 
-    async fn carry_out(self, id: &str, run: Run, journal: Journal, document: Document, secrets: Vec<SecretName>) {
-        let (stop, stopped) = oneshot::channel();
+    async fn carry_out(self, id: &str, run: Run, journal: Journal, document: Document, scope: Scope) {
+        let ((stop, stopped), is_journalled) = (oneshot::channel(), journal.is_kept);
         self.stops.write().insert(id.to_owned(), stop);
-        self.records.update(|records| {
+        self.benches.update(|benches| {
             // Replies can be large, so ended runs of other workflows make room.
-            records.retain(|_, record| record.end.is_none());
-            records.insert(id.to_owned(), Record::new(document, secrets, BrowserHost.now_ms()));
+            benches.retain(|other, bench| other == id || bench.latest.end.is_none());
+            let bench = benches.entry(id.to_owned()).or_default();
+            (bench.latest, bench.is_journalled) = (Record::new(document, run.review().secrets, scope), is_journalled);
         });
+        self.milestone.notify();
+        self.show_past(None);
         self.editor.panel.set(Some(Panel::Run));
         let (supervisor, mut finished) = (PageSupervisor::new(self, self.editor, id.to_owned(), journal), None);
         let report = |event| match event {
             // The end is shown only once storage agrees with it.
             RunEvent::Finished { .. } => finished = Some(event),
-            _ => self.queue(id, event),
+            _ => self.change(id, |record| record.take_in(event)),
         };
         let outcome = run.execute_with(&BrowserHost, &supervisor, stopped.map(drop), report).await;
         self.questions.write().retain(|open| open.workflow_id != id);
-        if matches!(outcome, Outcome::Succeeded { .. }) {
+        if is_journalled && matches!(outcome, Outcome::Succeeded { .. }) {
             // A journal that stays behind is complete, so resuming it would send nothing.
             _ = journal::remove(id).await;
         }
         self.look_for_unfinished(id).await;
-        finished.into_iter().for_each(|event| self.queue(id, event));
-        self.show_backlog();
+        self.finish(id, finished).await;
         self.stops.write().remove(id);
         self.announce_if_out_of_sight(id, &outcome);
     }
 
+    async fn finish(self, id: &str, finished: Option<RunEvent>) {
+        let ended = self.benches.read_untracked().get(id).zip(finished).map(|(bench, finished)| {
+            let mut trace = bench.latest.trace.clone();
+            trace.take_in(&bench.latest.document, finished);
+            trace
+        });
+        let Some(trace) = ended else { return };
+        let (past, text) = history::entry(id, &trace);
+        if let Err(StorageError(cause)) = storage::history::add(past, &text).await {
+            self.editor.notices.show(Tone::Warning, format!("This run is not in the history. {cause}"));
+        }
+        if let Some(bench) = self.benches.write().get_mut(id) {
+            bench.latest.trace = trace;
+            bench.keep_results();
+        }
+        self.milestone.notify();
+    }
+
     pub fn ask(self, open: OpenQuestion) {
         let is_first = !self.questions.read_untracked().iter().any(|other| other.workflow_id == open.workflow_id);
+        self.change(&open.workflow_id, |record| record.trace.set_asking(&open.question.call, true));
         if is_first {
             // The question is shown beside what the run has done so far.
-            self.show_backlog();
+            self.repaint();
             match self.name_if_out_of_sight(&open.workflow_id) {
                 Some(name) => self.editor.notices.show(Tone::Info, format!("The run of {name} waits for your answer.")),
                 None => self.editor.panel.set(Some(Panel::Run)),
@@ -217,62 +260,41 @@ impl Runs {
         questions.iter().find(|open| open.workflow_id == *id).map(|open| open.question.clone())
     }
 
+    pub(super) fn open_questions(self) -> usize {
+        let (questions, id) = (self.questions.read(), self.editor.workflow_id.read());
+        questions.iter().filter(|open| open.workflow_id == *id).count()
+    }
+
     pub fn answer(self, question: &Arc<Question>, decision: Decision) {
         let place = self.questions.read_untracked().iter().position(|open| Arc::ptr_eq(&open.question, question));
         let Some(open) = place.map(|place| self.questions.write().remove(place)) else { return };
-        self.show_backlog();
-        if let Some(record) = self.records.write().get_mut(&open.workflow_id) {
-            record.set_asking(&question.call, false);
-        }
+        self.change(&open.workflow_id, |record| record.trace.set_asking(&question.call, false));
+        self.repaint();
         _ = open.answer.send(decision);
     }
 
-    fn queue(self, workflow_id: &str, event: RunEvent) {
-        let mut backlog = self.backlog.write_value();
-        if backlog.is_empty() {
-            set_timeout(move || self.show_backlog(), REPAINT_INTERVAL);
-        }
-        backlog.push((workflow_id.to_owned(), event));
-    }
-
-    fn show_backlog(self) {
-        let backlog = std::mem::take(&mut *self.backlog.write_value());
-        if backlog.is_empty() {
-            return;
-        }
-        self.records.update(|records| {
-            for (workflow_id, event) in backlog {
-                if let Some(record) = records.get_mut(&workflow_id) {
-                    record.take_in(event);
-                }
-            }
-        });
-    }
-
     fn name_if_out_of_sight(self, workflow_id: &str) -> Option<String> {
-        let records = self.records.read_untracked();
-        let name = records.get(workflow_id).and_then(|record| record.document.name());
+        let benches = self.benches.read_untracked();
+        let name = benches.get(workflow_id).and_then(|bench| bench.latest.document.name());
         let name = name.map_or_else(|| "another workflow".to_owned(), |name| format!("“{name}”"));
         (*self.editor.workflow_id.read_untracked() != workflow_id).then_some(name)
     }
 
     fn announce_if_out_of_sight(self, workflow_id: &str, outcome: &Outcome) {
         let Some(name) = self.name_if_out_of_sight(workflow_id) else { return };
-        let failures = self.records.read_untracked().get(workflow_id).map_or(0, Record::failures);
-        match outcome {
-            Outcome::Succeeded { .. } if failures > 0 => {
-                let text = format!("The run of {name} went on past {}.", counted(failures, "failure"));
-                self.editor.notices.show(Tone::Warning, text);
+        let Some((state, words)) = self.benches.read_untracked().get(workflow_id).map(|bench| headline(&bench.latest))
+        else {
+            return;
+        };
+        let (tone, text) = match (outcome, state) {
+            (Outcome::Cancelled, _) => return,
+            (Outcome::Failed { step, failure }, _) => {
+                (Tone::Danger, format!("The run of {name} failed at `{step}`: {}", failure.message))
             }
-            Outcome::Succeeded { .. } => {
-                self.editor.notices.show(Tone::Success, format!("The run of {name} succeeded."))
-            }
-            Outcome::Failed { step, failure } => {
-                self.editor
-                    .notices
-                    .show(Tone::Danger, format!("The run of {name} failed at `{step}`: {}", failure.message));
-            }
-            Outcome::Cancelled => {}
-        }
+            (_, StepState::Done) => (Tone::Success, format!("The run of {name} succeeded.")),
+            (_, StepState::Partial) => (Tone::Warning, format!("The run of {name} has ended. {words}.")),
+            _ => (Tone::Info, format!("The run of {name} has ended. {words}.")),
+        };
+        self.editor.notices.show(tone, text);
     }
 }

@@ -4,17 +4,13 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use planwire_engine::{
+    debug::{Attempt, StepRecord, Withheld},
     host::Headers,
     http::{ShownRequest, ShownResponse},
     run::StepState,
 };
 
-use super::{
-    items::Items,
-    json_tree::JsonTree,
-    runs::use_runs,
-    step_record::{Attempt, StepRecord, duration},
-};
+use super::{badge::duration, bench::Seen, items::within, json_tree::JsonTree, runs::use_runs};
 use crate::{
     editor::{self, Badge},
     ui::{Callout, Prose, StateIcon, Tone},
@@ -24,59 +20,69 @@ use crate::{
 #[component]
 pub fn StepCall(#[prop(into)] step: Signal<String>) -> impl IntoView {
     let runs = use_runs();
-    let seen = Memo::new(move |_| {
-        runs.with_record(|record| {
-            record.step(&step.read()).map(|step| (step.clone(), record.badge(step), record.end.is_some()))
-        })?
-    });
-    let has_run = Memo::new(move |_| seen.read().is_some());
+    step_view(
+        Signal::derive(move || format!("Last run of {}", step.read())),
+        Memo::new(move |_| runs.seen(&step.read())),
+    )
+}
+
+pub fn step_view(title: Signal<String>, seen: Memo<Option<Seen>>) -> AnyView {
+    let step = Memo::new(move |_| Some(seen.get()?.step));
+    let has_run = Memo::new(move |_| step.read().is_some());
     let own = move || {
-        let (record, badge, has_run_ended) = seen.get()?;
+        let Seen { step, badge, stale, has_run_ended } = seen.get()?;
         Some(view! {
-            <div class="row"><h3 class="truncate">"Last run of "{step}</h3><StateTag badge /></div>
-            <CallDetails step=record has_run_ended />
+            <div class="row"><h3 class="truncate">{title}</h3><StateTag badge /></div>
+            {stale.map(|cause| callout(Tone::Warning, format!("This result is stale. {cause}")))}
+            <CallDetails step has_run_ended />
         })
     };
-    view! {
-        <Show when=move || has_run.get()>
-            <section class="step-call stack" aria-label="Last run">{own}<Items step /></section>
-        </Show>
-    }
+    let section =
+        move || view! { <section class="step-call stack" aria-label="Last run">{own}{within(step)}</section> };
+    (move || has_run.get().then(section)).into_any()
+}
+
+pub fn callout(tone: Tone, text: String) -> AnyView {
+    view! { <Callout tone><Prose text /></Callout> }.into_any()
 }
 
 #[component]
-pub fn CallDetails(step: StepRecord, has_run_ended: bool) -> impl IntoView {
-    let StepRecord { state, mut attempts, warnings, questions, items, .. } = step;
+pub fn CallDetails(step: Arc<StepRecord>, has_run_ended: bool) -> impl IntoView {
+    let mut attempts = step.attempts.clone();
     let latest = attempts.pop_if(|attempt| attempt.retry.is_none());
-    let callout = |tone, text: String| view! { <Callout tone><Prose text /></Callout> }.into_any();
     let note = |text: &str| view! { <p class="muted"><Prose text /></p> }.into_any();
-    let story = match state {
-        _ if questions > 0 => Some(note("Waiting for your answer in the Run panel.")),
+    let story = match step.state.clone() {
+        _ if step.questions > 0 => Some(note("Waiting for your answer in the Run panel.")),
         StepState::Waiting if has_run_ended => Some(note("The run ended before this step could start.")),
         StepState::Waiting => Some(note("Waiting for its turn.")),
         StepState::Cancelled => Some(note("The run ended before this had finished.")),
         StepState::Skipped { reason } => Some(note(&reason)),
         StepState::Failed(failure) => Some(callout(Tone::Danger, failure.message)),
-        StepState::Done(output) if items.ended > 0 => Some(
+        StepState::Done(output) if step.children().next().is_some() => Some(
             view! { <details class="run-fold"><summary>"Output"</summary><JsonTree value=output.value /></details> }
                 .into_any(),
         ),
-        StepState::Done(output) if latest.is_none() => Some(view! { <JsonTree value=output.value /> }.into_any()),
+        StepState::Done(output) if latest.as_ref().is_none_or(|latest| latest.response.is_none()) => {
+            Some(view! { <JsonTree value=output.value /> }.into_any())
+        }
         StepState::Running | StepState::Done(_) => None,
     };
     view! {
         {story}
-        {warnings.into_iter().map(|warning| callout(Tone::Warning, warning)).collect_view()}
+        {step.warnings.iter().map(|warning| callout(Tone::Warning, warning.clone())).collect_view()}
         {attempts.into_iter().zip(1..).map(retried_view).collect_view()}
         {latest.map(attempt_view)}
+        {step.withheld.clone().map(withheld_view)}
     }
 }
 
+/// An attempt without a cause is one whose whole body was tried again.
 fn retried_view((mut attempt, number): (Attempt, u32)) -> impl IntoView {
-    let (cause, delay_ms) = attempt.retry.take().unwrap_or_default();
+    let retry =
+        attempt.retry.take().map(|(cause, delay_ms)| format!(", then a pause of {}: {cause}", duration(delay_ms)));
     view! {
         <details class="run-fold">
-            <summary><Prose text=format!("Attempt {number}, then a pause of {}: {cause}", duration(delay_ms)) /></summary>
+            <summary><Prose text=format!("Attempt {number}{}", retry.unwrap_or_default()) /></summary>
             {attempt_view(attempt)}
         </details>
     }
@@ -84,6 +90,11 @@ fn retried_view((mut attempt, number): (Attempt, u32)) -> impl IntoView {
 
 fn attempt_view(Attempt { request, response, .. }: Attempt) -> impl IntoView {
     view! { <div class="step-call-halves">{request_view(request)}{response.map(response_view)}</div> }
+}
+
+/// A write that makes no request shows its arguments.
+pub fn withheld_view(Withheld { args, request }: Withheld) -> AnyView {
+    request.map_or_else(|| view! { <JsonTree value=args /> }.into_any(), |request| request_view(request).into_any())
 }
 
 #[component]

@@ -6,7 +6,7 @@ use futures::{FutureExt, channel::oneshot};
 use leptos::{ev, prelude::*, task::spawn_local};
 use planwire_engine::{
     Document, Tool,
-    host::Host,
+    debug::Scope,
     run::{Refusal, Review, Run, RunOptions, StepState, review},
     schema::{Schema, infer_output, some_of},
     trial,
@@ -14,6 +14,7 @@ use planwire_engine::{
 use serde_json::{Value, json};
 
 use super::{
+    badge::badge,
     dialog::{check_fields, submit_once},
     record::Record,
     step_call::{CallDetails, StateTag},
@@ -76,8 +77,8 @@ fn Trial(
     let is_sending = Memo::new(move |_| stop.read().is_some());
     let seen = Memo::new(move |_| {
         let record = record.read();
-        let (record, step) = record.as_ref().and_then(|record| Some((record, record.steps().first()?)))?;
-        Some((step.clone(), record.badge(step)))
+        let (record, step) = record.as_ref().and_then(|record| Some((record, record.steps.0.first()?.1)))?;
+        Some((step.clone(), badge(step, record.end.is_some())))
     });
 
     let send = move || -> Result<(), String> {
@@ -87,13 +88,13 @@ fn Trial(
         let run = Run::prepare(&document, options).map_err(explain)?;
         let (sender, stopped) = oneshot::channel();
         stop.set(Some(sender));
-        record.set(Some(Record::new(document, Vec::new(), BrowserHost.now_ms())));
+        record.set(Some(Record::new(document, Vec::new(), Scope::default())));
         spawn_local(async move {
             let show = |event| _ = record.try_update(|record| record.as_mut().map(|record| record.take_in(event)));
             run.execute(&BrowserHost, stopped.map(drop), show).await;
             stop.try_set(None);
             if let Some((step, _)) = seen.try_get_untracked().flatten()
-                && let (StepState::Done(output), Some(on_inferred)) = (step.state, on_inferred)
+                && let (StepState::Done(output), Some(on_inferred)) = (&step.state, on_inferred)
                 && let Some(schema) = infer_output(&output.value)
             {
                 on_inferred.run(schema);

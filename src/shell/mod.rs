@@ -31,6 +31,7 @@ pub fn App() -> impl IntoView {
     provide_context(Appearance::restore());
     provide_context(SecretStore::restore());
     provide_context(Stage::new(editor.shown()));
+    run::provide();
     provide_context(Commands::new());
     // A small screen has room for the dock's panel or the inspector, not both.
     Effect::new(move || {
@@ -45,7 +46,6 @@ pub fn App() -> impl IntoView {
     });
     catalog::provide();
     planner::provide();
-    run::provide();
     crate::cases::provide();
     files::provide();
 

@@ -126,6 +126,10 @@ pub async fn set_deleted(id: &str, deleted_ms: Option<f64>) -> Result<(), Storag
 
 /// Removes a workflow with its versions, runs and state for good, unless another tab has taken it out of the bin.
 pub async fn erase(id: &str) -> Result<(), StorageError> {
+    history::with_room(async || erase_once(id).await).await
+}
+
+async fn erase_once(id: &str) -> Result<(), StorageError> {
     let transaction = begin(TransactionMode::ReadWrite).await?;
     let record: Option<Record> = get(&transaction.object_store(RECORDS)?, id).await?;
     if record.is_some_and(|record| record.deleted_ms.is_some()) {
@@ -136,6 +140,7 @@ pub async fn erase(id: &str) -> Result<(), StorageError> {
             transaction.object_store(store)?.delete(JsValue::from(key))?.await?;
         }
         journal::remove_within(&transaction, id).await?;
+        history::remove_within(&transaction, id).await?;
     }
     commit(transaction).await
 }

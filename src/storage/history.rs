@@ -1,8 +1,101 @@
 //! Past runs in IndexedDB. They are the first thing to go when there is no room for anything else.
 
-use idb::TransactionMode;
+use idb::{ObjectStore, Transaction, TransactionMode};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
 
-use super::database::{HISTORY, StorageError, begin_on, commit};
+use super::database::{HISTORY, StorageError, begin_on, commit, get, get_text, put, put_text};
+use crate::editor::StepState;
+
+/// The key of the list of all runs, newest first. Each run's text lies beside it, so that a listing reads none.
+const INDEX: &str = "index";
+pub const MOST_PER_WORKFLOW: usize = 20;
+const MOST_RUNS: usize = 200;
+const MOST_BYTES: usize = 16 << 20;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct PastRun {
+    pub workflow_id: String,
+    pub started_ms: u64,
+    pub state: StepState,
+    pub headline: String,
+    pub bytes: usize,
+}
+
+impl PastRun {
+    fn key(&self) -> String {
+        format!("{}/{}", self.workflow_id, self.started_ms)
+    }
+}
+
+/// Newest first.
+pub async fn list(workflow_id: &str) -> Result<Vec<PastRun>, StorageError> {
+    let mut runs = index(&begin_on(&[HISTORY], TransactionMode::ReadOnly).await?.object_store(HISTORY)?).await?;
+    runs.retain(|run| run.workflow_id == workflow_id);
+    Ok(runs)
+}
+
+pub async fn read(run: &PastRun) -> Result<Option<String>, StorageError> {
+    Ok(get_text(&begin_on(&[HISTORY], TransactionMode::ReadOnly).await?.object_store(HISTORY)?, &run.key()).await?)
+}
+
+/// Adds a run, and removes the oldest that are beyond the limits.
+pub async fn add(run: PastRun, text: &str) -> Result<(), StorageError> {
+    with_room(async || {
+        let transaction = begin_on(&[HISTORY], TransactionMode::ReadWrite).await?;
+        let store = transaction.object_store(HISTORY)?;
+        let mut runs = index(&store).await?;
+        runs.insert(0, run.clone());
+        let (mut own, mut count, mut bytes) = (0, 0, 0);
+        let mut is_kept = |other: &PastRun| {
+            own += usize::from(other.workflow_id == run.workflow_id);
+            let is_surplus = other.workflow_id == run.workflow_id && own > MOST_PER_WORKFLOW;
+            if is_surplus || count == MOST_RUNS || bytes + other.bytes > MOST_BYTES {
+                return false;
+            }
+            (count, bytes) = (count + 1, bytes + other.bytes);
+            true
+        };
+        put_text(&store, &run.key(), text).await?;
+        retain(&store, runs, &mut is_kept).await?;
+        commit(transaction).await
+    })
+    .await
+}
+
+pub async fn clear(workflow_id: &str) -> Result<(), StorageError> {
+    with_room(async || {
+        let transaction = begin_on(&[HISTORY], TransactionMode::ReadWrite).await?;
+        remove_within(&transaction, workflow_id).await?;
+        commit(transaction).await
+    })
+    .await
+}
+
+pub(super) async fn remove_within(transaction: &Transaction, workflow_id: &str) -> Result<(), idb::Error> {
+    let store = transaction.object_store(HISTORY)?;
+    let runs = index(&store).await?;
+    if !runs.iter().any(|run| run.workflow_id == workflow_id) {
+        return Ok(());
+    }
+    retain(&store, runs, &mut |run| run.workflow_id != workflow_id).await
+}
+
+async fn index(store: &ObjectStore) -> Result<Vec<PastRun>, idb::Error> {
+    Ok(get(store, INDEX).await?.unwrap_or_default())
+}
+
+async fn retain(
+    store: &ObjectStore,
+    runs: Vec<PastRun>,
+    is_kept: &mut dyn FnMut(&PastRun) -> bool,
+) -> Result<(), idb::Error> {
+    let (kept, dropped): (Vec<_>, Vec<_>) = runs.into_iter().partition(is_kept);
+    for run in dropped {
+        store.delete(JsValue::from(run.key()))?.await?;
+    }
+    if kept.is_empty() { store.delete(JsValue::from(INDEX))?.await } else { put(store, INDEX, &kept).await }
+}
 
 /// Carries out a write. If it fails while past runs take up room, they go, and it is tried once more.
 pub(super) async fn with_room<T>(write: impl AsyncFn() -> Result<T, StorageError>) -> Result<T, StorageError> {

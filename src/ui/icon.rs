@@ -41,6 +41,10 @@ pub fn StateIcon(state: StepState) -> impl IntoView {
         StepState::Unknown => icons::LuCircleHelp,
         StepState::Asking => icons::LuHand,
         StepState::Partial => icons::LuTriangleAlert,
+        StepState::Stale => icons::LuHistory,
+        StepState::Pinned => icons::LuPin,
+        StepState::Withheld => icons::LuFlaskConical,
+        StepState::Part => icons::LuArrowRightToLine,
     };
     view! { <Icon icon spin=state == StepState::Running /> }
 }
@@ -50,10 +54,10 @@ impl StepState {
     pub fn tone_class(self) -> &'static str {
         match self {
             Self::Waiting | Self::Skipped => "",
-            Self::Running => "info",
+            Self::Running | Self::Pinned | Self::Withheld | Self::Part => "info",
             Self::Done => "success",
             Self::Failed => "danger",
-            Self::Unknown | Self::Asking | Self::Partial => "warning",
+            Self::Unknown | Self::Asking | Self::Partial | Self::Stale => "warning",
         }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Results, can_pin, pin, pins};
 use crate::{
     document::{Document, INPUT_ID, OUTPUT_ID},
-    run::{Output, StepState},
+    run::{Output, Refusal, Run, RunOptions, StepState},
 };
 
 /// What the user asks to run.
@@ -32,6 +32,14 @@ impl Aim {
             Self::UpTo(step) | Self::Only(step) => Some(step),
         }
     }
+
+    /// Whether a run of `now` with this aim would work on what `ran`, wherever its nodes stand.
+    pub fn would_run(&self, now: &Document, ran: &Document) -> bool {
+        match self.target() {
+            Some(target) => up_to(now, target).is_ok_and(|part| part.same_but_for_layout(ran)),
+            None => now.same_but_for_layout(ran),
+        }
+    }
 }
 
 /// How a run differs from calling every step. Steps are named by id.
@@ -53,7 +61,7 @@ impl Scope {
     }
 }
 
-/// A run, ready for `Run::prepare(&document, ..)?.given(given)`.
+/// What to run, and with which outputs given.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Plan {
     pub document: Document,
@@ -97,6 +105,27 @@ impl Plan {
             given.push((step.id().to_owned(), Value::Null.into()));
         }
         Ok(Self { document: part, given, scope })
+    }
+
+    /// The plan's input takes the place of the one in `options`.
+    pub fn prepare(&self, options: RunOptions) -> Result<Run, Refusal> {
+        let options = RunOptions { input: self.scope.input.clone(), ..options };
+        let run = Run::prepare(&self.document, options)?.given(self.given.clone());
+        Ok(if self.scope.aim == Aim::Dry { run.dry() } else { run })
+    }
+
+    pub fn writes(&self, id: &str) -> bool {
+        let tool = self.document.step(id).and_then(|step| self.document.tool(step.name()));
+        tool.is_some_and(|tool| self.document.writes(tool))
+    }
+
+    /// A dry run has nothing to go on with, and a part that only reads can simply be run again.
+    pub fn is_resumable(&self) -> bool {
+        match self.scope.aim {
+            Aim::Whole => true,
+            Aim::Dry => false,
+            Aim::UpTo(_) | Aim::Only(_) => self.calls().any(|id| self.writes(id)),
+        }
     }
 
     /// The ids of the steps that are not given, in the document's order.

@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use crate::{
-    builtin::is_builtin,
     document::{Document, Step},
     edit::Edit,
     path::Path,
@@ -18,8 +17,7 @@ const MOST_BYTES: usize = 1 << 20;
 
 /// The result's step and `end` do more than give an output, so no output can stand in for them.
 pub fn can_pin(document: &Document, step: &Step) -> bool {
-    let ends_the_run = step.name() == "end" && document.tool(step.name()).is_some_and(|tool| is_builtin(tool));
-    !step.is_output() && !ends_the_run
+    !step.is_output() && !document.is_end(step)
 }
 
 /// As with every key, `null` counts as absent.

@@ -74,6 +74,14 @@ impl Results {
         self.by_step.get(id).map(|kept| &kept.state)
     }
 
+    /// Whether the step has been carried out, or may have been.
+    pub fn was_called(&self, id: &str) -> bool {
+        self.state(id).is_some_and(|state| match state {
+            StepState::Failed(failure) => failure.outcome_unknown,
+            _ => matches!(state, StepState::Done(_)),
+        })
+    }
+
     /// Whether the step's result comes from a run of a part of the workflow.
     pub fn is_from_part(&self, id: &str) -> bool {
         self.by_step.get(id).is_some_and(|kept| kept.run.1.aim.target().is_some())

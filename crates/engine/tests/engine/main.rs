@@ -13,6 +13,7 @@ mod check_slips;
 mod check_types;
 mod curl;
 mod debug;
+mod debug_trace;
 mod edits;
 mod fake_host;
 mod functions;

@@ -1,0 +1,113 @@
+//! A step's record, and a whole run, in a few words.
+
+use planwire_engine::{
+    debug::{Aim, ItemCounts, StepRecord, Trace},
+    run::{Outcome, StepState},
+};
+
+use crate::{
+    editor::{Badge, StepState as Mark},
+    ui::counted,
+};
+
+pub fn badge(step: &StepRecord, has_run_ended: bool) -> Badge {
+    let (took, progress) = (step.took_ms().map(duration).unwrap_or_default(), progress(step));
+    let ItemCounts { ended, failed, .. } = step.items;
+    let (state, text) = match &step.state {
+        _ if step.questions > 0 => (Mark::Asking, progress),
+        StepState::Waiting if has_run_ended => (Mark::Skipped, "not run".into()),
+        StepState::Waiting => (Mark::Waiting, took),
+        StepState::Running => (Mark::Running, progress),
+        StepState::Done(_) if failed > 0 => (Mark::Partial, format!("{failed} of {ended} failed")),
+        StepState::Done(_) if step.has_failure_within => (Mark::Partial, "a step inside failed".into()),
+        StepState::Done(_) if progress.is_empty() => (Mark::Done, took),
+        StepState::Done(_) => (Mark::Done, format!("{progress} · {took}")),
+        StepState::Failed(_) if step.is_unknown() => (Mark::Unknown, took),
+        StepState::Failed(_) => (Mark::Failed, took),
+        StepState::Skipped { .. } if step.count_calls(StepRecord::is_withheld) > 0 => (Mark::Withheld, String::new()),
+        StepState::Skipped { .. } => (Mark::Skipped, String::new()),
+        StepState::Cancelled => (Mark::Skipped, "stopped".into()),
+    };
+    Badge { state, text }
+}
+
+/// As [`badge`], for a step of the run's own workflow, which the run may have been given.
+pub fn badge_in(trace: &Trace, id: &str, step: &StepRecord) -> Badge {
+    match &trace.scope {
+        scope if scope.pinned.contains(id) => Badge { state: Mark::Pinned, text: String::new() },
+        scope if scope.stale.contains(id) => Badge { state: Mark::Stale, text: "reused".into() },
+        scope if scope.reused.contains(id) => Badge { state: Mark::Done, text: "reused".into() },
+        _ => badge(step, trace.end.is_some()),
+    }
+}
+
+fn progress(step: &StepRecord) -> String {
+    let retries = step.attempts.iter().filter(|attempt| attempt.retry.is_some()).count();
+    match step.items {
+        ItemCounts { total: Some(total), ended, .. } => format!("{ended} of {total}"),
+        ItemCounts { ended: ended @ 1.., .. } => counted(ended, "call"),
+        _ if retries > 0 => format!("attempt {}", retries + 1),
+        _ => String::new(),
+    }
+}
+
+/// Only a whole run of real calls is ever said to have succeeded.
+pub fn headline(trace: &Trace) -> (Mark, String) {
+    let (mut mark, mut text) = match &trace.end {
+        None => (Mark::Running, format!("Running: {} of {}", trace.steps_ended, counted(trace.steps.0.len(), "step"))),
+        Some((Outcome::Succeeded { .. }, took)) => finished(trace, &duration(*took)),
+        Some((Outcome::Failed { step, .. }, _)) if step.is_empty() => (Mark::Failed, "Failed".to_owned()),
+        Some((Outcome::Failed { step, .. }, _)) => (Mark::Failed, format!("Failed at `{step}`")),
+        Some((Outcome::Cancelled, _)) => match trace.count_calls(StepRecord::is_unknown) {
+            0 => (Mark::Skipped, "Stopped".to_owned()),
+            writes => (Mark::Unknown, format!("Stopped. {} may have taken effect", counted(writes, "write"))),
+        },
+    };
+    let scope = &trace.scope;
+    for (steps, noun) in [(&scope.pinned, "pinned output"), (&scope.stale, "stale result")] {
+        if !steps.is_empty() {
+            text += &format!(", using {}", counted(steps.len(), noun));
+        }
+    }
+    let (lead, plain) = match &scope.aim {
+        Aim::Whole if scope.pinned.is_empty() => return (mark, text),
+        Aim::Whole => (String::new(), Mark::Pinned),
+        Aim::Dry => ("Dry run · ".to_owned(), Mark::Withheld),
+        Aim::UpTo(step) => (format!("Partial run, up to `{step}` · "), Mark::Part),
+        Aim::Only(step) => (format!("Partial run of `{step}` · "), Mark::Part),
+    };
+    if mark == Mark::Done {
+        mark = plain;
+    }
+    (mark, lead + &text)
+}
+
+fn finished(trace: &Trace, took: &str) -> (Mark, String) {
+    let (failures, scope) = (trace.failures(), &trace.scope);
+    let target = scope.aim.target().and_then(|id| trace.step(id));
+    let mut text = match &trace.ended_by {
+        Some(step) => format!("Ended early at `{step}` in {took}"),
+        None if failures == 0 && scope.aim == Aim::Whole && scope.pinned.is_empty() => format!("Succeeded in {took}"),
+        None => format!("Finished in {took}"),
+    };
+    if target.is_some_and(|step| matches!(step.state, StepState::Skipped { .. })) {
+        text += ", with that step skipped";
+    }
+    if scope.aim == Aim::Dry {
+        text += &format!(", {} not sent", counted(trace.count_calls(StepRecord::is_withheld), "write"));
+    }
+    match failures {
+        0 => (Mark::Done, text),
+        count => (Mark::Partial, format!("{text}, with {}", counted(count, "failure"))),
+    }
+}
+
+pub fn duration(ms: u64) -> String {
+    if ms < 1000 { format!("{ms} ms") } else { format!("{}.{} s", ms / 1000, ms % 1000 / 100) }
+}
+
+/// Step ids for a sentence.
+pub fn named<'a>(ids: impl IntoIterator<Item = &'a String>) -> String {
+    let ids: Vec<String> = ids.into_iter().map(|id| format!("`{id}`")).collect();
+    planwire_engine::schema::some_of(ids.into_iter())
+}
