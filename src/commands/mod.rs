@@ -85,7 +85,7 @@ static GROUPS: [(&str, &[&Command]); 3] = [
         &command("Describe a task", icons::LuSparkles, &["T"], Scope::Canvas, |_| _ = control("task").map(|field| field.focus())),
         &command("Run or stop", icons::LuPlay, &["Mod+Enter"], Scope::Page, |_| _ = control("run").map(|button| button.click())),
         &command("Run the selected step", icons::LuPlay, &["R"], Scope::Canvas, |on| on.runs.request_selected(Aim::Only)),
-        &command("Run up to the selected step", icons::LuArrowRightToLine, &["U"], Scope::Canvas, |on| on.runs.request_selected(Aim::UpTo)),
+        &command("Run up to the selected step", icons::LuArrowRightToLine, &["Shift+R"], Scope::Canvas, |on| on.runs.request_selected(Aim::UpTo)),
         &command("Dry run", icons::LuFlaskConical, &[], Scope::Page, |on| on.runs.request(Aim::Dry)),
         &command("Run history", icons::LuHistory, &[], Scope::Page, |on| on.runs.open_history()),
         &command("Share", icons::LuShare2, &[], Scope::Page, |_| _ = control("share").map(|button| button.click())),
