@@ -26,7 +26,6 @@ test("an example's cases pass, and an edited one shows its differences with thei
   await expected.fill('{"advice": "<b>Owl</b>", "wind": 3}');
   await dialog(page).getByLabel("Ignore the fields").uncheck();
   await expectAccessible(page, "dialog");
-  await page.screenshot({ path: "/tmp/d-form.png" });
   await button(page, "Save").click();
   await expect(summary(page)).toHaveText("1 of 2 cases passed");
   await expect(panel(page)).toContainText("not run yet");
@@ -40,15 +39,12 @@ test("an example's cases pass, and an edited one shows its differences with thei
   await expectAccessible(page, ".dock-panel");
   await button(page, "get_bird").click();
   await expect(page.getByRole("complementary", { name: "Inspector" })).toContainText("get_city.output.bird");
-  await page.screenshot({ path: "/tmp/d-diff.png" });
 });
 
 test("cases are added, by hand or from the last run, and deleted, each as one undo step", async ({ page }) => {
-  await page.emulateMedia({ colorScheme: "dark" });
   await openWorkflow(page, { ...example("city-guide"), tests: undefined });
   await showTests(page);
   await expect(button(page, "Run tests")).toBeDisabled();
-  await page.screenshot({ path: "/tmp/d-empty.png" });
   await button(page, "Add a case").click();
   await button(page, "Save").click();
   await expect(dialog(page).getByRole("alert")).toContainText("expects nothing");
@@ -82,7 +78,6 @@ test("writes are sent only after asking, every time, and a failed or stopped run
   await showTests(page);
   await button(page, "Run tests").click();
   await expect(dialog(page)).toContainText("The writes of write are really sent");
-  await page.screenshot({ path: "/tmp/d-consent.png" });
   await button(page, "Cancel").click();
   expect(mock.requests).toEqual([]);
 
