@@ -1,7 +1,7 @@
 //! The options that let a workflow reach its tools, which `run` and `test` share.
 
 use planwire_engine::{
-    Document,
+    check::Checked,
     http::SecretName,
     run::{Refusal, Review, Run, RunOptions},
 };
@@ -35,8 +35,8 @@ impl ToolArgs {
         self.mcp.iter().map(|program| program.name.as_str()).collect()
     }
 
-    pub fn prepare(&self, document: &Document, options: RunOptions) -> Result<Run, Refusal> {
-        Run::prepare_with_programs(document, options, &self.programs())
+    pub fn prepare(&self, checked: &Checked<'_>, options: RunOptions) -> Result<Run, Refusal> {
+        Run::prepare_checked(checked, options, &self.programs())
     }
 
     pub fn host(&self) -> ProgramHost<'_> {

@@ -38,8 +38,8 @@ pub fn refuse_errors(diagnostics: &[Diagnostic]) -> Result<(), Failure> {
 }
 
 /// For the commands that go on to run the workflow.
-pub fn report_and_refuse_errors(document: &Document) -> Result<(), Failure> {
-    let diagnostics = check::check(document);
-    diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));
-    refuse_errors(&diagnostics)
+pub fn report_and_refuse_errors(document: &Document) -> Result<check::Checked<'_>, Failure> {
+    let checked = check::Checked::new(document);
+    checked.diagnostics().iter().for_each(|diagnostic| note(&describe(diagnostic)));
+    refuse_errors(checked.diagnostics()).map(|()| checked)
 }

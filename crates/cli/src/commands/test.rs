@@ -2,7 +2,8 @@
 
 use planwire_engine::{
     Document,
-    cases::{self, Case, Setting, Verdict},
+    cases::{self, Setting, Verdict},
+    check::Checked,
     run::{Refusal, RunOptions},
 };
 use serde::Serialize;
@@ -36,14 +37,14 @@ struct Judged {
 
 pub async fn test(args: Args) -> Result<(), Failure> {
     let (options, document) = (args.tools.options()?, args.workflow.open()?);
-    report_and_refuse_errors(&document)?;
+    let checked = report_and_refuse_errors(&document)?;
     let all = cases::all(&document);
     if all.is_empty() {
         return Err(Failure::failed(
             r#"The workflow has no test cases. Add "tests": [{"name": ..., "input": ..., "expect": ...}] to it."#,
         ));
     }
-    clear_the_way(&args, &document, &all, &options)?;
+    clear_the_way(&args, &document, &checked, &options)?;
     let programs = args.tools.programs().into_iter().map(str::to_owned).collect();
     let setting = Setting { base: options.base, secrets: options.secrets, programs, has_consent: args.yes };
     let (host, mut judged) = (args.tools.host(), Vec::<Judged>::new());
@@ -68,10 +69,11 @@ pub async fn test(args: Args) -> Result<(), Failure> {
 }
 
 /// Refuses what would stop every case alike. An input that does not fit is only that case's failure.
-fn clear_the_way(args: &Args, document: &Document, all: &[Case<'_>], options: &RunOptions) -> Result<(), Failure> {
-    let prepared =
-        all.iter().map(|case| args.tools.prepare(document, RunOptions { input: case.input(), ..options.clone() }));
-    let Some(run) = prepared.into_iter().find(|run| !matches!(run, Err(Refusal::Input(_)))) else { return Ok(()) };
+fn clear_the_way(args: &Args, document: &Document, checked: &Checked<'_>, options: &RunOptions) -> Result<(), Failure> {
+    let mut prepared = cases::all(document)
+        .into_iter()
+        .map(|case| args.tools.prepare(checked, RunOptions { input: case.input(), ..options.clone() }));
+    let Some(run) = prepared.find(|run| !matches!(run, Err(Refusal::Input(_)))) else { return Ok(()) };
     let review = run.map_err(refused)?.review();
     name_hosts(&review);
     if args.yes || !cases::needs_consent(document, &review) {

@@ -32,7 +32,7 @@ pub fn attended_steps(document: &Document) -> Vec<Attended> {
         for step in document.steps() {
             let path = || format!("{prefix}{}", step.id());
             let mut add = |need| found.push(Attended { path: path(), step: step.clone(), need });
-            if Control::read(step).0.needs_approval {
+            if step.json().get("approve").is_some() && Control::read(step).0.needs_approval {
                 add(Need::Approval);
             }
             match (document.declared_tool(step.name()), step.name()) {

@@ -148,6 +148,22 @@ pub fn check(document: &Document) -> Vec<Diagnostic> {
     Checker::default().check(document)
 }
 
+/// A document with its diagnostics, so that whoever has shown them need not have it checked again to run it.
+pub struct Checked<'a> {
+    pub(crate) document: &'a Document,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        Self { document, diagnostics: check(document) }
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
 fn has_same_types(old: &Document, new: &Document) -> bool {
     let is_same = |key| old.shared_field(key).map(Arc::as_ptr) == new.shared_field(key).map(Arc::as_ptr);
     std::ptr::eq(old.tools(), new.tools()) && ["input_schema", "output_schema", "definitions"].into_iter().all(is_same)

@@ -20,6 +20,7 @@ static NO_ARGS: LazyLock<Value> = LazyLock::new(|| Value::Object(Map::new()));
 pub struct Step {
     json: Value,
     id: String,
+    name: String,
     templates: Vec<(Path, Template)>,
 }
 
@@ -32,8 +33,9 @@ impl Step {
             });
         }
         let text = |key: &str| fields.get(key).and_then(Value::as_str);
-        let id = text("id").map_or_else(|| default_id(text("name").unwrap_or_default()), str::to_owned);
-        Self { json: Value::Object(fields), id, templates }
+        let name = text("name").unwrap_or_default().to_owned();
+        let id = text("id").map_or_else(|| default_id(&name), str::to_owned);
+        Self { json: Value::Object(fields), id, name, templates }
     }
 
     /// A call of `tool` under this id, with no arguments yet.
@@ -58,7 +60,7 @@ impl Step {
 
     /// The tool's name, or `""` when the step gives none.
     pub fn name(&self) -> &str {
-        self.json["name"].as_str().unwrap_or_default()
+        &self.name
     }
 
     /// Whether this is the step that maps the run's result.

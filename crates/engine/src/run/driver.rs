@@ -17,7 +17,7 @@ use super::{
     level::{Commons, Level, Place},
     meter::Meter,
 };
-use crate::{check::check, diagnostic::Diagnostic, document::Document, host::Host, http::Secrets};
+use crate::{check::Checked, diagnostic::Diagnostic, document::Document, host::Host, http::Secrets};
 
 #[derive(Debug, Clone)]
 pub struct RunOptions {
@@ -55,7 +55,13 @@ impl Run {
 
     /// For a host that can reach the stdio MCP servers of these names.
     pub fn prepare_with_programs(document: &Document, options: RunOptions, programs: &[&str]) -> Result<Self, Refusal> {
-        let errors: Vec<Diagnostic> = check(document).into_iter().filter(Diagnostic::is_error).collect();
+        Self::prepare_checked(&Checked::new(document), options, programs)
+    }
+
+    /// As [`Self::prepare_with_programs`]. Checking costs more than running steps that call nothing.
+    pub fn prepare_checked(checked: &Checked<'_>, options: RunOptions, programs: &[&str]) -> Result<Self, Refusal> {
+        let document = checked.document;
+        let errors: Vec<Diagnostic> = checked.diagnostics().iter().filter(|found| found.is_error()).cloned().collect();
         if !errors.is_empty() {
             return Err(Refusal::Errors(errors));
         }

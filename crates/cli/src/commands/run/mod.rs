@@ -73,13 +73,13 @@ pub async fn run(args: Args) -> Result<(), Failure> {
         Some(step) => debug::up_to(&whole, step).map_err(|cause| Failure::usage(format!("--up-to: {cause}")))?,
         None => whole.clone(),
     };
-    report_and_refuse_errors(&document)?;
+    let checked = report_and_refuse_errors(&document)?;
     let answers = Answers::read(args.answers, &whole)?;
 
     let opened = args.state.as_ref().map(|path| StateFile::open(path, args.resume)).transpose()?;
     let (state_file, journal) = opened.unzip();
     let options = RunOptions { input: args.input.clone(), journal: journal.unwrap_or_default(), ..options };
-    let run = args.tools.prepare(&document, options).map_err(refused)?;
+    let run = args.tools.prepare(&checked, options).map_err(refused)?;
     if args.resume && !agrees(&args.input, &run.state().input) {
         return Err(Failure::usage("The saved run had another input. Leave out --input to resume it."));
     }
