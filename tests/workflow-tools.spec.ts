@@ -197,6 +197,6 @@ test("a budget set in the overview stops paging by Link header", async ({ page, 
   await expect(node(page, "read").locator(".node-tags .tag")).toHaveText(["≤ 50 pages by Link", "20 ms apart"]);
   await run(page);
   await expect(status(page)).toContainText("Failed");
-  await expect(panel(page)).toContainText("limit");
+  await expect(panel(page)).toContainText("budget of 3 calls");
   expect(mock.requests.map(({ query }) => query.page)).toEqual([undefined, "2", "3"]);
 });

@@ -1,6 +1,6 @@
 //! The forms of the steps that ask: a typed answer for `ask`, and a file for `read_file`.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use planwire_engine::{
@@ -64,24 +64,28 @@ pub fn AnswerForm(question: Arc<Question>) -> impl IntoView {
     let document = untrack(|| runs.with_record(|record| record.document.clone())).unwrap_or_default();
     let schema = FormSchema::new(&document, Some(&root));
     // An answer that was refused comes back to be corrected.
-    let last = expect_context::<LastAnswer>().0;
+    let sent = expect_context::<SentAnswers>().0;
     let offered = question.args.get("default").filter(|default| !default.is_null());
-    let start = question.problem.as_ref().and_then(|_| last.get_value()).or(offered.cloned());
+    let start = question
+        .problem
+        .as_ref()
+        .and_then(|_| sent.write_value().remove(&question.call.to_string()))
+        .or(offered.cloned());
     let value = RwSignal::new(Value::from_iter(start.map(|start| (FIELD, start))));
     let on_change = move |change: Change| value.update(|value| change.apply(value));
     let (problem, asked) = (RwSignal::new(question.problem.clone()), question.clone());
     let send = Callback::new(move |()| {
         let answer = value.read_untracked().get(FIELD).cloned().ok_or("Give an answer first.")?;
-        last.set_value(Some(answer.clone()));
+        sent.write_value().insert(asked.call.to_string(), answer.clone());
         runs.answer(&asked, Decision::Edit(answer));
         Ok(())
     });
     frame(question, problem, view! { <ValueForm schema value on_change /> }.into_any(), Some(send))
 }
 
-/// The answer that was last sent. It outlives its form, since a refused one is asked for again in a new form.
+/// The last answer to each call. They outlive their forms, since a refused one is asked for again in a new form.
 #[derive(Clone, Copy, Default)]
-pub struct LastAnswer(StoredValue<Option<Value>>);
+pub struct SentAnswers(StoredValue<HashMap<String, Value>>);
 
 #[component]
 pub fn FileForm(question: Arc<Question>) -> impl IntoView {

@@ -37,5 +37,6 @@ pub use trial::{Inferred, TryDialog, TryTool};
 
 /// Sets up the state that this part keeps while the page is open.
 pub fn provide() {
+    leptos::prelude::provide_context(answer::SentAnswers::default());
     leptos::prelude::provide_context(runs::Runs::new(crate::editor::use_editor()));
 }

@@ -6,7 +6,7 @@ use leptos::{ev, html, prelude::*};
 use planwire_engine::run::{CallId, Decision, Question, QuestionKind};
 
 use super::{
-    answer::{AnswerForm, FileForm, LastAnswer},
+    answer::{AnswerForm, FileForm},
     dialog::{check_fields, submit_once},
     json_tree::JsonTree,
     runs::{Runs, use_runs},
@@ -21,7 +21,6 @@ use crate::{
 #[component]
 pub fn NextQuestion() -> impl IntoView {
     let runs = use_runs();
-    provide_context(LastAnswer::default());
     let next = Memo::new_with_compare(
         move |_| runs.next_question(),
         |old, new| old.map(|old| old.as_ref().map(Arc::as_ptr)) != new.map(|new| new.as_ref().map(Arc::as_ptr)),
