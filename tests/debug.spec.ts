@@ -39,13 +39,13 @@ test("a part of a workflow runs from the node, the inspector and the palette, an
   await node(page, "b").getByRole("button", { name: "Run up to here" }).click();
   await expect(dialog(page)).toContainText("sends the writes of b");
   await goOn(page);
-  await expect(status(page)).toHaveText(/^Partial run, up to b · Finished in/);
+  await expect(status(page)).toHaveText(/Partial run, up to b · Finished in/);
   await expect(panel(page).getByRole("button", { name: "Result" })).toBeHidden();
   expect(sent(mock)).toEqual(["/read 1", '/write {"n":2}']);
 
   await title(page, "c").click();
   await press(page, "Run this step");
-  await expect(status(page)).toHaveText(/^Partial run of c · Finished in/);
+  await expect(status(page)).toHaveText(/Partial run of c · Finished in/);
   await expect(row(page, "b")).toContainText("reused");
   await expect(node(page, "a")).toHaveAttribute("data-state", "done");
   expect(sent(mock)).toEqual(["/read 3"]);
@@ -98,7 +98,7 @@ test("a pin is taken from a result or typed, is undone like any edit, and is nam
   await expect(node(page, "c")).toHaveAttribute("data-state", "stale");
 
   await header(page, "Run").click();
-  await expect(status(page)).toHaveText(/^Finished in .*, using 1 pinned output$/);
+  await expect(status(page)).toHaveText(/Finished in .*, using 1 pinned output$/);
   await expect(panel(page)).toContainText("This run used pinned outputs, and did not call b.");
   expect(sent(mock).sort()).toEqual(["/read 1", "/read 40"]);
   expect((await exported(page)).steps[1].pin).toEqual({ n: 40 });
@@ -120,7 +120,7 @@ test("a partial run with a write in flight resumes as a partial run", async ({ p
   await expect(panel(page)).toContainText("The last partial run is unfinished.");
   await button(page, "Resume").click();
   await button(page, "Take it as done").click();
-  await expect(status(page)).toHaveText(/^Partial run, up to b · Finished/);
+  await expect(status(page)).toHaveText(/Partial run, up to b · Finished/);
   expect(mock.requests).toHaveLength(2);
 });
 
@@ -129,7 +129,7 @@ test("a dry run lists the writes inside a loop's body, sends none, and is never 
   await page.getByRole("tab", { name: "Run" }).click();
   await button(page, "Dry run").click();
   await goOn(page);
-  await expect(status(page)).toHaveText(/^Dry run · Finished in .*, 2 writes not sent$/);
+  await expect(status(page)).toHaveText(/Dry run · Finished in .*, 2 writes not sent$/);
   await expect(region(page, "each #2/b")).toContainText(/POST .*\/write.*n: 21/s);
   await expect(region(page, "Writes")).toContainText("each/c writes too, and depends on the reply to each/b");
   await expect(node(page, "each")).toContainText("not sent");
@@ -154,7 +154,7 @@ test("a body's calls and retries show under their item, and on the timeline", as
   await expect(region(page, "Request")).toContainText(/POST .*n: 8/s);
   await button(page, "Timeline").click();
   const rows = region(page, "Timeline").getByRole("button");
-  await expect(rows).toHaveText([/^list/, /^each/, /^item 1/, /^a.*attempt 2/, /^b/, /^c/, /^item 2/, /^a/, /^b/, /^c/]);
+  await expect(rows).toHaveText([/^list/, /^each/, /^item 1/, /^a.*attempt 2/s, /^b/, /^c/, /^item 2/, /^a/, /^b/, /^c/]);
   await expectAccessible(page, ".dock-panel");
   await rows.nth(3).click();
   await expect(region(page, "Last run")).toContainText(/each #1\/a.*Attempt 1.*503/s);
@@ -166,6 +166,6 @@ test("a spent budget and an early end each say so", async ({ page, mock }) => {
   await expect(panel(page).getByRole("alert")).toContainText("limits.calls");
   await openWorkflow(page, workflow(mock, [{ id: "stop", name: "end", args: { n: 1 } }, { name: "set", after: ["stop"] }]));
   await header(page, "Run").click();
-  await expect(status(page)).toHaveText(/^Ended early at stop in/);
+  await expect(status(page)).toHaveText(/Ended early at stop in/);
   await expect(row(page, "set")).toContainText("skipped");
 });

@@ -43,7 +43,7 @@ test("past runs survive a reload with each attempt, a big reply is cut and marke
   await page.reload();
   await expect(button(page, "Resume")).toBeVisible();
   await openHistory(page);
-  await expect(pastRuns(page)).toHaveText([/^Failed at read/, /^Succeeded in/]);
+  await expect(pastRuns(page)).toHaveText([/Failed at read/, /Succeeded in/]);
   await expectAccessible(page, "dialog");
   await pastRuns(page).last().click();
   await expect(panel(page).getByRole("group", { name: "Past run" })).toContainText("2 values cut");

@@ -3,9 +3,9 @@
 use leptos::{ev, prelude::*};
 use planwire_engine::debug::Aim;
 
-use super::{dialog::RunDialog, history::HistoryDialog, runs::use_runs};
+use super::{dialog::RunDialog, history::HistoryDialog, runs::use_runs, step_call::StateTag};
 use crate::{
-    editor::use_editor,
+    editor::{Badge, StepState, use_editor},
     ui::{Icon, icons},
 };
 
@@ -43,6 +43,8 @@ pub fn RunButton() -> impl IntoView {
 #[component]
 pub fn StepButtons(#[prop(into)] step: Signal<String>, #[prop(optional)] on_node: bool) -> impl IntoView {
     let runs = use_runs();
+    // The inspector gives the cause further down, which is often out of sight.
+    let is_stale = Memo::new(move |_| !on_node && runs.stale.read().contains_key(&*step.read()));
     let button = move |icon, label: &'static str, aim: fn(String) -> Aim| {
         let on_click = move || runs.request(aim(step.get_untracked()));
         small_button(icon, label, Signal::derive(move || runs.is_running()), on_click)
@@ -51,6 +53,7 @@ pub fn StepButtons(#[prop(into)] step: Signal<String>, #[prop(optional)] on_node
         <div class="step-buttons" class:on-node=on_node>
             {button(icons::LuPlay, "Run this step", Aim::Only)}
             {button(icons::LuArrowRightToLine, "Run up to here", Aim::UpTo)}
+            {move || is_stale.get().then(|| view! { <StateTag badge=Badge { state: StepState::Stale, text: String::new() } /> })}
         </div>
     }
 }

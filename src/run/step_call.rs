@@ -94,7 +94,8 @@ fn attempt_view(Attempt { request, response, .. }: Attempt) -> impl IntoView {
 
 /// A write that makes no request shows its arguments.
 pub fn withheld_view(Withheld { args, request }: Withheld) -> AnyView {
-    request.map_or_else(|| view! { <JsonTree value=args /> }.into_any(), |request| request_view(request).into_any())
+    let parts = request.map_or_else(|| view! { <JsonTree value=args /> }.into_any(), request_parts);
+    view! { <div class="step-call-half">{parts}</div> }.into_any()
 }
 
 #[component]
@@ -108,15 +109,22 @@ pub fn StateTag(badge: Badge) -> impl IntoView {
     view! { <span class=format!("tag {}", state.tone_class())><StateIcon state />{words}</span> }
 }
 
-pub fn request_view(ShownRequest { method, url, headers, body }: ShownRequest) -> impl IntoView {
+pub fn request_view(request: ShownRequest) -> impl IntoView {
     view! {
         <section class="step-call-half" aria-label="Request">
             <h4 class="section-title">"Request"</h4>
-            <p class="mono"><strong>{method}</strong>" "{url}</p>
-            {body.map(|body| view! { <JsonTree value=Arc::new(body) /> })}
-            {headers_view(headers)}
+            {request_parts(request)}
         </section>
     }
+}
+
+fn request_parts(ShownRequest { method, url, headers, body }: ShownRequest) -> AnyView {
+    view! {
+        <p class="mono"><strong>{method}</strong>" "{url}</p>
+        {body.map(|body| view! { <JsonTree value=Arc::new(body) /> })}
+        {headers_view(headers)}
+    }
+    .into_any()
 }
 
 fn response_view(ShownResponse { status, headers, body }: ShownResponse) -> impl IntoView {

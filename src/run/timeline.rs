@@ -64,9 +64,9 @@ pub fn Timeline(#[prop(into)] on_pick: Callback<String>) -> impl IntoView {
             };
             let began = began.map(|began| format!("at {}", duration(began.saturating_sub(span.0))));
             Some(view! {
-                <span class="truncate" style=("--depth", depth.to_string())>{name}</span>
+                <span class="truncate" style=("--depth", depth.to_string())>{name}" "</span>
                 <span class="timeline-track">{parts.into_iter().map(|part| bar(part, span, tone)).collect_view()}</span>
-                <span class="muted small">{began}</span>
+                <span class="muted small">{began}" "</span>
                 <StateTag badge />
             })
         };

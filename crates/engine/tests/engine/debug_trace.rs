@@ -101,6 +101,18 @@ fn a_part_behind_a_pin_calls_nothing_else_and_has_no_result() {
 }
 
 #[test]
+fn a_pinned_write_is_not_sent_when_the_step_before_it_runs() {
+    let steps = json!([
+        {"id": "a", "name": "read"},
+        {"id": "b", "name": "write", "args": {"n": "source: a.output.n"}, "pin": {"n": 7}},
+    ]);
+    let document = workflow(json!([tool("read", "GET", json!({})), tool("write", "POST", json!({}))]), steps);
+    let trace = traced(&document, Aim::Whole, echo);
+    assert_eq!(paths(&trace, |call| !call.attempts.is_empty()), ["a"]);
+    assert_eq!(trace.step("b").unwrap().state, StepState::Done(planwire_engine::debug::pins(&document).remove(0).1));
+}
+
+#[test]
 fn an_early_end_is_named() {
     let steps = json!([{"id": "stop", "name": "end", "args": {"n": 1}}, {"name": "set", "after": ["stop"]}]);
     assert_eq!(traced(&workflow(json!([]), steps), Aim::Whole, echo).ended_by.as_deref(), Some("stop"));
