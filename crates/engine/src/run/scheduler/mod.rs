@@ -87,7 +87,8 @@ impl Scheduler {
             let next_lane = hosts.len();
             nodes[index].lane = *hosts.entry(host_of(step)).or_insert(next_lane);
             for awaited in step.dependencies().filter_map(|id| document.step_index(id)) {
-                if !state.steps[awaited].has_ended() {
+                // A step that was given waits for nothing, or its source's end would start it.
+                if !state.steps[awaited].has_ended() && !state.steps[index].has_ended() {
                     nodes[index].awaited += 1;
                     nodes[awaited].dependents.push(index);
                 }
