@@ -97,9 +97,10 @@ impl Part {
             move |_| document.get(),
             |old, new| !old.zip(new).is_some_and(|(old, new)| old.same_but_for_layout(new)),
         );
+        let formats_fetched = crate::formats::Fetched::default();
         let checker = StoredValue::new_local(Checker::default());
-        let check = move || Arc::new(checker.write_value().check(&content.read()));
-        Self { document, content, diagnostics: Memo::new(move |_| checked().unwrap_or_else(check)) }
+        let check = move || Arc::new(formats_fetched.check(&mut checker.write_value(), &content.read()));
+        Self { document, content, diagnostics: Memo::new(move |_| checked().unwrap_or_else(&check)) }
     }
 }
 

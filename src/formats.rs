@@ -1,6 +1,12 @@
 //! Gives the engine the page's second WebAssembly module. `formats.js` fetches it.
 
-use planwire_engine::formats::{self, Module};
+use leptos::{prelude::*, task::spawn_local};
+use planwire_engine::{
+    Diagnostic, Document,
+    builtin::needs_formats,
+    check::Checker,
+    formats::{self, Module},
+};
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 const UNFETCHED: &str = "The part of Planwire that handles YAML, dates, HTML and Markdown could not be downloaded. \
@@ -24,4 +30,24 @@ pub fn install() {
         fetch: || Box::pin(async { fetch_module().await.map_err(|_| UNFETCHED.to_owned()) }),
         call: |name, args| call_module(name, args).map_err(|fault| fault.as_string().unwrap_or_default()),
     });
+}
+
+/// Has a workflow checked again once the module is there, since time zones and dates cannot be checked without it.
+#[derive(Default)]
+pub struct Fetched(ArcTrigger);
+
+impl Fetched {
+    /// Tracked. A failed fetch is left for the run to report.
+    pub fn check(&self, checker: &mut Checker, document: &Document) -> Vec<Diagnostic> {
+        if !is_ready() && document.steps().iter().any(|step| needs_formats(document, step)) {
+            let fetched = self.0.clone();
+            fetched.track();
+            spawn_local(async move {
+                if formats::fetch().await.is_ok() {
+                    fetched.notify();
+                }
+            });
+        }
+        checker.check(document)
+    }
 }

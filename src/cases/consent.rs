@@ -30,7 +30,7 @@ impl Consent {
             let cases = counted(cases::all(document).len(), "case");
             format!("{writes}The workflow runs once per case, for {cases}, and any approval is given without asking.")
         });
-        let needs_review = !is_trusted && !review.hosts.is_empty();
+        let needs_review = !is_trusted && !review.is_empty();
         let lacks_secret = !review.secrets.iter().all(|secret| held.contains(secret));
         (needs_review || lacks_secret || warning.is_some()).then_some(Self { review, needs_review, warning })
     }

@@ -11,6 +11,7 @@ use super::{apply_typed, limits::Limits, workflow_tool::WorkflowTool};
 use crate::{
     canvas::use_stage,
     editor::{Panel, use_shown},
+    run::StoredState,
     ui::{Empty, Icon, counted, icons},
 };
 
@@ -73,6 +74,7 @@ pub fn Overview() -> impl IntoView {
                 <button type="button" class="button" on:click=move |_| editor.panel.set(Some(Panel::Problems))>"Show what is wrong"</button>
             </Show>
         </section>
+        {(!is_inside).then(StoredState)}
         {(!is_inside).then(Limits)}
     }
 }

@@ -17,6 +17,8 @@ use crate::{
 const ROWS_AT_FIRST: usize = 60;
 const ROWS_PER_PAGE: usize = 100;
 const CHARACTERS_AT_FIRST: usize = 600;
+/// Of a key, a heading or a cell.
+pub const SHORT_CHARACTERS: usize = 200;
 
 #[component]
 pub fn JsonTree(value: Arc<Value>) -> impl IntoView {
@@ -73,7 +75,7 @@ fn rows(parent: Place, budget: usize) -> AnyView {
     let (count, shown, listed) = (parent.children(), RwSignal::new(ROWS_PER_PAGE), parent.clone());
     let child = move |segment: Segment| {
         let name = match &segment {
-            Segment::Key(key) => key.clone(),
+            Segment::Key(key) => shortened(key),
             Segment::Index(index) => index.to_string(),
         };
         row(name, Place { root: parent.root.clone(), path: parent.path.join(segment) }, budget / count.max(1))
@@ -156,8 +158,17 @@ fn leaf(place: Place) -> AnyView {
     };
     let shown = RwSignal::new(CHARACTERS_AT_FIRST);
     let text = move || {
-        let start: String = place.value().as_str().unwrap_or_default().chars().take(shown.get()).collect();
+        let start = start_of(place.value().as_str().unwrap_or_default(), shown.get());
         format!("\"{start}{}", if shown.get() < length { "… " } else { "\"" })
     };
     view! { <span class="json-text">{text}</span><ShowMore shown count=length step=20_000 /> }.into_any()
+}
+
+pub fn start_of(text: &str, characters: usize) -> &str {
+    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
+}
+
+pub fn shortened(text: &str) -> String {
+    let start = start_of(text, SHORT_CHARACTERS);
+    format!("{start}{}", if start.len() < text.len() { "…" } else { "" })
 }

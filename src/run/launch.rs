@@ -75,7 +75,7 @@ impl Runs {
             return Err((Tone::Warning, text));
         }
         let own = review(&plan.document, page_url().as_ref()).map_err(|refusal| refused(refusal.to_string()))?;
-        let unread = (!editor.trusted.get() && !own.hosts.is_empty()).then(|| {
+        let unread = (!editor.trusted.get() && !own.is_empty()).then(|| {
             review(&document, page_url().as_ref()).map_or_else(|_| (own.clone(), false), |whole| (whole, true))
         });
         let takes_input = plan.document.steps().iter().any(|step| step.dependencies().any(|id| id == INPUT_ID))

@@ -1,13 +1,14 @@
-//! A run's result: its tree, its lists as tables, and its downloads.
+//! A run's result: its tree, its lists as tables, its Markdown, and its downloads.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use planwire_engine::{Path, builtin, run::Outcome};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{
-    json_tree::JsonTree,
+    json_tree::{JsonTree, shortened},
+    markdown::{Markdown, is_markdown},
     runs::use_runs,
     table::{Table, is_table},
 };
@@ -20,6 +21,7 @@ use crate::{
 /// Deep enough for a field of a step's output, in a workflow with no `output_model`.
 const DEPTH_SEARCHED: usize = 2;
 const MOST_PARTS: usize = 8;
+const FIELDS_PER_LEVEL: usize = 2000;
 
 #[component]
 pub fn RunResult() -> impl IntoView {
@@ -52,6 +54,19 @@ fn Finished(result: Arc<Value>) -> impl IntoView {
         }
     });
     let tables = tables.collect_view();
+    let texts = parts(&result, &|value| is_markdown(value) && !is_csv(value)).into_iter().map(|(name, path)| {
+        let text = path.get(&result).and_then(Value::as_str).unwrap_or_default();
+        view! {
+            <div class="step-call-half">
+                <div class="row">
+                    <h4 class="truncate">{name}</h4>
+                    <span class="muted small">"as Markdown"</span>
+                </div>
+                <Markdown text />
+            </div>
+        }
+    });
+    let texts = texts.collect_view();
     let files = parts(&result, &is_csv).into_iter().map(|(name, path)| csv_button(result.clone(), path, &name));
     let files = files.collect_view();
     let download = move |_| download_bytes("result.json", "application/json", format!("{whole:#}\n").as_bytes());
@@ -61,7 +76,7 @@ fn Finished(result: Arc<Value>) -> impl IntoView {
             {files}
             <button type="button" class="button small" on:click=download><Icon icon=icons::LuDownload />"Download JSON"</button>
         </div>
-        <div class="step-call-halves">{tables}<div><JsonTree value=result /></div></div>
+        <div class="step-call-halves">{texts}{tables}<div><JsonTree value=result /></div></div>
     }
 }
 
@@ -71,9 +86,10 @@ fn parts(result: &Value, is_wanted: &dyn Fn(&Value) -> bool) -> Vec<(String, Pat
     for depth in 0..=DEPTH_SEARCHED {
         for (name, path, value) in std::mem::take(&mut level) {
             if found.len() < MOST_PARTS && is_wanted(value) {
-                found.push((name.to_owned(), path));
+                found.push((shortened(name), path));
             } else if let Some(fields) = value.as_object().filter(|_| depth < DEPTH_SEARCHED) {
-                level.extend(fields.iter().map(|(name, value)| (name.as_str(), path.join(name.as_str()), value)));
+                let searched = fields.iter().take(FIELDS_PER_LEVEL - level.len());
+                level.extend(searched.map(|(name, value)| (name.as_str(), path.join(name.as_str()), value)));
             }
         }
     }
@@ -87,7 +103,7 @@ fn csv_button(root: Arc<Value>, path: Path, name: &str) -> impl IntoView + use<>
     let download = move |_| {
         let text = match path.get(&root) {
             Some(text @ Value::String(_)) => Ok(text.clone()),
-            list => builtin::call("to_csv", &json!({"list": list})),
+            list => builtin::call("to_csv", &Value::from_iter([("list", list.cloned())])),
         };
         match text {
             // Without the byte order mark, Excel misreads all but ASCII.

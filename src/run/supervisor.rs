@@ -4,8 +4,9 @@ use std::{cell::Cell, sync::Arc};
 
 use futures::{FutureExt, channel::oneshot, future::LocalBoxFuture};
 use planwire_engine::run::{Decision, Entry, Question, Supervisor};
+use serde_json::Value;
 
-use super::{journal::Journal, runs::Runs};
+use super::{effects, journal::Journal, runs::Runs};
 use crate::{
     editor::Editor,
     storage::{database::StorageError, journal},
@@ -37,6 +38,18 @@ impl Supervisor for PageSupervisor {
         let (answer, answered) = oneshot::channel();
         self.runs.ask(OpenQuestion { workflow_id: self.workflow_id.clone(), question: Arc::new(question), answer });
         answered.map(|decision| decision.unwrap_or(Decision::Reject)).boxed_local()
+    }
+
+    fn save_file(&self, name: String, text: String) -> LocalBoxFuture<'_, Result<String, String>> {
+        Box::pin(async move { Ok(effects::save_file(&name, &text)) })
+    }
+
+    fn stored(&self, key: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
+        Box::pin(effects::stored(&self.workflow_id, key))
+    }
+
+    fn store(&self, key: String, value: Value) -> LocalBoxFuture<'_, Result<(), String>> {
+        Box::pin(effects::store(&self.workflow_id, key, value))
     }
 
     fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>> {

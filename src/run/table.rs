@@ -7,11 +7,10 @@ use leptos::prelude::*;
 use planwire_engine::Path;
 use serde_json::Value;
 
-use super::json_tree::ShowMore;
+use super::json_tree::{SHORT_CHARACTERS, ShowMore, shortened};
 
 const ROWS_PER_PAGE: usize = 50;
 const MOST_COLUMNS: usize = 30;
-const CELL_CHARACTERS: usize = 200;
 
 pub fn is_table(value: &Value) -> bool {
     value.as_array().is_some_and(|rows| !rows.is_empty() && rows.iter().all(Value::is_object))
@@ -27,7 +26,7 @@ pub fn Table(root: Arc<Value>, path: Path, name: String) -> impl IntoView {
     let columns: Vec<(String, bool)> =
         names.into_iter().take(MOST_COLUMNS).map(|name| (name.clone(), is_numeric(name))).collect();
     let heads: Vec<_> = (columns.iter().cloned())
-        .map(|(name, is_numeric)| view! { <th scope="col" class:numeric=is_numeric>{name}</th> })
+        .map(|(name, is_numeric)| view! { <th scope="col" class:numeric=is_numeric>{shortened(&name)}</th> })
         .collect();
     let row = move |index: usize| {
         let row = path.get(&root).map_or(&Value::Null, |rows| &rows[index]);
@@ -50,14 +49,14 @@ pub fn Table(root: Arc<Value>, path: Path, name: String) -> impl IntoView {
 }
 
 fn cell(value: &Value) -> String {
-    let mut text = match value {
+    match value {
         Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    };
-    if let Some((end, _)) = text.char_indices().nth(CELL_CHARACTERS) {
-        text.truncate(end);
-        text.push('…');
+        Value::String(text) => shortened(text),
+        other => {
+            // Writing stops where the buffer ends, however large the value is. A character has four bytes at most.
+            let mut buffer = [0; 4 * (SHORT_CHARACTERS + 1)];
+            _ = serde_json::to_writer(buffer.as_mut_slice(), other);
+            shortened(String::from_utf8_lossy(&buffer).trim_end_matches('\0'))
+        }
     }
-    text
 }

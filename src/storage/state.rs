@@ -24,3 +24,9 @@ pub async fn write(workflow_id: &str, key: &str, value: &Value) -> Result<(), St
     })
     .await
 }
+
+pub async fn clear(workflow_id: &str) -> Result<(), StorageError> {
+    let transaction = begin_on(&[STATE], TransactionMode::ReadWrite).await?;
+    transaction.object_store(STATE)?.delete(wasm_bindgen::JsValue::from(workflow_id))?.await?;
+    commit(transaction).await
+}

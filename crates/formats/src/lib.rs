@@ -18,6 +18,7 @@ pub fn call(function: &str, args: &Value) -> Result<Value, Value> {
         "html_to_text" => html::to_text(text).into(),
         "markdown" => markdown::elements(text),
         "check_zone" => dates::zone(text).map(|_| Value::Null)?,
+        "check_date" => dates::check(text)?,
         "check_date_format" => dates::check_format(text)?,
         "now" => dates::now(args)?,
         "parse_date" => dates::parse(args)?,

@@ -1,17 +1,26 @@
-//! The steps that need no declaration and send nothing: the glue between APIs.
+//! The steps that need no declaration: the glue between APIs.
 
 mod args;
 mod lists;
 mod numbers;
+mod targets;
 mod text;
 
 use std::sync::{Arc, LazyLock};
 
 use serde_json::{Map, Value};
 
-pub(crate) use self::args::dotted;
 use self::args::{Args, Room};
-use crate::{document::Tool, limits::MAX_DEPTH, path::depth};
+pub(crate) use self::{
+    args::dotted,
+    targets::{address, check_file_name, is_relative},
+};
+use crate::{
+    document::{Document, Step, Tool},
+    formats,
+    limits::MAX_DEPTH,
+    path::depth,
+};
 
 /// The one built-in that takes time. The runner sleeps for its `ms`.
 pub const WAIT: &str = "wait";
@@ -22,9 +31,28 @@ pub const END: &str = "end";
 pub const ASK: &str = "ask";
 pub const READ_FILE: &str = "read_file";
 
+/// These reach outside the run, so the runner performs them, and [`call`] does not.
+pub const NOW: &str = "now";
+pub const GET_URL: &str = "get_url";
+pub const HTTP_GET: &str = "http_get";
+pub const SAVE_FILE: &str = "save_file";
+pub const GET_STATE: &str = "get_state";
+pub const SET_STATE: &str = "set_state";
+
+/// Each is the function of that name in [`formats`].
+pub(crate) const DATE_STEPS: [&str; 5] =
+    ["parse_date", "format_date", "convert_zone", "add_to_date", "date_difference"];
+
 static TOOLS: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| {
     let read = |text| serde_json::from_str::<Vec<Map<String, Value>>>(text).unwrap_or_default();
-    let declared = [include_str!("tools.json"), include_str!("control_tools.json")].into_iter().flat_map(read);
+    let declared = [
+        include_str!("tools.json"),
+        include_str!("date_tools.json"),
+        include_str!("effect_tools.json"),
+        include_str!("control_tools.json"),
+    ]
+    .into_iter()
+    .flat_map(read);
     declared.map(|fields| Arc::new(Tool::builtin(fields))).collect()
 });
 
@@ -43,6 +71,18 @@ pub fn is_builtin(tool: &Tool) -> bool {
 
 pub(crate) fn is_wait(tool: &Tool) -> bool {
     is_builtin(tool) && tool.name() == WAIT
+}
+
+/// Whether the step, or one in its body, needs [`formats::fetch`] first.
+pub fn needs_formats(document: &Document, step: &Step) -> bool {
+    let needs = |name: &str| [NOW, GET_URL].contains(&name) || DATE_STEPS.contains(&name);
+    match document.declared_tool(step.name()) {
+        None => needs(step.name()) && !(step.name() == GET_URL && step.args()["format"] == "html"),
+        Some(tool) if tool.has_body() => {
+            document.tools_behind([step.name()].into_iter()).iter().any(|tool| is_builtin(tool) && needs(tool.name()))
+        }
+        Some(_) => false,
+    }
 }
 
 /// The output of a built-in for resolved arguments that fit its input schema, or why there is none.
@@ -66,6 +106,7 @@ pub fn call(name: &str, args: &Value) -> Result<Value, String> {
         "parse_csv" => text::parse_csv(args),
         "to_csv" => text::to_csv(args),
         WAIT => Ok(Value::Null),
+        _ if DATE_STEPS.contains(&name) => formats::call(name, args.0),
         _ => Err(format!("There is no built-in step `{name}`.")),
     }?;
     // Each of a chain of steps can wrap or double what it is given.

@@ -3,6 +3,7 @@
 mod arguments;
 mod bodies;
 mod botched;
+mod builtin_values;
 mod builtins;
 mod cases;
 mod conditions;
@@ -53,6 +54,8 @@ pub struct Checker {
     /// The keys of its steps in which the rules for one step found nothing.
     clean: HashSet<Arc<str>>,
     schemas: Schemas,
+    /// Dates are checked only once their functions are there, which outdates what was found before.
+    had_formats: bool,
     tool_faults: Vec<tools::Fault>,
     /// What was found in the body of each `workflow` tool that has been in use since the tools last changed.
     body_faults: HashMap<String, Vec<Diagnostic>>,
@@ -62,7 +65,9 @@ impl Checker {
     /// The diagnostics in the order of their steps, after those for the document as a whole.
     pub fn check(&mut self, document: &Document) -> Vec<Diagnostic> {
         let previous = self.previous.replace(document.clone()).filter(|previous| has_same_types(previous, document));
-        if previous.is_none() {
+        let has_formats = crate::formats::is_ready();
+        let had_formats = std::mem::replace(&mut self.had_formats, has_formats);
+        if previous.is_none() || had_formats != has_formats {
             self.schemas.forget();
             self.tool_faults = tools::faults(document);
             self.body_faults.clear();
@@ -119,6 +124,7 @@ impl Checker {
                 clean.insert(key.clone());
             }
             builtins::check(report, key);
+            builtin_values::check(report, key, step);
         }
 
         output::check_present(report);

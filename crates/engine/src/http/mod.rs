@@ -19,8 +19,8 @@ pub use mask::Mask;
 pub(crate) use next_link::next_link;
 pub(crate) use parameter::is_open_header;
 pub use request::ShownRequest;
-pub(crate) use response::quote;
 pub use response::{ShownResponse, read_response};
+pub(crate) use response::{quote, read_page};
 pub use secrets::{SecretName, Secrets};
 pub use url::Url;
 

@@ -37,10 +37,8 @@ pub fn read_response(
     promised: Schema<'_>,
     mask: &Mask,
 ) -> (ShownResponse, Option<String>) {
-    let media = response.header("content-type").and_then(|header| header.parse::<Mime>().ok());
-    let charset =
-        media.as_ref().and_then(|media| Encoding::for_label(media.get_param(mime::CHARSET)?.as_str().as_bytes()));
-    let (text, encoding, is_malformed) = charset.unwrap_or(UTF_8).decode(bytes);
+    let media = media_of(response);
+    let (text, encoding, is_malformed) = charset_of(media.as_ref()).decode(bytes);
     let is_html = media.as_ref().is_some_and(|media| media.subtype() == mime::HTML);
     let claims_json =
         media.as_ref().is_some_and(|media| media.subtype() == mime::JSON || media.suffix() == Some(mime::JSON));
@@ -77,6 +75,31 @@ pub fn read_response(
     };
     let headers = response.headers.iter().map(|(name, value)| (mask.text(name), mask.text(value))).collect();
     (ShownResponse { status: response.status, headers, body: Arc::new(body) }, problem)
+}
+
+/// Decodes a response as text, whatever its type. The second value says whether it is HTML, or why it is a failure.
+pub(crate) fn read_page(response: &Response, bytes: &[u8]) -> (ShownResponse, Result<bool, String>) {
+    let (media, status) = (media_of(response), response.status);
+    let (text, encoding, is_malformed) = charset_of(media.as_ref()).decode(bytes);
+    let is_html = media.as_ref().is_some_and(|media| matches!(media.subtype().as_str(), "html" | "xhtml"));
+    let verdict = if !(200..300).contains(&status) {
+        Err(format!("The server answered {status}. Check `url`, or use `http_get` to go on after any status."))
+    } else if let Some(media) = media.filter(is_file_format) {
+        Err(format!("The reply is a file ({}), and not text. `http_get` can fetch it.", media.essence_str()))
+    } else if is_malformed {
+        Err(format!("The reply is not text in {}. Its `content-type` header should name its charset.", encoding.name()))
+    } else {
+        Ok(is_html)
+    };
+    (ShownResponse { status, headers: response.headers.clone(), body: Arc::new(text.into()) }, verdict)
+}
+
+fn media_of(response: &Response) -> Option<Mime> {
+    response.header("content-type")?.parse().ok()
+}
+
+fn charset_of(media: Option<&Mime>) -> &'static Encoding {
+    media.and_then(|media| Encoding::for_label(media.get_param(mime::CHARSET)?.as_str().as_bytes())).unwrap_or(UTF_8)
 }
 
 /// Formats that are files even when their bytes happen to be valid text. SVG is text.

@@ -1,13 +1,19 @@
 //! A run from the outside: found fit to start, then carried out over a [`Host`].
 
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    pin::pin,
+};
 
-use futures::channel::mpsc::unbounded;
+use futures::{
+    channel::mpsc::unbounded,
+    future::{Either, select},
+};
 use serde_json::{Map, Value};
 use url::Url;
 
 use super::{
-    Entry, Limits, Outcome, Output, Refusal, Review, RunEvent, RunState, StepState, Supervisor, Unattended,
+    Entry, Failure, Limits, Outcome, Output, Refusal, Review, RunEvent, RunState, StepState, Supervisor, Unattended,
     bindings::Bindings,
     call::Caller,
     fit::fit_input,
@@ -17,7 +23,10 @@ use super::{
     level::{Commons, Level, Place},
     meter::Meter,
 };
-use crate::{check::Checked, diagnostic::Diagnostic, document::Document, host::Host, http::Secrets};
+use crate::{
+    builtin::needs_formats, check::Checked, diagnostic::Diagnostic, document::Document, formats, host::Host,
+    http::Secrets,
+};
 
 #[derive(Debug, Clone)]
 pub struct RunOptions {
@@ -71,7 +80,7 @@ impl Run {
             false => replay(document, &journal).map_err(Refusal::Journal)?,
             true => RunState::new(document, fit_input(document, input).map_err(Refusal::Input)?),
         };
-        for secret in Review::of(document, &bindings).secrets {
+        for secret in Review::of(document, &bindings, base.as_ref()).secrets {
             if let Err(message) = secrets.value(&secret) {
                 return Err(Refusal::Secret { secret, message });
             }
@@ -97,7 +106,7 @@ impl Run {
     }
 
     pub fn review(&self) -> Review {
-        Review::of(&self.document, &self.bindings)
+        Review::of(&self.document, &self.bindings, self.base.as_ref())
     }
 
     /// What is known before it starts: for a resumed run, the calls that have ended and the writes in doubt.
@@ -121,9 +130,17 @@ impl Run {
         host: &dyn Host,
         supervisor: &dyn Supervisor,
         cancel: impl Future<Output = ()>,
-        report: impl FnMut(RunEvent),
+        mut report: impl FnMut(RunEvent),
     ) -> Outcome {
         let Self { document, bindings, state, earlier, base, secrets, is_dry } = self;
+        let mut cancel = pin!(cancel);
+        if let Err(outcome) = fetch_formats(&document, cancel.as_mut()).await {
+            if let Outcome::Failed { step, failure } = outcome.clone() {
+                report(RunEvent::Ended { step, at_ms: host.now_ms(), state: StepState::Failed(failure) });
+            }
+            report(RunEvent::Finished { at_ms: host.now_ms(), outcome: outcome.clone() });
+            return outcome;
+        }
         let is_resumed = !earlier.is_empty();
         let (report, orders) = (RefCell::new(report), unbounded());
         let commons = Commons {
@@ -161,5 +178,19 @@ impl Run {
         commons.caller.close(host).await;
         level.report(RunEvent::Finished { at_ms, outcome: outcome.clone() });
         outcome
+    }
+}
+
+/// Comes before the first step, so that a failed download leaves nothing half done.
+async fn fetch_formats(document: &Document, cancel: impl Future<Output = ()> + Unpin) -> Result<(), Outcome> {
+    if formats::is_ready() {
+        return Ok(());
+    }
+    let Some(step) = document.steps().iter().find(|step| needs_formats(document, step)) else { return Ok(()) };
+    match select(pin!(formats::fetch()), cancel).await {
+        Either::Left((fetched, _)) => {
+            fetched.map_err(|cause| Outcome::Failed { step: step.id().into(), failure: Failure::new(cause) })
+        }
+        Either::Right(_) => Err(Outcome::Cancelled),
     }
 }

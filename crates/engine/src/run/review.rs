@@ -5,7 +5,14 @@ use serde::Serialize;
 use url::Url;
 
 use super::bindings::{Binding, Bindings};
-use crate::{diagnostic::Diagnostic, document::Document, http::SecretName};
+use crate::{
+    builtin::{GET_URL, HTTP_GET, SAVE_FILE, SET_STATE, address},
+    diagnostic::Diagnostic,
+    document::{Document, Step},
+    http::SecretName,
+    reference::{Part, Template},
+    types::literal,
+};
 
 /// Why a run did not start. Nothing has been sent.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -26,13 +33,14 @@ pub enum Refusal {
 /// Each list is in the order of the steps, without repeats.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Review {
-    /// Origins, such as `https://api.example.com`.
+    /// Origins, such as `https://api.example.com`, or a sentence for a step that may call any host.
     pub hosts: Vec<String>,
     pub writes: Vec<Write>,
     pub secrets: Vec<SecretName>,
 }
 
 /// A step whose method may change something, whatever its tool claims in `read_only`. Any MCP call may.
+/// For `save_file` and `set_state`, `method` says what they do, and `url` is the name or key.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Write {
     pub step: String,
@@ -42,13 +50,22 @@ pub struct Write {
 
 /// What a person should see before running a workflow that someone else wrote.
 pub fn review(document: &Document, base: Option<&Url>) -> Result<Review, Refusal> {
-    Ok(Review::of(document, &Bindings::of(document, base, &[])?))
+    Ok(Review::of(document, &Bindings::of(document, base, &[])?, base))
 }
 
 impl Review {
-    pub(super) fn of(document: &Document, bindings: &Bindings) -> Self {
+    /// Whether the workflow reaches nothing outside the run, so that there is nothing to show.
+    pub fn is_empty(&self) -> bool {
+        self.hosts.is_empty() && self.writes.is_empty()
+    }
+
+    pub(super) fn of(document: &Document, bindings: &Bindings, base: Option<&Url>) -> Self {
         let (mut hosts, mut secrets, mut writes) = (IndexSet::new(), IndexSet::new(), Vec::new());
         for (id, step) in &bindings.steps {
+            if document.declared_tool(step.name()).is_none() {
+                hosts.extend(host_of_builtin(id, step, base));
+                writes.extend(write_of_builtin(id, step));
+            }
             let Some((tool, binding)) = document.tool(step.name()).zip(bindings.get(step.name())) else { continue };
             hosts.extend(binding.origin());
             secrets.extend(binding.secrets());
@@ -62,4 +79,27 @@ impl Review {
         }
         Self { hosts: hosts.into_iter().collect(), writes, secrets: secrets.into_iter().collect() }
     }
+}
+
+fn host_of_builtin(id: &str, step: &Step, base: Option<&Url>) -> Option<String> {
+    let written = step.args()["url"].as_str().filter(|_| [GET_URL, HTTP_GET].contains(&step.name()))?;
+    let origin = |url: &str| address(url, base).ok().map(|url| url.origin().ascii_serialization());
+    let Some(template) = Template::parse(written) else { return origin(written) };
+    let start = if let Some(Part::Text(start)) = template.parts.first() { start } else { "" };
+    // The written start settles the host only if a wired value can neither lengthen nor replace it.
+    let [one, other] = ["a.invalid/", "/b.invalid/"].map(|rest| origin(&format!("{start}{rest}")));
+    Some(
+        one.filter(|one| other.as_ref() == Some(one))
+            .unwrap_or_else(|| format!("Any host: step {id} decides at run time")),
+    )
+}
+
+fn write_of_builtin(id: &str, step: &Step) -> Option<Write> {
+    let (method, argument) = match step.name() {
+        SAVE_FILE => ("SAVE FILE", "file_name"),
+        SET_STATE => ("STORE STATE", "key"),
+        _ => return None,
+    };
+    let name = literal(&step.args()[argument]).unwrap_or("(named at run time)");
+    Some(Write { step: id.to_owned(), method: method.to_owned(), url: name.to_owned() })
 }

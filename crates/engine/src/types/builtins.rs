@@ -12,7 +12,7 @@ use super::{
     values::{Typer, descend, elements, elements_of, shapes},
 };
 use crate::{
-    builtin::{ASK, END, dotted},
+    builtin::{ASK, END, GET_STATE, SET_STATE, dotted},
     document::Step,
     path::{Path, Segment},
     reference::Template,
@@ -29,7 +29,15 @@ pub(super) fn output(typer: &mut Typer<'_>, strays: &mut Vec<Stray>) -> Option<A
     let schema = match step.name() {
         "set" | END => return Some(typer.argument(&Path::args())),
         ASK => typer.copier.copy(&[vec![document.schema(Some(&answer_schema(step)))]]),
-        "to_number" => number(args["whole"] == true),
+        SET_STATE => return Some(typer.argument(&Path::arg("value"))),
+        // `null`, `[]` and `{}` say nothing of what will be stored in their place.
+        GET_STATE => match &args["default"] {
+            Value::Null => return None,
+            Value::Array(items) if items.is_empty() => json!({"type": "array"}),
+            Value::Object(fields) if fields.is_empty() => json!({"type": "object"}),
+            _ => return Some(typer.argument(&Path::arg("default"))),
+        },
+        "to_number" | "date_difference" => number(args["whole"] == true),
         "calculate" => {
             let mut is_integer =
                 |side| are_integers(&vec![vec![document.schema(Some(&typer.argument(&Path::arg(side))))]]);
@@ -112,7 +120,7 @@ fn are_integers(values: &Alternatives<'_>) -> bool {
 }
 
 /// Text that is known before the run.
-fn literal(value: &Value) -> Option<&str> {
+pub(crate) fn literal(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| Template::parse(text).is_none())
 }
 

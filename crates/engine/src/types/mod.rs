@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
 
-pub(crate) use self::builtins::answer_schema;
+pub(crate) use self::builtins::{answer_schema, literal};
 use self::{copy::Copier, values::Typer};
 use crate::{
     builtin::is_builtin,

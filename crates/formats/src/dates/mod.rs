@@ -64,6 +64,10 @@ fn unit(args: &Value) -> Outcome<Unit> {
     })
 }
 
+pub(crate) fn check(date: &str) -> Outcome {
+    Moment::read(date).map(|_| Value::Null)
+}
+
 pub(crate) fn check_format(format: &str) -> Outcome {
     if format.len() > LONGEST_FORMAT {
         return Err(format!("The format is over the limit of {LONGEST_FORMAT} bytes."));

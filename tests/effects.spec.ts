@@ -1,0 +1,87 @@
+// The built-in steps that reach outside a run, and the date steps, in the page.
+
+import { text } from "node:stream/consumers";
+
+import { expect, openWorkflow, test } from "./support/index.ts";
+import { dialog, expectAccessible, goOn, header, panel, region, status } from "./support/run.ts";
+
+test("a page is fetched, dated and saved, after a review that lists all of it", async ({ page, mock }) => {
+  mock.on("GET /menu", (_, response) => {
+    response.setHeader("content-type", "text/html; charset=iso-8859-1").end(Buffer.from("<h1>Café</h1><script>no()</script><p>Tea", "latin1"));
+  });
+  await page.clock.setFixedTime("2026-03-28T11:00:00Z");
+  const steps = [
+    { name: "get_url", args: { url: `${mock.url}menu` } },
+    { id: "address", name: "set", args: { url: `${mock.url}absent` } },
+    { name: "http_get", args: { url: "source: address.output.url" } },
+    { name: "now" },
+    { name: "add_to_date", args: { date: "source: now.output", amount: 1, unit: "days", zone: "Europe/Berlin" } },
+    {
+      name: "save_file",
+      args: { file_name: "menu.txt", file_contents: "{source: get_url.output}|{source: http_get.output.status}|{source: add_to_date.output}" },
+    },
+  ];
+  await openWorkflow(page, { planwire: 1, steps });
+  await header(page, "Run").click();
+  await expect(dialog(page).getByRole("list", { name: "Hosts" }).getByRole("listitem")).toHaveText([
+    new URL(mock.url).origin,
+    "Any host: step http_get decides at run time",
+  ]);
+  await expect(dialog(page).getByRole("list", { name: "Writes" })).toContainText("SAVE FILE menu.txt");
+  expect(mock.requests).toEqual([]);
+
+  const download = page.waitForEvent("download");
+  await goOn(page);
+  expect((await download).suggestedFilename()).toBe("menu.txt");
+  expect(await text(await (await download).createReadStream())).toBe("Café\n\nTea|404|2026-03-29T12:00:00+02:00");
+  await expect(region(page, "Result")).toContainText("menu.txt, in the browser's downloads");
+});
+
+test("state lasts across a reload, belongs to one workflow, and can be cleared", async ({ page }) => {
+  const steps = [
+    { name: "get_state", args: { key: "runs", default: 0 } },
+    { name: "calculate", args: { left: "source: get_state.output", op: "+", right: 1 } },
+    { name: "set_state", args: { key: "runs", value: "source: calculate.output" } },
+  ];
+  const state = page.getByRole("region", { name: "Stored state" });
+  const openAndCount = async () => {
+    await openWorkflow(page, { planwire: 1, steps });
+    await expect(state).toBeHidden();
+    await header(page, "Run").click();
+    await expect(dialog(page)).toContainText("STORE STATE runs");
+    await goOn(page);
+    await expect(state).toContainText("runs: 1");
+  };
+  await openAndCount();
+  await openAndCount();
+  await expect(page.getByRole("banner")).toContainText("Saved");
+  await page.reload();
+  await expect(state).toContainText("runs: 1");
+  await header(page, "Run").click();
+  await expect(state).toContainText("runs: 2");
+  await expectAccessible(page, "[aria-label='Stored state']");
+
+  page.once("dialog", (confirmation) => void confirmation.accept());
+  await state.getByRole("button", { name: "Clear stored state" }).click();
+  await expect(state).toBeHidden();
+  await header(page, "Run").click();
+  await expect(state).toContainText("runs: 1");
+});
+
+test("a wrong time zone is a problem before the run", async ({ page }) => {
+  await openWorkflow(page, { planwire: 1, steps: [{ name: "now", args: { zone: "Berlin" } }] });
+  await page.getByRole("button", { name: "Show what is wrong" }).click();
+  await expect(page.getByRole("tabpanel", { name: "Problems" })).toContainText("Did you mean Europe/Berlin?");
+});
+
+test("a run that cannot fetch the date functions sends nothing, and can be tried again", async ({ page, mock }) => {
+  await page.route("**/formats_bg.wasm", (route) => route.abort());
+  await openWorkflow(page, { planwire: 1, steps: [{ name: "http_get", args: { url: mock.url } }, { name: "now" }] });
+  await header(page, "Run").click();
+  await goOn(page);
+  await expect(panel(page)).toContainText("could not be downloaded");
+  expect(mock.requests).toEqual([]);
+  await page.unrouteAll();
+  await header(page, "Run").click();
+  await expect(status(page)).toContainText("Succeeded");
+});
