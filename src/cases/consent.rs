@@ -22,7 +22,8 @@ impl Consent {
     /// `None` when there is nothing to ask.
     pub fn needed(document: &Document, review: Review, is_trusted: bool, held: &Secrets) -> Option<Self> {
         let warning = cases::needs_consent(document, &review).then(|| {
-            let steps: Vec<String> = review.writes.iter().map(|write| format!("`{}`", write.step)).collect();
+            let steps: Vec<String> =
+                review.writes.iter().filter(|write| write.is_sent()).map(|write| format!("`{}`", write.step)).collect();
             let writes = match steps.is_empty() {
                 true => String::new(),
                 false => format!("The writes of {} are really sent. ", steps.join(", ")),

@@ -79,7 +79,11 @@ fn clear_the_way(args: &Args, document: &Document, checked: &Checked<'_>, option
     if args.yes || !cases::needs_consent(document, &review) {
         return Ok(());
     }
-    review.writes.iter().for_each(|write| note(&format!("{} writes: {} {}", write.step, write.method, write.url)));
+    review
+        .writes
+        .iter()
+        .filter(|write| write.is_sent())
+        .for_each(|write| note(&format!("{} writes: {} {}", write.step, write.method, write.url)));
     Err(Failure::failed(
         "This workflow writes or asks for approval. Nothing was sent. Pass --yes to agree to that for every case.",
     ))

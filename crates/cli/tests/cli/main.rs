@@ -2,6 +2,7 @@
 
 mod cases;
 mod debugging;
+mod disk;
 mod files;
 mod mcp;
 mod openapi;

@@ -47,9 +47,10 @@ pub enum Verdict {
     Cancelled,
 }
 
-/// Whether running the cases would write or give an approval.
+/// Whether running the cases would send a write or give an approval.
 pub fn needs_consent(document: &Document, review: &Review) -> bool {
-    !review.writes.is_empty() || attended_steps(document).iter().any(|step| step.need == Need::Approval)
+    review.writes.iter().any(|write| write.is_sent())
+        || attended_steps(document).iter().any(|step| step.need == Need::Approval)
 }
 
 /// The case need not be one of the document's own. It runs against real tools, but saves no file and no state.

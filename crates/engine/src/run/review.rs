@@ -48,6 +48,16 @@ pub struct Write {
     pub url: String,
 }
 
+const SAVING: &str = "SAVE FILE";
+const STORING: &str = "STORE STATE";
+
+impl Write {
+    /// Whether it goes to a server, and not to a file or the stored state.
+    pub fn is_sent(&self) -> bool {
+        ![SAVING, STORING].contains(&self.method.as_str())
+    }
+}
+
 /// What a person should see before running a workflow that someone else wrote.
 pub fn review(document: &Document, base: Option<&Url>) -> Result<Review, Refusal> {
     Ok(Review::of(document, &Bindings::of(document, base, &[])?, base))
@@ -96,8 +106,8 @@ fn host_of_builtin(id: &str, step: &Step, base: Option<&Url>) -> Option<String> 
 
 fn write_of_builtin(id: &str, step: &Step) -> Option<Write> {
     let (method, argument) = match step.name() {
-        SAVE_FILE => ("SAVE FILE", "file_name"),
-        SET_STATE => ("STORE STATE", "key"),
+        SAVE_FILE => (SAVING, "file_name"),
+        SET_STATE => (STORING, "key"),
         _ => return None,
     };
     let name = literal(&step.args()[argument]).unwrap_or("(named at run time)");
