@@ -5,6 +5,7 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
     Edit,
     catalog::{adopt, for_task},
+    model::ModelSettings,
     plan::{self, Attempt, Event, Outcome, Plan, PlanError},
 };
 
@@ -73,24 +74,59 @@ impl Planning {
         let task = self.task.get_untracked();
         let catalog = for_task(&self.editor.document_untracked(), &use_catalog().sources.get_untracked(), &task);
         if let Err(error) = plan::can_plan(&task, &catalog) {
-            return self.failure.set(Some(Failure { message: error.to_string(), draft: None }));
+            return self.fail(&error, None);
         }
         self.failure.set(None);
-        let Some(settings) = self.connection.settings.get_untracked() else {
-            return self.connection.dialog.set(Some(Purpose::Plan));
-        };
+        let Some(settings) = self.model() else { return };
+        let job = async move { plan::plan(&BrowserHost, &settings, &task, &catalog, |event| self.record(event)).await };
+        self.run(job, move |outcome| self.finish(outcome));
+    }
+
+    /// The connected model. If there is none, the dialog that connects one opens.
+    pub fn model(self) -> Option<ModelSettings> {
+        let settings = self.connection.settings.get_untracked();
+        if settings.is_none() {
+            self.connection.dialog.set(Some(Purpose::Settings));
+        }
+        settings
+    }
+
+    /// Runs a job that asks the model and passes its events to [`Self::record`], unless another is under way.
+    /// `done` is not called after Stop, or once another workflow is open.
+    pub fn run<T>(self, job: impl Future<Output = T> + 'static, done: impl FnOnce(T) + 'static) {
+        if self.running.read_untracked().is_some() {
+            return;
+        }
         let workflow_id = self.editor.workflow_id.get_untracked();
         let (work, handle) = abortable(async move {
-            let outcome = plan::plan(&BrowserHost, &settings, &task, &catalog, |event| self.record(event)).await;
+            let result = job.await;
             self.running.set(None);
+            self.connection.is_failing.set(false);
             // Opening another workflow stops planning, but only once effects have run.
             if self.editor.workflow_id.get_untracked() == workflow_id {
-                self.finish(outcome);
+                done(result);
             }
         });
-        self.attempts.set(Vec::new());
+        self.clear();
         self.running.set(Some(handle));
         spawn_local(async move { _ = work.await });
+    }
+
+    /// Says in the task box why a job left the workflow as it was.
+    pub fn fail(self, error: &PlanError, draft: Option<Plan>) {
+        let message = match error {
+            PlanError::Model(error) => {
+                self.connection.is_failing.set(true);
+                explain(error)
+            }
+            _ => error.to_string(),
+        };
+        self.failure.set(Some(Failure { message, draft }));
+    }
+
+    fn clear(self) {
+        self.attempts.set(Vec::new());
+        self.failure.set(None);
     }
 
     pub fn stop(self) {
@@ -126,11 +162,10 @@ impl Planning {
     fn leave_workflow(self) {
         self.stop();
         self.task.set(String::new());
-        self.attempts.set(Vec::new());
-        self.failure.set(None);
+        self.clear();
     }
 
-    fn record(self, event: Event) {
+    pub fn record(self, event: Event) {
         self.attempts.update(|attempts| match (event, attempts.last_mut()) {
             (Event::Started(attempt), _) => attempts.push(attempt),
             (Event::Progress(progress), Some(current)) => current.record(&progress),
@@ -140,7 +175,6 @@ impl Planning {
     }
 
     fn finish(self, Outcome { plan, failure, attempts }: Outcome) {
-        self.connection.is_failing.set(matches!(failure, Some(PlanError::Model(_))));
         match (plan, failure) {
             (Some(plan), None) => {
                 if self.land(&plan) {
@@ -152,14 +186,12 @@ impl Planning {
                     self.editor.notices.show(Tone::Success, format!("Planned {steps}{repairs}. Nothing has run yet."));
                 }
             }
-            (draft, Some(PlanError::Model(error))) => {
-                self.failure.set(Some(Failure { message: explain(&error), draft }));
-            }
+            (draft, Some(error @ PlanError::Model(_))) | (draft @ None, Some(error)) => self.fail(&error, draft),
             (Some(draft), Some(error)) => {
                 self.open_draft(&draft);
                 self.editor.notices.show(Tone::Warning, error.to_string());
             }
-            (None, error) => self.failure.set(error.map(|error| Failure { message: error.to_string(), draft: None })),
+            (None, None) => {}
         }
     }
 }
