@@ -13,6 +13,8 @@ pub mod debug;
 pub mod diagnostic;
 pub mod document;
 pub mod edit;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod evaluate;
 pub mod formats;
 pub mod history;
 pub mod host;
@@ -21,6 +23,7 @@ pub mod import;
 pub mod limits;
 pub mod link;
 pub mod load;
+pub mod matcher;
 pub mod mcp;
 pub mod model;
 pub mod path;

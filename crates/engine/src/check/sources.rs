@@ -86,7 +86,8 @@ pub(super) fn is_input_alias(document: &Document, id: &str) -> bool {
     aliases.into_iter().chain(title).any(|alias| alias.eq_ignore_ascii_case(id))
 }
 
-/// Wires into the empty place `at` from fields of the same name that fit, in the run's input or just ahead of the step.
+/// Wires into the empty place `at` from the run's input or the steps just ahead: fields of the same name that fit, then
+/// those that the matcher finds likely.
 pub(super) fn wires_by_name(report: &mut Report<'_>, key: &str, at: &Path) -> Vec<Fix> {
     let document = report.document;
     let Some(Segment::Key(name)) = at.0.last() else { return Vec::new() };
@@ -97,11 +98,18 @@ pub(super) fn wires_by_name(report: &mut Report<'_>, key: &str, at: &Path) -> Ve
     });
     let end = if flows_forward { document.step_index(key).unwrap_or(document.steps().len()) } else { 0 };
     let earlier = document.steps()[..end].iter().rev().take(NEARBY_STEPS).map(|step| step.id());
-    let ids = std::iter::once(INPUT_ID).chain(earlier).filter(|id| declares(document, id, name));
-    let sources = ids.map(|id| Reference::output(id, Path::key(name)));
+    let mut ids: Vec<&str> = std::iter::once(INPUT_ID).chain(earlier).collect();
+    let named = ids.iter().filter(|id| declares(document, id, name));
+    let mut sources: Vec<Reference> = named.map(|id| Reference::output(id, Path::key(name))).collect();
+    ids[1..].reverse();
+    for likely in report.suggester.sources(document, key, at, &ids) {
+        if !sources.contains(&likely) {
+            sources.push(likely);
+        }
+    }
     let connect = |from: Reference| {
         report.meant.insert(from.step.clone());
         fix(format!("Wire from `{from}`"), Edit::Connect { from, step: key.to_owned(), at: at.clone() })
     };
-    sources.filter(|from| wire_fit(document, from, key, at).is_ok()).take(3).map(connect).collect()
+    sources.into_iter().filter(|from| wire_fit(document, from, key, at).is_ok()).take(3).map(connect).collect()
 }

@@ -1,15 +1,26 @@
-//! Guesses at the name that a misspelt one stands for.
+//! Guesses at the name that a misspelt one stands for, and at the source that a place should read.
+
+use crate::{Document, Path, Reference, matcher::likely_sources};
 
 /// The names compared in one check. With thousands of faults only the first get a guess, which keeps the check linear.
 const MOST_COMPARISONS: usize = 40_000;
+/// The places whose sources are ranked in one check, for the same reason.
+const MOST_RANKINGS: usize = 24;
 const LONGEST_NAME: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Suggester {
     comparisons: usize,
+    rankings: usize,
 }
 
 impl Suggester {
+    /// The results of `ids`, nearest last, that the place `at` in a step is likely to want, best first.
+    pub fn sources(&mut self, document: &Document, key: &str, at: &Path, ids: &[&str]) -> Vec<Reference> {
+        self.rankings += 1;
+        if self.rankings > MOST_RANKINGS { Vec::new() } else { likely_sources(document, key, at, ids) }
+    }
+
     /// The candidate that is evidently meant: the closest, if it is close and no other is as close.
     pub fn closest<'c>(&mut self, written: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
         if self.comparisons >= MOST_COMPARISONS || written.len() > LONGEST_NAME {

@@ -1,0 +1,154 @@
+//! Which tools a task asks for, and in what order.
+
+use super::{
+    best_first, given,
+    profile::Profile,
+    relevance::{IN_DESCRIPTION, Relevance},
+    task::Task,
+    wires::link,
+};
+
+const MOST_CANDIDATES: usize = 40;
+
+// The evidence for a tool. It is chosen while the sum is above zero.
+const TOOL_BIAS: f64 = -3.0;
+const FIRST_TOOL: f64 = 1.0;
+const CLAUSE_WORDS: f64 = 1.0;
+const NEW_WORDS: f64 = 0.3;
+const OVERLAP: f64 = 0.2;
+const NAME_COVERED: f64 = 1.5;
+const DESCRIPTION_COVERED: f64 = 1.0;
+const VERB_UNCLAIMED: f64 = 0.3;
+const KINSHIP: f64 = 2.0;
+const WIREABLE: f64 = 1.0;
+const CLAUSE_TAKEN: f64 = -0.7;
+const RIVAL: f64 = -1.5;
+const SMALL_CATALOG: f64 = 2.0;
+const FIELD_IN_CLAUSE: f64 = 0.5;
+const VERB_IN_CLAUSE: f64 = 0.5;
+/// How much better the wires must be against the task's order than with it, for them to decide.
+const REORDER: f64 = 0.5;
+
+pub(super) struct Choice<'p, 'a> {
+    pub profile: &'p Profile<'a>,
+    /// The clause that asks for it.
+    pub clause: usize,
+}
+
+/// Takes the best tool, lets it claim its words in its clause, and so on until no tool has enough left to explain.
+pub(super) fn choose<'p, 'a>(task: &Task<'_>, profiles: &'p [&'p Profile<'a>]) -> Vec<Choice<'p, 'a>> {
+    let relevance = Relevance::new(task, profiles);
+    let overlaps: Vec<f64> = (0..profiles.len()).map(|tool| relevance.overlap(tool)).collect();
+    let mut open: Vec<Candidate<'_, '_>> = Vec::new();
+    for tool in best_first(&overlaps, MOST_CANDIDATES) {
+        let profile = profiles[tool];
+        let alone = TOOL_BIAS
+            + SMALL_CATALOG / (profiles.len() as f64).sqrt()
+            + OVERLAP * overlaps[tool]
+            + NAME_COVERED * relevance.coverage(&profile.name)
+            + DESCRIPTION_COVERED * relevance.coverage(&profile.description);
+        let hits = hits(task, &relevance, tool);
+        open.push(Candidate { tool, profile, alone, hits, kinship: 0.0, wireable: 0.0 });
+    }
+    let (mut chosen, mut claimed) = (Vec::<Choice<'p, 'a>>::new(), vec![0.0; task.words.len()]);
+    loop {
+        let bids: Vec<(f64, usize)> = open.iter().map(|candidate| candidate.bid(&claimed, &chosen)).collect();
+        let Some(&best) = best_first(&Vec::from_iter(bids.iter().map(|bid| bid.0)), 1).first() else { break };
+        let (winner, clause) = (open.remove(best), bids[best].1);
+        for hit in winner.hits.iter().filter(|hit| hit.clause == clause) {
+            claimed[hit.word] = hit.weight.max(claimed[hit.word]);
+        }
+        let kinship = relevance.kinship(winner.tool);
+        for other in &mut open {
+            other.kinship = other.kinship.max(kinship[other.tool]);
+            other.wireable =
+                other.wireable.max(link(winner.profile, other.profile)).max(link(other.profile, winner.profile));
+        }
+        let place = chosen.partition_point(|other| other.clause <= clause);
+        chosen.insert(place, Choice { profile: winner.profile, clause });
+    }
+    follow_wires(&mut chosen);
+    chosen
+}
+
+struct Candidate<'p, 'a> {
+    tool: usize,
+    profile: &'p Profile<'a>,
+    /// The evidence that does not depend on the other choices.
+    alone: f64,
+    hits: Vec<Hit>,
+    kinship: f64,
+    wireable: f64,
+}
+
+/// A word of the task that a tool has.
+struct Hit {
+    word: usize,
+    clause: usize,
+    weight: f64,
+    rarity: f64,
+    is_verb: bool,
+}
+
+fn hits(task: &Task<'_>, relevance: &Relevance<'_, '_>, tool: usize) -> Vec<Hit> {
+    let (profile, mut hits) = (relevance.profiles[tool], Vec::new());
+    for (clause, words) in task.clauses.iter().enumerate() {
+        let mut seen = Vec::new();
+        for word in words.clone() {
+            for term in &task.words[word].terms {
+                let place = relevance.place(*term);
+                let found = relevance.hits[tool].iter().find(|hit| Some(hit.0) == place && !seen.contains(&hit.0));
+                let Some(&(place, weight)) = found else { continue };
+                seen.push(place);
+                let is_verb = [profile.name.first(), profile.description.first()].contains(&Some(term));
+                hits.push(Hit { word, clause, weight, rarity: relevance.rarity[place], is_verb });
+            }
+        }
+    }
+    hits
+}
+
+impl Candidate<'_, '_> {
+    /// The evidence for it, and the clause where that is strongest.
+    fn bid(&self, claimed: &[f64], chosen: &[Choice<'_, '_>]) -> (f64, usize) {
+        let (mut best, mut best_clause, mut runner_up) = (f64::MIN, 0, 0.0_f64);
+        for hits in self.hits.chunk_by(|one, other| one.clause == other.clause) {
+            let clause = hits[0].clause;
+            let (mut new, mut lost, mut has_verb) = (0.0, 0.0, false);
+            for hit in hits {
+                let is_field = hit.weight < IN_DESCRIPTION;
+                let worth = hit.rarity * if is_field { FIELD_IN_CLAUSE } else { 1.0 };
+                new += worth * (hit.weight - claimed[hit.word]).max(0.0);
+                lost += worth * hit.weight.min(claimed[hit.word]);
+                has_verb |= hit.is_verb && claimed[hit.word] < hit.weight;
+            }
+            let is_taken = chosen.iter().any(|choice| choice.clause == clause);
+            let score = CLAUSE_WORDS * new
+                + given(has_verb, VERB_IN_CLAUSE)
+                + given(is_taken, CLAUSE_TAKEN + RIVAL * lost / (new + lost).max(0.01));
+            runner_up += new;
+            if new > 0.0 && score > best {
+                (best, best_clause) = (score, clause);
+            }
+        }
+        let has_verb = self.hits.iter().any(|hit| hit.is_verb && claimed[hit.word] < hit.weight);
+        let company = given(chosen.is_empty(), FIRST_TOOL) + KINSHIP * self.kinship + WIREABLE * self.wireable;
+        (best + self.alone + company + NEW_WORDS * runner_up.sqrt() + given(has_verb, VERB_UNCLAIMED), best_clause)
+    }
+}
+
+/// Moves a tool ahead of one that the task names earlier but that evidently needs its result.
+fn follow_wires(chosen: &mut [Choice<'_, '_>]) {
+    for late in 1..chosen.len() {
+        let (mut gain, mut best) = (0.0, (REORDER, late));
+        for early in (0..late).rev() {
+            let (first, second) = (&chosen[early], &chosen[late]);
+            gain += link(second.profile, first.profile) - link(first.profile, second.profile);
+            let worth = gain + given(first.clause == second.clause, REORDER);
+            if worth > best.0 {
+                best = (worth, early);
+            }
+        }
+        chosen[best.1..=late].rotate_right(1);
+    }
+}

@@ -1,0 +1,221 @@
+//! Chosen tools made into steps: each argument gets a wire, a literal or composed text, or stays blank.
+
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use super::{
+    Draft,
+    choose::{Choice, choose},
+    compose::{compose, is_prose},
+    given,
+    literals::{Literal, Reader, overlap},
+    mentions::mentions,
+    profile::{Port, Profile},
+    task::Task,
+    terms::{Term, has_any, is_among, terms},
+    wires::{Source, assign},
+};
+use crate::{
+    Document,
+    document::{INPUT_ID, OUTPUT_ID, RESERVED_IDS, default_id, fresh_id},
+    reference::escape,
+    schema::Kind,
+};
+
+// What an evident literal counts for against a wire.
+const LITERAL_FOUND: f64 = 0.5;
+const LITERAL_EVIDENCE: f64 = 0.7;
+const MOST_STEPS: usize = 100;
+
+pub(super) fn draft(task: &Task<'_>, profiles: &[&Profile<'_>], catalog: &Document) -> Draft {
+    let chosen = choose(task, profiles);
+    let schema = |key| catalog.field(key).map(|root| catalog.schema(Some(root)));
+    let run = Profile::new("", schema("output_schema"), schema("input_schema"));
+    let mut drafter = Drafter {
+        reader: Reader { task, mentions: mentions(task), document: catalog, used: Vec::new() },
+        sources: vec![Source::new(INPUT_ID, &run)],
+        steps: Vec::new(),
+    };
+    chosen.iter().for_each(|choice| drafter.call(choice));
+    if catalog.field("output_schema").is_some() && !chosen.is_empty() {
+        drafter.finish(&run.inputs);
+    }
+    Draft { uncovered: drafter.uncovered(&chosen), steps: drafter.steps }
+}
+
+struct Drafter<'p, 'a> {
+    reader: Reader<'p>,
+    /// The run's input, then one for each step.
+    sources: Vec<Source<'p, 'a>>,
+    steps: Vec<Value>,
+}
+
+impl<'p, 'a> Drafter<'p, 'a> {
+    fn call(&mut self, choice: &Choice<'p, 'a>) {
+        let Some(tool) = choice.profile.tool else { return };
+        let inputs = &choice.profile.inputs;
+        let mut literals = self.reader.literals(choice);
+        let mut against = vec![0.0; inputs.len()];
+        for literal in &literals {
+            against[literal.input] = LITERAL_FOUND + LITERAL_EVIDENCE * literal.evidence;
+        }
+        let mut args = self.wire(inputs, &against);
+        literals.retain(|literal| is_blank(&inputs[literal.input], &args));
+        for literal in &literals {
+            inputs[literal.input].path.set(&mut args, literal.values[0].clone());
+        }
+        self.tell_unread(inputs, &mut args);
+        if let Some(literal) = self.leftover(choice, &args, &literals) {
+            inputs[literal.input].path.set(&mut args, literal.values[0].clone());
+            literals.push(literal);
+        }
+        self.reader
+            .used
+            .extend(literals.iter().map(|literal| (literal.words.clone(), inputs[literal.input].all.clone())));
+
+        // A list is one call for each value, unless another argument took a part of it or a second call could do harm.
+        let is_harmless = tool.is_read_only() || inputs.len() == 1;
+        let repeated = literals.iter().find(|literal| {
+            let is_shared =
+                |value: &Value| literals.iter().any(|other| other.input != literal.input && other.values[0] == *value);
+            is_harmless && literal.values.len() > 1 && !literal.values.iter().any(is_shared)
+        });
+        for index in
+            0..repeated.map_or(1, |literal| literal.values.len()).min(MOST_STEPS.saturating_sub(self.steps.len()))
+        {
+            let (mut wanted, mut subject) = (tool.name().to_owned(), Vec::new());
+            if let Some(literal) = repeated {
+                let value = &literal.values[index];
+                inputs[literal.input].path.set(&mut args, value.clone());
+                wanted = format!("{wanted}_{}", crate::words::words(&value.to_string()).join("_"));
+                subject = terms(&value.to_string());
+            }
+            let is_taken = |id: &str| RESERVED_IDS.contains(&id) || self.sources.iter().any(|source| source.id == id);
+            let id = fresh_id(&default_id(&wanted), is_taken);
+            self.steps.push(json!({"id": id, "name": tool.name(), "args": args}));
+            self.sources.push(Source { subject, ..Source::new(&id, choice.profile) });
+        }
+    }
+
+    fn wire(&mut self, inputs: &[Port<'_>], against: &[f64]) -> Value {
+        let (mut wires, mut args) = (assign(&mut self.sources, inputs, against), json!({}));
+        for (input, port) in inputs.iter().enumerate() {
+            if let Some(place) = wires.iter().position(|wire| wire.input == input) {
+                let wire = wires.remove(place);
+                port.path.set(&mut args, self.sources[wire.source].reference(wire.output).source().into());
+            }
+        }
+        args
+    }
+
+    /// Puts the results that nothing reads into the first blank that takes prose.
+    fn tell_unread(&mut self, inputs: &[Port<'_>], args: &mut Value) {
+        let unread: Vec<usize> = (0..self.sources.len()).filter(|&index| self.sources[index].is_unread()).collect();
+        let takes_more = |port: &Port<'_>, args: &Value| {
+            let old = port.path.get(args).and_then(Value::as_str);
+            old.filter(|old| is_prose(port) && old.starts_with("source: ")).map(|old| format!("{{{old}}}\n"))
+        };
+        for port in inputs.iter().filter(|port| port.is_required || is_prose(port)) {
+            let opening = takes_more(port, args);
+            if (opening.is_some() || is_blank(port, args))
+                && let Some(value) = compose(port, &mut self.sources, &unread)
+            {
+                let joined = opening.zip(value.as_str()).map(|(opening, text)| Value::from(opening + text));
+                return port.path.set(args, joined.unwrap_or(value));
+            }
+        }
+    }
+
+    /// For a search with one blank, the one phrase in its clause that nothing explains: "birds" in "Look up birds in
+    /// the database".
+    fn leftover(&self, choice: &Choice<'_, '_>, args: &Value, literals: &[Literal]) -> Option<Literal> {
+        let (task, profile) = (self.reader.task, choice.profile);
+        let mut blanks = profile.inputs.iter().enumerate().filter(|(_, port)| port.is_required && is_blank(port, args));
+        let (input, port) = blanks.next().filter(|_| blanks.next().is_none())?;
+        let is_open_text = port.kind == Some(Kind::String) && port.schema.choices().is_empty();
+        if !is_open_text || !has_any(&port.name, "topic query q keyword term search city") {
+            return None;
+        }
+        let run_inputs = &self.sources[0].profile.outputs;
+        let is_known = |term: &Term| {
+            profile.name.contains(term)
+                || profile.description.contains(term)
+                || port.all.contains(term)
+                || run_inputs.iter().any(|input| input.name.contains(term))
+        };
+        let clause = task.clauses[choice.clause].clone();
+        let verb = clause.clone().find(|&index| !task.words[index].terms.is_empty() || task.lower(index) == "get")?;
+        let is_left = |index: &usize| {
+            !task.words[*index].terms.iter().all(is_known)
+                && !literals.iter().any(|literal| literal.words.contains(index))
+        };
+        let left: Vec<usize> = (verb + 1..clause.end).filter(is_left).collect();
+        let words = *left.first()?..*left.last()? + 1;
+        // A place is told by its preposition, or "today" would be a city.
+        let is_placed = !has_any(&port.name, "city") || task.lower(words.start - 1) == "in";
+        let value = Value::from(escape(task.quote(&words)));
+        (words.len() == left.len() && is_placed && self.reader.allows(port.schema, &value)).then(|| Literal {
+            input,
+            values: vec![value],
+            words,
+            evidence: 0.0,
+        })
+    }
+
+    /// Maps the run's result. A field with no source of its own repeats the argument of that name.
+    fn finish(&mut self, fields: &[Port<'_>]) {
+        let against: Vec<f64> = fields.iter().map(|field| given(!field.is_required, -0.5)).collect();
+        let mut args = self.wire(fields, &against);
+        for field in fields {
+            let same = self.sources[1..].iter().zip(&self.steps).rev().find_map(|(source, step)| {
+                let is_same = |port: &&Port<'_>| {
+                    port.path == field.path
+                        && port.schema.node["items"] == field.schema.node["items"]
+                        && port.kind == field.kind
+                };
+                source.profile.inputs.iter().find(is_same)?.path.get(&step["args"])
+            });
+            if let Some(value) = same.filter(|_| is_blank(field, &args)) {
+                field.path.set(&mut args, value.clone());
+            }
+        }
+        self.tell_unread(fields, &mut args);
+        self.steps.push(json!({"name": OUTPUT_ID, "args": args}));
+    }
+
+    /// The clauses that asked for no tool, gave no value, and have little in common with the chosen tools.
+    fn uncovered(&self, chosen: &[Choice<'_, '_>]) -> Vec<String> {
+        let task = self.reader.task;
+        let is_known = |term: &&Term| {
+            chosen.iter().map(|choice| choice.profile).any(|profile| {
+                let mut ports = profile.inputs.iter().chain(&profile.outputs);
+                profile.name.contains(term)
+                    || profile.description.contains(term)
+                    || ports.any(|port| port.name.contains(term))
+            })
+        };
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for (clause, words) in task.clauses.iter().enumerate() {
+            let asked: Vec<Term> = task.words[words.clone()].iter().flat_map(|word| &word.terms).copied().collect();
+            let is_listed =
+                |mention: &super::mentions::Mention| mention.continues_list && overlap(&mention.words, words);
+            let is_covered = chosen.iter().any(|choice| choice.clause == clause)
+                || self.reader.used.iter().any(|(used, _)| overlap(used, words))
+                || 2 * asked.iter().filter(is_known).count() >= asked.len()
+                || (!chosen.is_empty() && self.reader.mentions.iter().any(is_listed));
+            match runs.last_mut() {
+                _ if is_covered => {}
+                Some(run) if run.end == words.start && !task.words[words.start].opens_sentence => run.end = words.end,
+                _ => runs.push(words.start + usize::from(is_among(task.lower(words.start), "and then"))..words.end),
+            }
+        }
+        runs.iter().map(|words| task.quote(words).to_owned()).collect()
+    }
+}
+
+/// Whether neither the port nor anything that it lies in has a value.
+fn is_blank(port: &Port<'_>, args: &Value) -> bool {
+    let mut outer = std::iter::successors(port.path.parent(), crate::Path::parent);
+    port.path.get(args).is_none() && outer.all(|path| path.get(args).is_none_or(Value::is_object))
+}
