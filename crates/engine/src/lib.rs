@@ -4,6 +4,7 @@
 
 pub mod bare;
 pub mod builtin;
+pub mod calls;
 pub mod cases;
 pub mod catalog;
 pub mod check;

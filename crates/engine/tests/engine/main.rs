@@ -3,6 +3,7 @@
 mod bare;
 mod builtin_types;
 mod builtins;
+mod calls;
 mod cases;
 mod catalog;
 mod check;

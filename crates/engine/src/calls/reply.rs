@@ -1,0 +1,123 @@
+//! Finds the calls in a model's reply, among fences, numbering and prose.
+
+use serde_json::Value;
+
+use super::{
+    Places,
+    scan::{Parsed, Parser, is_name_char},
+};
+use crate::document::Document;
+
+/// What a model wrote, as a bare list of steps. The error is worded for both the user and the model.
+pub fn read_reply(text: &str, catalog: &Document) -> Result<Vec<Value>, String> {
+    let answer = text.rsplit("</think>").next().unwrap_or(text);
+    let code = fenced_code(answer, catalog);
+    let text = code.as_deref().unwrap_or(answer);
+    let mut parser = Parser::new(text, catalog, true);
+    while parser.next_line() {
+        let start = parser.at;
+        if let Err(stop) = parser.reply_line(code.is_some()) {
+            let line = Places { text, at: 0, line: 1 }.line_of(start);
+            let shown: String = text[start..].chars().take_while(|next| *next != '\n').take(200).collect();
+            return Err(format!("Line {line}, `{}`: {}", shown.trim_end(), stop.message));
+        }
+    }
+    if parser.steps.is_empty() {
+        return Err("The reply holds no calls. Write one to a line, as `name = tool(argument=value)`.".to_owned());
+    }
+    Ok(parser.steps.into_iter().map(Value::Object).collect())
+}
+
+/// The reply with all but its fenced code blanked, which keeps the lines' numbers. `None` if no fence holds code.
+/// A block that starts as the first did is the plan once more, and replaces what came before.
+fn fenced_code(answer: &str, catalog: &Document) -> Option<String> {
+    let (mut lines, mut blanked) = (Vec::new(), 0);
+    let (mut is_inside, mut block_start, mut first) = (false, None, None);
+    for line in answer.split('\n') {
+        if line.trim_start().starts_with("```") && line.matches("```").count() == 1 {
+            is_inside = !is_inside;
+            block_start = Some(lines.len());
+            lines.push("");
+            continue;
+        }
+        let mut probe = Parser::new(line, catalog, true);
+        probe.skip_lead_in();
+        if is_inside
+            && probe.is_at_code()
+            && let Some(start) = block_start.take()
+            && *first.get_or_insert(line.trim()) == line.trim()
+        {
+            lines[blanked..start].fill("");
+            blanked = start;
+        }
+        lines.push(if is_inside { line } else { "" });
+    }
+    first.map(|_| lines.join("\n"))
+}
+
+impl Parser<'_> {
+    /// Moves past a line's number or bullet, and JavaScript's words.
+    fn skip_lead_in(&mut self) {
+        let start = self.at;
+        self.eat_word("Step");
+        self.skip_spaces();
+        let is_numbered = !self.take_while(&|character| character.is_ascii_digit()).is_empty()
+            && [".", ")", ":"].iter().any(|mark| self.eat_here(mark));
+        if !is_numbered {
+            self.at = start;
+        }
+        self.take_while(&|character| "-*>` \t".contains(character));
+        let _ = ["const ", "let ", "var ", "await "].iter().any(|word| self.eat_here(word));
+    }
+
+    fn is_at_code(&mut self) -> bool {
+        let start = self.at;
+        let is_code = !self.targets().is_empty()
+            || self.eat_word("return")
+            // Prose has a space before its brackets.
+            || self.name().is_some_and(|name| self.eat_here("(") || (self.catalog.tool(&name).is_some() && self.eat("(") && self.argument_follows()));
+        self.at = start;
+        is_code
+    }
+
+    fn argument_follows(&mut self) -> bool {
+        self.is_at_quote() || self.eat(")") || self.name_before(&["="]).is_some()
+    }
+
+    /// Whether a tool is called somewhere on the line. In prose, naming its parameters does not count.
+    fn mentions_call(&self, is_code: bool) -> bool {
+        let line = self.rest_of_line();
+        line.match_indices('(').any(|(at, _)| {
+            let before = &line[..at];
+            let name = &before[before.trim_end_matches(|last| is_name_char(last) || "-.".contains(last)).len()..];
+            self.catalog.tool(name).is_some()
+                && (is_code || Parser::new(&line[at + 1..], self.catalog, true).argument_follows())
+        })
+    }
+
+    fn reply_line(&mut self, is_fenced: bool) -> Parsed<()> {
+        self.skip_lead_in();
+        let line = self.rest_of_line().trim_end();
+        let opens_block = ["for ", "if ", "elif ", "else", "while "].iter().any(|word| line.starts_with(word));
+        if opens_block && (is_fenced || line.ends_with([':', '{'])) {
+            return Err(self.stop(
+                "Blocks are not allowed. Put the condition or loop after each call, as in `f(x=1) if a.n > 2` or \
+                 `f(x=item.id) for item in a.rows`.",
+            ));
+        }
+        if line.starts_with("print(") && self.catalog.tool("print").is_none() {
+            if self.mentions_call(true) {
+                self.at += "print(".len();
+                self.call("print")?;
+            }
+        } else if line == "return" {
+            // It returns nothing, so it makes no step.
+        } else if self.is_at_code() {
+            return self.statement();
+        } else if !line.starts_with("def ") && self.mentions_call(is_fenced) {
+            return Err(self.stop("Write the call on a line of its own, as `name = tool(argument=value)`."));
+        }
+        self.skip_line();
+        Ok(())
+    }
+}
