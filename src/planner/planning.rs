@@ -170,7 +170,7 @@ impl Planning {
             (Event::Started(attempt), _) => attempts.push(attempt),
             (Event::Progress(progress), Some(current)) => current.record(&progress),
             (Event::Finished(attempt), Some(current)) => *current = attempt,
-            (_, None) => {}
+            _ => {}
         });
     }
 

@@ -1,6 +1,6 @@
 //! The options that choose a model.
 
-use planwire_engine::model::{ModelSettings, Provider};
+use planwire_engine::{model::{ModelSettings, Provider}, plan::{Options, Syntax}};
 
 use crate::terminal::Failure;
 
@@ -22,17 +22,54 @@ pub struct ModelArgs {
 enum ProviderName {
     Ollama,
     Openai,
-    #[value(hide = true)]
+    /// Draft by matching words and types
     None,
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Planner")]
+pub struct PlannerArgs {
+    /// The form that the model is asked to answer in. A JSON list is accepted either way
+    #[arg(long, value_enum, default_value = "calls")]
+    syntax: SyntaxName,
+    /// How many tokens the model can hold [default: shorten the prompt when the server finds it too long]
+    #[arg(long, value_name = "TOKENS")]
+    context: Option<usize>,
+    /// Do not show the model the draft that needs no model
+    #[arg(long)]
+    no_hints: bool,
+    /// Leave even the certain fixes to the model
+    #[arg(long)]
+    no_mends: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SyntaxName {
+    Calls,
+    Json,
+}
+
+impl PlannerArgs {
+    pub fn options(&self) -> Options {
+        let syntax = match self.syntax {
+            SyntaxName::Calls => Syntax::Calls,
+            SyntaxName::Json => Syntax::Json,
+        };
+        Options { syntax, hints: !self.no_hints, mends: !self.no_mends, context_tokens: self.context, lookups: None }
+    }
+}
+
 impl ModelArgs {
+    pub fn is_none(&self) -> bool {
+        matches!(self.provider, ProviderName::None)
+    }
+
     pub fn settings(&self) -> Result<ModelSettings, Failure> {
         let (provider, api_key) = match self.provider {
             ProviderName::Ollama => (Provider::Ollama, None),
             ProviderName::Openai => (Provider::OpenAi, std::env::var("OPENAI_API_KEY").ok()),
             ProviderName::None => {
-                return Err(Failure::usage("This version has no `--provider none`. Use ollama or openai."));
+                return Err(Failure::usage("This needs a model. Use `--provider ollama` or `--provider openai`."));
             }
         };
         let (url, model) = (self.url.clone().unwrap_or_default(), self.model.clone().unwrap_or_default());

@@ -1,17 +1,19 @@
-//! `planwire plan`: a task made into a workflow by a model.
+//! `planwire plan`: a task made into a workflow by a model, or drafted without one.
 
 use std::path::PathBuf;
 
 use planwire_engine::{
-    import,
+    Document, import, matcher,
     model::{Client, ModelSettings, Progress},
-    plan::{self, Event, MAX_REPAIRS, PlanError},
+    plan::{self, Event, Lookups, Options, Outcome, PlanError},
 };
+use url::Url;
 
 use crate::{
     host::{NativeHost, interrupted},
     input,
-    model::ModelArgs,
+    model::{ModelArgs, PlannerArgs},
+    secrets,
     terminal::{Failure, describe, note, print},
 };
 
@@ -24,22 +26,22 @@ pub struct Args {
     tools: PathBuf,
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    planner: PlannerArgs,
+    /// Let the model call tools that only read (GET and HEAD), to look something up
+    #[arg(long)]
+    lookups: bool,
+    /// What a tool's relative URL resolves against in a lookup
+    #[arg(long, value_name = "URL", requires = "lookups")]
+    base_url: Option<Url>,
+    /// A secret that a lookup may send to that origin. Its value comes from the environment variable NAME
+    #[arg(long = "secret", value_name = "NAME@ORIGIN", requires = "lookups")]
+    secrets: Vec<String>,
 }
 
 pub async fn plan(args: &Args) -> Result<(), Failure> {
-    let (mut settings, catalog) =
-        (args.model.settings()?, input::open(&args.tools, None, &import::Options::default())?);
-    let host = NativeHost::default();
-    let planning = async {
-        if settings.model.is_empty() {
-            settings.model = only_model(&host, &settings).await?;
-        }
-        Ok(plan::plan(&host, &settings, &args.task, &catalog, |event| report(&event, &settings.model)).await)
-    };
-    let outcome = tokio::select! {
-        outcome = planning => outcome?,
-        () = interrupted() => return Err(Failure::failed("Planning was cancelled.")),
-    };
+    let catalog = input::open(&args.tools, None, &import::Options::default())?;
+    let outcome = if args.model.is_none() { draft(&args.task, &catalog) } else { ask_model(args, &catalog).await? };
     if let Some(plan) = outcome.plan {
         print(&plan.document.export())?;
     }
@@ -50,7 +52,33 @@ pub async fn plan(args: &Args) -> Result<(), Failure> {
     }
 }
 
-async fn only_model(host: &NativeHost, settings: &ModelSettings) -> Result<String, Failure> {
+fn draft(task: &str, catalog: &Document) -> Outcome {
+    let outcome = plan::draft(task, catalog);
+    if let Some(plan) = &outcome.plan {
+        note("This is a draft made without a model. Read it before you run it.");
+        matcher::draft(task, catalog).uncovered.iter().for_each(|part| note(&format!("No tool matches “{part}”.")));
+        plan.diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));
+    }
+    outcome
+}
+
+async fn ask_model(args: &Args, catalog: &Document) -> Result<Outcome, Failure> {
+    let (mut settings, host) = (args.model.settings()?, NativeHost::default());
+    let lookups = Lookups { base: args.base_url.clone(), secrets: secrets::from_environment(&args.secrets)? };
+    let options = Options { lookups: args.lookups.then_some(lookups), ..args.planner.options() };
+    let planning = async {
+        if settings.model.is_empty() {
+            settings.model = only_model(&host, &settings).await?;
+        }
+        Ok(plan::plan_with(&host, &settings, &options, &args.task, catalog, |event| report(&event, &settings.model)).await)
+    };
+    tokio::select! {
+        outcome = planning => outcome,
+        () = interrupted() => Err(Failure::failed("Planning was cancelled.")),
+    }
+}
+
+pub async fn only_model(host: &NativeHost, settings: &ModelSettings) -> Result<String, Failure> {
     match Client::new(host, settings).models().await.map_err(Failure::failed)?.as_slice() {
         [only] => Ok(only.clone()),
         [] => Err(Failure::usage("The server lists no model. Add one to it, or name one with --model.")),
@@ -58,10 +86,13 @@ async fn only_model(host: &NativeHost, settings: &ModelSettings) -> Result<Strin
     }
 }
 
-fn report(event: &Event, model: &str) {
+pub fn report(event: &Event, model: &str) {
     match event {
         Event::Started(attempt) if attempt.number == 1 => note(&format!("Asking {model} for a plan")),
-        Event::Started(attempt) => note(&format!("Asking for repair {} of {MAX_REPAIRS}", attempt.number - 1)),
+        Event::Started(attempt) => note(&format!("Asking again (call {})", attempt.number)),
+        Event::Mended(fixes) => fixes.iter().for_each(|fix| note(&format!("Fixed without the model: {fix}"))),
+        Event::LookedUp { call, .. } => note(&format!("Looked up: {call}")),
+        Event::Shortlisted { kept, of } => note(&format!("Showing the model {kept} of {of} tools")),
         Event::Progress(Progress::Retry(reason)) => note(reason),
         Event::Progress(Progress::Text(_) | Progress::Thinking(_)) => {}
         Event::Finished(attempt) => {

@@ -48,6 +48,16 @@ impl<'a> Client<'a> {
 
     /// Streams one reply. A reply that is cut short is not an error: see [`Reply::finish`].
     pub async fn chat(&self, chat: &Chat<'_>, on_progress: &mut dyn FnMut(Progress)) -> Result<Reply, ModelError> {
+        self.chat_until(chat, on_progress, &|_| false).await
+    }
+
+    /// As [`Self::chat`], but cuts the reply short once `has_enough` holds for its text at the end of a line.
+    pub async fn chat_until(
+        &self,
+        chat: &Chat<'_>,
+        on_progress: &mut dyn FnMut(Progress),
+        has_enough: &dyn Fn(&str) -> bool,
+    ) -> Result<Reply, ModelError> {
         let response = self.open(chat, on_progress).await?;
         let mut payloads = self.payloads(response).await?;
         let (mut reply, mut declined, mut has_begun) = (Reply::default(), String::new(), false);
@@ -76,6 +86,9 @@ impl<'a> Client<'a> {
             if let Some(text) = frame.text.filter(|text| !text.is_empty()) {
                 reply.text.push_str(text);
                 on_progress(Progress::Text(text.to_owned()));
+            }
+            if frame.finish.is_none() && frame.text.is_some_and(|text| text.contains('\n')) && has_enough(&reply.text) {
+                break;
             }
             reply.finish = frame.finish.unwrap_or(reply.finish);
             reply.usage = frame.usage.or(reply.usage);

@@ -6,6 +6,8 @@ use super::{Chat, Finish, Frame, Usage, refusal::Concessions};
 
 const SMALLEST_CONTEXT: usize = 8192;
 const LARGEST_CONTEXT: usize = 262_144;
+/// Up to here, a chat wants exact text rather than varied prose.
+const EXACT_TEMPERATURE: f64 = 0.2;
 
 pub(super) fn body(model: &str, chat: &Chat<'_>, concessions: Concessions) -> Value {
     let mut body = json!({
@@ -21,12 +23,12 @@ pub(super) fn body(model: &str, chat: &Chat<'_>, concessions: Concessions) -> Va
             "temperature": chat.temperature,
         },
     });
-    if let Some(schema) = chat.schema {
-        // JSON repeats its keys and brackets, which the default penalty works against.
+    // JSON and calls repeat their names and brackets, which the default penalty works against.
+    if chat.schema.is_some() || chat.temperature <= EXACT_TEMPERATURE {
         body["options"]["repeat_penalty"] = 1.into();
-        if !concessions.no_schema {
-            body["format"] = schema.clone();
-        }
+    }
+    if let Some(schema) = chat.schema.filter(|_| !concessions.no_schema) {
+        body["format"] = schema.clone();
     }
     body
 }

@@ -29,6 +29,17 @@ pub enum Event {
     /// So far the attempt has only its number and prompt.
     Started(Attempt),
     Progress(Progress),
+    /// The fixes that were applied to the present attempt's plan without the model.
+    Mended(Vec<String>),
+    LookedUp {
+        call: String,
+        result: String,
+    },
+    /// The model is shown only this many of the tools.
+    Shortlisted {
+        kept: usize,
+        of: usize,
+    },
     Finished(Attempt),
 }
 

@@ -1,6 +1,11 @@
 //! The planner: asks a model for steps, checks them, and sends the errors back until they are gone.
 
 mod attempt;
+mod dialogue;
+mod lookup;
+mod mend;
+mod offer;
+mod options;
 mod prompt;
 mod read;
 mod reply_schema;
@@ -9,25 +14,24 @@ mod signature;
 use serde_json::Value;
 
 pub use attempt::{Attempt, Event};
+pub use options::{Lookups, Options, Syntax};
 pub use read::Unreadable;
 
+use self::{dialogue::Dialogue, prompt::Prompter};
 use crate::{
     bare,
-    check::Checker,
-    diagnostic::{Diagnostic, error_count, has_errors},
-    document::Document,
+    check::check,
+    diagnostic::{Diagnostic, has_errors},
+    document::{Document, OUTPUT_ID},
     edit::{Edit, EditError},
     host::Host,
-    model::{Chat, Client, Finish, ModelError, ModelSettings, Reply, excerpt},
+    matcher,
+    model::{ModelError, ModelSettings, excerpt},
 };
 
 /// How often a faulty plan goes back to the model.
 pub const MAX_REPAIRS: usize = 5;
 
-const FIRST_MAX_TOKENS: u32 = 4096;
-const LARGEST_MAX_TOKENS: u32 = 16_384;
-/// Not zero, or a model tends to answer a repair with the very same plan.
-const TEMPERATURE: f64 = 0.2;
 const LONGEST_NAME: usize = 60;
 
 #[derive(Debug, Clone)]
@@ -60,6 +64,13 @@ pub enum PlanError {
     StillBroken,
     #[error("The plan is sound, but the workflow's tools or schemas have errors. Fix those before running it.")]
     BrokenCatalog,
+    /// Holds what is missing.
+    #[error("Not possible with these tools. Missing: {}.", .0.trim_end_matches('.'))]
+    Impossible(String),
+    #[error("The draft, made without a model, has {0} {} to fill in.", if *.0 == 1 { "blank" } else { "blanks" })]
+    HasBlanks(usize),
+    #[error("The task does not fit the model's context, even with one tool. Shorten it, or use a larger context.")]
+    TooLarge,
 }
 
 impl Plan {
@@ -96,87 +107,82 @@ pub fn can_plan(task: &str, catalog: &Document) -> Result<(), PlanError> {
     if catalog.tools().is_empty() { Err(PlanError::NoTools) } else { Ok(()) }
 }
 
-/// Plans `task` with the tools, and the input and output schemas if any, of `catalog`, whose own steps are ignored.
-/// A good first reply costs one model call. Dropping the future stops it.
+/// As [`plan_with`], asking for a JSON list and leaving every repair to the model.
 pub async fn plan(
     host: &dyn Host,
     settings: &ModelSettings,
     task: &str,
     catalog: &Document,
-    mut on_event: impl FnMut(Event),
+    on_event: impl FnMut(Event),
 ) -> Outcome {
-    let task = task.trim();
-    let mut outcome = Outcome { plan: None, failure: can_plan(task, catalog).err(), attempts: Vec::new() };
-    if outcome.failure.is_some() {
-        return outcome;
-    }
-    let client = Client::new(host, settings);
-    let (opening, schema) = (prompt::opening(task, catalog), reply_schema::for_catalog(catalog));
-    let (mut messages, mut max_tokens, mut checker) = (opening.clone(), FIRST_MAX_TOKENS, Checker::default());
-
-    for number in 1..=MAX_REPAIRS + 1 {
-        let mut attempt = Attempt { number, prompt: messages.clone(), ..Attempt::default() };
-        on_event(Event::Started(attempt.clone()));
-        let started_ms = host.now_ms();
-        let chat = Chat { messages: &messages, schema: Some(&schema), max_tokens, temperature: TEMPERATURE };
-        let answer = client
-            .chat(&chat, &mut |progress| {
-                attempt.record(&progress);
-                on_event(Event::Progress(progress));
-            })
-            .await;
-        attempt.duration_ms = Some(host.now_ms().saturating_sub(started_ms));
-        attempt.usage = answer.as_ref().ok().and_then(|reply| reply.usage);
-
-        let repair = match answer.as_ref().map(|reply| assemble(reply, task, catalog, &mut checker)) {
-            Err(error) => {
-                attempt.failure = Some(error.to_string());
-                outcome.failure = Some(error.clone().into());
-                None
-            }
-            Ok(Err(unreadable)) => {
-                attempt.failure = Some(unreadable.to_string());
-                let repair = prompt::retry(&attempt.reply, &unreadable);
-                outcome.failure =
-                    Some(if outcome.plan.is_some() { PlanError::StillBroken } else { PlanError::NoPlan(unreadable) });
-                Some(repair)
-            }
-            Ok(Ok((written, plan))) => {
-                attempt.diagnostics.clone_from(&plan.diagnostics);
-                let repair = prompt::repair(&written, &plan);
-                let cause = if repair.is_some() { PlanError::StillBroken } else { PlanError::BrokenCatalog };
-                outcome.failure = has_errors(&plan.diagnostics).then_some(cause);
-                if repair.is_none()
-                    || outcome
-                        .plan
-                        .as_ref()
-                        .is_none_or(|best| error_count(&plan.diagnostics) <= error_count(&best.diagnostics))
-                {
-                    outcome.plan = Some(plan);
-                }
-                repair
-            }
-        };
-        on_event(Event::Finished(attempt.clone()));
-        outcome.attempts.push(attempt);
-
-        let Some(repair) = repair else { break };
-        // Only the latest exchange goes back, so that the prompt does not outgrow a small model's context.
-        messages = opening.iter().cloned().chain(repair).collect();
-        if answer.is_ok_and(|reply| reply.finish == Finish::Length) {
-            max_tokens = (max_tokens * 2).min(LARGEST_MAX_TOKENS);
-        }
-    }
-    outcome
+    let options = Options { syntax: Syntax::Json, mends: false, ..Options::default() };
+    plan_with(host, settings, &options, task, catalog, on_event).await
 }
 
-/// The steps as the model wrote them, and the checked plan that they make.
-fn assemble(reply: &Reply, task: &str, catalog: &Document, checker: &mut Checker) -> Result<(Value, Plan), Unreadable> {
-    let written = read::steps(reply)?;
-    let mut document = catalog.clone();
-    bare::from_steps(written.clone(), catalog)
-        .map_err(EditError::from)
-        .and_then(|steps| document.apply(&landing(steps, task, catalog)))
-        .map_err(|error| Unreadable::NotSteps(error.to_string()))?;
-    Ok((written.into(), Plan { diagnostics: checker.check(&document), document }))
+/// Plans `task` with the tools, and the input and output schemas if any, of `catalog`, whose own steps are ignored.
+/// A good first reply costs one model call. Dropping the future stops it.
+pub async fn plan_with(
+    host: &dyn Host,
+    settings: &ModelSettings,
+    options: &Options,
+    task: &str,
+    catalog: &Document,
+    mut on_event: impl FnMut(Event),
+) -> Outcome {
+    converse(host, settings, Prompter { options, catalog, task: task.trim(), is_revision: false }, &mut on_event).await
+}
+
+/// The whole of `document`'s plan, written anew by the model to follow `instruction`.
+pub async fn revise(
+    host: &dyn Host,
+    settings: &ModelSettings,
+    options: &Options,
+    instruction: &str,
+    document: &Document,
+    mut on_event: impl FnMut(Event),
+) -> Outcome {
+    let prompter = Prompter { options, catalog: document, task: instruction.trim(), is_revision: true };
+    converse(host, settings, prompter, &mut on_event).await
+}
+
+async fn converse(
+    host: &dyn Host,
+    settings: &ModelSettings,
+    prompter: Prompter<'_>,
+    on_event: &mut dyn FnMut(Event),
+) -> Outcome {
+    match can_plan(prompter.task, prompter.catalog) {
+        // A workflow of built-in steps has no tools, and can still be changed.
+        Err(error) if error == PlanError::NoTask || !prompter.is_revision => Outcome::failed(error),
+        _ => Dialogue::new(host, settings, prompter, on_event).hold().await,
+    }
+}
+
+/// A plan made by matching words and types, with no model. What is not evident is left out, as a blank.
+pub fn draft(task: &str, catalog: &Document) -> Outcome {
+    let task = task.trim();
+    if let Err(error) = can_plan(task, catalog) {
+        return Outcome::failed(error);
+    }
+    let (steps, mut document) = (matcher::draft(task, catalog).steps, catalog.clone());
+    if steps.iter().all(|step| step["name"] == OUTPUT_ID) {
+        return Outcome::failed(PlanError::Impossible("a tool whose name or description has the task's words".into()));
+    }
+    let landed = bare::from_steps(steps, catalog).map_err(EditError::from);
+    if let Err(error) = landed.and_then(|steps| document.apply(&landing(steps, task, catalog))) {
+        return Outcome::failed(PlanError::NoPlan(Unreadable::NotSteps(error.to_string())));
+    }
+    let diagnostics = check(&document);
+    let is_in_steps = |found: &&Diagnostic| found.is_error() && found.step.is_some() && found.code != "invalid_schema";
+    let failure = match diagnostics.iter().filter(is_in_steps).count() {
+        0 => has_errors(&diagnostics).then_some(PlanError::BrokenCatalog),
+        blanks => Some(PlanError::HasBlanks(blanks)),
+    };
+    Outcome { plan: Some(Plan { document, diagnostics }), failure, attempts: Vec::new() }
+}
+
+impl Outcome {
+    fn failed(error: PlanError) -> Self {
+        Self { plan: None, failure: Some(error), attempts: Vec::new() }
+    }
 }

@@ -2,7 +2,19 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::{Finish, Reply};
+use crate::{
+    calls,
+    document::Document,
+    http::as_text,
+    model::{Finish, Reply, excerpt},
+};
+
+/// The two calls that are words to the planner. A declared tool of the same name wins.
+pub(super) const IMPOSSIBLE: &str = "impossible";
+pub(super) const SHOW: &str = "show";
+const LONGEST_MISSING: usize = 300;
+/// A plan may make one call a few times. More than this in a row is a model going round in circles.
+const MOST_REPEATS: usize = 5;
 
 const NAME_KEYS: [&str; 3] = ["name", "tool", "tool_name"];
 const ARGS_KEYS: [&str; 4] = ["args", "arguments", "parameters", "params"];
@@ -16,24 +28,89 @@ pub enum Unreadable {
     Abrupt,
     #[error("The reply was empty.")]
     Empty,
-    #[error("The reply holds no JSON list of steps.")]
+    #[error("The reply holds no list of steps.")]
     NoSteps,
     #[error("The reply is not valid JSON: {0}.")]
     BadJson(String),
     #[error("The reply is not a list of steps. {0}")]
     NotSteps(String),
+    #[error("The reply has a call that cannot be read. {0}")]
+    BadCall(String),
 }
 
-pub(super) fn steps(reply: &Reply) -> Result<Vec<Value>, Unreadable> {
-    let answer = without_reasoning(&reply.text);
+pub(super) enum Answer {
+    Plan(Vec<Value>),
+    /// Holds what is missing.
+    Impossible(String),
+    /// The model wants to see the results of these.
+    LookUp(Vec<Value>),
+}
+
+pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unreadable> {
+    let text = without_reasoning(&reply.text);
+    let says = |step: &Value, word: &str| step["name"] == word && catalog.declared_tool(word).is_none();
+    let mut steps = match steps(text, reply.finish, catalog) {
+        Err(Unreadable::NoSteps) => return refusal_in(text).map(Answer::Impossible).ok_or(Unreadable::NoSteps),
+        steps => steps?,
+    };
+    if let Some(refusal) = steps.iter().find(|step| says(step, IMPOSSIBLE)) {
+        return Ok(Answer::Impossible(missing(refusal["args"].as_object().and_then(|args| args.values().next()))));
+    }
+    match steps.iter().position(|step| says(step, SHOW)) {
+        Some(end) => {
+            steps.truncate(end);
+            Ok(Answer::LookUp(steps))
+        }
+        None => Ok(Answer::Plan(steps)),
+    }
+}
+
+/// A refusal in other words than the call that was asked for.
+fn refusal_in(text: &str) -> Option<String> {
+    if let Ok(json) = serde_json::from_str::<Value>(text) {
+        return json.get("missing").or(json.get(IMPOSSIBLE)).map(|said| missing(Some(said)));
+    }
+    let opening = text.to_lowercase();
+    (opening.starts_with(IMPOSSIBLE) || opening.starts_with("not possible")).then(|| {
+        let said = text.split_once(':').map_or(text, |(_, rest)| rest.trim());
+        excerpt(said, LONGEST_MISSING)
+    })
+}
+
+fn missing(said: Option<&Value>) -> String {
+    said.map_or_else(|| "the model did not say what".to_owned(), |said| excerpt(&as_text(said), LONGEST_MISSING))
+}
+
+/// Whether a reply so far ends in one call over and over.
+pub(super) fn is_stuck(text: &str) -> bool {
+    let call = |line: &str| line.split_once('(').map(|(name, args)| (name.rsplit([' ', '=']).next().map(str::to_owned), args.to_owned()));
+    let Some((whole_lines, _)) = text.rsplit_once('\n') else { return false };
+    let latest: Vec<_> = whole_lines.lines().rev().take(MOST_REPEATS + 1).map(call).collect();
+    latest.len() > MOST_REPEATS && latest.iter().all(|line| line.is_some() && *line == latest[0])
+}
+
+fn steps(answer: &str, finish: Finish, catalog: &Document) -> Result<Vec<Value>, Unreadable> {
     // A model may finish its plan and then pad it with spaces up to the limit. Any other cut reply is unfinished.
     let is_whole = || serde_json::from_str::<Value>(answer.trim_start_matches("```json").trim_matches('`')).is_ok();
-    match reply.finish {
+    match finish {
         Finish::Length if !is_whole() => Err(Unreadable::TooLong),
         Finish::Abrupt if !is_whole() => Err(Unreadable::Abrupt),
         _ if answer.is_empty() => Err(Unreadable::Empty),
+        // This comes first, since a call's arguments may hold what looks like a list of steps.
+        _ if has_calls(answer, catalog) => calls::read_reply(answer, catalog).map_err(Unreadable::BadCall),
         _ => Ok(last_plan(answer)?.into_iter().map(with_usual_keys).collect()),
     }
+}
+
+/// Whether some line begins as a call does: `name = tool(`, or a known tool's name and a bracket.
+fn has_calls(answer: &str, catalog: &Document) -> bool {
+    answer.lines().filter_map(|line| line.split_once('(')).any(|(head, _)| {
+        let (target, name) = head.rsplit_once('=').unwrap_or(("", head));
+        let name = name.trim_start_matches(|next: char| next.is_ascii_digit() || " \t.)-*".contains(next)).trim_matches(['`', ' ']);
+        let is_name = |text: &str| !text.is_empty() && !text.contains(['"', ':', '{', '[']);
+        (is_name(target) && is_name(name) && !name.contains(' '))
+            || (target.is_empty() && (catalog.tool(name).is_some() || [IMPOSSIBLE, SHOW].contains(&name)))
+    })
 }
 
 /// Some chat templates open `<think>` themselves, so only the closing tag is certain.

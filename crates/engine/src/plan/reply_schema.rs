@@ -5,8 +5,9 @@
 
 use serde_json::{Map, Value, json};
 
+use super::read::{IMPOSSIBLE, SHOW};
 use crate::{
-    document::{Document, OUTPUT_ID},
+    document::{Document, OUTPUT_ID, Tool},
     schema::{Kind, Schema},
 };
 
@@ -19,8 +20,10 @@ const BYTES_PER_PATH_BYTE: usize = 10;
 const MOST_NAMES: usize = 200;
 const DEEPEST: usize = 4;
 
-pub(super) fn for_catalog(catalog: &Document) -> Value {
-    let tools = catalog.tools().iter().map(|tool| (tool.name(), catalog.schema(tool.input_schema())));
+pub(super) fn for_tools(tools: &[&Tool], catalog: &Document, looks_up: bool) -> Value {
+    let verdicts = [IMPOSSIBLE].into_iter().chain(looks_up.then_some(SHOW));
+    let others: Vec<&str> = catalog.builtins().map(|tool| tool.name()).chain(verdicts).collect();
+    let tools = tools.iter().map(|tool| (tool.name(), catalog.schema(tool.input_schema())));
     let output = catalog.field("output_schema").map(|schema| (OUTPUT_ID, catalog.schema(Some(schema))));
     let calls: Vec<(&str, Schema<'_>)> = tools.chain(output).collect();
 
@@ -28,12 +31,15 @@ pub(super) fn for_catalog(catalog: &Document) -> Value {
     let typed: Option<Vec<Value>> = calls.iter().map(|(name, args)| grammar.call(name, *args)).collect();
     let step = typed.map_or_else(
         || {
-            let names: Vec<&str> = calls.iter().map(|(name, _)| *name).collect();
+            let names: Vec<&str> = calls.iter().map(|(name, _)| *name).chain(others.iter().copied()).collect();
             let can_list = names.len() <= MOST_NAMES && names.iter().all(|name| is_plain(name));
             let name = if can_list { json!({"type": "string", "enum": names}) } else { json!({"type": "string"}) };
             step(name, json!({"type": "object"}))
         },
-        |branches| json!({"anyOf": branches}),
+        |mut branches| {
+            branches.push(step(json!({"type": "string", "enum": others}), json!({"type": "object"})));
+            json!({"anyOf": branches})
+        },
     );
     json!({
         "type": "object",
@@ -52,7 +58,7 @@ pub(super) fn for_catalog(catalog: &Document) -> Value {
 fn step(name: Value, args: Value) -> Value {
     json!({
         "type": "object",
-        "properties": {"name": name, "args": args, "id": {"type": "string"}},
+        "properties": {"name": name, "args": args, "id": {"type": "string"}, "when": any(), "for_each": {"type": "string"}},
         "required": ["name", "args"],
         "additionalProperties": false,
     })
@@ -81,7 +87,8 @@ impl Grammar {
 
     fn call(&mut self, name: &str, args: Schema<'_>) -> Option<Value> {
         is_plain(name).then_some(())?;
-        self.spend(name.len() + "name args id".len())?;
+        self.spend(name.len() + "name args id when for_each".len())?;
+        self.spend(0)?;
         Some(step(json!({"type": "string", "enum": [name]}), self.object(args, 0, 0)?))
     }
 

@@ -17,15 +17,23 @@ const LONGEST_TOOL_NOTE: usize = 400;
 const LONGEST_FIELD_NOTE: usize = 120;
 
 /// Such as `get_order(id: integer) -> {total: number}`, with the description on a line above.
-pub(super) fn tool(tool: &Tool, catalog: &Document) -> String {
+pub(super) fn tool(tool: &Tool, catalog: &Document, is_compact: bool) -> String {
+    let writer = || Writer { is_compact, ..Writer::default() };
     let args = catalog.schema(tool.input_schema());
     let is_open = args.fields().is_empty() && args.keyword("additionalProperties").is_some_and(|more| *more != false);
-    let args = if is_open { "...".to_owned() } else { Writer::default().fields(&args.fields(), 0) };
-    let signature = format!("{}({args}) -> {}", tool.name(), shape(catalog.schema(tool.output_schema())));
-    match note(tool.description(), LONGEST_TOOL_NOTE).as_str() {
+    let args = if is_open { "...".to_owned() } else { writer().fields(&args.fields(), 0) };
+    let signature = format!("{}({args}) -> {}", tool.name(), writer().shape(catalog.schema(tool.output_schema()), 0));
+    match note(tool.description(), if is_compact { LONGEST_FIELD_NOTE } else { LONGEST_TOOL_NOTE }).as_str() {
         "" => signature,
         description => format!("// {description}\n{signature}"),
     }
+}
+
+/// Such as `sort(list, field?, descending?)`.
+pub(super) fn brief(tool: &Tool, catalog: &Document) -> String {
+    let name = |field: &Field<'_>| format!("{}{}", field.name, if field.required { "" } else { "?" });
+    let fields: Vec<String> = catalog.schema(tool.input_schema()).fields().iter().map(name).collect();
+    format!("{}({})", tool.name(), if tool.input_schema().is_none() { "...".to_owned() } else { fields.join(", ") })
 }
 
 pub(super) fn shape(schema: Schema<'_>) -> String {
@@ -39,6 +47,7 @@ fn note(description: &str, limit: usize) -> String {
 #[derive(Default)]
 struct Writer {
     nested: usize,
+    is_compact: bool,
 }
 
 impl Writer {
@@ -55,7 +64,7 @@ impl Writer {
 
     fn kind(&mut self, schema: Schema<'_>, kind: Kind, depth: usize) -> String {
         self.nested += usize::from(matches!(kind, Kind::Array | Kind::Object));
-        let has_room = depth < DEEPEST && self.nested <= MOST_NESTED;
+        let has_room = depth < (if self.is_compact { DEEPEST / 2 } else { DEEPEST }) && self.nested <= MOST_NESTED;
         match kind {
             Kind::String => match schema.keyword("format").and_then(Value::as_str) {
                 Some(format) => format!("string ({format})"),
@@ -76,7 +85,7 @@ impl Writer {
         let write = |Field { name, schema, required }: &Field<'_>| {
             let name = if name.chars().all(is_word_char) { (*name).to_owned() } else { Value::from(*name).to_string() };
             let field = format!("{name}{}: {}", if *required { "" } else { "?" }, self.shape(*schema, depth));
-            match note(schema.description().unwrap_or_default(), LONGEST_FIELD_NOTE).trim_end_matches('.') {
+            match note(schema.description().filter(|_| !self.is_compact).unwrap_or_default(), LONGEST_FIELD_NOTE).trim_end_matches('.') {
                 "" => field,
                 description => format!("{field} /* {description} */"),
             }
