@@ -24,11 +24,24 @@ extern "C" {
     fn call_module(name: &str, args: &str) -> Result<String, JsValue>;
 }
 
+#[wasm_bindgen(module = "/src/decode.js")]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = decodeStrictly)]
+    fn decode_strictly(label: &str, bytes: &[u8]) -> Result<String, JsValue>;
+
+    #[wasm_bindgen(catch, js_name = decodeLossily)]
+    fn decode_lossily(label: &str, bytes: &[u8]) -> Result<String, JsValue>;
+}
+
 pub fn install() {
     formats::install(Module {
         is_ready,
         fetch: || Box::pin(async { fetch_module().await.map_err(|_| UNFETCHED.to_owned()) }),
         call: |name, args| call_module(name, args).map_err(|fault| fault.as_string().unwrap_or_default()),
+        decode: |label, bytes| match decode_strictly(label, bytes) {
+            Ok(text) => (text, false),
+            Err(_) => (decode_lossily(label, bytes).unwrap_or_default(), true),
+        },
     });
 }
 

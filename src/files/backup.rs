@@ -95,7 +95,8 @@ fn parse(bytes: &[u8]) -> Result<Vec<Entry>, String> {
         return Err(TOO_LARGE.to_owned());
     }
     let damaged = |error| format!("This library file is damaged or cut short (`{error}`). Export it again.");
-    let json: serde_json::Value = serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).map_err(damaged)?;
+    let json: serde_json::Value =
+        serde_json::from_str(&planwire_engine::text::decode(bytes).unwrap_or_default()).map_err(damaged)?;
     if json["planwire_library"].as_u64().is_some_and(|format| format > FORMAT) {
         return Err("This library file is from a newer Planwire. Update Planwire to open it.".to_owned());
     }

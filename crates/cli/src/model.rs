@@ -1,6 +1,9 @@
 //! The options that choose a model.
 
-use planwire_engine::{model::{ModelSettings, Provider}, plan::{Options, Syntax}};
+use planwire_engine::{
+    model::{ModelSettings, Provider},
+    plan::{Options, Syntax},
+};
 
 use crate::terminal::Failure;
 

@@ -38,6 +38,8 @@ mod way {
         pub fetch: fn() -> LocalBoxFuture<'static, Result<(), String>>,
         /// The arguments, the output and the failure are JSON text.
         pub call: fn(&str, &str) -> Result<String, String>,
+        /// Bytes as text in the named encoding, and whether some did not belong. This needs no fetch.
+        pub decode: fn(&str, &[u8]) -> (String, bool),
     }
 
     static MODULE: OnceLock<Module> = OnceLock::new();
@@ -53,6 +55,10 @@ mod way {
     /// Does nothing once it has succeeded. After a failure it can be called again.
     pub async fn fetch() -> Result<(), String> {
         (MODULE.get().ok_or(ABSENT)?.fetch)().await
+    }
+
+    pub(crate) fn decode(encoding: &str, bytes: &[u8]) -> (String, bool) {
+        MODULE.get().map_or((String::new(), true), |module| (module.decode)(encoding, bytes))
     }
 
     pub(crate) fn call_for_details(function: &str, args: &Value) -> Result<Value, Value> {

@@ -13,7 +13,7 @@ use crate::{
     host::{NativeHost, interrupted},
     input,
     model::{ModelArgs, PlannerArgs},
-    secrets,
+    secrets::SecretArgs,
     terminal::{Failure, describe, note, print},
 };
 
@@ -34,9 +34,8 @@ pub struct Args {
     /// What a tool's relative URL resolves against in a lookup
     #[arg(long, value_name = "URL", requires = "lookups")]
     base_url: Option<Url>,
-    /// A secret that a lookup may send to that origin. Its value comes from the environment variable NAME
-    #[arg(long = "secret", value_name = "NAME@ORIGIN", requires = "lookups")]
-    secrets: Vec<String>,
+    #[command(flatten)]
+    secrets: SecretArgs,
 }
 
 pub async fn plan(args: &Args) -> Result<(), Failure> {
@@ -64,13 +63,14 @@ fn draft(task: &str, catalog: &Document) -> Outcome {
 
 async fn ask_model(args: &Args, catalog: &Document) -> Result<Outcome, Failure> {
     let (mut settings, host) = (args.model.settings()?, NativeHost::default());
-    let lookups = Lookups { base: args.base_url.clone(), secrets: secrets::from_environment(&args.secrets)? };
+    let lookups = Lookups { base: args.base_url.clone(), secrets: args.secrets.read()? };
     let options = Options { lookups: args.lookups.then_some(lookups), ..args.planner.options() };
     let planning = async {
         if settings.model.is_empty() {
             settings.model = only_model(&host, &settings).await?;
         }
-        Ok(plan::plan_with(&host, &settings, &options, &args.task, catalog, |event| report(&event, &settings.model)).await)
+        Ok(plan::plan_with(&host, &settings, &options, &args.task, catalog, |event| report(&event, &settings.model))
+            .await)
     };
     tokio::select! {
         outcome = planning => outcome,

@@ -54,11 +54,14 @@ fn plan(options: &[&str]) -> Ended {
 
 #[test]
 fn a_faulty_plan_is_repaired_and_ollama_gets_no_openai_key() {
-    let (origin, keys) = model_server(vec![steps("get_wether"), steps("get_weather")]);
+    let (origin, keys) = model_server(vec![steps("forecast"), steps("get_weather")]);
     let ended = plan(&["--url", &origin]);
     let document = ended.json(0);
     assert_eq!((&document["task"], &document["steps"]), (&json!("Weather in Oslo"), &steps("get_weather")));
-    assert!(ended.stderr.contains("Asking only for a plan") && ended.stderr.contains("repair 1 of 5"), "{ended:#?}");
+    assert!(
+        ended.stderr.contains("Asking only for a plan") && ended.stderr.contains("Asking again (call 2)"),
+        "{ended:#?}"
+    );
     assert_eq!(*keys.lock().unwrap(), [None, None]);
 }
 

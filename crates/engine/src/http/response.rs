@@ -12,6 +12,7 @@ use crate::{
     host::{Headers, Response},
     limits::MAX_DEPTH,
     schema::{Kind, Schema},
+    text::decode_as,
 };
 
 /// How many characters of a server's own words a message quotes.
@@ -38,7 +39,7 @@ pub fn read_response(
     mask: &Mask,
 ) -> (ShownResponse, Option<String>) {
     let media = media_of(response);
-    let (text, encoding, is_malformed) = charset_of(media.as_ref()).decode(bytes);
+    let (text, encoding, is_malformed) = decode_as(charset_of(media.as_ref()), bytes);
     let is_html = media.as_ref().is_some_and(|media| media.subtype() == mime::HTML);
     let claims_json =
         media.as_ref().is_some_and(|media| media.subtype() == mime::JSON || media.suffix() == Some(mime::JSON));
@@ -80,7 +81,7 @@ pub fn read_response(
 /// Decodes a response as text, whatever its type. The second value says whether it is HTML, or why it is a failure.
 pub(crate) fn read_page(response: &Response, bytes: &[u8]) -> (ShownResponse, Result<bool, String>) {
     let (media, status) = (media_of(response), response.status);
-    let (text, encoding, is_malformed) = charset_of(media.as_ref()).decode(bytes);
+    let (text, encoding, is_malformed) = decode_as(charset_of(media.as_ref()), bytes);
     let is_html = media.as_ref().is_some_and(|media| matches!(media.subtype().as_str(), "html" | "xhtml"));
     let verdict = if !(200..300).contains(&status) {
         Err(format!("The server answered {status}. Check `url`, or use `http_get` to go on after any status."))

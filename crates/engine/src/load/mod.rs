@@ -108,8 +108,7 @@ pub fn decode(bytes: &[u8]) -> Result<std::borrow::Cow<'_, str>, LoadError> {
     if bytes.len() > MAX_BYTES {
         return Err(LoadError::TooLarge);
     }
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed { Err(LoadError::NotText) } else { Ok(text) }
+    crate::text::decode(bytes).ok_or(LoadError::NotText)
 }
 
 fn is_json(text: &str) -> bool {

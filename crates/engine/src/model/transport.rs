@@ -113,5 +113,5 @@ impl LineReader<'_> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode_with_bom_removal(bytes).0.into_owned()
+    crate::text::decode_as(encoding_rs::UTF_8, bytes).0.into_owned()
 }

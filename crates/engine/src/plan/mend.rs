@@ -21,14 +21,19 @@ pub(super) fn mend(plan: &mut Plan, checker: &mut Checker) -> Vec<String> {
     let (mut applied, mut tried) = (Vec::new(), Vec::new());
     while tried.len() < MOST_TRIED {
         let untried = plan.diagnostics.iter().filter(|found| !tried.contains(*found));
-        let mut fixable = untried.filter_map(|found| Some((found.clone(), certain_fix(found, &plan.document)?.clone())));
+        let mut fixable =
+            untried.filter_map(|found| Some((found.clone(), certain_fix(found, &plan.document)?.clone())));
         let Some((found, fix)) = fixable.next() else { break };
         let mut document = plan.document.clone();
         if document.apply(&fix.edit).is_ok() {
             let diagnostics = checker.check(&document);
             // A tool's right name brings its arguments under the checker, so that fix may well uncover errors.
             if found.code == "unknown_tool" || error_count(&diagnostics) <= error_count(&plan.diagnostics) {
-                applied.push(format!("{}: {}", found.message.split(". ").next().unwrap_or_default().trim_end_matches('.'), fix.label));
+                applied.push(format!(
+                    "{}: {}",
+                    found.message.split(". ").next().unwrap_or_default().trim_end_matches('.'),
+                    fix.label
+                ));
                 *plan = Plan { document, diagnostics };
             }
         }

@@ -67,7 +67,7 @@ pub enum PlanError {
     /// Holds what is missing.
     #[error("Not possible with these tools. Missing: {}.", .0.trim_end_matches('.'))]
     Impossible(String),
-    #[error("The draft, made without a model, has {0} {} to fill in.", if *.0 == 1 { "blank" } else { "blanks" })]
+    #[error("The draft, made without a model, has {0} {noun} to fill in.", noun = if *.0 == 1 { "blank" } else { "blanks" })]
     HasBlanks(usize),
     #[error("The task does not fit the model's context, even with one tool. Shorten it, or use a larger context.")]
     TooLarge,

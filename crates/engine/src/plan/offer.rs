@@ -23,7 +23,8 @@ pub(super) struct Offer<'a> {
 
 impl<'a> Offer<'a> {
     pub fn new(catalog: &'a Document, task: &'a str, keeps_called: bool) -> Self {
-        let called = catalog.steps().iter().filter(|_| keeps_called).filter_map(|step| catalog.declared_tool(step.name()));
+        let called =
+            catalog.steps().iter().filter(|_| keeps_called).filter_map(|step| catalog.declared_tool(step.name()));
         let kept: HashSet<&str> = called.map(|tool| tool.name()).collect();
         let room = (catalog.tools().len() - kept.len()).min(MOST_OFFERED);
         Self { catalog, task, kept, room, is_compact: false }

@@ -40,7 +40,10 @@ impl Prompter<'_> {
             for example in &examples {
                 let text = |key: &str| example[key].as_str().unwrap_or_default();
                 let draft = if self.hints() { draft_part(text("draft")) } else { String::new() };
-                messages.push(Message::new(Role::User, format!("Tools:\n{}\nTask: {}{draft}", text("tools"), text("task"))));
+                messages.push(Message::new(
+                    Role::User,
+                    format!("Tools:\n{}\nTask: {}{draft}", text("tools"), text("task")),
+                ));
                 messages.push(Message::new(Role::Assistant, text("answer")));
             }
         }

@@ -83,7 +83,9 @@ fn missing(said: Option<&Value>) -> String {
 
 /// Whether a reply so far ends in one call over and over.
 pub(super) fn is_stuck(text: &str) -> bool {
-    let call = |line: &str| line.split_once('(').map(|(name, args)| (name.rsplit([' ', '=']).next().map(str::to_owned), args.to_owned()));
+    let call = |line: &str| {
+        line.split_once('(').map(|(name, args)| (name.rsplit([' ', '=']).next().map(str::to_owned), args.to_owned()))
+    };
     let Some((whole_lines, _)) = text.rsplit_once('\n') else { return false };
     let latest: Vec<_> = whole_lines.lines().rev().take(MOST_REPEATS + 1).map(call).collect();
     latest.len() > MOST_REPEATS && latest.iter().all(|line| line.is_some() && *line == latest[0])
@@ -106,7 +108,9 @@ fn steps(answer: &str, finish: Finish, catalog: &Document) -> Result<Vec<Value>,
 fn has_calls(answer: &str, catalog: &Document) -> bool {
     answer.lines().filter_map(|line| line.split_once('(')).any(|(head, _)| {
         let (target, name) = head.rsplit_once('=').unwrap_or(("", head));
-        let name = name.trim_start_matches(|next: char| next.is_ascii_digit() || " \t.)-*".contains(next)).trim_matches(['`', ' ']);
+        let name = name
+            .trim_start_matches(|next: char| next.is_ascii_digit() || " \t.)-*".contains(next))
+            .trim_matches(['`', ' ']);
         let is_name = |text: &str| !text.is_empty() && !text.contains(['"', ':', '{', '[']);
         (is_name(target) && is_name(name) && !name.contains(' '))
             || (target.is_empty() && (catalog.tool(name).is_some() || [IMPOSSIBLE, SHOW].contains(&name)))

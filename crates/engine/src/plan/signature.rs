@@ -85,7 +85,9 @@ impl Writer {
         let write = |Field { name, schema, required }: &Field<'_>| {
             let name = if name.chars().all(is_word_char) { (*name).to_owned() } else { Value::from(*name).to_string() };
             let field = format!("{name}{}: {}", if *required { "" } else { "?" }, self.shape(*schema, depth));
-            match note(schema.description().filter(|_| !self.is_compact).unwrap_or_default(), LONGEST_FIELD_NOTE).trim_end_matches('.') {
+            match note(schema.description().filter(|_| !self.is_compact).unwrap_or_default(), LONGEST_FIELD_NOTE)
+                .trim_end_matches('.')
+            {
                 "" => field,
                 description => format!("{field} /* {description} */"),
             }

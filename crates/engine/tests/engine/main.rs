@@ -33,6 +33,7 @@ mod nestools;
 mod openapi;
 mod openapi_corpus;
 mod plan;
+mod plan_options;
 mod references;
 mod run_control;
 mod run_http;

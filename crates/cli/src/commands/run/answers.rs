@@ -176,9 +176,7 @@ pub fn picked_file(path: &Path) -> Result<Value, String> {
     if bytes.len() > MAX_BYTES {
         return Err(unreadable(&"it is over the limit of 32 MB"));
     }
-    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-    if is_garbled {
-        return Err(unreadable(&"it is not UTF-8 text. Save it as that"));
-    }
+    let text =
+        planwire_engine::text::decode(&bytes).ok_or_else(|| unreadable(&"it is not UTF-8 text. Save it as that"))?;
     Ok(json!({"name": path.file_name().unwrap_or_default().to_string_lossy(), "text": text}))
 }
