@@ -159,6 +159,15 @@ fn a_dry_run_withholds_a_post_that_claims_to_only_read() {
 }
 
 #[test]
+fn a_dry_run_lists_writes_that_are_due_while_their_host_is_busy() {
+    let step = |n| json!({"id": format!("s{n}"), "name": if n < 6 { "get" } else { "write" }});
+    let tools = json!([tool("get", "GET", json!({})), tool("write", "POST", json!({}))]);
+    let ran = run_as(&workflow(tools, (0..20).map(step).collect()), Run::dry);
+    assert_eq!(ran.events.iter().filter(|event| matches!(event, RunEvent::Withheld { .. })).count(), 14);
+    assert_eq!(ran.result().as_object().unwrap().len(), 6);
+}
+
+#[test]
 fn a_given_step_is_not_called() {
     let document = flow(json!([{"name": "read"}, {"name": "write", "args": {"n": "source: read.output.n"}}]));
     let ran = run_as(&document, |run| run.given([("read".to_owned(), json!({"n": 7}).into())]));

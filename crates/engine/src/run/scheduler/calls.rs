@@ -34,18 +34,18 @@ impl Scheduler {
 
     fn send(&mut self, at @ (index, _): At, args: Value) {
         let is_nested = self.is_nested(index);
-        let lane = &mut self.lanes[self.nodes[index].lane];
-        if lane.taken >= CALLS_PER_HOST && !is_nested {
-            return lane.queued.push_back(at);
-        }
         let step = self.step(index);
         let timeout_ms = step.json()["timeout_ms"].as_f64().map_or(DEFAULT_TIMEOUT_MS, |ms| ms as u64);
         let call = Call { id: self.id(at), tool: step.name().into(), args, timeout_ms, writes: self.writes(index) };
         // A dry run does not take the document's word that a POST only reads.
         let is_safe = self.document.tool(step.name()).is_some_and(|tool| tool.has_safe_method() || tool.is_builtin);
+        let lane = &mut self.lanes[self.nodes[index].lane];
+        // A withheld call never queues: it would free no place, and so strand the calls behind it.
         if self.is_dry && !is_nested && (call.writes || !is_safe) {
             self.outbox.push_back(Command::Withhold(call));
             self.withhold(at);
+        } else if lane.taken >= CALLS_PER_HOST && !is_nested {
+            lane.queued.push_back(at);
         } else if self.is_gated && !is_nested {
             self.enter(at, Phase::Queued);
             self.outbox.push_back(Command::Queue(call));
