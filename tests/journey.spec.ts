@@ -2,27 +2,22 @@
 
 import { button, drag, node, onCanvas, port, title } from "./support/canvas.ts";
 import { expect, exported, shareLink, test } from "./support/index.ts";
-import { connectModel, planReply, planTask, PROVIDERS, scriptModel } from "./support/model-server.ts";
+import { connectModel, planTask, PROVIDERS, scriptModel } from "./support/model-server.ts";
 
 const TASK = "Query the database for birds and get the weather for Berlin, then send an email there";
-const information = [
-  { title: "Birds", content: "source: query_database.output.info" },
-  { title: "Weather", content: "source: get_weather.output.condition" },
-];
-const PLAN = [
-  { name: "query_database", args: { topic: "birds" } },
-  { name: "get_weather", args: { city: "Berlin" } },
-  { name: "send_report_email", args: { city: "Berlin", information } },
-];
+const CALLS = `query_database = query_database(topic="birds")
+get_weather = get_weather(city="Berlin")
+send_report_email(city="Berlin", information=[{"title": "Birds", "content": query_database.info}, {"title": "Weather", "content": get_weather.condition}])`;
+const STEPS = ["query_database", "get_weather", "send_report_email"];
 
 for (const provider of PROVIDERS) {
   test(`${provider}: a newcomer plans, rewires, edits, runs and shares`, async ({ page, otherPage, mock }) => {
-    const model = scriptModel(mock, planReply(PLAN));
+    const model = scriptModel(mock, { text: CALLS });
     await page.goto("./");
     await expect(page.locator("[data-tool=get_weather]")).toBeVisible();
     await connectModel(page, mock.url, provider);
     await planTask(page, TASK);
-    for (const { name } of PLAN) await expect(node(page, name)).toBeInViewport({ ratio: 0.99 });
+    for (const name of STEPS) await expect(node(page, name)).toBeInViewport({ ratio: 0.99 });
     expect(model.chats).toHaveLength(1);
 
     await drag(page, port(page, "get_weather", "out:temperature"), port(page, "send_report_email", "in:information[1].content"));
@@ -31,7 +26,7 @@ for (const provider of PROVIDERS) {
     await expect(node(page, "send_report_email")).toContainText(`“${provider}”`);
 
     await page.getByRole("banner").getByRole("button", { name: "Run", exact: true }).click();
-    for (const { name } of PLAN) await expect(node(page, name)).toHaveAttribute("data-state", "done");
+    for (const name of STEPS) await expect(node(page, name)).toHaveAttribute("data-state", "done");
     await expect(page.getByRole("complementary", { name: "Inspector" })).toContainText("samples/email");
     const { emails } = await (await page.request.get("samples/outbox")).json();
     expect(emails.at(-1)).toMatchObject({

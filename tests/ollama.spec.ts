@@ -26,6 +26,8 @@ for (const provider of PROVIDERS) {
       await chooseServer(page, ollama.url, provider);
       await listModels(page);
       await expect(page.getByLabel("Model", { exact: true })).toHaveValue(OLLAMA_MODEL);
+      await page.getByText("How it plans").click();
+      await page.getByLabel("Replies as").selectOption("json");
       await page.getByRole("button", { name: "Connect", exact: true }).click();
 
       await page.getByRole("tab", { name: "Planner" }).click();

@@ -19,7 +19,7 @@ const TASK = "Get the weather for Berlin, then send an email there";
 const WEATHER = { name: "get_weather", args: { city: "Berlin" } };
 const email = (content: string) => ({ name: "send_report_email", args: { city: "Berlin", information: [{ content }] } });
 const GOOD = [WEATHER, email("source: get_weather.output.condition")];
-const FAULTY = [WEATHER, email("source: get_weather.output.conditions")];
+const FAULTY = [WEATHER, email("source: get_weather.output.forecast")];
 const BEFORE = [{ name: "query_database", args: { topic: "owls" } }];
 const NEVER = new Promise(() => {});
 
@@ -37,15 +37,16 @@ async function expectUnchanged(page: Page): Promise<void> {
 test.beforeEach(({ page }) => openWorkflow(page, start()));
 
 for (const provider of PROVIDERS) {
-  test(`${provider}: Plan asks for a model, plans in one call, and is one undo step`, async ({ page, mock }) => {
+  test(`${provider}: a listed model plans in one call, and is one undo step`, async ({ page, mock }) => {
     const model = scriptModel(mock, planReply(GOOD));
-    await page.getByLabel("Task").fill(TASK);
-    await page.keyboard.press("Enter");
+    await openModelDialog(page);
     await chooseServer(page, mock.url, provider);
     expect(mock.requests).toEqual([]);
     await button(page, "List models").click();
     await button(page, MODELS[1]).click();
     await button(page, "Connect").click();
+    await page.getByLabel("Task").fill(TASK);
+    await page.keyboard.press("Enter");
 
     await expect(page.getByText("Planned 2 steps.")).toBeVisible();
     expect(await exported(page)).toMatchObject({ name: TASK, task: TASK, steps: GOOD });
@@ -60,14 +61,14 @@ for (const provider of PROVIDERS) {
     await connectModel(page, mock.url, provider);
     await planTask(page, TASK);
     await expect(page.getByText("Planned 2 steps after 1 repair.")).toBeVisible();
-    expect(model.chats[1].messages.at(-1)?.content).toContain("conditions");
+    expect(model.chats[1].messages.at(-1)?.content).toContain("forecast");
     expect((await exported(page)).steps).toEqual(GOOD);
 
     await page.getByRole("tab", { name: "Planner" }).click();
     const panel = page.getByRole("tabpanel");
     await expect(panel.getByText(planReply(GOOD).text)).toBeVisible();
     await panel.getByRole("button", { name: "Attempt 1 1 error" }).click();
-    await expect(panel.getByRole("alert")).toContainText("conditions");
+    await expect(panel.getByRole("alert")).toContainText("forecast");
     await expect(panel).toContainText("321 tokens in, 45 out");
     await panel.getByText("Prompt", { exact: true }).click();
     await expect(panel.getByText(`Task: ${TASK}`)).toBeVisible();
@@ -87,7 +88,7 @@ for (const provider of PROVIDERS) {
   for (const [kind, reply, words] of [
     ["cut off", { text: planReply(GOOD).text.slice(0, 80), end: "length" }, "cut off at the length limit"],
     ["that just ends", { text: planReply(GOOD).text.slice(0, 80), end: "abrupt" }, "cut off before its end"],
-    ["of nonsense", { text: "<img src=x> Birds are lovely." }, "no JSON list of steps"],
+    ["of nonsense", { text: "<img src=x> Birds are lovely." }, "no list of steps"],
   ] as const) {
     test(`${provider}: a reply ${kind} is named and changes nothing`, async ({ page, mock }) => {
       scriptModel(mock, reply);
@@ -213,7 +214,7 @@ test("the key lasts for the tab unless remembered, and goes to one address only"
 test("an empty task and incomplete settings are explained", async ({ page, mock }) => {
   await planTask(page, " ");
   await expect(failure(page)).toContainText("The task is empty");
-  await planTask(page, TASK);
+  await openModelDialog(page);
   const dialog = page.getByRole("dialog");
   await chooseServer(page, "not an address");
   await button(page, "Connect").click();

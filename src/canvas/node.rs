@@ -241,6 +241,7 @@ impl Parts {
             _ => format!("{name}: {}{}", port.type_label, if port.required { "" } else { ", optional" }),
         };
         let problem = mark.map(|mark| tone(mark.severity));
+        let is_blank = mark.is_some_and(|mark| mark.code == "missing_argument") && port.value.is_none();
         view! {
             <div
                 class=format!("port {side} {}", problem.map_or("", Tone::class))
@@ -254,8 +255,8 @@ impl Parts {
                 <i class="dot" class:wired=port.wired data-port=format!("{side}:{name}") />
                 <span class="port-name truncate">{port.name.clone()}</span>
                 {problem.map(|tone| view! { <Icon icon=tone.icon() /> })}
-                <span class="port-detail truncate" class:literal=port.value.is_some() class:item=port.is_item>
-                    {port.value.clone().unwrap_or_else(|| port.type_label.clone())}
+                <span class="port-detail truncate" class:literal=port.value.is_some() class:item=port.is_item class:blank=is_blank>
+                    {port.value.clone().unwrap_or_else(|| if is_blank { "blank".to_owned() } else { port.type_label.clone() })}
                 </span>
                 {fold}
             </div>

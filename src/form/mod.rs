@@ -14,7 +14,7 @@ pub use groups::focus_last_row;
 pub use json::JsonEditor;
 use leptos::prelude::*;
 pub use picker::{Choice, Picker};
-use planwire_engine::{Document, Path, schema::Schema};
+use planwire_engine::{Document, Path, document::OUTPUT_ID, schema::Schema};
 use serde_json::Value;
 pub use spec::{blank, parse_number, plain};
 
@@ -31,6 +31,18 @@ impl FormSchema {
     /// `None` is a schema that allows anything.
     pub fn new(document: &Document, root: Option<&Value>) -> Self {
         Self { root: root.cloned().map(Arc::new), definitions: document.shared_field("definitions").cloned() }
+    }
+
+    /// That of a step's arguments, or of the output's mapping.
+    pub fn of_args(document: &Document, key: &str) -> Self {
+        let root = match document.step(key) {
+            Some(step) if !document.gives_result(step) => {
+                document.tool(step.name()).and_then(|tool| tool.input_schema())
+            }
+            None if key != OUTPUT_ID => None,
+            _ => document.field("output_schema"),
+        };
+        Self::new(document, root)
     }
 
     fn at(&self, path: &Path) -> Schema<'_> {
@@ -99,6 +111,9 @@ pub fn ValueForm(
     #[prop(into)] value: Signal<Value>,
     #[prop(into)] on_change: Callback<Change>,
     #[prop(optional)] wiring: Option<Wiring>,
+    /// The places to show, where not all fields are wanted.
+    #[prop(optional)]
+    only: Option<Vec<Path>>,
 ) -> impl IntoView {
     let form = Form { schema, value, on_change, wiring };
     let wants_json = RwSignal::new(false);
@@ -124,6 +139,10 @@ pub fn ValueForm(
         }
     });
     let body = move || {
+        if let Some(only) = &only {
+            let fields = only.iter().map(|at| field::field(form, at.clone())).collect_view();
+            return view! { <div class="form-rows">{fields}</div> }.into_any();
+        }
         if !shows_json.get() {
             return view! { <groups::Fields form at=Path::default() /> }.into_any();
         }

@@ -38,17 +38,7 @@ pub fn wiring(editor: Editor, step: Signal<String>, root: Path, takes: fn(&Path)
 #[component]
 pub fn Arguments(title: &'static str, #[prop(into)] step: Signal<String>) -> impl IntoView {
     let editor = use_shown();
-    let schema = Memo::new(move |_| {
-        let (document, key) = (editor.content.get(), step.get());
-        let root = match document.step(&key) {
-            Some(step) if !document.gives_result(step) => {
-                document.tool(step.name()).and_then(|tool| tool.input_schema())
-            }
-            None if key != OUTPUT_ID => None,
-            _ => document.field("output_schema"),
-        };
-        FormSchema::new(&document, root)
-    });
+    let schema = Memo::new(move |_| FormSchema::of_args(&editor.content.read(), &step.read()));
     let value =
         Memo::new(move |_| editor.content.read().step(&step.read()).map_or(json!({}), |step| step.args().clone()));
     let wiring = wiring(editor, step, Path::args(), |_| true);

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ask;
+mod auto_wire;
 mod control;
 mod control_keys;
 mod interface;
@@ -23,7 +24,7 @@ use planwire_engine::{
 };
 
 use self::interface_edits::Side;
-pub use self::interface_rows::types;
+pub use self::{auto_wire::auto_wire, interface_rows::types};
 use crate::{
     editor::{Editor, use_shown},
     ui::Tone,

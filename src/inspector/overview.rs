@@ -7,11 +7,11 @@ use planwire_engine::{
 };
 use serde_json::Value;
 
-use super::{apply_typed, limits::Limits, workflow_tool::WorkflowTool};
+use super::{apply_typed, auto_wire::AutoWireButton, limits::Limits, workflow_tool::WorkflowTool};
 use crate::{
     canvas::use_stage,
     editor::{Panel, use_shown},
-    run::StoredState,
+    run::{StoredState, blanks},
     ui::{Empty, Icon, counted, icons},
 };
 
@@ -34,6 +34,9 @@ pub fn Overview() -> impl IntoView {
         }
         (false, 0) => {
             "The wiring holds. Select a step to change it, or start the workflow from the top bar.".to_owned()
+        }
+        (false, errors) if !is_inside && errors == blanks(&editor.diagnostics.read()).count() => {
+            format!("Fill in {} here, or when the workflow starts.", counted(errors, "blank"))
         }
         (false, errors) => format!("Mend {} before this workflow can start.", counted(errors, "error")),
     };
@@ -72,6 +75,7 @@ pub fn Overview() -> impl IntoView {
             <p class="muted">{advice}</p>
             <Show when=move || errors.get() != 0>
                 <button type="button" class="button" on:click=move |_| editor.panel.set(Some(Panel::Problems))>"Show what is wrong"</button>
+                <AutoWireButton is_for_all=true />
             </Show>
         </section>
         {(!is_inside).then(StoredState)}
@@ -99,6 +103,7 @@ pub fn Several() -> impl IntoView {
             <Empty icon=icons::LuLayers title=format!("{} selected", counted(editor.selection.read().len(), "node"))>
                 <div class="stack">
                     "Drag one to move them all."
+                    <AutoWireButton />
                     <button type="button" class="button" hidden=count == 0 on:click=move |_| stage.group_selection()>
                         <Icon icon=icons::LuGroup />
                         "Group into a workflow"

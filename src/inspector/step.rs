@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{
     arguments::{Arguments, OtherProblems, change_step},
     ask::Ask,
+    auto_wire::AutoWireButton,
     control::WhenAndHow,
     control_keys::makes_requests,
     name_field::NameField,
@@ -60,6 +61,7 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
             <Show when=move || asks.get() fallback=move || view! { <Arguments title="Arguments" step=key /> }>
                 <Ask step=key />
             </Show>
+            <AutoWireButton />
         </section>
         <section class="inspector-section">
             <h2 class="section-title">"When and how"</h2>

@@ -5,9 +5,11 @@ use planwire_engine::model::ModelSettings;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use web_sys::Storage;
 
+use super::preferences::Preferences;
 use crate::storage::web::{device, tab};
 
 const SETTINGS: &str = "planwire.model";
+const PREFERENCES: &str = "planwire.model-planning";
 const KEY: &str = "planwire.model-key";
 
 /// An API key, and the only origin that may receive it.
@@ -32,7 +34,7 @@ impl BoundKey {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Settings,
-    /// The user pressed Plan, which goes on once there is a model.
+    /// The user wants a draft planned again, which happens once there is a model.
     Plan,
 }
 
@@ -40,6 +42,7 @@ pub enum Purpose {
 pub struct Connection {
     pub settings: RwSignal<Option<ModelSettings>>,
     pub remembers_key: RwSignal<bool>,
+    pub preferences: RwSignal<Preferences>,
     /// Whether the latest request to the model failed.
     pub is_failing: RwSignal<bool>,
     pub dialog: RwSignal<Option<Purpose>>,
@@ -48,7 +51,11 @@ pub struct Connection {
 impl Connection {
     pub fn restore() -> Self {
         let key_in = |storage, settings: &ModelSettings| read::<BoundKey>(storage, KEY)?.for_settings(settings);
-        let mut settings: Option<ModelSettings> = read(tab(), SETTINGS).or_else(|| read(device(), SETTINGS));
+        let stored = |storage: Option<Storage>| {
+            Some((read(storage.clone(), SETTINGS)?, read(storage, PREFERENCES).unwrap_or_default()))
+        };
+        let (mut settings, preferences): (Option<ModelSettings>, _) =
+            stored(tab()).or_else(|| stored(device())).unzip();
         let mut remembers_key = false;
         if let Some(settings) = &mut settings {
             let (for_tab, remembered) = (key_in(tab(), settings), key_in(device(), settings));
@@ -58,21 +65,25 @@ impl Connection {
         Self {
             settings: RwSignal::new(settings),
             remembers_key: RwSignal::new(remembers_key),
+            preferences: RwSignal::new(preferences.unwrap_or_default()),
             is_failing: RwSignal::default(),
             dialog: RwSignal::default(),
         }
     }
 
     /// Uses these settings from now on, or with `None` forgets the model and its key.
-    pub fn set(self, settings: Option<ModelSettings>, remembers_key: bool) {
+    pub fn set(self, settings: Option<ModelSettings>, remembers_key: bool, preferences: Preferences) {
         let key = settings.as_ref().and_then(|settings| Some(BoundKey::new(settings, settings.api_key.clone()?)));
         // The tab's copy lets it keep its model across a reload when another tab has since chosen a different one.
-        write(tab(), SETTINGS, settings.as_ref());
-        write(device(), SETTINGS, settings.as_ref());
+        for storage in [tab, device] {
+            write(storage(), SETTINGS, settings.as_ref());
+            write(storage(), PREFERENCES, settings.as_ref().and(Some(&preferences)));
+        }
         write(tab(), KEY, key.as_ref().filter(|_| !remembers_key));
         write(device(), KEY, key.as_ref().filter(|_| remembers_key));
         self.settings.set(settings);
         self.remembers_key.set(remembers_key);
+        self.preferences.set(preferences);
         self.is_failing.set(false);
     }
 }

@@ -3,9 +3,12 @@
 mod advice;
 mod connection;
 mod dialog;
+mod draft;
 mod model_field;
+mod notes;
 mod panel;
 mod planning;
+mod preferences;
 mod status;
 mod task_box;
 

@@ -23,7 +23,10 @@ pub fn PlannerPanel() -> impl IntoView {
     let attempt = move |index: usize| planning.attempts.read().get(index).cloned().unwrap_or_default();
 
     let row = move |index: usize| {
-        let verdict = Memo::new(move |_| planning.attempts.read().get(index).map(verdict));
+        let verdict = Memo::new(move |_| {
+            let is_lookup = planning.notes.read().is_lookup(index);
+            planning.attempts.read().get(index).map(|attempt| verdict(attempt, is_lookup))
+        });
         let tag = move || {
             let (tone, words) = verdict.get()?;
             Some(view! { <span class=format!("tag {}", tone.class())><Icon icon=tone.icon() />{words}</span> })
@@ -42,8 +45,8 @@ pub fn PlannerPanel() -> impl IntoView {
     };
     let empty = || {
         view! {
-            <Empty icon=icons::LuSparkles title="Nothing planned yet">
-                "Describe a task on the canvas and press Plan. Each exchange with the model appears here."
+            <Empty icon=icons::LuSparkles title="No model has been asked yet">
+                "With a model connected, describe a task on the canvas and press Plan. Each exchange appears here."
             </Empty>
         }
     };
@@ -53,16 +56,17 @@ pub fn PlannerPanel() -> impl IntoView {
                 <div class="attempt-list">
                     <For each=move || 0..count.get() key=|index| *index children=row />
                 </div>
-                <AttemptView attempt=Memo::new(move |_| attempt(shown.get())) />
+                <AttemptView attempt=Memo::new(move |_| attempt(shown.get())) notes=Memo::new(move |_| planning.notes.read().of(shown.get())) />
             </div>
         </Show>
     }
 }
 
-fn verdict(attempt: &Attempt) -> (Tone, String) {
+fn verdict(attempt: &Attempt, is_lookup: bool) -> (Tone, String) {
     match error_count(&attempt.diagnostics) {
         _ if attempt.failure.is_some() => (Tone::Danger, "no plan".to_owned()),
         _ if attempt.duration_ms.is_none() => (Tone::Info, "under way".to_owned()),
+        _ if is_lookup => (Tone::Info, "lookup".to_owned()),
         0 => (Tone::Success, "passed".to_owned()),
         errors => (Tone::Danger, counted(errors, "error")),
     }
@@ -76,13 +80,13 @@ fn cost(attempt: &Attempt) -> String {
 
 /// Each part wakes on its own, so that a streaming reply does not close or scroll what the user is reading.
 #[component]
-fn AttemptView(attempt: Memo<Attempt>) -> impl IntoView {
+fn AttemptView(attempt: Memo<Attempt>, notes: Memo<Vec<String>>) -> impl IntoView {
     let findings = Memo::new(move |_| attempt.with(findings));
     let prompt = Memo::new(move |_| attempt.read().prompt.clone());
     let finding = |(tone, text): (Tone, String)| view! { <Callout tone><Prose text /></Callout> };
     view! {
         <div class="attempt stack" tabindex="0" role="group" aria-label="Chosen attempt">
-            {move || findings.get().into_iter().map(finding).collect_view()}
+            {move || findings.get().into_iter().chain(notes.get().into_iter().map(|note| (Tone::Info, note))).map(finding).collect_view()}
             <details hidden=move || attempt.read().thinking.is_empty()>
                 <summary class="section-title">"Reasoning"</summary>
                 <pre>{move || attempt.read().thinking.clone()}</pre>

@@ -3,20 +3,24 @@
 use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
-    Edit,
+    Document, Edit,
     catalog::{adopt, for_task},
+    matcher,
     model::ModelSettings,
-    plan::{self, Attempt, Event, Outcome, Plan, PlanError},
+    plan::{self, Attempt, Event, Lookups, Options, Outcome, Plan, PlanError},
 };
 
 use super::{
     advice::explain,
     connection::{Connection, Purpose},
+    draft,
+    notes::{Notes, repairs_in},
 };
 use crate::{
     catalog::use_catalog,
     editor::{Editor, Panel},
-    host::BrowserHost,
+    host::{BrowserHost, page_url},
+    secrets::{SecretStore, use_secrets},
     ui::{Tone, counted},
 };
 
@@ -26,15 +30,18 @@ pub struct Failure {
     pub message: String,
     /// The best plan from before the model's server failed.
     pub draft: Option<Plan>,
+    pub lacks_tools: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Planning {
     editor: Editor,
     connection: Connection,
+    secrets: SecretStore,
     /// The text in the task box.
     pub task: RwSignal<String>,
     pub attempts: RwSignal<Vec<Attempt>>,
+    pub notes: RwSignal<Notes>,
     pub failure: RwSignal<Option<Failure>>,
     running: RwSignal<Option<AbortHandle>>,
 }
@@ -44,7 +51,9 @@ impl Planning {
         let planning = Self {
             editor,
             connection,
+            secrets: use_secrets(),
             task: RwSignal::default(),
+            notes: RwSignal::default(),
             attempts: RwSignal::default(),
             failure: RwSignal::default(),
             running: RwSignal::default(),
@@ -72,14 +81,38 @@ impl Planning {
             return;
         }
         let task = self.task.get_untracked();
-        let catalog = for_task(&self.editor.document_untracked(), &use_catalog().sources.get_untracked(), &task);
-        if let Err(error) = plan::can_plan(&task, &catalog) {
-            return self.fail(&error, None);
-        }
-        self.failure.set(None);
-        let Some(settings) = self.model() else { return };
-        let job = async move { plan::plan(&BrowserHost, &settings, &task, &catalog, |event| self.record(event)).await };
+        let (document, sources) = (self.editor.document_untracked(), use_catalog().sources.get_untracked());
+        let catalog = for_task(&document, &sources, &task);
+        let settings = self.connection.settings.get_untracked().filter(|_| plan::can_plan(&task, &catalog).is_ok());
+        let Some(settings) = settings else { return self.draft(&task, &catalog) };
+        let (kept, options) = (catalog.tools().len(), self.options());
+        let job = async move {
+            let others: usize =
+                untrack(|| use_catalog().on_offer(&document)).iter().map(|(_, tools)| tools.len()).sum();
+            self.record(Event::Shortlisted { kept, of: document.tools().len() + others });
+            plan::plan_with(&BrowserHost, &settings, &options, &task, &catalog, |event| self.record(event)).await
+        };
         self.run(job, move |outcome| self.finish(outcome));
+    }
+
+    fn draft(self, task: &str, catalog: &Document) {
+        self.clear();
+        match plan::draft(task, catalog) {
+            Outcome { plan: Some(plan), .. } => _ = self.land(&plan, Some(matcher::draft(task, catalog).uncovered)),
+            outcome => self.finish(outcome),
+        }
+    }
+
+    /// How the user wants the model to plan. A workflow from outside may call nothing before its review.
+    pub fn options(self) -> Options {
+        let chosen = self.connection.preferences.get_untracked();
+        let may_look_up = chosen.allows_lookups && self.editor.trusted.get_untracked();
+        Options {
+            syntax: chosen.syntax(),
+            context_tokens: chosen.context_tokens,
+            lookups: may_look_up.then(|| Lookups { base: page_url(), secrets: untrack(|| self.secrets.secrets()) }),
+            ..Options::default()
+        }
     }
 
     /// The connected model. If there is none, the dialog that connects one opens.
@@ -121,11 +154,16 @@ impl Planning {
             }
             _ => error.to_string(),
         };
-        self.failure.set(Some(Failure { message, draft }));
+        let lacks_tools = matches!(error, PlanError::Impossible(_) | PlanError::NoTools);
+        if let Some(attempt) = self.attempts.write().last_mut().filter(|_| lacks_tools) {
+            attempt.failure = Some(message.clone());
+        }
+        self.failure.set(Some(Failure { message, draft, lacks_tools }));
     }
 
     fn clear(self) {
         self.attempts.set(Vec::new());
+        self.notes.set(Notes::default());
         self.failure.set(None);
     }
 
@@ -139,10 +177,12 @@ impl Planning {
     }
 
     /// Puts a plan in place of the steps, with the catalog's tools that it calls, as one undo step, and says whether it could.
-    fn land(self, plan: &Plan) -> bool {
+    /// `unmatched` is given for a plan that no model made.
+    fn land(self, plan: &Plan, unmatched: Option<Vec<String>>) -> bool {
         let document = self.editor.document_untracked();
         let copies = adopt(&document, &plan.document, plan.document.steps().iter().map(|step| step.name()));
-        let has_landed = self.editor.apply(Edit::Batch { edits: vec![copies, plan.edit_for(&document)] });
+        let has_landed =
+            self.editor.apply(Edit::Batch { edits: vec![copies, plan.edit_for(&document), draft::label(unmatched)] });
         if has_landed {
             self.editor.leave_to(0);
             self.editor.selection.set(Default::default());
@@ -156,7 +196,7 @@ impl Planning {
         self.failure.set(None);
         // First, so that the draft is fitted to the room that the panel leaves.
         self.editor.panel.set(Some(Panel::Problems));
-        self.land(draft);
+        self.land(draft, None);
     }
 
     fn leave_workflow(self) {
@@ -166,22 +206,23 @@ impl Planning {
     }
 
     pub fn record(self, event: Event) {
-        self.attempts.update(|attempts| match (event, attempts.last_mut()) {
-            (Event::Started(attempt), _) => attempts.push(attempt),
-            (Event::Progress(progress), Some(current)) => current.record(&progress),
-            (Event::Finished(attempt), Some(current)) => *current = attempt,
-            _ => {}
-        });
+        let attempts = &mut *self.attempts.write();
+        match (event, attempts.len().saturating_sub(1), attempts.last_mut()) {
+            (Event::Started(attempt), ..) => attempts.push(attempt),
+            (Event::Progress(progress), _, Some(current)) => current.record(&progress),
+            (Event::Finished(attempt), _, Some(current)) => *current = attempt,
+            (event, index, _) => self.notes.write().record(index, event),
+        }
     }
 
     fn finish(self, Outcome { plan, failure, attempts }: Outcome) {
         match (plan, failure) {
             (Some(plan), None) => {
-                if self.land(&plan) {
+                if self.land(&plan, None) {
                     let steps = counted(plan.document.steps().iter().filter(|step| !step.is_output()).count(), "step");
-                    let repairs = match attempts.len() {
-                        ..=1 => String::new(),
-                        count => format!(" after {}", counted(count - 1, "repair")),
+                    let repairs = match repairs_in(&attempts) {
+                        0 => String::new(),
+                        count => format!(" after {}", counted(count, "repair")),
                     };
                     self.editor.notices.show(Tone::Success, format!("Planned {steps}{repairs}. Nothing has run yet."));
                 }

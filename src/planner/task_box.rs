@@ -5,9 +5,12 @@ use planwire_engine::plan::{Attempt, MAX_REPAIRS};
 
 use super::{
     connection::{Connection, Purpose},
+    draft::DraftNote,
+    notes::repairs_in,
     planning::{Failure, Planning},
 };
 use crate::{
+    catalog::use_catalog,
     editor::{Panel, use_editor},
     ui::{Callout, Icon, IconButton, Prose, Tone, icons},
 };
@@ -35,6 +38,7 @@ pub fn TaskBox() -> impl IntoView {
     view! {
         <div class="task-box">
             {move || planning.failure.get().map(|failure| view! { <FailureNote failure /> })}
+            <DraftNote />
             <Show when=move || is_running.get()>
                 <ProgressLine />
             </Show>
@@ -60,8 +64,8 @@ pub fn TaskBox() -> impl IntoView {
 #[component]
 fn ProgressLine() -> impl IntoView {
     let planning: Planning = expect_context();
-    let about = move |describe: fn(&Attempt) -> String| {
-        Memo::new(move |_| planning.attempts.read().last().map(describe).unwrap_or_default())
+    let about = move |describe: fn(&[Attempt]) -> Option<String>| {
+        Memo::new(move |_| describe(&planning.attempts.read()).unwrap_or_default())
     };
     view! {
         <div class="task-progress row">
@@ -72,46 +76,54 @@ fn ProgressLine() -> impl IntoView {
     }
 }
 
-fn activity(attempt: &Attempt) -> String {
+fn activity(attempts: &[Attempt]) -> Option<String> {
+    let attempt = attempts.last()?;
     let doing = match attempt.retries.last() {
         _ if !attempt.reply.is_empty() => "Writing the plan",
         _ if !attempt.thinking.is_empty() => "Thinking",
         Some(reason) => reason,
         None => "Waiting for the model",
     };
-    match attempt.number {
-        ..=1 => doing.to_owned(),
-        number => format!("Repair {} of {MAX_REPAIRS} · {doing}", number - 1),
-    }
+    Some(match repairs_in(attempts) {
+        0 => doing.to_owned(),
+        number => format!("Repair {number} of {MAX_REPAIRS} · {doing}"),
+    })
 }
 
-fn latest_words(attempt: &Attempt) -> String {
+fn latest_words(attempts: &[Attempt]) -> Option<String> {
+    let attempt = attempts.last()?;
     let text = if attempt.reply.is_empty() { &attempt.thinking } else { &attempt.reply };
-    text[text.char_indices().nth_back(TAIL_CHARACTERS).map_or(0, |(start, _)| start)..].to_owned()
+    Some(text[text.char_indices().nth_back(TAIL_CHARACTERS).map_or(0, |(start, _)| start)..].to_owned())
 }
 
 #[component]
 fn FailureNote(failure: Failure) -> impl IntoView {
     let (editor, planning, connection) = (use_editor(), expect_context::<Planning>(), expect_context::<Connection>());
-    let Failure { message, draft } = failure;
-    let draft_button = draft.map(|draft| {
-        view! { <button type="button" class="button small" on:click=move |_| planning.open_draft(&draft)>"Open the draft"</button> }
-    });
+    let Failure { message, draft, lacks_tools } = failure;
+    let (has_model, has_asked) =
+        untrack(|| (connection.settings.read().is_some(), !planning.attempts.read().is_empty()));
+    let open_dialog = move |purpose| move || connection.dialog.set(Some(purpose));
+    let buttons = [
+        draft.map(|draft| note_button("Open the draft", move || planning.open_draft(&draft))),
+        lacks_tools.then(|| note_button("Add tools", || use_catalog().adding.is_open.set(true))),
+        (lacks_tools && !has_model).then(|| note_button("Use a model", open_dialog(Purpose::Plan))),
+        (has_model && !lacks_tools).then(|| note_button("Model settings", open_dialog(Purpose::Settings))),
+        has_asked.then(|| note_button("See attempts", move || editor.panel.set(Some(Panel::Planner)))),
+    ];
+    let buttons = Vec::from_iter(buttons.into_iter().flatten());
+    let row = (!buttons.is_empty()).then(|| view! { <div class="row">{buttons}</div> }.into_any());
     view! {
-        <div class="task-failure">
+        <div class="task-note">
             <Callout tone=Tone::Danger>
                 <p><Prose text=message /></p>
-                <div class="row" hidden=move || planning.attempts.read().is_empty()>
-                    {draft_button}
-                    <button type="button" class="button small" on:click=move |_| connection.dialog.set(Some(Purpose::Settings))>
-                        "Model settings"
-                    </button>
-                    <button type="button" class="button small" on:click=move |_| editor.panel.set(Some(Panel::Planner))>
-                        "See attempts"
-                    </button>
-                </div>
+                {row}
             </Callout>
             <IconButton icon=icons::LuX label="Dismiss" on_click=move |_| planning.failure.set(None) />
         </div>
     }
+}
+
+pub fn note_button(label: &'static str, act: impl Fn() + 'static) -> AnyView {
+    let act: Box<dyn FnMut(ev::MouseEvent)> = Box::new(move |_| act());
+    view! { <button type="button" class="button small" on:click=act>{label}</button> }.into_any()
 }

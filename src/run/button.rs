@@ -3,7 +3,7 @@
 use leptos::{ev, prelude::*};
 use planwire_engine::debug::Aim;
 
-use super::{dialog::RunDialog, history::HistoryDialog, runs::use_runs, step_call::StateTag};
+use super::{blanks::BlanksDialog, dialog::RunDialog, history::HistoryDialog, runs::use_runs, step_call::StateTag};
 use crate::{
     editor::{Badge, StepState, use_editor},
     ui::{Icon, icons},
@@ -16,7 +16,7 @@ pub fn RunButton() -> impl IntoView {
     // An answer holds only for the workflow that was shown, and a link or another tab can replace that.
     Effect::watch(
         move || (editor.workflow_id.track(), editor.content.track()),
-        move |_, _, _| runs.asked.set(None),
+        move |_, _, _| (runs.asked.set(None), runs.blanks.set(None)),
         false,
     );
     let on_click = move |event: ev::MouseEvent| {
@@ -35,6 +35,7 @@ pub fn RunButton() -> impl IntoView {
             {label}
         </button>
         {move || runs.asked.get().map(|asked| view! { <RunDialog asked on_close=move |()| runs.asked.set(None) /> })}
+        {move || runs.blanks.get().map(|blanks| view! { <BlanksDialog blanks /> })}
         {move || runs.shows_history.get().then(HistoryDialog)}
     }
 }

@@ -59,16 +59,9 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
             Err(message) => problem.set(Some(message)),
         }
     };
-    // Ready for typing, unless there is a review to read first.
-    let form = NodeRef::<leptos::html::Form>::new();
-    form.on_load(move |form| {
-        let first = form.query_selector("textarea, input, select").ok().flatten().filter(|_| !needs_review);
-        let first = first.map(wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>);
-        request_animation_frame(move || _ = first.map(|first| first.focus()));
-    });
     view! {
         <Dialog title on_close>
-            <form node_ref=form class="stack" on:submit=on_submit>
+            <form node_ref=focus_first_field(!needs_review) class="stack" on:submit=on_submit>
                 {move || notes.get().into_iter().map(|(tone, text)| callout(tone, text)).collect_view()}
                 {unread.map(|(review, _)| view! { <Reviewed review /> })}
                 {needs_input.then(|| view! {
@@ -81,12 +74,30 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
                 })}
                 <SecretFields answers />
                 {move || problem.get().map(|text| callout(Tone::Danger, text))}
-                <div class="dialog-actions">
-                    <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
-                    <button type="submit" class="button primary"><Icon icon=icons::LuPlay />"Run"</button>
-                </div>
+                <RunActions on_close />
             </form>
         </Dialog>
+    }
+}
+
+/// For a form that is to be ready for typing, as it is not while there is a review to read first.
+pub fn focus_first_field(is_wanted: bool) -> NodeRef<leptos::html::Form> {
+    let form = NodeRef::<leptos::html::Form>::new();
+    form.on_load(move |form| {
+        let first = form.query_selector("textarea, input, select").ok().flatten().filter(|_| is_wanted);
+        let first = first.map(wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>);
+        request_animation_frame(move || _ = first.map(|first| first.focus()));
+    });
+    form
+}
+
+#[component]
+pub fn RunActions(on_close: Callback<()>) -> impl IntoView {
+    view! {
+        <div class="dialog-actions">
+            <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
+            <button type="submit" class="button primary" on:click=submit_once><Icon icon=icons::LuPlay />"Run"</button>
+        </div>
     }
 }
 

@@ -1,18 +1,22 @@
 //! From a request to run, to a run or to the dialog on the way.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use leptos::prelude::*;
 use planwire_engine::{
-    Diagnostic,
     check::check,
     debug::{Aim, Plan},
+    diagnostic::error_count,
     document::INPUT_ID,
     run::{Refusal, Review, StepState, review},
 };
 use serde_json::{Value, json};
 
-use super::{badge::named, runs::Runs};
+use super::{
+    badge::named,
+    blanks::{Blanks, blanks},
+    runs::Runs,
+};
 use crate::{
     editor::Panel,
     host::page_url,
@@ -66,9 +70,12 @@ impl Runs {
         let known = self.with_bench(|bench| bench.results.input().cloned()).flatten();
         let known = known.filter(|_| matches!(aim, Aim::Only(_)));
         let plan = self.plan(aim.clone(), known.clone().unwrap_or_else(|| json!({}))).map_err(refused)?;
-        let errors = |found: &[Diagnostic]| found.iter().filter(|found| found.is_error()).count();
-        let errors =
-            if aim.target().is_some() { errors(&check(&plan.document)) } else { errors(&editor.diagnostics.read()) };
+        let found = if aim.target().is_some() { Arc::new(check(&plan.document)) } else { editor.diagnostics.get() };
+        let errors = error_count(&found);
+        if errors > 0 && errors == blanks(&found).count() {
+            self.blanks.set(Some(Blanks::new(aim, &found)));
+            return Ok(());
+        }
         if errors > 0 {
             editor.panel.set(Some(Panel::Problems));
             let text = format!("Fix the {} listed under Problems, then run again.", counted(errors, "error"));

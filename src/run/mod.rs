@@ -3,6 +3,7 @@
 mod answer;
 mod badge;
 mod bench;
+mod blanks;
 mod button;
 mod details;
 mod dialog;
@@ -29,6 +30,7 @@ mod timeline;
 mod trial;
 mod writes;
 
+pub use blanks::blanks;
 pub use button::{RunButton, StepButtons};
 pub use dialog::{Reviewed, check_fields};
 pub use effects::StoredState;

@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::{
     badge::headline,
     bench::Bench,
+    blanks::Blanks,
     history,
     journal::{Journal, Unfinished},
     launch::Questions,
@@ -45,6 +46,7 @@ pub struct Runs {
     pub(super) shows_history: RwSignal<bool>,
     /// What the dialog on the way to a run asks, while it is open.
     pub(super) asked: RwSignal<Option<Questions>>,
+    pub(super) blanks: RwSignal<Option<Blanks>>,
     /// One for each workflow that is running. Dropping it stops the run.
     stops: RwSignal<HashMap<String, oneshot::Sender<()>>>,
     /// Oldest first.
@@ -74,6 +76,7 @@ impl Runs {
             past: RwSignal::default(),
             shows_history: RwSignal::default(),
             asked: RwSignal::default(),
+            blanks: RwSignal::default(),
             stops: RwSignal::default(),
             questions: RwSignal::default(),
             offer: RwSignal::default(),

@@ -1,0 +1,68 @@
+//! How the model is asked to plan: the choices, and their fields in the model dialog.
+
+use leptos::prelude::*;
+use planwire_engine::plan::Syntax;
+use serde::{Deserialize, Serialize};
+
+/// Less would not hold the instructions, one tool and a reply.
+const SMALLEST_CONTEXT: usize = 2048;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub plans_in_json: bool,
+    pub context_tokens: Option<usize>,
+    pub allows_lookups: bool,
+}
+
+impl Preferences {
+    pub fn syntax(self) -> Syntax {
+        if self.plans_in_json { Syntax::Json } else { Syntax::Calls }
+    }
+}
+
+/// The browser refuses to submit the form while the size is not a whole number in range.
+#[component]
+pub fn PreferenceFields(chosen: RwSignal<Preferences>) -> impl IntoView {
+    let saved = chosen.get_untracked();
+    view! {
+        <details class="preferences" open=saved != Preferences::default()>
+            <summary class="field-label">"How it plans"</summary>
+            <div class="stack">
+                <div class="row">
+                    <label class="field grow">
+                        <span class="field-label">"Replies as"</span>
+                        <select on:change=move |event| chosen.write().plans_in_json = event_target_value(&event) == "json">
+                            <option value="calls">"Calls, one a line"</option>
+                            <option value="json" selected=saved.plans_in_json>"A JSON list"</option>
+                        </select>
+                    </label>
+                    <label class="field grow">
+                        <span class="field-label">"Context size, in tokens"</span>
+                        <input
+                            type="number"
+                            min=SMALLEST_CONTEXT.to_string()
+                            max="100000000"
+                            placeholder="Automatic"
+                            value=saved.context_tokens.map(|tokens| tokens.to_string())
+                            on:input=move |event| {
+                                chosen.write().context_tokens = event_target_value(&event).parse().ok().map(|tokens: f64| tokens as usize);
+                            }
+                        />
+                    </label>
+                </div>
+                <div class="field">
+                    <label class="row">
+                        <input
+                            type="checkbox"
+                            checked=saved.allows_lookups
+                            on:change=move |event| chosen.write().allows_lookups = event_target_checked(&event)
+                        />
+                        "Let the model call read-only tools while planning"
+                    </label>
+                    <p class="hint">"It then sees their results. Never for a workflow from a file or link that you have not reviewed."</p>
+                </div>
+            </div>
+        </details>
+    }
+}
