@@ -5,27 +5,34 @@ use super::{
     profile::Profile,
     relevance::{IN_DESCRIPTION, Relevance},
     task::Task,
+    terms::likeness,
     wires::link,
 };
 
 const MOST_CANDIDATES: usize = 40;
 
 // The evidence for a tool. It is chosen while the sum is above zero.
-const TOOL_BIAS: f64 = -3.0;
-const FIRST_TOOL: f64 = 1.0;
-const CLAUSE_WORDS: f64 = 1.0;
+const TOOL_BIAS: f64 = -4.3;
+const FIRST_TOOL: f64 = 2.4;
+const CLAUSE_WORDS: f64 = 1.8;
 const NEW_WORDS: f64 = 0.3;
 const OVERLAP: f64 = 0.2;
-const NAME_COVERED: f64 = 1.5;
-const DESCRIPTION_COVERED: f64 = 1.0;
-const VERB_UNCLAIMED: f64 = 0.3;
-const KINSHIP: f64 = 2.0;
-const WIREABLE: f64 = 1.0;
-const CLAUSE_TAKEN: f64 = -0.7;
-const RIVAL: f64 = -1.5;
-const SMALL_CATALOG: f64 = 2.0;
-const FIELD_IN_CLAUSE: f64 = 0.5;
-const VERB_IN_CLAUSE: f64 = 0.5;
+const NAME_COVERED: f64 = 0.1;
+const DESCRIPTION_COVERED: f64 = 0.2;
+const VERB_UNCLAIMED: f64 = 0.2;
+const KINSHIP: f64 = 3.1;
+const WIREABLE: f64 = 1.9;
+const FEEDS: f64 = 1.0;
+const SENTENCE_FREE: f64 = 0.5;
+const NAME_IN_CLAUSE: f64 = 1.4;
+const OBJECT_ABSENT: f64 = -0.4;
+const TWIN: f64 = -1.1;
+const UNASKED_WRITE: f64 = -2.0;
+const CLAUSE_TAKEN: f64 = -2.1;
+const RIVAL: f64 = -0.9;
+const SMALL_CATALOG: f64 = 3.2;
+const FIELD_IN_CLAUSE: f64 = 1.3;
+const VERB_IN_CLAUSE: f64 = 0.1;
 /// How much better the wires must be against the task's order than with it, for them to decide.
 const REORDER: f64 = 0.5;
 
@@ -45,14 +52,15 @@ pub(super) fn choose<'p, 'a>(task: &Task<'_>, profiles: &'p [&'p Profile<'a>]) -
         let alone = TOOL_BIAS
             + SMALL_CATALOG / (profiles.len() as f64).sqrt()
             + OVERLAP * overlaps[tool]
+            + given(profile.name.len() > 1 && relevance.coverage(&profile.name[1..]) == 0.0, OBJECT_ABSENT)
             + NAME_COVERED * relevance.coverage(&profile.name)
             + DESCRIPTION_COVERED * relevance.coverage(&profile.description);
         let hits = hits(task, &relevance, tool);
-        open.push(Candidate { tool, profile, alone, hits, kinship: 0.0, wireable: 0.0 });
+        open.push(Candidate { tool, profile, alone, hits, kinship: 0.0, wireable: 0.0, feeds: 0.0, twin: 0.0 });
     }
     let (mut chosen, mut claimed) = (Vec::<Choice<'p, 'a>>::new(), vec![0.0; task.words.len()]);
     loop {
-        let bids: Vec<(f64, usize)> = open.iter().map(|candidate| candidate.bid(&claimed, &chosen)).collect();
+        let bids: Vec<(f64, usize)> = open.iter().map(|candidate| candidate.bid(task, &claimed, &chosen)).collect();
         let Some(&best) = best_first(&Vec::from_iter(bids.iter().map(|bid| bid.0)), 1).first() else { break };
         let (winner, clause) = (open.remove(best), bids[best].1);
         for hit in winner.hits.iter().filter(|hit| hit.clause == clause) {
@@ -61,8 +69,9 @@ pub(super) fn choose<'p, 'a>(task: &Task<'_>, profiles: &'p [&'p Profile<'a>]) -
         let kinship = relevance.kinship(winner.tool);
         for other in &mut open {
             other.kinship = other.kinship.max(kinship[other.tool]);
-            other.wireable =
-                other.wireable.max(link(winner.profile, other.profile)).max(link(other.profile, winner.profile));
+            other.wireable = other.wireable.max(link(winner.profile, other.profile));
+            other.feeds = other.feeds.max(link(other.profile, winner.profile));
+            other.twin = other.twin.max(twinship(winner.profile, other.profile));
         }
         let place = chosen.partition_point(|other| other.clause <= clause);
         chosen.insert(place, Choice { profile: winner.profile, clause });
@@ -78,7 +87,11 @@ struct Candidate<'p, 'a> {
     alone: f64,
     hits: Vec<Hit>,
     kinship: f64,
+    /// The best wire from a chosen tool, and the best to one.
     wireable: f64,
+    feeds: f64,
+    /// How much its arguments and purpose are those of a chosen tool, which then does its job.
+    twin: f64,
 }
 
 /// A word of the task that a tool has.
@@ -110,8 +123,8 @@ fn hits(task: &Task<'_>, relevance: &Relevance<'_, '_>, tool: usize) -> Vec<Hit>
 
 impl Candidate<'_, '_> {
     /// The evidence for it, and the clause where that is strongest.
-    fn bid(&self, claimed: &[f64], chosen: &[Choice<'_, '_>]) -> (f64, usize) {
-        let (mut best, mut best_clause, mut runner_up) = (f64::MIN, 0, 0.0_f64);
+    fn bid(&self, task: &Task<'_>, claimed: &[f64], chosen: &[Choice<'_, '_>]) -> (f64, usize) {
+        let (mut best, mut best_clause, mut all_new) = (f64::MIN, 0, 0.0_f64);
         for hits in self.hits.chunk_by(|one, other| one.clause == other.clause) {
             let clause = hits[0].clause;
             let (mut new, mut lost, mut has_verb) = (0.0, 0.0, false);
@@ -123,18 +136,34 @@ impl Candidate<'_, '_> {
                 has_verb |= hit.is_verb && claimed[hit.word] < hit.weight;
             }
             let is_taken = chosen.iter().any(|choice| choice.clause == clause);
+            let sentence = |clause: usize| task.words[task.clauses[clause].start].sentence;
+            let named =
+                hits.iter().filter(|hit| hit.weight == 1.0).count() as f64 / self.profile.name.len().max(1) as f64;
             let score = CLAUSE_WORDS * new
+                + NAME_IN_CLAUSE * named
+                + given(chosen.iter().all(|choice| sentence(choice.clause) != sentence(clause)), SENTENCE_FREE)
                 + given(has_verb, VERB_IN_CLAUSE)
                 + given(is_taken, CLAUSE_TAKEN + RIVAL * lost / (new + lost).max(0.01));
-            runner_up += new;
+            all_new += new;
             if new > 0.0 && score > best {
                 (best, best_clause) = (score, clause);
             }
         }
         let has_verb = self.hits.iter().any(|hit| hit.is_verb && claimed[hit.word] < hit.weight);
-        let company = given(chosen.is_empty(), FIRST_TOOL) + KINSHIP * self.kinship + WIREABLE * self.wireable;
-        (best + self.alone + company + NEW_WORDS * runner_up.sqrt() + given(has_verb, VERB_UNCLAIMED), best_clause)
+        let writes = self.profile.tool.is_some_and(|tool| tool.http_method().is_some() && !tool.is_read_only());
+        let verb = if has_verb { VERB_UNCLAIMED } else { given(writes, UNASKED_WRITE) };
+        let company = given(chosen.is_empty(), FIRST_TOOL)
+            + KINSHIP * self.kinship
+            + WIREABLE * self.wireable
+            + FEEDS * self.feeds
+            + TWIN * self.twin;
+        (best + self.alone + company + NEW_WORDS * all_new.sqrt() + verb, best_clause)
     }
+}
+
+fn twinship(one: &Profile<'_>, other: &Profile<'_>) -> f64 {
+    let arguments = |profile: &Profile<'_>| Vec::from_iter(profile.inputs.iter().flat_map(|port| &port.name).copied());
+    likeness(&arguments(one), &arguments(other)).min(1.0) * likeness(&one.description, &other.description)
 }
 
 /// Moves a tool ahead of one that the task names earlier but that evidently needs its result.

@@ -34,7 +34,7 @@ pub(super) fn compose(port: &Port<'_>, sources: &mut [Source<'_, '_>], told: &[u
 
 pub(super) fn is_prose(port: &Port<'_>) -> bool {
     let head = &port.name[port.name.len().saturating_sub(1)..];
-    port.kind == Some(Kind::String) && has_any(head, PROSE) && port.schema.choices().is_empty()
+    port.kind == Some(Kind::String) && has_any(head, PROSE) && !port.has_choices
 }
 
 /// The names of an object's prose and of its title, if it needs nothing else.

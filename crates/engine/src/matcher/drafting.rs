@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Draft,
-    choose::{Choice, choose},
+    choose::Choice,
     compose::{compose, is_prose},
     given,
     literals::{Literal, Reader, overlap},
@@ -24,12 +24,12 @@ use crate::{
 };
 
 // What an evident literal counts for against a wire.
-const LITERAL_FOUND: f64 = 0.5;
+const LITERAL_FOUND: f64 = 1.1;
 const LITERAL_EVIDENCE: f64 = 0.7;
+const TELLING: &str = "send email mail message notify post publish write save summarize comment";
 const MOST_STEPS: usize = 100;
 
-pub(super) fn draft(task: &Task<'_>, profiles: &[&Profile<'_>], catalog: &Document) -> Draft {
-    let chosen = choose(task, profiles);
+pub(super) fn steps_for(task: &Task<'_>, chosen: &[Choice<'_, '_>], catalog: &Document) -> Draft {
     let schema = |key| catalog.field(key).map(|root| catalog.schema(Some(root)));
     let run = Profile::new("", schema("output_schema"), schema("input_schema"));
     let mut drafter = Drafter {
@@ -41,7 +41,7 @@ pub(super) fn draft(task: &Task<'_>, profiles: &[&Profile<'_>], catalog: &Docume
     if catalog.field("output_schema").is_some() && !chosen.is_empty() {
         drafter.finish(&run.inputs);
     }
-    Draft { uncovered: drafter.uncovered(&chosen), steps: drafter.steps }
+    Draft { uncovered: drafter.uncovered(chosen), steps: drafter.steps }
 }
 
 struct Drafter<'p, 'a> {
@@ -65,7 +65,10 @@ impl<'p, 'a> Drafter<'p, 'a> {
         for literal in &literals {
             inputs[literal.input].path.set(&mut args, literal.values[0].clone());
         }
-        self.tell_unread(inputs, &mut args);
+        // Only what goes to a reader can be made of whatever there is to tell.
+        if [&choice.profile.name, &choice.profile.description].iter().any(|terms| has_any(terms, TELLING)) {
+            self.tell_unread(inputs, &mut args);
+        }
         if let Some(literal) = self.leftover(choice, &args, &literals) {
             inputs[literal.input].path.set(&mut args, literal.values[0].clone());
             literals.push(literal);
@@ -133,7 +136,7 @@ impl<'p, 'a> Drafter<'p, 'a> {
         let (task, profile) = (self.reader.task, choice.profile);
         let mut blanks = profile.inputs.iter().enumerate().filter(|(_, port)| port.is_required && is_blank(port, args));
         let (input, port) = blanks.next().filter(|_| blanks.next().is_none())?;
-        let is_open_text = port.kind == Some(Kind::String) && port.schema.choices().is_empty();
+        let is_open_text = port.kind == Some(Kind::String) && !port.has_choices;
         if !is_open_text || !has_any(&port.name, "topic query q keyword term search city") {
             return None;
         }

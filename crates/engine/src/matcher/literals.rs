@@ -25,29 +25,29 @@ const REACH: usize = 5;
 const MOST_VALUES: usize = 20;
 
 // The evidence for a literal. It is filled in when the sum is above zero.
-const LITERAL_BIAS: f64 = -2.5;
-const NAME_NEARBY: f64 = 2.0;
+const LITERAL_BIAS: f64 = -2.6;
+const NAME_NEARBY: f64 = 2.3;
 const DESCRIPTION_NEARBY: f64 = 1.2;
-const WORD_BEFORE: f64 = 0.8;
-const FADING: f64 = 0.4;
-const OWN_CLAUSE: f64 = 0.5;
-const OWN_SENTENCE: f64 = 0.7;
-const LATER_SENTENCE: f64 = -0.5;
+const WORD_BEFORE: f64 = 1.6;
+const FADING: f64 = 0.8;
+const OWN_CLAUSE: f64 = 0.4;
+const OWN_SENTENCE: f64 = 0.8;
+const LATER_SENTENCE: f64 = -1.1;
 const IS_REQUIRED: f64 = 0.6;
-const USED_ALIKE: f64 = 1.5;
-const USED_OTHERWISE: f64 = -1.0;
-const A_NUMBER: f64 = 0.7;
-const A_QUOTE: f64 = 0.6;
+const USED_ALIKE: f64 = 0.5;
+const USED_OTHERWISE: f64 = -1.7;
+const A_NUMBER: f64 = 1.5;
+const A_QUOTE: f64 = 0.4;
 const A_NAME: f64 = 0.1;
-const A_CODE: f64 = 0.1;
+const A_CODE: f64 = 0.3;
 const NUMBER_AS_TEXT: f64 = -1.5;
 const FORM_EXPECTED: f64 = 1.2;
-const FORM_DECLARED: f64 = 2.5;
-const AN_EXAMPLE: f64 = 2.0;
+const FORM_DECLARED: f64 = 1.7;
+const AN_EXAMPLE: f64 = 1.1;
 const A_CHOICE: f64 = 2.5;
-const A_LIST: f64 = 0.5;
-const NO_LIST: f64 = -0.7;
-const IN_ORDER: f64 = 0.1;
+const A_LIST: f64 = 0.7;
+const NO_LIST: f64 = -1.1;
+const IN_ORDER: f64 = 0.4;
 
 /// The values for one argument: several where the task lists them and the argument takes one.
 pub(super) struct Literal {
@@ -264,7 +264,7 @@ impl Expected {
         let format = terms(port.schema.keyword("format").and_then(Value::as_str).unwrap_or_default());
         let head = &port.name[port.name.len().saturating_sub(1)..];
         let says = |list| has_any(&port.all, list);
-        let forms = [("date", Form::Date), ("time", Form::Time), ("email", Form::Email), ("url uri", Form::Url)];
+        let forms = [("date", Form::Date), ("time", Form::Time), ("email", Form::Email), ("url uri link", Form::Url)];
         let strict = forms.into_iter().find(|(list, _)| has_any(head, list) || has_any(&format, list));
         Self {
             strict: strict.map(|(_, form)| form),

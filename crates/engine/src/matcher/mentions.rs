@@ -55,17 +55,20 @@ pub(super) fn mentions(task: &Task<'_>) -> Vec<Mention> {
 
 fn mention_at(task: &Task<'_>, at: usize) -> Option<(Form, String, usize)> {
     let word = &task.words[at];
+    let (is_url, is_email) =
+        (word.text.contains("://"), word.text.split_once('@').is_some_and(|(_, host)| host.contains('.')));
+    let is_address = is_url || is_email;
     let as_form = |form| move |(text, length)| (form, text, length);
     let spelt_out = (date(task, at).map(as_form(Form::Date)))
-        .or_else(|| quoted(task, at).map(as_form(Form::Quoted)))
+        .or_else(|| quoted(task, at).filter(|(_, length)| *length > 1 || !is_address).map(as_form(Form::Quoted)))
         .or_else(|| time(task, at).map(as_form(Form::Time)));
     if spelt_out.is_some() {
         return spelt_out;
     }
-    let form = if word.text.contains("://") {
+    let form = if is_url {
         let slash = if task.gap_before(at + 1).starts_with('/') { "/" } else { "" };
         return Some((Form::Url, format!("{}{slash}", word.text), 1));
-    } else if word.text.split_once('@').is_some_and(|(_, host)| host.contains('.')) {
+    } else if is_email {
         Form::Email
     } else if let Some(value) = number(task, at) {
         Form::Number(value)

@@ -34,7 +34,8 @@ pub struct Draft {
 /// Plans `task` with the tools, and the input and output schemas if any, of `catalog`.
 pub fn draft(task: &str, catalog: &Document) -> Draft {
     let profiles: Vec<Profile<'_>> = catalog.tools().iter().map(|tool| Profile::of_tool(tool, Some(catalog))).collect();
-    drafting::draft(&Task::read(task), &Vec::from_iter(&profiles), catalog)
+    let task = Task::read(task);
+    drafting::steps_for(&task, &choose::choose(&task, &Vec::from_iter(&profiles)), catalog)
 }
 
 /// The places in `tools` of those that best suit the task, best first. Tools that have nothing to do with it are left

@@ -1,8 +1,10 @@
 //! A tool as the matcher sees it: the terms of its name, of its description, and of each value that it takes or gives.
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
-use super::terms::{Term, terms};
+use super::terms::{Term, has_any, terms};
 use crate::{
     Document, Path, Segment, Tool,
     schema::{Kind, Schema},
@@ -10,6 +12,9 @@ use crate::{
 
 const DEEPEST: usize = 4;
 const MOST_PORTS: usize = 96;
+
+static VAGUE: LazyLock<Vec<Term>> =
+    LazyLock::new(|| terms("data information detail list result name id type value description default unit unique"));
 
 #[derive(Default)]
 pub(super) struct Profile<'a> {
@@ -31,7 +36,10 @@ pub(super) struct Port<'a> {
     pub description: Vec<Term>,
     /// Its name, its description and the names of the fields that it lies in.
     pub all: Vec<Term>,
+    /// Those of them that say what the value is about, as "data" and "list" do not.
+    pub topic: Vec<Term>,
     pub is_id: bool,
+    pub has_choices: bool,
     /// Whether its description gives examples or a format, as that of a value that people type does.
     pub is_typed_in: bool,
 }
@@ -71,7 +79,9 @@ impl<'a> Port<'a> {
             }
         }
         Self {
-            is_id: super::terms::has_any(&all, "id"),
+            topic: all.iter().copied().filter(|term| !VAGUE.contains(term)).collect(),
+            has_choices: !schema.choices().is_empty(),
+            is_id: has_any(&all, "id"),
             is_typed_in: ["such as", "e.g", "format", "example"].iter().any(|sign| text.contains(&format!(" {sign}"))),
             kind: schema.kind(),
             path,

@@ -1,5 +1,7 @@
 //! English words reduced to what they share with their other forms.
 
+use std::sync::LazyLock;
+
 /// The first letters of a word's stem, packed into a number.
 pub(super) type Term = u64;
 
@@ -11,12 +13,18 @@ const ENDINGS: [&str; 17] = [
     "es", "is", "s",
 ];
 
-pub(super) const STOP_WORDS: &str = "a about additionally after afterward afterwards all also an and any are as at based be been \
+const STOP_WORDS: &str = "a about additionally after afterward afterwards all also an and any are as at based be been \
     before being both but by can could d do does e each eg etc finally first following for from g get given has have help \
     how i if in including into is it its kindly lastly like ll m me my need next of on once one or our out please s \
     should so some specific specified subsequently such t than that the their them then there these they this those \
     through to up upon us use using ve via want was we well were what when where whether which while who will with \
     within would you your";
+
+/// Everyday verbs that people and tools use for one another, parted by commas.
+const SYNONYMS: &str = "find search look, create generate make produce craft develop build, calculate compute, \
+    analyze assess evaluate examine, reserve book, buy purchase acquire, select choose pick, recommend suggest, \
+    check verify validate, start begin initiate launch, delete remove, update change modify, predict forecast, \
+    perform conduct execute run, track monitor, retrieve fetch obtain";
 
 /// Whether `word`, in lower case, is in a list of words parted by spaces.
 pub(super) fn is_among(word: &str, list: &str) -> bool {
@@ -25,10 +33,25 @@ pub(super) fn is_among(word: &str, list: &str) -> bool {
 
 /// `None` for a word, given in lower case, that means nothing alone.
 pub(super) fn term(word: &str) -> Option<Term> {
-    static STOPS: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    static STOPS: LazyLock<Vec<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    static MEANINGS: LazyLock<Vec<(Term, Term)>> = LazyLock::new(|| {
+        let mut meanings: Vec<(Term, Term)> = Vec::new();
+        for group in SYNONYMS.split(", ") {
+            let stems: Vec<Term> = group.split(' ').map(stem).collect();
+            for &own in &stems {
+                meanings.insert(meanings.partition_point(|other| other.0 < own), (own, stems[0]));
+            }
+        }
+        meanings
+    });
     if STOPS.binary_search(&word).is_ok() {
         return None;
     }
+    let own = stem(word);
+    Some(MEANINGS.binary_search_by_key(&own, |meaning| meaning.0).map_or(own, |place| MEANINGS[place].1))
+}
+
+fn stem(word: &str) -> Term {
     let word = match word {
         "info" => "information",
         "ids" | "identifier" => "id",
@@ -45,7 +68,7 @@ pub(super) fn term(word: &str) -> Option<Term> {
     // Other scripts and numbers have no endings to lose, so all of their bytes count.
     let length = if stem.iter().all(u8::is_ascii_lowercase) { STEM_LENGTH } else { stem.len() };
     let spelt = |byte: u8| Term::from(if byte == b'z' { b's' } else { byte });
-    Some(stem.iter().take(length).fold(0, |packed: Term, &byte| packed.wrapping_mul(257).wrapping_add(spelt(byte))))
+    stem.iter().take(length).fold(0, |packed: Term, &byte| packed.wrapping_mul(257).wrapping_add(spelt(byte)))
 }
 
 /// The distinct terms of a name or a description, in their order.

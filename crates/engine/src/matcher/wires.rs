@@ -16,34 +16,39 @@ use crate::{
 };
 
 // The evidence for a wire. It is made when the sum is above zero.
-const WIRE_BIAS: f64 = -3.5;
+const WIRE_BIAS: f64 = -5.5;
 const SAME_NAME: f64 = 0.5;
 const NAMES: f64 = 1.5;
 const DESCRIPTIONS: f64 = 1.5;
 const ALL_WORDS: f64 = 2.0;
 const NAME_IN_SOURCE: f64 = 1.0;
 const NAME_IN_TARGET: f64 = 1.0;
-const SAME_HEAD: f64 = 0.3;
-const SOURCE_TOOL: f64 = 1.0;
+const SAME_HEAD: f64 = 0.4;
+const SOURCE_TOOL: f64 = 0.9;
+const SOURCE_PURPOSE: f64 = 0.7;
+const TOPICS: f64 = 1.0;
+const NO_TOPIC: f64 = -0.5;
+const NOT_A_CHOICE: f64 = -2.0;
 const REQUIRED: f64 = 0.7;
-const BOTH_IDS: f64 = 0.3;
+const BOTH_IDS: f64 = 0.2;
 const ONE_ID: f64 = -1.0;
-const TYPED_IN: f64 = -0.7;
+const TYPED_IN: f64 = -0.8;
 const STRUCTURED: f64 = 0.7;
-const BOTH_FLAGS: f64 = 0.7;
+const BOTH_FLAGS: f64 = 0.2;
 const BOTH_NUMBERS: f64 = 0.1;
-const OTHER_KIND: f64 = -1.5;
-const FIRST_RESULT: f64 = 0.2;
-const ALSO_TAKEN: f64 = -1.0;
+const OTHER_KIND: f64 = -1.1;
+const FIRST_RESULT: f64 = 0.5;
+const ALSO_TAKEN: f64 = -1.5;
 const UNKNOWN_KIND: f64 = -0.5;
 const FROM_A_LIST: f64 = -0.5;
 const MAY_BE_ABSENT: f64 = -0.3;
+const FAR_FETCHED: f64 = -2.5;
 // The evidence from the rest of the plan.
 const STEP_BEFORE: f64 = 0.4;
 const UNREAD_STEP: f64 = 0.5;
-const READ_RESULT: f64 = -0.3;
-const FIRST_WIRE: f64 = 0.5;
-const RUN_INPUT: f64 = 0.7;
+const READ_RESULT: f64 = -0.9;
+const FIRST_WIRE: f64 = 0.6;
+const RUN_INPUT: f64 = 1.5;
 
 /// A step, or the run's input, that a later step could read.
 pub(super) struct Source<'p, 'a> {
@@ -98,6 +103,7 @@ fn evidence(giver: &Profile<'_>, output: usize, to: &Port<'_>, subject: &[Term])
         _ => return None,
     };
     let (all, tool) = (likeness(&from.all, &to.all), share(&giver.name, &to.all));
+    let topic = likeness(&from.topic, &to.topic);
     let about = share(subject, &to.name);
     if all + tool + about == 0.0 {
         return None;
@@ -117,11 +123,15 @@ fn evidence(giver: &Profile<'_>, output: usize, to: &Port<'_>, subject: &[Term])
         + NAME_IN_TARGET * share(&from.name, &to.all)
         + given(from.name.last() == to.name.last(), SAME_HEAD)
         + SOURCE_TOOL * tool
+        + SOURCE_PURPOSE * share(&to.topic, &giver.description)
+        + TOPICS * topic
+        + given(topic + about == 0.0, NO_TOPIC)
         + ALSO_TAKEN * also_taken;
     let roles = given(to.is_required, REQUIRED)
         + given(from.is_id && to.is_id, BOTH_IDS)
         + given(from.is_id != to.is_id, ONE_ID)
         + given(to.is_typed_in && !from.is_typed_in, TYPED_IN)
+        + given(to.has_choices && !from.has_choices && from.kind.is_some(), NOT_A_CHOICE)
         + given(output == 0, FIRST_RESULT)
         + given(from.is_in_list(), FROM_A_LIST)
         + given(!from.is_required, MAY_BE_ABSENT);
@@ -134,7 +144,7 @@ pub(super) fn link(giver: &Profile<'_>, taker: &Profile<'_>) -> f64 {
     for to in &taker.inputs {
         best = (0..giver.outputs.len()).filter_map(|output| evidence(giver, output, to, &[])).fold(best, f64::max);
     }
-    given(best > -2.0, confidence(best))
+    given(best > FAR_FETCHED, confidence(best))
 }
 
 /// Every wire that `inputs` could have, however unlikely. The last of `sources` is the nearest.
@@ -166,7 +176,9 @@ pub(super) fn fits(sources: &[Source<'_, '_>], inputs: &[Port<'_>], wire: &Wire)
 /// each argument gets its value in another way.
 pub(super) fn assign(sources: &mut [Source<'_, '_>], inputs: &[Port<'_>], against: &[f64]) -> Vec<Wire> {
     let (mut open, mut made) = (candidates(sources, inputs), Vec::new());
-    open.retain(|wire| wire.evidence + FIRST_WIRE > against[wire.input]);
+    // A value that the task spells out is meant in place of the run's input, however well that fits.
+    let is_overruled = |wire: &Wire| sources[wire.source].id == INPUT_ID && against[wire.input] > 0.0;
+    open.retain(|wire| wire.evidence + FIRST_WIRE > against[wire.input] && !is_overruled(wire));
     loop {
         let margin = |wire: &Wire| wire.evidence - against[wire.input] + given(made.is_empty(), FIRST_WIRE);
         let Some(&best) = best_first(&Vec::from_iter(open.iter().map(margin)), 1).first() else { return made };
