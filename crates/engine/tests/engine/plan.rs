@@ -212,5 +212,8 @@ fn a_large_catalog_constrains_names_only() {
         (0..20).map(|n| json!({"name": format!("t{n}"), "input_schema": {"properties": properties}})).collect();
     let request = first_request(&document(json!({"planwire": 1, "tools": tools, "steps": []})));
     let step = &request["format"]["properties"]["steps"]["items"]["properties"];
-    assert_eq!((step["name"]["enum"].as_array().unwrap().len(), &step["args"]), (20, &json!({"type": "object"})));
+    assert_eq!(
+        (step["name"]["enum"].as_array().unwrap().len(), &step["args"]),
+        (20 + planwire_engine::builtin::tools().len() + 1, &json!({"type": "object"}))
+    );
 }
