@@ -69,6 +69,7 @@ pub enum Panel {
     Run,
     Tests,
     Planner,
+    Text,
 }
 
 /// Where the canvas is asked to look.

@@ -20,6 +20,7 @@ mod run;
 mod secrets;
 mod shell;
 mod storage;
+mod text;
 mod ui;
 
 fn main() {

@@ -24,6 +24,10 @@ pub fn is_about_limits(problem: &Diagnostic) -> bool {
     problem.step.is_none() && problem.at.as_ref().is_some_and(|at| at.is_under("limits"))
 }
 
+pub fn is_about_guidance(problem: &Diagnostic) -> bool {
+    problem.step.is_none() && problem.at.as_ref().is_some_and(|at| at.is_under("guidance"))
+}
+
 #[component]
 pub fn ProblemsPanel() -> impl IntoView {
     let editor = use_editor();
@@ -53,11 +57,13 @@ fn row(problem: Diagnostic) -> impl IntoView {
     let editor = use_editor();
     let (tone, severity) = tone(&problem);
     let inner = problem.inner_step().map(|(tool, key)| (tool.to_owned(), key.to_owned()));
-    let is_limit = is_about_limits(&problem);
+    let (is_limit, is_guidance) = (is_about_limits(&problem), is_about_guidance(&problem));
     let Diagnostic { step, code, message, fixes, .. } = problem;
     let is_case = code == cases::FAULT_CODE;
     let part = if is_limit {
         "Limits"
+    } else if is_guidance {
+        "Guidance"
     } else if is_case {
         "Tests"
     } else {
@@ -75,7 +81,7 @@ fn row(problem: Diagnostic) -> impl IntoView {
             editor.shown().reveal(key);
         }
         (None, Some(key)) => editor.reveal(key),
-        (None, None) if is_limit => {
+        (None, None) if is_limit || is_guidance => {
             editor.leave_to(0);
             editor.selection.write().clear();
             editor.shows_inspector.set(true);

@@ -14,6 +14,7 @@ const RESULTS: Record<string, string> = {
   "night-out": "Strings at the boathouse",
   "sales-report": "total: 923.25",
   "ticket-triage": "Password reset email never arrives",
+  "truck-delivery": "Delivered 8000 kg to Hamburg.",
   "weather-board": "Cloudy, 17.5°C",
 };
 

@@ -7,7 +7,7 @@ use gloo_timers::future::TimeoutFuture;
 use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
     Document, Edit,
-    catalog::{Row, Update, source_from},
+    catalog::{Row, Update, guidance, source_from},
     host::{Host, Request},
     import::{self, ImportError, Imported, Options},
     load,
@@ -36,8 +36,10 @@ const LARGE_FILE_BYTES: usize = 200_000;
 pub enum Source {
     /// A description, which can be imported again with another base URL.
     Text(Arc<str>, Options),
-    /// The tools of a server or a Planwire file, whose addresses are settled.
+    /// The tools of a server, whose addresses are settled.
     Listed,
+    /// A Planwire file, whose addresses are settled too.
+    File(Arc<str>),
 }
 
 /// An import that waits for the user's choice.
@@ -172,7 +174,7 @@ impl Catalog {
         match import::import(&text, &options) {
             Ok(imported) => self.propose_text(titled(imported), text, options).await,
             Err(error @ ImportError::Unrecognised) => {
-                self.propose(titled(tools_of(&text).ok_or(error.to_string())?), Source::Listed).await
+                self.propose(titled(tools_of(&text).ok_or(error.to_string())?), Source::File(text)).await
             }
             Err(error) => Err(error.to_string()),
         }
@@ -209,6 +211,14 @@ impl Catalog {
         if let Source::Text(_, options) = &offer.source {
             for (key, url) in [(BASE_URL, &options.base_url), (SOURCE_URL, &options.source_url)] {
                 _ = source.apply(&Edit::SetField { key: key.to_owned(), value: url.clone().map(Value::from) });
+            }
+        }
+        if let Source::Text(text, _) | Source::File(text) = &offer.source {
+            let value = guidance::described(text);
+            // A single tool, such as a cURL command, adds to its source and is no new version of it.
+            if value.is_some() || offer.imported.tools.len() > 1 {
+                let guiding = Edit::SetField { key: guidance::KEY.to_owned(), value };
+                source.apply(&guiding).map_err(|error| error.to_string())?;
             }
         }
         for secret in &offer.imported.secrets {

@@ -68,7 +68,7 @@ fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
     let first = offer.get_untracked();
     let chosen = match &first.source {
         Source::Text(_, options) => Some(options.base_url.clone().unwrap_or_default()),
-        Source::Listed => None,
+        Source::Listed | Source::File(_) => None,
     };
     let has_base_url = chosen.is_some();
     let (title, base_url) = (RwSignal::new(first.imported.title.clone()), RwSignal::new(chosen.unwrap_or_default()));
@@ -81,7 +81,7 @@ fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
             gloo_timers::future::TimeoutFuture::new(300).await;
             match offer.source.clone() {
                 Source::Text(text, options) => catalog.import(text, Options { base_url, ..options }, Some(title)).await,
-                Source::Listed => catalog.propose(Imported { title, ..offer.imported.clone() }, Source::Listed).await,
+                settled => catalog.propose(Imported { title, ..offer.imported.clone() }, settled).await,
             }
         });
     };

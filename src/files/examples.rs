@@ -16,6 +16,7 @@ const GALLERY: &[&str] = &[
     include_str!("../../public/examples/night-out.json"),
     BIRD_REPORT,
     include_str!("../../public/examples/nature-walk.json"),
+    include_str!("../../public/examples/truck-delivery.json"),
 ];
 
 pub fn all() -> impl Iterator<Item = Document> {

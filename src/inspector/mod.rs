@@ -5,6 +5,7 @@ mod ask;
 mod auto_wire;
 mod control;
 mod control_keys;
+mod guidance;
 mod interface;
 mod interface_edits;
 mod interface_field;

@@ -7,7 +7,9 @@ use planwire_engine::{
 };
 use serde_json::Value;
 
-use super::{apply_typed, auto_wire::AutoWireButton, limits::Limits, workflow_tool::WorkflowTool};
+use super::{
+    apply_typed, auto_wire::AutoWireButton, guidance::PlannerGuidance, limits::Limits, workflow_tool::WorkflowTool,
+};
 use crate::{
     canvas::use_stage,
     editor::{Panel, use_shown},
@@ -80,6 +82,7 @@ pub fn Overview() -> impl IntoView {
         </section>
         {(!is_inside).then(StoredState)}
         {(!is_inside).then(Limits)}
+        {(!is_inside).then(|| PlannerGuidance().into_any())}
     }
 }
 

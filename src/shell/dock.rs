@@ -9,11 +9,17 @@ use crate::{
     planner::PlannerPanel,
     problems::ProblemsPanel,
     run::RunPanel,
+    text::TextPanel,
     ui::{Icon, IconButton, Tone, counted, focus_neighbour, icons},
 };
 
-const TABS: [(Panel, &str); 4] =
-    [(Panel::Problems, "Problems"), (Panel::Run, "Run"), (Panel::Tests, "Tests"), (Panel::Planner, "Planner")];
+const TABS: [(Panel, &str); 5] = [
+    (Panel::Problems, "Problems"),
+    (Panel::Run, "Run"),
+    (Panel::Tests, "Tests"),
+    (Panel::Planner, "Planner"),
+    (Panel::Text, "Text"),
+];
 
 #[component]
 pub fn Dock() -> impl IntoView {
@@ -40,6 +46,7 @@ pub fn Dock() -> impl IntoView {
             Panel::Problems => ProblemsPanel().into_any(),
             Panel::Run => RunPanel().into_any(),
             Panel::Tests => TestsPanel().into_any(),
+            Panel::Text => TextPanel().into_any(),
             Panel::Planner => PlannerPanel().into_any(),
         };
         Some(view! { <div class="dock-panel" role="tabpanel" aria-label=title tabindex="0">{content}</div> })

@@ -7,10 +7,11 @@ use std::{
 };
 
 use planwire_engine::{
-    Document,
+    Document, Edit,
+    catalog::guidance,
     import::{Imported, LiftedSecret, Options, Skipped},
     limits::MAX_BYTES,
-    load::{Source, read_with},
+    load::{Source, decode, read_with},
 };
 use url::Url;
 
@@ -49,10 +50,13 @@ pub fn open(path: &Path, catalog: Option<&Document>, options: &Options) -> Resul
     let bytes = read(path).map_err(|error| Failure::usage(format!("Cannot read {name}: {error}.")))?;
     let refused = |error| Failure::usage(format!("{name}: {error}"));
     let source = read_with(&bytes, options).map_err(refused)?;
-    if let Source::Imported(imported) = &source {
-        report(&name, imported);
-    }
-    source.into_document(catalog).map_err(refused)
+    let Source::Imported(imported) = &source else { return source.into_document(catalog).map_err(refused) };
+    report(&name, imported);
+    let mut document = source.into_document(None).map_err(refused)?;
+    let value = decode(&bytes).ok().and_then(|text| guidance::described(&text));
+    let guiding = Edit::SetField { key: guidance::KEY.to_owned(), value };
+    document.apply(&guiding).map_err(|error| Failure::usage(format!("{name}: {error}")))?;
+    Source::Document(document).into_document(catalog).map_err(refused)
 }
 
 fn report(file: &str, imported: &Imported) {

@@ -6,6 +6,7 @@ mod relay;
 mod sales;
 mod samples;
 mod tickets;
+mod trucks;
 
 use std::{
     io::ErrorKind,

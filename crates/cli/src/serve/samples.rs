@@ -1,4 +1,4 @@
-//! The HTTP side of the sample tools: weather, a database, email that goes to an outbox, tickets and sales.
+//! The HTTP side of the sample tools: weather, a database, email that goes to an outbox, tickets, sales and trucks.
 
 use axum::{
     Json, Router,
@@ -21,6 +21,7 @@ use super::{
     outbox::{Email, Outbox},
     sales,
     tickets::Tickets,
+    trucks::{Refused, Trucks, Work},
 };
 
 const MAX_BODY_BYTES: usize = 256 * 1024;
@@ -31,8 +32,16 @@ pub fn router() -> Router {
         .route("/tickets/{id}/labels", post(label))
         .route("/labels", get(async |State(tickets): State<Tickets>| Json(tickets.labels())))
         .with_state(Tickets::default());
+    let trucks = Router::new()
+        .route("/trucks", post(async |State(trucks): State<Trucks>| Json(trucks.prepare())))
+        .route("/trucks/{id}/load", post(load))
+        .route("/trucks/{id}/weigh", post(async |trucks, id| work(trucks, id, Work::Weigh)))
+        .route("/trucks/{id}/drive", post(drive))
+        .route("/trucks/{id}/unload", post(async |trucks, id| work(trucks, id, Work::Unload)))
+        .with_state(Trucks::default());
     Router::new()
         .merge(tickets)
+        .merge(trucks)
         .route("/sales/{source}", get(orders))
         .route("/status", get(async || Json(json!({"sample_api": true}))))
         .route("/openapi.json", get(async || ([(CONTENT_TYPE, "application/json")], include_str!("openapi.json"))))
@@ -44,13 +53,13 @@ pub fn router() -> Router {
         .method_not_allowed_fallback(async |method: Method| {
             Refusal(
                 StatusCode::METHOD_NOT_ALLOWED,
-                format!("This does not take {method}. Email and labelling take POST, the rest GET."),
+                format!("This does not take {method}. Email, labelling and trucks take POST, the rest GET."),
             )
         })
         .fallback(async || {
             Refusal(
                 StatusCode::NOT_FOUND,
-                "The sample API has weather, database, email, outbox, tickets, labels, sales, status and openapi.json."
+                "The sample API has weather, database, email, outbox, tickets, labels, sales, trucks, status and openapi.json."
                     .to_owned(),
             )
         })
@@ -149,6 +158,44 @@ async fn label(
     body: Result<Json<LabelBody>, JsonRejection>,
 ) -> Result<Json<Value>, Refusal> {
     found(tickets.label(&id?, required("label", &body?.label)?))
+}
+
+type TruckId = Result<Path<u64>, PathRejection>;
+
+fn work(State(trucks): State<Trucks>, id: TruckId, work: Work) -> Result<Json<Value>, Refusal> {
+    trucks.work(id?.0, work).map(Json).map_err(|refused| match refused {
+        Refused::NoTruck(message) => Refusal(StatusCode::NOT_FOUND, message),
+        Refused::NotNow(message) => Refusal(StatusCode::CONFLICT, message),
+    })
+}
+
+#[derive(Deserialize)]
+struct LoadBody {
+    cargo: String,
+    weight_kg: std::num::NonZeroU32,
+}
+
+async fn load(
+    trucks: State<Trucks>,
+    id: TruckId,
+    body: Result<Json<LoadBody>, JsonRejection>,
+) -> Result<Json<Value>, Refusal> {
+    let Json(LoadBody { cargo, weight_kg }) = body?;
+    required("cargo", &cargo)?;
+    work(trucks, id, Work::Load { weight_kg: weight_kg.get() })
+}
+
+#[derive(Deserialize)]
+struct DriveBody {
+    destination: String,
+}
+
+async fn drive(
+    trucks: State<Trucks>,
+    id: TruckId,
+    body: Result<Json<DriveBody>, JsonRejection>,
+) -> Result<Json<Value>, Refusal> {
+    work(trucks, id, Work::Drive { destination: required("destination", &body?.destination)?.to_owned() })
 }
 
 async fn orders(source: Result<Path<String>, PathRejection>) -> Result<Json<Value>, Refusal> {

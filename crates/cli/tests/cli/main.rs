@@ -12,3 +12,4 @@ mod resume;
 mod run;
 mod serve;
 mod support;
+mod trucks;

@@ -31,7 +31,7 @@ pub fn merge<'a>(into: &Document, from: &Document, tools: impl IntoIterator<Item
         if names.contains_key(tool.name()) {
             continue;
         }
-        redirect_body(&mut copy, &names);
+        redirect_steps(copy.pointer_mut("/workflow/steps"), &names);
         for number in 1.. {
             let name = numbered(tool.name(), number);
             copy["name"] = name.as_str().into();
@@ -53,9 +53,9 @@ pub fn merge<'a>(into: &Document, from: &Document, tools: impl IntoIterator<Item
     }
 }
 
-/// Makes the steps of a tool's body call the tools by their new `names`, under the ids that they had.
-fn redirect_body(tool: &mut Value, names: &HashMap<String, String>) {
-    for step in tool.pointer_mut("/workflow/steps").and_then(Value::as_array_mut).into_iter().flatten() {
+/// Makes a list of steps call the tools by their new `names`, under the ids that they had.
+pub(super) fn redirect_steps(steps: Option<&mut Value>, names: &HashMap<String, String>) {
+    for step in steps.and_then(Value::as_array_mut).into_iter().flatten() {
         let Some(old) = step["name"].as_str() else { continue };
         let Some(new) = names.get(old).filter(|new| *new != old) else { continue };
         if step["id"].is_null() {

@@ -4,6 +4,7 @@
 
 mod definitions;
 mod difference;
+pub mod guidance;
 mod merge;
 mod relevance;
 mod update;

@@ -14,5 +14,6 @@ pub fn for_task(document: &Document, sources: &[Document], task: &str) -> Docume
     if tools.len() > MOST_OFFERED {
         tools = shortlist(task, &tools, MOST_OFFERED).into_iter().map(|index| tools[index]).collect();
     }
-    widened(document, sources, |tool| tools.iter().any(|chosen| std::ptr::eq(*chosen, tool)))
+    let offered = widened(document, sources, |tool| tools.iter().any(|chosen| std::ptr::eq(*chosen, tool)));
+    super::guidance::gathered(offered, sources)
 }

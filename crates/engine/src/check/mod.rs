@@ -11,6 +11,7 @@ mod control;
 mod cut_short;
 mod cycles;
 mod ends;
+mod guidance;
 mod ids;
 mod keys;
 mod limits;
@@ -87,6 +88,7 @@ impl Checker {
         let mut report = Report::new(document);
         tools::report(&mut report, &self.tool_faults, &called);
         limits::check(&mut report);
+        guidance::check(&mut report);
         cases::check(&mut report);
         let was_clean = std::mem::take(&mut self.clean);
         self.clean = self.check_steps(&mut report, |key, step| {

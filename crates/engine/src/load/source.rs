@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::LoadError;
 use crate::{
     bare,
+    catalog::guidance::{self, Guidance},
     document::{BINDING_KEYS, Document, DocumentError, FORMAT_VERSION, Step},
     import::{self, ImportError, Imported, Options},
     types::Types,
@@ -133,6 +134,11 @@ fn supplied(mut document: Document, catalog: Option<&Document>) -> Document {
             definitions.entry(name).or_insert_with(|| schema.clone());
         }
         put_before_steps(&mut document, "definitions", Arc::new(definitions.into()));
+    }
+    let mut guidance = Guidance::of(&document);
+    guidance.extend(Guidance::of(catalog));
+    if let Some(both) = guidance.to_json().filter(|_| guidance != Guidance::of(&document)) {
+        put_before_steps(&mut document, guidance::KEY, Arc::new(both));
     }
     document
 }

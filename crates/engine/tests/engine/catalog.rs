@@ -159,3 +159,47 @@ fn the_starter_set_passes_the_checker() {
         assert!(diagnostics.is_empty(), "{diagnostics:?}");
     }
 }
+
+#[test]
+fn guidance_goes_with_the_tools_on_offer_and_follows_their_names() {
+    let example = |name: &str| json!({"task": name, "steps": [{"name": name}, {"name": "count"}]});
+    let guided =
+        |source: Document, value: Value| after(&source, &Edit::SetField { key: "guidance".into(), value: Some(value) });
+    let north = guided(
+        shop("north", "integer", &["order"]),
+        json!({"rules": ["Mine", "North"], "examples": [example("order"), example("gone")]}),
+    );
+    let unused = guided(Document::default(), json!({"rules": ["Unused"]}));
+    let workflow =
+        guided(with(&Document::default(), &shop("south", "string", &["order"]), "order"), json!({"rules": ["Mine"]}));
+    let expected = json!({"rules": ["Mine", "North"], "examples": [{"task": "order", "steps": [{"name": "order_2", "id": "order"}, {"name": "count"}]}]});
+    let sources = [north, unused];
+    assert_eq!(for_task(&workflow, &sources, "Order").field("guidance"), Some(&expected));
+    let holding = with(&workflow, &sources[0], "order");
+    assert_eq!(for_task(&holding, &sources, "Order").field("guidance"), Some(&expected));
+
+    let supplied = planwire_engine::load::load(
+        br#"{"planwire": 1, "steps": [], "guidance": {"rules": ["Own"]}}"#,
+        Some(&workflow),
+    );
+    assert_eq!(supplied.unwrap().field("guidance"), Some(&json!({"rules": ["Own", "Mine"]})));
+}
+
+#[test]
+fn misshapen_guidance_is_a_warning_whose_fix_keeps_the_rest() {
+    for (value, part, kept) in [
+        (json!("Be brief"), "should be an object", None),
+        (json!({"rule": []}), "not `rule`", None),
+        (json!({"rules": "One"}), "should be a list", None),
+        (json!({"rules": ["One", 2]}), "`guidance.rules[1]`", Some(json!({"rules": ["One"]}))),
+        (json!({"examples": [{"task": "t", "steps": [3]}]}), "`guidance.examples[0]`", None),
+    ] {
+        let workflow = after(&Document::default(), &Edit::SetField { key: "guidance".into(), value: Some(value) });
+        let found = planwire_engine::check::check(&workflow);
+        assert!(
+            found[0].code == "invalid_guidance" && !found[0].is_error() && found[0].message.contains(part),
+            "{found:?}"
+        );
+        assert_eq!(after(&workflow, &found[0].fixes[0].edit).field("guidance"), kept.as_ref());
+    }
+}
