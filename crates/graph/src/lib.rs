@@ -14,6 +14,7 @@ mod new_fields;
 pub mod node;
 pub mod notes;
 mod ports;
+pub mod revision;
 pub mod scene;
 pub mod snap;
 pub mod wiring;

@@ -44,9 +44,7 @@ pub async fn test(args: Args) -> Result<(), Failure> {
             r#"The workflow has no test cases. Add "tests": [{"name": ..., "input": ..., "expect": ...}] to it."#,
         ));
     }
-    clear_the_way(&args, &document, &checked, &options)?;
-    let programs = args.tools.programs().into_iter().map(str::to_owned).collect();
-    let setting = Setting { base: options.base, secrets: options.secrets, programs, has_consent: args.yes };
+    let setting = clear_the_way(&args.tools, args.yes, &document, &checked, &options)?;
     let (host, mut judged) = (args.tools.host(), Vec::<Judged>::new());
     let mut interrupt = std::pin::pin!(interrupted());
     for case in all {
@@ -69,15 +67,17 @@ pub async fn test(args: Args) -> Result<(), Failure> {
 }
 
 /// Refuses what would stop every case alike. An input that does not fit is only that case's failure.
-fn clear_the_way(args: &Args, document: &Document, checked: &Checked<'_>, options: &RunOptions) -> Result<(), Failure> {
+pub fn clear_the_way(tools: &ToolArgs, has_consent: bool, document: &Document, checked: &Checked<'_>, options: &RunOptions) -> Result<Setting, Failure> {
+    let programs = tools.programs().into_iter().map(str::to_owned).collect();
+    let setting = Setting { base: options.base.clone(), secrets: options.secrets.clone(), programs, has_consent };
     let mut prepared = cases::all(document)
         .into_iter()
-        .map(|case| args.tools.prepare(checked, RunOptions { input: case.input(), ..options.clone() }));
-    let Some(run) = prepared.find(|run| !matches!(run, Err(Refusal::Input(_)))) else { return Ok(()) };
+        .map(|case| tools.prepare(checked, RunOptions { input: case.input(), ..options.clone() }));
+    let Some(run) = prepared.find(|run| !matches!(run, Err(Refusal::Input(_)))) else { return Ok(setting) };
     let review = run.map_err(refused)?.review();
     name_hosts(&review);
-    if args.yes || !cases::needs_consent(document, &review) {
-        return Ok(());
+    if has_consent || !cases::needs_consent(document, &review) {
+        return Ok(setting);
     }
     review
         .writes
@@ -89,7 +89,7 @@ fn clear_the_way(args: &Args, document: &Document, checked: &Checked<'_>, option
     ))
 }
 
-fn describe(name: &str, verdict: &Verdict) -> String {
+pub fn describe(name: &str, verdict: &Verdict) -> String {
     match verdict {
         Verdict::Passed => format!("passed: {name}"),
         Verdict::Differs { differences, omitted } => {

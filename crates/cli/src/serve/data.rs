@@ -13,7 +13,11 @@ const fn weather_of(condition: &'static str, temperature: f64, humidity: f64) ->
     Weather { condition, temperature, humidity }
 }
 
-const CITIES: [(&str, Weather); 6] = [
+/// Only the weather report knows it, so that there is a failure which another tool can mend.
+pub const STATIONLESS_CITY: &str = "longyearbyen";
+
+const CITIES: [(&str, Weather); 7] = [
+    (STATIONLESS_CITY, weather_of("Snowy", -12.5, 0.74)),
     ("berlin", weather_of("Sunny", 21.5, 0.45)),
     ("london", weather_of("Rainy", 13.5, 0.88)),
     ("paris", weather_of("Cloudy", 17.5, 0.62)),

@@ -46,6 +46,7 @@ pub fn router() -> Router {
         .route("/status", get(async || Json(json!({"sample_api": true}))))
         .route("/openapi.json", get(async || ([(CONTENT_TYPE, "application/json")], include_str!("openapi.json"))))
         .route("/weather", get(weather))
+        .route("/weather-report", get(weather_report))
         .route("/database", get(database))
         .route("/email", post(email))
         .route("/outbox", get(outbox))
@@ -59,7 +60,7 @@ pub fn router() -> Router {
         .fallback(async || {
             Refusal(
                 StatusCode::NOT_FOUND,
-                "The sample API has weather, database, email, outbox, tickets, labels, sales, trucks, status and openapi.json."
+                "The sample API has weather, weather-report, database, email, outbox, tickets, labels, sales, trucks, status and openapi.json."
                     .to_owned(),
             )
         })
@@ -109,6 +110,14 @@ struct WeatherQuery {
 }
 
 async fn weather(query: Result<Query<WeatherQuery>, QueryRejection>) -> Result<Json<Weather>, Refusal> {
+    let city = query?.0.city;
+    if city.trim().eq_ignore_ascii_case(data::STATIONLESS_CITY) {
+        return found(Err(format!("There is no weather station in {city}.")));
+    }
+    Ok(Json(data::weather(required("city", &city)?)))
+}
+
+async fn weather_report(query: Result<Query<WeatherQuery>, QueryRejection>) -> Result<Json<Weather>, Refusal> {
     Ok(Json(data::weather(required("city", &query?.city)?)))
 }
 

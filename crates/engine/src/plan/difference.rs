@@ -1,0 +1,115 @@
+//! What a revision changes. It is found by comparing the steps, and never taken from the model's word.
+
+use std::fmt;
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use crate::{
+    catalog::adopt,
+    document::{Document, Step},
+    edit::Edit,
+    model::excerpt,
+};
+
+const LONGEST_VALUE: usize = 300;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Changed,
+    Removed,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct StepChange {
+    /// The step's key.
+    pub step: String,
+    pub kind: ChangeKind,
+    /// A line for each argument or key, such as `city: "Berlin" → "Paris"`.
+    pub details: Vec<String>,
+}
+
+/// A workflow as it would be, and how that differs from what it is.
+#[derive(Debug, Clone)]
+pub struct Revision {
+    /// With all the tools that were on offer.
+    pub document: Document,
+    /// Empty if nothing would change.
+    pub changes: Vec<StepChange>,
+    /// What to tell beside the changes, such as an approval that goes or stays.
+    pub notes: Vec<String>,
+}
+
+impl Revision {
+    /// Steps are paired by key.
+    pub fn between(before: &Document, document: Document, mut notes: Vec<String>) -> Self {
+        let removed = before.keyed_steps().filter(|(key, _)| document.step(key).is_none());
+        let mut changes = Vec::new();
+        for (key, _) in document.keyed_steps().chain(removed) {
+            let [old, new] = [before, &document].map(|side| side.step(key).map(AsRef::as_ref));
+            let kind = match (old, new) {
+                (None, _) => ChangeKind::Added,
+                (_, None) => ChangeKind::Removed,
+                _ => ChangeKind::Changed,
+            };
+            let approves = |step: Option<&Step>| step.is_some_and(|step| step.json()["approve"] == true);
+            if approves(old) && !approves(new) {
+                notes.push(format!("`{key}` asks for approval now. With this change, that approval is gone."));
+            }
+            let details = if old == new { Vec::new() } else { details(old, new) };
+            if !details.is_empty() {
+                changes.push(StepChange { step: key.to_string(), kind, details });
+            }
+        }
+        Self { document, changes, notes }
+    }
+
+    /// The one edit that makes this of `target`: the steps, the tools that they lack there, and the task.
+    /// The steps that stay keep their places.
+    pub fn edit_for(&self, target: &Document) -> Edit {
+        let steps = self.document.steps();
+        let stays = |key: &str| target.step(key).is_none() || self.document.step(key).is_some();
+        let places = target.layout.iter().filter(|(key, _)| !target.steps().is_empty() && stays(key));
+        let task = self.document.task().filter(|task| target.task() != Some(task));
+        let mut edits = vec![
+            adopt(target, &self.document, steps.iter().map(|step| step.name())),
+            Edit::ReplaceSteps { steps: steps.iter().map(|step| step.json().clone()).collect() },
+            Edit::Move { positions: places.map(|(key, at)| (key.to_string(), *at)).collect() },
+        ];
+        edits.extend(task.map(|task| Edit::SetField { key: "task".to_owned(), value: Some(task.into()) }));
+        Edit::Batch { edits }
+    }
+}
+
+fn details(old: Option<&Step>, new: Option<&Step>) -> Vec<String> {
+    let shown = |value: &Value| excerpt(&value.to_string(), LONGEST_VALUE);
+    let is_changed = old.is_some() && new.is_some();
+    let mut lines = Vec::new();
+    for (part, skipped) in [(Step::json as fn(&Step) -> &Value, &["id", "args"][..]), (Step::args, &[])] {
+        let sides = [old, new].map(|step| step.and_then(|step| part(step).as_object()));
+        let keys: IndexSet<&String> = sides.iter().flatten().flat_map(|fields| fields.keys()).collect();
+        for key in keys.into_iter().filter(|key| !skipped.contains(&key.as_str())) {
+            let label = if key == "name" && !skipped.is_empty() { "tool" } else { key };
+            let [was, is] = sides.map(|fields| fields?.get(key));
+            let side = |value: Option<&Value>| value.map_or_else(|| "nothing".to_owned(), shown);
+            match was.or(is) {
+                _ if was == is => {}
+                Some(only) if !is_changed => lines.push(format!("{label}: {}", shown(only))),
+                _ => lines.push(format!("{label}: {} → {}", side(was), side(is))),
+            }
+        }
+    }
+    lines
+}
+
+impl fmt::Display for StepChange {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let word = match self.kind {
+            ChangeKind::Added => "added",
+            ChangeKind::Changed => "changed",
+            ChangeKind::Removed => "removed",
+        };
+        write!(out, "{word} {}\n  {}", self.step, self.details.join("\n  "))
+    }
+}
