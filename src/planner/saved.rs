@@ -1,0 +1,28 @@
+//! Looks among the saved workflows for one that answers a task already.
+
+use planwire_engine::{
+    Document,
+    load::load,
+    plan::{Plan, reuse},
+};
+
+use crate::storage::database;
+
+/// The newest such workflow's title, and its plan. One from outside counts only once it has been reviewed. The open
+/// one never does, since planning it again asks for something new. Storage that cannot be read has none.
+pub async fn find(task: &str, catalog: &Document, open_id: &str) -> Option<(String, Plan)> {
+    // Most are ruled out without being parsed.
+    let word = task.split(|character: char| !character.is_ascii_alphanumeric()).max_by_key(|word| word.len())?;
+    for record in database::list().await.ok()? {
+        if record.trusted
+            && record.id != open_id
+            && let Ok(Some((record, text))) = database::read(&record.id).await
+            && record.trusted
+            && text.contains(word)
+            && let Some(plan) = load(text.as_bytes(), None).ok().and_then(|saved| reuse(&saved, task, catalog))
+        {
+            return Some((record.title, plan));
+        }
+    }
+    None
+}
