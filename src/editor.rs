@@ -42,6 +42,10 @@ pub enum StepState {
     Withheld,
     /// A run that went well, but over a part of the workflow only.
     Part,
+    /// What a proposed change does to a step.
+    Added,
+    Changed,
+    Removed,
 }
 
 impl StepState {
@@ -59,6 +63,9 @@ impl StepState {
             Self::Pinned => "pinned",
             Self::Withheld => "not sent",
             Self::Part => "partial run",
+            Self::Added => "added",
+            Self::Changed => "changed",
+            Self::Removed => "removed",
         }
     }
 }

@@ -11,6 +11,7 @@ mod node;
 mod note;
 mod overlay;
 mod paint;
+mod preview;
 mod stage;
 mod theme;
 mod viewport;
@@ -18,6 +19,7 @@ mod viewport;
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use_event_listener_with_options};
 
+pub use preview::Preview;
 pub use stage::{Stage, use_stage};
 
 use crate::ui::counted;
@@ -30,21 +32,12 @@ pub fn Canvas() -> impl IntoView {
     stage.listen_to_clipboard();
     stage.keep_wire_selection_apart();
     let pointer = gesture::Pointer::new(stage);
-    let not_passive = UseEventListenerOptions::default().passive(false);
-    _ = use_event_listener_with_options(root, ev::wheel, move |event| stage.on_wheel(&event), not_passive);
+    stage.listen_to_wheel();
     // In the capture phase, so that a cancelled gesture is all that this Escape does.
     let first = UseEventListenerOptions::default().capture(true);
     _ = use_event_listener_with_options(window(), ev::keydown, move |event| pointer.on_key(&event), first);
     _ = use_event_listener(window(), ev::blur, move |_| pointer.cancel());
 
-    let transform = move || {
-        let camera = stage.camera.get();
-        format!("translate({}px, {}px) scale({})", camera.offset.x.round(), camera.offset.y.round(), camera.zoom)
-    };
-    let node = move |key: std::sync::Arc<str>| match planwire_graph::notes::index_of(&key) {
-        Some(_) => view! { <note::NoteView key /> }.into_any(),
-        None => view! { <node::NodeView key /> }.into_any(),
-    };
     view! {
         <div
             node_ref=root
@@ -61,8 +54,8 @@ pub fn Canvas() -> impl IntoView {
             on:dblclick=move |event| pointer.on_double_click(&event)
         >
             <layers::Layers />
-            <div class="plane" style:transform=transform>
-                <For each=move || stage.mounted.get() key=Clone::clone children=node />
+            <div class="plane" style:transform=move || stage.plane_transform()>
+                {stage.nodes()}
                 <overlay::WireLabels />
             </div>
             <overlay::GestureMarks />
@@ -75,5 +68,26 @@ pub fn Canvas() -> impl IntoView {
         <bodies::Breadcrumb />
         <minimap::Minimap />
         <controls::FirstStepHint />
+    }
+}
+
+impl Stage {
+    fn listen_to_wheel(self) {
+        let not_passive = UseEventListenerOptions::default().passive(false);
+        _ = use_event_listener_with_options(self.root, ev::wheel, move |event| self.on_wheel(&event), not_passive);
+    }
+
+    fn plane_transform(self) -> String {
+        let camera = self.camera.get();
+        format!("translate({}px, {}px) scale({})", camera.offset.x.round(), camera.offset.y.round(), camera.zoom)
+    }
+
+    /// Those that are DOM.
+    fn nodes(self) -> AnyView {
+        let node = move |key: std::sync::Arc<str>| match planwire_graph::notes::index_of(&key) {
+            Some(_) => view! { <note::NoteView key /> }.into_any(),
+            None => view! { <node::NodeView key /> }.into_any(),
+        };
+        view! { <For each=move || self.mounted.get() key=Clone::clone children=node /> }.into_any()
     }
 }

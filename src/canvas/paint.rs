@@ -39,9 +39,9 @@ impl Ink {
     pub fn of_state(state: StepState) -> Self {
         match state {
             StepState::Running => Self::Accent,
-            StepState::Done => Self::Success,
-            StepState::Failed => Self::Danger,
-            StepState::Unknown | StepState::Asking | StepState::Partial | StepState::Stale => Self::Warning,
+            StepState::Done | StepState::Added => Self::Success,
+            StepState::Failed | StepState::Removed => Self::Danger,
+            StepState::Unknown | StepState::Asking | StepState::Partial | StepState::Stale | StepState::Changed => Self::Warning,
             StepState::Waiting | StepState::Skipped | StepState::Pinned | StepState::Withheld | StepState::Part => {
                 Self::Plain
             }

@@ -71,7 +71,7 @@ impl Stage {
         let after = change(before);
         if after.zoom != before.zoom {
             self.is_zooming.set(true);
-            let timer = set_timeout_with_handle(move || self.is_zooming.set(false), ZOOM_REST).ok();
+            let timer = set_timeout_with_handle(move || _ = self.is_zooming.try_set(false), ZOOM_REST).ok();
             if let Some(earlier) = std::mem::replace(&mut *self.zoom_timer.write_value(), timer) {
                 earlier.clear();
             }

@@ -3,9 +3,7 @@
 use leptos::{ev, prelude::*};
 use planwire_engine::{Document, cases, http::Secrets, run::Review};
 
-use super::suite::Suite;
 use crate::{
-    editor::use_editor,
     run::Reviewed,
     secrets::{SecretAnswers, SecretFields},
     ui::{Callout, Dialog, Prose, Tone, counted},
@@ -14,7 +12,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Consent {
     review: Review,
-    needs_review: bool,
+    pub needs_review: bool,
     warning: Option<String>,
 }
 
@@ -35,23 +33,24 @@ impl Consent {
         let lacks_secret = !review.secrets.iter().all(|secret| held.contains(secret));
         (needs_review || lacks_secret || warning.is_some()).then_some(Self { review, needs_review, warning })
     }
+
+    /// Whether agreeing to this lets writes be sent and approvals given.
+    pub fn covers_writes(&self) -> bool {
+        self.warning.is_some()
+    }
 }
 
 #[component]
-pub fn ConsentDialog(asked: Consent, on_close: Callback<()>) -> impl IntoView {
-    let (editor, suite) = (use_editor(), expect_context::<Suite>());
-    let Consent { review, needs_review, warning } = asked;
-    let (answers, has_consent) = (SecretAnswers::new(review.secrets.clone()), warning.is_some());
+pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Callback<()>) -> impl IntoView {
+    let Consent { review, needs_review, warning } = asked.clone();
+    let answers = SecretAnswers::new(review.secrets.clone());
     let problem = RwSignal::new(None::<String>);
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         if let Err(message) = answers.keep() {
             return problem.set(Some(message));
         }
-        if needs_review {
-            editor.trusted.set(true);
-        }
-        suite.start(has_consent);
+        on_agree.run(asked.clone());
         on_close.run(());
     };
     view! {

@@ -6,6 +6,7 @@ mod panel;
 mod suite;
 mod verdict;
 
+pub use consent::{Consent, ConsentDialog};
 pub use panel::TestsPanel;
 
 /// Sets up the state that this part keeps while the page is open.

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     editor::{Panel, use_editor},
     host::page_url,
+    planner::Learning,
     run::use_runs,
     secrets::use_secrets,
     ui::{Empty, Icon, IconButton, Tone, counted, icons},
@@ -94,11 +95,22 @@ pub fn TestsPanel() -> impl IntoView {
         .into_any()
     };
     let on_close = Callback::new(move |()| open.set(None));
+    let on_agree = Callback::new(move |asked: Consent| {
+        if asked.needs_review {
+            editor.trusted.set(true);
+        }
+        suite.start(asked.covers_writes());
+    });
+    let learning: Learning = expect_context();
+    let cannot_repair = move || count() == 0 || suite.is_running() || learning.is_busy();
     view! {
         <div class="run-summary">
             <span class="run-headline grow" role="status" aria-label="Test status">{summary}</span>
             <button type="button" class="button small" on:click=move |_| add(json!({}))><Icon icon=icons::LuPlus />"Add a case"</button>
             <button type="button" class="button small" on:click=add_last_run>"Add the last run"</button>
+            <button type="button" class="button small" disabled=cannot_repair on:click=move |_| learning.pass_tests()>
+                <Icon icon=icons::LuSparkles />"Make them pass"
+            </button>
             <button type="button" class="button small primary" disabled=move || count() == 0 && !suite.is_running() on:click=on_run>
                 {move || if suite.is_running() { "Stop tests" } else { "Run tests" }}
             </button>
@@ -106,7 +118,7 @@ pub fn TestsPanel() -> impl IntoView {
         {rows}
         {move || open.get().map(|open| match open {
             Open::Case(index, case) => view! { <CaseDialog index case on_close /> }.into_any(),
-            Open::Consent(asked) => view! { <ConsentDialog asked on_close /> }.into_any(),
+            Open::Consent(asked) => view! { <ConsentDialog asked on_agree on_close /> }.into_any(),
         })}
     }
 }

@@ -83,7 +83,7 @@ impl Learning {
         let (planning, options, (base, wide)) = (self.planning, self.planning.options(), self.offering(words));
         let job = async move {
             let reviser = Reviser { host: &BrowserHost, settings: &settings, options: &options };
-            let mut revision = reviser.mend(&instruction, &wide, &mut |event| planning.record(event)).await?;
+            let mut revision = reviser.change(&instruction, &wide, &mut |event| planning.record(event)).await?;
             if joins_task {
                 revision.add_to_task(&instruction);
             }

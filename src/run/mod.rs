@@ -37,7 +37,7 @@ pub use effects::StoredState;
 pub use panel::RunPanel;
 pub use pin::PinnedOutput;
 pub use runs::{Runs, use_runs};
-pub use step_call::StepCall;
+pub use step_call::{StateTag, StepCall, callout};
 pub use trial::{Inferred, TryDialog, TryTool};
 
 /// Sets up the state that this part keeps while the page is open.

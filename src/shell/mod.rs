@@ -74,6 +74,7 @@ pub fn App() -> impl IntoView {
             </div>
             <dock::Dock />
             <catalog::AddTools />
+            <planner::LearningDialogs />
             <CommandLayer />
             <SecretsDialog />
             <NoticeList notices=editor.notices />

@@ -45,6 +45,9 @@ pub fn StateIcon(state: StepState) -> impl IntoView {
         StepState::Pinned => icons::LuPin,
         StepState::Withheld => icons::LuFlaskConical,
         StepState::Part => icons::LuArrowRightToLine,
+        StepState::Added => icons::LuPlus,
+        StepState::Changed => icons::LuPencil,
+        StepState::Removed => icons::LuMinus,
     };
     view! { <Icon icon spin=state == StepState::Running /> }
 }
@@ -55,9 +58,9 @@ impl StepState {
         match self {
             Self::Waiting | Self::Skipped => "",
             Self::Running | Self::Pinned | Self::Withheld | Self::Part => "info",
-            Self::Done => "success",
-            Self::Failed => "danger",
-            Self::Unknown | Self::Asking | Self::Partial | Self::Stale => "warning",
+            Self::Done | Self::Added => "success",
+            Self::Failed | Self::Removed => "danger",
+            Self::Unknown | Self::Asking | Self::Partial | Self::Stale | Self::Changed => "warning",
         }
     }
 }

@@ -57,7 +57,10 @@ pub async fn revise(args: &Args) -> Result<(), Failure> {
                 reviser.until_tests_pass(instruction, &document, &mut examiner, on_event).await;
             return Ok((revision, failure));
         }
-        Ok((reviser.change(instruction.unwrap_or_default(), &document, on_event).await.map_err(failed)?, None))
+        let instruction = instruction.unwrap_or_default();
+        let mut revision = reviser.change(instruction, &document, on_event).await.map_err(failed)?;
+        revision.add_to_task(instruction);
+        Ok((revision, None))
     };
     let outcome = tokio::select! {
         outcome = revising => outcome,

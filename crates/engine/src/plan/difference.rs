@@ -65,6 +65,14 @@ impl Revision {
         Self { document, changes, notes }
     }
 
+    /// Adds the user's instruction to the task, so that this still describes the steps. With no task, it would not.
+    pub fn add_to_task(&mut self, instruction: &str) {
+        if let Some(task) = self.document.task().filter(|task| !task.trim().is_empty() && !self.changes.is_empty()) {
+            let task = Value::from(format!("{task}\n{}", instruction.trim()));
+            self.document.fields.insert("task".to_owned(), task.into());
+        }
+    }
+
     /// The one edit that makes this of `target`: the steps, the tools that they lack there, and the task.
     /// The steps that stay keep their places.
     pub fn edit_for(&self, target: &Document) -> Edit {

@@ -50,7 +50,7 @@ pub struct Reviser<'a> {
 pub trait Examiner {
     /// What to run the cases of this version with, or why not to. It is asked before each, since each has its own writes.
     fn permit(&mut self, version: &Document) -> impl Future<Output = Result<Setting, String>>;
-    fn judged(&mut self, case: &str, verdict: &Verdict);
+    fn judged(&mut self, _case: &str, _verdict: &Verdict) {}
 }
 
 #[derive(Debug, Clone)]
@@ -76,23 +76,8 @@ pub fn fix_instruction(step: &str, error: &str, request: Option<&ShownRequest>) 
 }
 
 impl Reviser<'_> {
-    /// Follows an instruction of the user's, which joins the workflow's task so that this still describes it.
+    /// Follows an instruction, be it the user's or a [`fix_instruction`].
     pub async fn change(
-        self,
-        instruction: &str,
-        document: &Document,
-        on_event: &mut dyn FnMut(Event),
-    ) -> Result<Revision, ReviseError> {
-        let mut revision = self.mend(instruction, document, on_event).await?;
-        if let Some(task) = document.task().filter(|task| !task.trim().is_empty() && !revision.changes.is_empty()) {
-            let value = Some(format!("{task}\n{}", instruction.trim()).into());
-            revision.document.apply(&Edit::SetField { key: "task".to_owned(), value })?;
-        }
-        Ok(revision)
-    }
-
-    /// Follows an instruction that leaves the task as it is, such as a [`fix_instruction`].
-    pub async fn mend(
         self,
         instruction: &str,
         document: &Document,
@@ -141,7 +126,9 @@ impl Reviser<'_> {
             outcome.failure.map_or(Ok(()), Err)?;
             version = outcome.plan.ok_or(ReviseError::Broken)?.document;
         } else if let Some(instruction) = instruction {
-            version = self.change(instruction, document, on_event).await?.document;
+            let mut revision = self.change(instruction, document, on_event).await?;
+            revision.add_to_task(instruction);
+            version = revision.document;
         }
         for repairs in 0..=MAX_TEST_REPAIRS {
             let examined = self.examine(&version, examiner).await;
@@ -158,7 +145,7 @@ impl Reviser<'_> {
                     "The plan fails its tests:\n{}\nCorrect it, so that it works for any input. Do not copy expected values into it.",
                     complaints[..complaints.len().min(MOST_SHOWN)].join("\n")
                 );
-                let revision = self.mend(&instruction, &version, on_event).await?;
+                let revision = self.change(&instruction, &version, on_event).await?;
                 revision.changes.first().ok_or(ReviseError::Stuck)?;
                 version = revision.document;
             }

@@ -12,9 +12,10 @@ use crate::{
 
 /// The steps of `saved` as a plan in `catalog`, if they answer `task` there: the task is the same but for white
 /// space, so are the schemas and every tool that they call, and they pass the checker. Pins are left behind.
+/// A workflow that is still labelled as a `draft`, made without a model, answers nothing.
 pub fn reuse(saved: &Document, task: &str, catalog: &Document) -> Option<Plan> {
     let is_same_task = saved.task()?.split_whitespace().eq(task.split_whitespace());
-    if !is_same_task || task.trim().is_empty() || saved.steps().is_empty() {
+    if !is_same_task || task.trim().is_empty() || saved.steps().is_empty() || saved.field("draft").is_some() {
         return None;
     }
     let same = |ours: Option<&Value>, theirs: Option<&Value>| {
