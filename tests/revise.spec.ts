@@ -28,7 +28,8 @@ test("an instruction gives a diff to accept or reject, and leaves the other step
   const renamed = (city: string) => [{ ...weather(city), id: "sky" }, mail("post", "source: sky.output.condition")];
   const alert = { ...mail("alert", "Take an umbrella"), when: { left: "source: sky.output.condition", op: "==", right: "Rainy" } };
   const revised = planReply([...renamed("London"), alert]);
-  const { promise: hold, resolve: release } = Promise.withResolvers();
+  let release = () => {};
+  const hold = new Promise<void>((resolve) => (release = resolve));
   const model = scriptModel(mock, planReply([birds, ...renamed("Oslo")]), revised, revised, { ...revised, hold });
   await connectModel(page, mock.url);
   const before = await exported(page);
@@ -67,7 +68,7 @@ test("an instruction gives a diff to accept or reject, and leaves the other step
   await expect.poll(() => model.chats.length).toBe(4);
   await page.getByLabel("Workflow name").fill("Edited meanwhile");
   await page.keyboard.press("Enter");
-  release(null);
+  release();
   await expect(page.getByRole("alert")).toContainText("edited while the model worked");
   expect((await exported(page)).steps).toEqual(before.steps);
 });
@@ -127,11 +128,11 @@ test("a saved plan is reused for the same task, unless it is a stranger's", asyn
   const model = scriptModel(mock, planReply([weather("Oslo")]), planReply([weather("Tokyo")]));
   await connectModel(page, mock.url);
   const step = page.locator("[data-step=w]");
-  await chooseFromMenu(page, /^New/);
+  await chooseFromMenu(page, "New workflow");
   await planTask(page, "Report");
   await expect(step).toContainText("Oslo");
   await expect.poll(() => savedWorkflows(page)).toHaveLength(2);
-  await chooseFromMenu(page, /^New/);
+  await chooseFromMenu(page, "New workflow");
   await expect(step).toBeHidden();
   await planTask(page, "Report");
   await expect(page.getByText("Reused the plan of “Report”")).toBeVisible();
