@@ -2,7 +2,7 @@
 
 use std::future::pending;
 
-use super::{Event, Options, PlanError, Revision, merge, plan_with, revise, saved::unpinned};
+use super::{Event, Options, PlanError, Revision, merge::merge, plan_with, revise, saved::unpinned};
 use crate::{
     cases::{self, Setting, Verdict},
     check::check,

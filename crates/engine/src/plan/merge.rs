@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// `document` with the steps of `rewritten`, whose every `after` counts as meant.
-pub fn merge(document: &Document, rewritten: &Document) -> Result<Revision, EditError> {
+pub(super) fn merge(document: &Document, rewritten: &Document) -> Result<Revision, EditError> {
     let (old, pairs) = (document.steps(), counterparts(document, rewritten));
     let mut new_ids = HashSet::new();
     let mut id_for = |(step, pair): (&Step, &Option<usize>)| match pair {

@@ -35,6 +35,7 @@ mod openapi_corpus;
 mod plan;
 mod plan_options;
 mod references;
+mod revise;
 mod run_control;
 mod run_http;
 mod run_limits;
