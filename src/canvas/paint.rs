@@ -41,7 +41,9 @@ impl Ink {
             StepState::Running => Self::Accent,
             StepState::Done | StepState::Added => Self::Success,
             StepState::Failed | StepState::Removed => Self::Danger,
-            StepState::Unknown | StepState::Asking | StepState::Partial | StepState::Stale | StepState::Changed => Self::Warning,
+            StepState::Unknown | StepState::Asking | StepState::Partial | StepState::Stale | StepState::Changed => {
+                Self::Warning
+            }
             StepState::Waiting | StepState::Skipped | StepState::Pinned | StepState::Withheld | StepState::Part => {
                 Self::Plain
             }

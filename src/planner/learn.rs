@@ -5,7 +5,6 @@ use leptos::prelude::*;
 use planwire_engine::{
     Document,
     cases::{self, Setting},
-    catalog::for_task,
     http::ShownRequest,
     plan::{Examiner, Learnt, Reviser, fix_instruction},
     run::review,
@@ -17,7 +16,6 @@ use super::{
 };
 use crate::{
     cases::{Consent, ConsentDialog},
-    catalog::use_catalog,
     editor::{Editor, use_editor},
     host::{BrowserHost, page_url},
     run::lock,
@@ -71,16 +69,9 @@ impl Learning {
         self.revise(fix_instruction(key, error, request), &job, false);
     }
 
-    /// The workflow, with the catalog's tools that suit these words.
-    fn offering(self, words: &str) -> (Document, Document) {
-        let base = self.editor.document_untracked();
-        let wide = for_task(&base, &use_catalog().sources.get_untracked(), words);
-        (base, wide)
-    }
-
     fn revise(self, instruction: String, words: &str, joins_task: bool) {
         let Some(settings) = self.planning.model() else { return };
-        let (planning, options, (base, wide)) = (self.planning, self.planning.options(), self.offering(words));
+        let (planning, options, (base, wide)) = (self.planning, self.planning.options(), self.planning.offering(words));
         let job = async move {
             let reviser = Reviser { host: &BrowserHost, settings: &settings, options: &options };
             let mut revision = reviser.change(&instruction, &wide, &mut |event| planning.record(event)).await?;
@@ -96,7 +87,7 @@ impl Learning {
     pub fn pass_tests(self) {
         let Some(settings) = self.planning.model() else { return };
         let (planning, options, task) = (self.planning, self.planning.options(), self.planning.task.get_untracked());
-        let ((base, wide), id) = (self.offering(&task), self.editor.workflow_id.get_untracked());
+        let ((base, wide), id) = (self.planning.offering(&task), self.editor.workflow_id.get_untracked());
         let task = Some(task).filter(|task| base.steps().is_empty() && base.task() != Some(task));
         let reviewed = review(&base, page_url().as_ref()).ok().filter(|_| self.editor.trusted.get_untracked());
         let hosts = reviewed.map(|review| review.hosts).unwrap_or_default();
@@ -104,7 +95,11 @@ impl Learning {
         let job = async move {
             let _lock = lock::acquire(&id).await?;
             let reviser = Reviser { host: &BrowserHost, settings: &settings, options: &options };
-            Some(reviser.until_tests_pass(task.as_deref(), &wide, &mut examiner, &mut |event| planning.record(event)).await)
+            Some(
+                reviser
+                    .until_tests_pass(task.as_deref(), &wide, &mut examiner, &mut |event| planning.record(event))
+                    .await,
+            )
         };
         planning.run(job, move |learnt| {
             let Some(Learnt { revision, passed, failure }) = learnt else {
@@ -131,7 +126,8 @@ impl Examiner for User {
     /// A model's version is reviewed as one from outside is, if it writes or calls a new host.
     async fn permit(&mut self, version: &Document) -> Result<Setting, String> {
         let review = review(version, page_url().as_ref()).map_err(|refusal| refusal.to_string())?;
-        let is_known = review.hosts.iter().all(|host| self.hosts.contains(host)) && !cases::needs_consent(version, &review);
+        let is_known =
+            review.hosts.iter().all(|host| self.hosts.contains(host)) && !cases::needs_consent(version, &review);
         self.hosts.extend(review.hosts.iter().cloned());
         let mut has_consent = false;
         if let Some(asked) = Consent::needed(version, review, is_known, &self.secrets.secrets()) {

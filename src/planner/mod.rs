@@ -4,14 +4,18 @@ mod advice;
 mod connection;
 mod dialog;
 mod draft;
+mod learn;
 mod model_field;
 mod notes;
 mod panel;
 mod planning;
 mod preferences;
+mod proposal;
+mod saved;
 mod status;
 mod task_box;
 
+pub use learn::{Learning, LearningDialogs};
 pub use panel::PlannerPanel;
 pub use status::ModelStatus;
 pub use task_box::TaskBox;
@@ -24,5 +28,7 @@ use crate::editor::use_editor;
 pub fn provide() {
     let connection = connection::Connection::restore();
     provide_context(connection);
-    provide_context(planning::Planning::new(use_editor(), connection));
+    let planning = planning::Planning::new(use_editor(), connection);
+    provide_context(planning);
+    provide_context(Learning::new(planning));
 }

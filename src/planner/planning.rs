@@ -15,9 +15,10 @@ use super::{
     connection::{Connection, Purpose},
     draft,
     notes::{Notes, repairs_in},
+    saved,
 };
 use crate::{
-    catalog::use_catalog,
+    catalog::{Catalog, use_catalog},
     editor::{Editor, Panel},
     host::{BrowserHost, page_url},
     secrets::{SecretStore, use_secrets},
@@ -38,6 +39,7 @@ pub struct Planning {
     editor: Editor,
     connection: Connection,
     secrets: SecretStore,
+    catalog: Catalog,
     /// The text in the task box.
     pub task: RwSignal<String>,
     pub attempts: RwSignal<Vec<Attempt>>,
@@ -52,6 +54,7 @@ impl Planning {
             editor,
             connection,
             secrets: use_secrets(),
+            catalog: use_catalog(),
             task: RwSignal::default(),
             notes: RwSignal::default(),
             attempts: RwSignal::default(),
@@ -76,19 +79,45 @@ impl Planning {
         self.running.read().is_some()
     }
 
+    /// The open workflow, and the same with the catalog's tools that suit these words.
+    pub fn offering(self, words: &str) -> (Document, Document) {
+        let document = self.editor.document_untracked();
+        let wide = for_task(&document, &self.catalog.sources.get_untracked(), words);
+        (document, wide)
+    }
+
+    /// Takes a saved plan for the task if there is one. Planning a workflow's own task again asks for something new.
     pub fn start(self) {
+        let (task, id) = (self.task.get_untracked(), self.editor.workflow_id.get_untracked());
+        let (document, catalog) = self.offering(&task);
+        if task.trim().is_empty() || (document.task() == Some(task.trim()) && !document.steps().is_empty()) {
+            return self.start_afresh();
+        }
+        let open_id = id.clone();
+        self.run(async move { saved::find(&task, &catalog, &open_id).await }, move |found| {
+            let Some((title, plan)) = found else { return self.start_afresh() };
+            if self.land(&plan, None) {
+                let text = format!("Reused the plan of “{title}”, which has the same task and tools.");
+                self.editor.notices.offer(Tone::Success, text, "Plan afresh", move || {
+                    if self.editor.workflow_id.get_untracked() == id {
+                        self.start_afresh();
+                    }
+                });
+            }
+        });
+    }
+
+    fn start_afresh(self) {
         if self.running.read_untracked().is_some() {
             return;
         }
         let task = self.task.get_untracked();
-        let (document, sources) = (self.editor.document_untracked(), use_catalog().sources.get_untracked());
-        let catalog = for_task(&document, &sources, &task);
+        let (document, catalog) = self.offering(&task);
         let settings = self.connection.settings.get_untracked().filter(|_| plan::can_plan(&task, &catalog).is_ok());
         let Some(settings) = settings else { return self.draft(&task, &catalog) };
         let (kept, options) = (catalog.tools().len(), self.options());
         let job = async move {
-            let others: usize =
-                untrack(|| use_catalog().on_offer(&document)).iter().map(|(_, tools)| tools.len()).sum();
+            let others: usize = untrack(|| self.catalog.on_offer(&document)).iter().map(|(_, tools)| tools.len()).sum();
             self.record(Event::Shortlisted { kept, of: document.tools().len() + others });
             plan::plan_with(&BrowserHost, &settings, &options, &task, &catalog, |event| self.record(event)).await
         };

@@ -8,10 +8,7 @@ use planwire_engine::{
 };
 use planwire_graph::revision::{Placed, place};
 
-use super::{
-    learn::Learning,
-    planning::Failure,
-};
+use super::{learn::Learning, planning::Failure};
 use crate::{
     canvas::Preview,
     editor::{Badge, StepState},
@@ -29,7 +26,12 @@ pub struct Proposal {
 
 impl Learning {
     /// Offers what the model made of `base`, with a `verdict` on it if there is one.
-    pub(super) fn propose(self, base: &Document, revision: Result<Revision, ReviseError>, verdict: Option<(Tone, String)>) {
+    pub(super) fn propose(
+        self,
+        base: &Document,
+        revision: Result<Revision, ReviseError>,
+        verdict: Option<(Tone, String)>,
+    ) {
         let document = self.editor.document_untracked();
         let revision = match revision {
             Ok(revision) => revision,
@@ -41,20 +43,23 @@ impl Learning {
             return self.editor.notices.show(tone, format!("Nothing changed. {text} {}", revision.notes.join(" ")));
         }
         if !document.same_but_for_layout(base) {
-            return self.refuse("The workflow was edited while the model worked, and your edit stands. Ask again.".into());
+            return self
+                .refuse("The workflow was edited while the model worked, and your edit stands. Ask again.".into());
         }
         let errors = check(&revision.document).into_iter().filter(|found| found.is_error());
         let errors = errors.take(3).map(|error| (Tone::Danger, error.message));
         let notes = revision.notes.iter().map(|note| (Tone::Warning, note.clone()));
         let notes = verdict.into_iter().chain(notes).chain(errors).collect();
         match place(&document, &revision) {
-            Ok(Placed { preview, edit }) => self.proposal.set(Some(Proposal { preview, edit, changes: revision.changes, notes })),
+            Ok(Placed { preview, edit }) => {
+                self.proposal.set(Some(Proposal { preview, edit, changes: revision.changes, notes }))
+            }
             Err(error) => self.refuse(error.to_string()),
         }
     }
 
     pub(super) fn refuse(self, message: String) {
-        self.planning.failure.set(Some(Failure::from(message)));
+        self.planning.failure.set(Some(Failure { message, draft: None, lacks_tools: false }));
     }
 }
 

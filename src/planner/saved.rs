@@ -9,7 +9,7 @@ use planwire_engine::{
 use crate::storage::database;
 
 /// The newest such workflow's title, and its plan. One from outside counts only once it has been reviewed. The open
-/// one never does, since planning it again asks for something new. Storage that cannot be read has none.
+/// one never does, since what is stored of it may have been undone. Storage that cannot be read has none.
 pub async fn find(task: &str, catalog: &Document, open_id: &str) -> Option<(String, Plan)> {
     // Most are ruled out without being parsed.
     let word = task.split(|character: char| !character.is_ascii_alphanumeric()).max_by_key(|word| word.len())?;

@@ -4,6 +4,7 @@ use leptos::{ev, prelude::*};
 use planwire_engine::plan::{Attempt, MAX_REPAIRS};
 
 use super::{
+    Learning,
     connection::{Connection, Purpose},
     draft::DraftNote,
     notes::repairs_in,
@@ -35,6 +36,8 @@ pub fn TaskBox() -> impl IntoView {
         true => planning.stop(),
         false => planning.start(),
     };
+    let (editor, learning) = (use_editor(), expect_context::<Learning>());
+    let cannot_change = move || is_running.get() || editor.content.read().steps().is_empty();
     view! {
         <div class="task-box">
             {move || planning.failure.get().map(|failure| view! { <FailureNote failure /> })}
@@ -52,6 +55,15 @@ pub fn TaskBox() -> impl IntoView {
                     bind:value=planning.task
                     on:keydown=on_key
                 />
+                <button
+                    type="button"
+                    class="button"
+                    title="Have the model change this workflow as the text says"
+                    hidden=cannot_change
+                    on:click=move |_| learning.change()
+                >
+                    "Change"
+                </button>
                 <button type="button" class="button" class:primary=move || !is_running.get() on:click=on_click>
                     {move || view! { <Icon icon=if is_running.get() { icons::LuCircleStop } else { icons::LuSparkles } /> }}
                     {move || if is_running.get() { "Stop" } else { "Plan" }}

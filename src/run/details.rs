@@ -137,7 +137,11 @@ pub fn Details(count: usize) -> impl IntoView {
         }
         Subject::Step(path) => {
             let title = if untrack(|| runs.shows_past()) { path.clone() } else { format!("Last run of {path}") };
-            step_view(title.into(), path.clone().into(), Memo::new(move |_| runs.with_record(|record| Seen::in_run(record, &path))?))
+            step_view(
+                title.into(),
+                path.clone().into(),
+                Memo::new(move |_| runs.with_record(|record| Seen::in_run(record, &path))?),
+            )
         }
     };
     view! {

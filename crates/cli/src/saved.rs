@@ -17,14 +17,18 @@ use crate::{
 /// A folder's JSON and YAML files are tried in the order of their names, and those that are no workflows passed over.
 pub fn find(place: &Path, task: &str, catalog: &Document) -> Result<Option<Plan>, Failure> {
     let try_one = |path: &Path, saved: &Document| {
-        reuse(saved, task, catalog).inspect(|_| note(&format!("Reused the plan in {}. No model was asked.", path.display())))
+        reuse(saved, task, catalog)
+            .inspect(|_| note(&format!("Reused the plan in {}. No model was asked.", path.display())))
     };
     if !place.is_dir() {
         return Ok(try_one(place, &input::open(place, None, &Options::default())?));
     }
-    let entries = fs::read_dir(place).map_err(|error| Failure::usage(format!("Cannot read {}: {error}.", place.display())))?;
+    let entries =
+        fs::read_dir(place).map_err(|error| Failure::usage(format!("Cannot read {}: {error}.", place.display())))?;
     let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect();
-    paths.retain(|path| path.extension().is_some_and(|end| ["json", "yaml", "yml"].iter().any(|known| end.eq_ignore_ascii_case(known))));
+    paths.retain(|path| {
+        path.extension().is_some_and(|end| ["json", "yaml", "yml"].iter().any(|known| end.eq_ignore_ascii_case(known)))
+    });
     paths.sort();
     Ok(paths.iter().find_map(|path| try_one(path, &load(&input::read(path).ok()?, None).ok()?)))
 }

@@ -16,6 +16,15 @@ use crate::{
 /// The list as a document's `steps`. `catalog` says which tools only read; a tool that it lacks counts as writing.
 /// Faults in the steps are kept, for the checker to name.
 pub fn from_steps(steps: Vec<Value>, catalog: &Document) -> Result<Vec<Value>, DocumentError> {
+    normalised(steps, catalog, true)
+}
+
+/// Without `keeps_order`, the only `after` is that which was written.
+pub(crate) fn normalised(
+    steps: Vec<Value>,
+    catalog: &Document,
+    keeps_order: bool,
+) -> Result<Vec<Value>, DocumentError> {
     if steps.len() > MAX_STEPS {
         return Err(DocumentError::TooManySteps(steps.len()));
     }
@@ -34,7 +43,7 @@ pub fn from_steps(steps: Vec<Value>, catalog: &Document) -> Result<Vec<Value>, D
         let resolved = if resolved.id() == id { resolved } else { resolved.with_id(id) };
         names.pass(step, id);
         let mut json = resolved.json().clone();
-        if !step.is_output() {
+        if keeps_order && !step.is_output() {
             // A pause keeps its place in the list, as a write does.
             let writes = !catalog.tool(step.name()).is_some_and(|tool| tool.is_read_only() && !is_wait(tool));
             add_after(&mut json, order.place(id, &resolved.dependencies().collect(), writes));

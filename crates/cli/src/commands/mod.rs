@@ -6,5 +6,6 @@ pub mod import;
 pub mod link;
 pub mod mcp;
 pub mod plan;
+pub mod revise;
 pub mod run;
 pub mod test;

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use planwire_engine::{
-    Document, import, matcher,
+    Document,
+    host::Host,
+    import, matcher,
     model::{Client, ModelSettings, Progress},
     plan::{self, Event, Lookups, Options, Outcome, PlanError},
 };
@@ -24,6 +26,9 @@ pub struct Args {
     /// The tools to plan with, and the input and output schemas if it has them
     #[arg(long, value_name = "FILE")]
     tools: PathBuf,
+    /// Take the plan of a workflow there that has the same task, schemas and tools, and ask no model
+    #[arg(long, value_name = "FILE_OR_DIR")]
+    reuse: Option<PathBuf>,
     #[command(flatten)]
     model: ModelArgs,
     #[command(flatten)]
@@ -40,6 +45,11 @@ pub struct Args {
 
 pub async fn plan(args: &Args) -> Result<(), Failure> {
     let catalog = input::open(&args.tools, None, &import::Options::default())?;
+    if let Some(place) = &args.reuse
+        && let Some(plan) = crate::saved::find(place, &args.task, &catalog)?
+    {
+        return print(&plan.document.export());
+    }
     let outcome = if args.model.is_none() { draft(&args.task, &catalog) } else { ask_model(args, &catalog).await? };
     if let Some(plan) = outcome.plan {
         print(&plan.document.export())?;
@@ -78,7 +88,7 @@ async fn ask_model(args: &Args, catalog: &Document) -> Result<Outcome, Failure> 
     }
 }
 
-pub async fn only_model(host: &NativeHost, settings: &ModelSettings) -> Result<String, Failure> {
+pub async fn only_model(host: &dyn Host, settings: &ModelSettings) -> Result<String, Failure> {
     match Client::new(host, settings).models().await.map_err(Failure::failed)?.as_slice() {
         [only] => Ok(only.clone()),
         [] => Err(Failure::usage("The server lists no model. Add one to it, or name one with --model.")),

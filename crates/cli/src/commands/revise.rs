@@ -18,7 +18,7 @@ use super::{
 use crate::{
     host::interrupted,
     input::Workflow,
-    model::ModelArgs,
+    model::{ModelArgs, PlannerArgs},
     terminal::{Failure, note, print},
     tools::ToolArgs,
 };
@@ -40,11 +40,13 @@ pub struct Args {
     tools: ToolArgs,
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    planner: PlannerArgs,
 }
 
 pub async fn revise(args: &Args) -> Result<(), Failure> {
     let (mut settings, document) = (args.model.settings()?, args.workflow.open()?);
-    let (options, host) = (args.model.options(), args.tools.host());
+    let (options, host) = (args.planner.options(), args.tools.host());
     let mut examiner = Terminal { args, options: args.tools.options()?, refusal: None };
     let revising = async {
         if settings.model.is_empty() {
@@ -89,7 +91,11 @@ fn show(mut document: Document, revision: &Revision) -> Result<(), Failure> {
     }
     let keys = document.keyed_steps().map(|(key, _)| key.as_ref());
     let has_layout = keys.chain([INPUT_ID]).any(|key| document.position(key).is_some());
-    let edit = if has_layout { place(&document, revision).map_err(Failure::failed)?.edit } else { revision.edit_for(&document) };
+    let edit = if has_layout {
+        place(&document, revision).map_err(Failure::failed)?.edit
+    } else {
+        revision.edit_for(&document)
+    };
     document.apply(&edit).map_err(Failure::failed)?;
     print(&document.to_pretty())?;
     report_and_refuse_errors(&document).map(drop)

@@ -67,7 +67,13 @@ pub async fn test(args: Args) -> Result<(), Failure> {
 }
 
 /// Refuses what would stop every case alike. An input that does not fit is only that case's failure.
-pub fn clear_the_way(tools: &ToolArgs, has_consent: bool, document: &Document, checked: &Checked<'_>, options: &RunOptions) -> Result<Setting, Failure> {
+pub fn clear_the_way(
+    tools: &ToolArgs,
+    has_consent: bool,
+    document: &Document,
+    checked: &Checked<'_>,
+    options: &RunOptions,
+) -> Result<Setting, Failure> {
     let programs = tools.programs().into_iter().map(str::to_owned).collect();
     let setting = Setting { base: options.base.clone(), secrets: options.secrets.clone(), programs, has_consent };
     let mut prepared = cases::all(document)

@@ -9,6 +9,7 @@ mod openapi;
 mod people;
 mod plan;
 mod resume;
+mod revise;
 mod run;
 mod serve;
 mod support;

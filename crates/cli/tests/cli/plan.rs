@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 
 use crate::support::{BIRD_REPORT, Ended, finish, mock, planwire, start};
 
-type Keys = Arc<Mutex<Vec<Option<String>>>>;
+pub type Keys = Arc<Mutex<Vec<Option<String>>>>;
 
 /// Speaks both protocols, and repeats its last reply. Gives its origin, and each chat's `Authorization` header.
-fn model_server(replies: Vec<Value>) -> (String, Keys) {
+pub fn model_server(replies: Vec<Value>) -> (String, Keys) {
     let keys = Keys::default();
     let seen = Arc::clone(&keys);
     let reply = move |headers: HeaderMap| {

@@ -174,7 +174,8 @@ impl<'a> Dialogue<'a> {
 
     fn assemble(&mut self, written: &[Value]) -> Result<Plan, EditError> {
         let Prompter { catalog, task, is_revision, .. } = self.prompter;
-        let (steps, mut document) = (bare::from_steps(written.to_vec(), catalog)?, catalog.clone());
+        // A revision gets its order when it is merged, so that steps which were independent stay so.
+        let (steps, mut document) = (bare::normalised(written.to_vec(), catalog, !is_revision)?, catalog.clone());
         document.apply(&if is_revision { Edit::ReplaceSteps { steps } } else { landing(steps, task, catalog) })?;
         Ok(Plan { diagnostics: self.checker.check(&document), document })
     }

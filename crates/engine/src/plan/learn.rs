@@ -179,7 +179,8 @@ impl Reviser<'_> {
                 Verdict::NotRun { message } => return Err(ReviseError::NotRun(message)),
                 Verdict::Cancelled => return Err(ReviseError::NotRun("The tests were stopped.".to_owned())),
             };
-            complaints.push(format!("- With the input {}, {fault}", excerpt(&case.input().to_string(), LONGEST_EVIDENCE)));
+            complaints
+                .push(format!("- With the input {}, {fault}", excerpt(&case.input().to_string(), LONGEST_EVIDENCE)));
         }
         Ok((all.len() - complaints.len(), complaints))
     }

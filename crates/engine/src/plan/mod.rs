@@ -2,20 +2,28 @@
 
 mod attempt;
 mod dialogue;
+mod difference;
+mod learn;
 mod lookup;
 mod mend;
+mod merge;
 mod offer;
 mod options;
+mod pairing;
 mod prompt;
 mod read;
 mod reply_schema;
+mod saved;
 mod signature;
 
 use serde_json::Value;
 
 pub use attempt::{Attempt, Event};
+pub use difference::{ChangeKind, Revision, StepChange};
+pub use learn::{Examiner, Learnt, MAX_TEST_REPAIRS, ReviseError, Reviser, fix_instruction};
 pub use options::{Lookups, Options, Syntax};
 pub use read::Unreadable;
+pub use saved::reuse;
 
 use self::{dialogue::Dialogue, prompt::Prompter};
 use crate::{

@@ -101,9 +101,11 @@ impl Prompter<'_> {
         let steps: Vec<Value> = self.catalog.steps().iter().map(|step| step.json().clone()).collect();
         let task = self.catalog.task().map(|task| format!("Task: {task}\n")).unwrap_or_default();
         format!(
-            "{task}Current plan:\n{}\nChange: {}\nAnswer with the whole new plan. Keep the other calls and their names exactly as they are.",
+            "{task}Current plan:\n{}\nChange: {}\nAnswer with the whole new plan. Keep the other calls and their names exactly as they are. \
+             To take away a condition or option, set it to null{}.",
             self.written(&steps),
-            self.task
+            self.task,
+            if self.options.syntax == Syntax::Calls { ", as in `with when=null`" } else { "" }
         )
     }
 
