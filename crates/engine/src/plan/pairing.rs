@@ -2,33 +2,32 @@
 
 use std::{
     collections::HashMap,
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
 };
 
 use serde_json::{Value, json};
 
 use crate::{
     compare::canonical,
-    document::Document,
+    document::{Document, Step},
     reference::{Alternative, Template},
 };
 
-/// How far upstream two calls are compared, to tell apart those that differ only in what they read.
-const DEPTH: usize = 3;
+const LIKENESSES: usize = 5;
 
 /// For each step of `new`, the index of its counterpart in `old`. The closest likeness is served first.
 pub(super) fn counterparts(old: &Document, new: &Document) -> Vec<Option<usize>> {
     let (old_prints, new_prints) = (fingerprints(old), fingerprints(new));
     let (mut found, mut is_taken) = (vec![None; new.steps().len()], vec![false; old.steps().len()]);
-    let likenesses = (0..=DEPTH).rev().flat_map(|depth| [(Some(depth), true), (Some(depth), false)]);
-    for (depth, by_id) in likenesses.chain([(None, true)]) {
+    let likenesses = (0..LIKENESSES).rev().flat_map(|level| [(Some(level), true), (Some(level), false)]);
+    for (level, by_id) in likenesses.chain([(None, true)]) {
         let mut waiting: HashMap<_, Vec<usize>> = HashMap::new();
         for (index, step) in old.steps().iter().enumerate().rev().filter(|(index, _)| !is_taken[*index]) {
-            let likeness = (depth.map(|depth| old_prints[depth][index]), by_id.then(|| step.id()));
+            let likeness = (level.map(|level| old_prints[level][index]), by_id.then(|| step.id()));
             waiting.entry(likeness).or_default().push(index);
         }
         for (index, step) in new.steps().iter().enumerate() {
-            let likeness = (depth.map(|depth| new_prints[depth][index]), by_id.then(|| step.id()));
+            let likeness = (level.map(|level| new_prints[level][index]), by_id.then(|| step.id()));
             found[index] = found[index].or_else(|| waiting.get_mut(&likeness)?.pop());
         }
         found.iter().flatten().for_each(|index| is_taken[*index] = true);
@@ -36,22 +35,22 @@ pub(super) fn counterparts(old: &Document, new: &Document) -> Vec<Option<usize>>
     found
 }
 
-/// By depth, a hash of each step: first of its tool, then also of its arguments with the hashes of their sources.
-fn fingerprints(document: &Document) -> Vec<Vec<u64>> {
-    let mut prints: Vec<Vec<u64>> = Vec::new();
-    for _ in 0..=DEPTH {
-        let hashes = document.steps().iter().map(|step| {
-            let mut hasher = DefaultHasher::new();
-            step.name().hash(&mut hasher);
-            if let Some(shallower) = prints.last() {
-                let source = |id: &str| document.step_index(id).map_or(id.into(), |index| shallower[index].into());
-                meaning(step.args(), &source).hash(&mut hasher);
-            }
-            hasher.finish()
-        });
-        prints.push(hashes.collect());
-    }
-    prints
+/// Hashes of each step, from the loosest to the closest: of its tool; of that with its arguments and their sources'
+/// tools; with their sources' ids instead, which still agree when a source has changed; and with more of what is upstream.
+fn fingerprints(document: &Document) -> [Vec<u64>; LIKENESSES] {
+    let hashes = |print: &dyn Fn(&Step) -> Value| -> Vec<u64> {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        document.steps().iter().map(|step| hasher.hash_one((step.name(), print(step)))).collect()
+    };
+    let deeper = |prints: &[u64]| {
+        let source = |id: &str| document.step_index(id).map_or(id.into(), |index| prints[index].into());
+        hashes(&|step| meaning(step.args(), &source))
+    };
+    let (tools, by_ids) = (hashes(&|_| Value::Null), hashes(&|step| meaning(step.args(), &|id| id.into())));
+    let calls = deeper(&tools);
+    let with_sources = deeper(&calls);
+    let with_theirs = deeper(&with_sources);
+    [tools, calls, by_ids, with_sources, with_theirs]
 }
 
 /// Whether the two differ in spelling at most, as `2.0` does from `2`, and a reference from itself in braces.
