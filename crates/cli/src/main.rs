@@ -35,6 +35,8 @@ enum Command {
     Test(test::Args),
     /// Have a model plan a task, and print the workflow
     Plan(plan::Args),
+    /// Measure the planner on a data set of tasks with gold plans
+    Eval(eval::Args),
     /// Have a model change a workflow, by an instruction or until its tests pass, and print it
     Revise(Box<revise::Args>),
     /// Print any supported format as a document
@@ -54,6 +56,7 @@ async fn main() -> ExitCode {
         Command::Run(args) => run::run(*args).await,
         Command::Test(args) => test::test(args).await,
         Command::Plan(args) => plan::plan(&args).await,
+        Command::Eval(args) => eval::eval(&args).await,
         Command::Revise(args) => revise::revise(&args).await,
         Command::Import(args) => import::import(&args),
         Command::Mcp(args) => mcp::mcp(args).await,
