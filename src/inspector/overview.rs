@@ -38,7 +38,7 @@ pub fn Overview() -> impl IntoView {
             "The wiring holds. Select a step to change it, or start the workflow from the top bar.".to_owned()
         }
         (false, errors) if !is_inside && errors == blanks(&editor.diagnostics.read()).count() => {
-            format!("Fill in {} here, or when the workflow starts.", counted(errors, "blank"))
+            format!("Fill in {} now, or when the workflow starts.", counted(errors, "blank"))
         }
         (false, errors) => format!("Mend {} before this workflow can start.", counted(errors, "error")),
     };
