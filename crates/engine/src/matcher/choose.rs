@@ -21,6 +21,8 @@ const NAME_COVERED: f64 = 0.1;
 const DESCRIPTION_COVERED: f64 = 0.2;
 const VERB_UNCLAIMED: f64 = 0.2;
 const KINSHIP: f64 = 3.1;
+/// Tools that share more than this are variants of one another, which is no better evidence.
+const CLOSE_KIN: f64 = 0.4;
 const WIREABLE: f64 = 1.9;
 const FEEDS: f64 = 1.0;
 const SENTENCE_FREE: f64 = 0.5;
@@ -31,7 +33,7 @@ const UNASKED_WRITE: f64 = -2.0;
 const CLAUSE_TAKEN: f64 = -2.1;
 const RIVAL: f64 = -0.9;
 const SMALL_CATALOG: f64 = 3.2;
-const FIELD_IN_CLAUSE: f64 = 1.3;
+const FIELD_IN_CLAUSE: f64 = 1.0;
 const VERB_IN_CLAUSE: f64 = 0.1;
 /// How much better the wires must be against the task's order than with it, for them to decide.
 const REORDER: f64 = 0.5;
@@ -66,7 +68,7 @@ pub(super) fn choose<'p, 'a>(task: &Task<'_>, profiles: &'p [&'p Profile<'a>]) -
         for hit in winner.hits.iter().filter(|hit| hit.clause == clause) {
             claimed[hit.word] = hit.weight.max(claimed[hit.word]);
         }
-        let kinship = relevance.kinship(winner.tool);
+        let kinship = Relevance::kinship(profiles, winner.tool);
         for other in &mut open {
             other.kinship = other.kinship.max(kinship[other.tool]);
             other.wireable = other.wireable.max(link(winner.profile, other.profile));
@@ -153,7 +155,7 @@ impl Candidate<'_, '_> {
         let writes = self.profile.tool.is_some_and(|tool| tool.http_method().is_some() && !tool.is_read_only());
         let verb = if has_verb { VERB_UNCLAIMED } else { given(writes, UNASKED_WRITE) };
         let company = given(chosen.is_empty(), FIRST_TOOL)
-            + KINSHIP * self.kinship
+            + KINSHIP * self.kinship.min(CLOSE_KIN)
             + WIREABLE * self.wireable
             + FEEDS * self.feeds
             + TWIN * self.twin;

@@ -13,7 +13,7 @@ use super::{
     mentions::mentions,
     profile::{Port, Profile},
     task::Task,
-    terms::{Term, has_any, is_among, terms},
+    terms::{Term, has_any, is_among, shared, terms},
     wires::{Source, assign},
 };
 use crate::{
@@ -65,6 +65,7 @@ impl<'p, 'a> Drafter<'p, 'a> {
         for literal in &literals {
             inputs[literal.input].path.set(&mut args, literal.values[0].clone());
         }
+        self.repeat_arguments(inputs, &mut args, false);
         // Only what goes to a reader can be made of whatever there is to tell.
         if [&choice.profile.name, &choice.profile.description].iter().any(|terms| has_any(terms, TELLING)) {
             self.tell_unread(inputs, &mut args);
@@ -166,23 +167,35 @@ impl<'p, 'a> Drafter<'p, 'a> {
         })
     }
 
-    /// Maps the run's result. A field with no source of its own repeats the argument of that name.
+    /// Gives a port that has nothing better than the run's input the value of an earlier argument of its name and type,
+    /// so that a city named once goes to every step. A step takes only what it needs; the run's result takes all.
+    fn repeat_arguments(&self, ports: &[Port<'_>], args: &mut Value, is_result: bool) {
+        let from_input = format!("source: {INPUT_ID}.");
+        for port in ports.iter().filter(|port| is_result || (port.is_required && shared(&port.name, &port.topic) > 0.0))
+        {
+            let is_same = |other: &&Port<'_>| {
+                let has_same = |keyword| other.schema.node.get(keyword) == port.schema.node.get(keyword);
+                other.path == port.path
+                    && other.kind == port.kind
+                    && ["items", "enum", "pattern"].into_iter().all(has_same)
+            };
+            let mut earlier =
+                self.sources[1..].iter().zip(&self.steps).rev().filter(|(source, _)| source.subject.is_empty());
+            let same =
+                earlier.find_map(|(source, step)| source.profile.inputs.iter().find(is_same)?.path.get(&step["args"]));
+            let is_from_input =
+                port.path.get(args).and_then(Value::as_str).is_some_and(|old| old.starts_with(&from_input));
+            if let Some(value) = same.filter(|_| is_from_input || is_blank(port, args)) {
+                port.path.set(args, value.clone());
+            }
+        }
+    }
+
+    /// Maps the run's result.
     fn finish(&mut self, fields: &[Port<'_>]) {
         let against: Vec<f64> = fields.iter().map(|field| given(!field.is_required, -0.5)).collect();
         let mut args = self.wire(fields, &against);
-        for field in fields {
-            let same = self.sources[1..].iter().zip(&self.steps).rev().find_map(|(source, step)| {
-                let is_same = |port: &&Port<'_>| {
-                    port.path == field.path
-                        && port.schema.node["items"] == field.schema.node["items"]
-                        && port.kind == field.kind
-                };
-                source.profile.inputs.iter().find(is_same)?.path.get(&step["args"])
-            });
-            if let Some(value) = same.filter(|_| is_blank(field, &args)) {
-                field.path.set(&mut args, value.clone());
-            }
-        }
+        self.repeat_arguments(fields, &mut args, true);
         self.tell_unread(fields, &mut args);
         self.steps.push(json!({"name": OUTPUT_ID, "args": args}));
     }

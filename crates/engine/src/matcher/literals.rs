@@ -75,7 +75,11 @@ impl Reader<'_> {
                 let order = IN_ORDER * words.start as f64 / self.task.words.len() as f64
                     * (input as f64 / inputs.len() as f64 - 1.0);
                 let evidence = form + order + self.placement(port, &words, choice.clause);
-                if evidence > 0.0 {
+                // In "place an order", "place" names the tool and not the status `placed`.
+                let first = &self.task.words[words.start].terms;
+                if evidence > 0.0
+                    && (first.is_empty() || first.first() != choice.profile.name.first() || port.is_required)
+                {
                     open.push(Literal { input, values, words, evidence });
                 }
             });

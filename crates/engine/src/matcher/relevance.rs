@@ -4,20 +4,22 @@ use super::{best_first, profile::Profile, task::Task, terms::Term, wires::link};
 
 // What a term counts for, by where the tool has it. In the tool's name it counts for 1.
 pub(super) const IN_DESCRIPTION: f64 = 0.7;
-const IN_FIELD_NAME: f64 = 0.5;
-const IN_FIELD_DESCRIPTION: f64 = 0.3;
+const IN_FIELD_NAME: f64 = 0.6;
+const IN_FIELD_DESCRIPTION: f64 = 0.45;
 /// A small catalog says little about which words are rare, so it counts as having this many tools more.
 const UNSEEN_TOOLS: f64 = 20.0;
 
-const LENGTH_DAMPING: f64 = 0.01;
-const LIST_NAME: f64 = 1.0;
-const LIST_DESCRIPTION: f64 = 0.5;
+/// The rarity assumed of a term that the task lacks.
+const MISSING_TERM: f64 = 0.6;
+const LENGTH_DAMPING: f64 = 0.025;
+const LIST_NAME: f64 = 0.4;
+const LIST_DESCRIPTION: f64 = 0.2;
 const LIST_KINSHIP: f64 = 2.0;
 const LIST_LINK: f64 = 0.5;
-const LIST_NEW: f64 = 0.5;
+const LIST_NEW: f64 = 1.5;
 /// The best tools draw others in, by the words that they share and the wires that they could have.
 const LEADERS: usize = 4;
-const MOST_RERANKED: usize = 150;
+const MOST_RERANKED: usize = 250;
 
 pub(super) struct Relevance<'p, 'a> {
     pub profiles: &'p [&'p Profile<'a>],
@@ -85,12 +87,12 @@ impl<'p, 'a> Relevance<'p, 'a> {
     }
 
     /// How much of each tool's vocabulary is also that of `tool`, from 0 to 1.
-    pub fn kinship(&self, tool: usize) -> Vec<f64> {
+    pub fn kinship(profiles: &'p [&'p Profile<'a>], tool: usize) -> Vec<f64> {
         let mut own = Vec::new();
-        visit_terms(self.profiles[tool], &mut |term, _| own.push(term));
-        let kin = Self::of_terms(own, self.profiles);
+        visit_terms(profiles[tool], &mut |term, _| own.push(term));
+        let kin = Self::of_terms(own, profiles);
         let whole = kin.overlap(tool).max(0.01);
-        (0..self.profiles.len()).map(|other| (kin.overlap(other) / whole).min(1.0)).collect()
+        (0..profiles.len()).map(|other| (kin.overlap(other) / whole).min(1.0)).collect()
     }
 
     pub fn shortlist(&self, most: usize) -> Vec<usize> {
@@ -105,6 +107,7 @@ impl<'p, 'a> Relevance<'p, 'a> {
             return (0..most.min(self.profiles.len())).collect();
         }
         let (mut list, mut support) = (Vec::new(), vec![0.0; alone.len()]);
+        let rivals: Vec<&Profile<'_>> = candidates.iter().map(|&tool| self.profiles[tool]).collect();
         let mut covered = vec![0.0_f64; self.asked.len()];
         while list.len() < most.min(candidates.len()) {
             // A term that the list has no tool for counts for more, so that no part of the task is crowded out.
@@ -113,21 +116,18 @@ impl<'p, 'a> Relevance<'p, 'a> {
                 let new: f64 = self.hits[tool].iter().map(new).sum();
                 super::given(!list.contains(&tool), alone[tool] + support[tool] + LIST_NEW * new)
             };
-            let Some(&best) = best_first(&Vec::from_iter(candidates.iter().map(score)), 1).first() else { break };
-            let best = candidates[best];
+            let Some(&place) = best_first(&Vec::from_iter(candidates.iter().map(score)), 1).first() else { break };
+            let best = candidates[place];
             list.push(best);
             self.hits[best].iter().for_each(|&(place, weight)| covered[place] = covered[place].max(weight));
             if list.len() <= LEADERS {
-                let (kinship, leader) = (self.kinship(best), self.profiles[best]);
-                for &tool in &candidates {
+                let (kinship, leader) = (Relevance::kinship(&rivals, place), self.profiles[best]);
+                for (&tool, kinship) in candidates.iter().zip(kinship) {
                     let wired = link(leader, self.profiles[tool]).max(link(self.profiles[tool], leader));
-                    support[tool] += (LIST_KINSHIP * kinship[tool] + LIST_LINK * wired) / (list.len() as f64).sqrt();
+                    support[tool] += (LIST_KINSHIP * kinship + LIST_LINK * wired) / (list.len() as f64).sqrt();
                 }
             }
         }
         list
     }
 }
-
-/// The rarity assumed of a term that the task lacks.
-const MISSING_TERM: f64 = 0.6;

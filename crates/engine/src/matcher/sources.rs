@@ -27,7 +27,9 @@ pub struct Wiring {
 pub fn auto_wire(document: &Document, step_keys: &[&str]) -> Vec<Wiring> {
     let (mut readers, mut wirings) = (readers(document), Vec::new());
     let wanted: HashSet<&str> = step_keys.iter().copied().collect();
-    for (key, step) in document.keyed_steps().filter(|(key, _)| wanted.contains(key.as_ref())) {
+    // Last to first, so that of two steps that could each feed the other, the earlier one does.
+    let steps: Vec<_> = document.keyed_steps().filter(|(key, _)| wanted.contains(key.as_ref())).collect();
+    for (key, step) in steps.into_iter().rev() {
         let mut inputs = Profile::new("", Some(document.args_schema(step)), None).inputs;
         inputs.retain(|port| port.path.0.len() == 1 && port.path.get(step.args()).is_none_or(|value| value.is_null()));
         if inputs.is_empty() {

@@ -105,7 +105,8 @@ fn evidence(giver: &Profile<'_>, output: usize, to: &Port<'_>, subject: &[Term])
     let (all, tool) = (likeness(&from.all, &to.all), share(&giver.name, &to.all));
     let topic = likeness(&from.topic, &to.topic);
     let about = share(subject, &to.name);
-    if all + tool + about == 0.0 {
+    // An optional `id` or `name` that does not say whose it is would match any other.
+    if all + tool + about == 0.0 || (!to.is_required && to.topic.is_empty()) {
         return None;
     }
     // What the giver itself had to be told is more likely told again than read from its result.
