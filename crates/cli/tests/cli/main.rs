@@ -3,6 +3,7 @@
 mod cases;
 mod debugging;
 mod disk;
+mod eval;
 mod files;
 mod mcp;
 mod openapi;

@@ -143,7 +143,7 @@ fn the_planner_gets_all_of_a_small_catalog_and_the_best_of_a_large_one() {
         (0..2000).map(|index| json!({"name": format!("list{index}"), "description": "Lists the things"})).collect();
     tools.push(json!({"name": "fetchInvoices"}));
     let offered =
-        for_task(&workflow, &[small, source_from("large", &tools, json!({})).unwrap()], "Show the latest invoice");
+        for_task(&workflow, &[small, source_from("large", &tools, json!({})).unwrap()], "List the latest invoice");
     assert_eq!(offered.tools().len(), 21);
     assert!(offered.tool("mine").is_some() && offered.tool("fetchInvoices").is_some() && offered.tool("one").is_none());
 }

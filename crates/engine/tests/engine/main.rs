@@ -25,6 +25,7 @@ mod grouping;
 mod http_layout;
 mod link;
 mod load;
+mod matcher;
 mod mcp;
 mod model;
 mod model_server;
