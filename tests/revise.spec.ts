@@ -44,11 +44,6 @@ test("an instruction gives a diff to accept or reject, and leaves the other step
   await expect(proposal(page)).toContainText("left out approve of send. It is kept.");
   for (const [id, word] of [["w", "changed"], ["alert", "added"], ["birds", "removed"]]) await expect(drawn(page, id)).toContainText(word);
   await expectAccessible(page, "dialog");
-  await page.screenshot({ path: "/tmp/e-diff.png" });
-  await page.setViewportSize({ width: 420, height: 800 });
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.screenshot({ path: "/tmp/e-phone.png" });
-  await page.setViewportSize({ width: 1280, height: 800 });
   await button(page, "Reject").click();
   expect(await exported(page)).toEqual(before);
 
@@ -84,7 +79,6 @@ test("Fix this sends the real error, and can switch to a tool of the catalog", a
   await header(page, "Run").click();
   await goOn(page);
   await expect(status(page)).toContainText("Failed");
-  await page.screenshot({ path: "/tmp/e-fix.png" });
   await panel(page).getByRole("button", { name: "Fix this" }).click();
   await expect(changes(page)).toHaveText([/changed w.*"get_weather" → "get_weather_report"/s]);
   for (const words of ["no weather station", "weather?city=Longyearbyen", "get_weather_report"]) {
@@ -115,7 +109,6 @@ test("a workflow is repaired until its tests pass, and no write is sent unasked"
     if (answer === "Cancel") await expect(page.getByRole("alert")).toContainText("The tests were not run");
   }
   await expect(proposal(page)).toContainText("1 of 1 case passed");
-  await page.screenshot({ path: "/tmp/e-tests.png" });
   expect(writes()).toBe(1);
   expect(model.chats[0].messages.at(-1)!.content).toContain('sky: expected "Rainy", got "Sunny" (from w)');
   await button(page, "Accept").click();
@@ -137,7 +130,6 @@ test("a saved plan is reused for the same task, unless it is a stranger's", asyn
   await planTask(page, "Report");
   await expect(page.getByText("Reused the plan of “Report”")).toBeVisible();
   await expect(step).toContainText("Oslo");
-  await page.screenshot({ path: "/tmp/e-reuse.png" });
   expect(model.chats).toHaveLength(1);
   await button(page, "Plan afresh").click();
   await expect(step).toContainText("Tokyo");
