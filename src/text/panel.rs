@@ -13,6 +13,13 @@ use crate::{
     ui::{Icon, Prose, Tone, counted},
 };
 
+/// Lines are drawn in blocks, so that a keystroke redraws one block and not the whole text.
+const BLOCK_LINES: usize = 50;
+
+fn blocks_of(text: &str) -> Vec<String> {
+    text.split('\n').collect::<Vec<_>>().chunks(BLOCK_LINES).map(|lines| lines.join("\n")).collect()
+}
+
 /// The worst problem of a line.
 #[derive(Clone, PartialEq)]
 struct Mark {
@@ -74,10 +81,22 @@ pub fn view(sheet: Sheet) -> impl IntoView {
         let caret = field.selection_start().ok().flatten().unwrap_or_default() as usize;
         current.set(1 + field.value().encode_utf16().take(caret).filter(|unit| *unit == u16::from(b'\n')).count());
     };
-    let rows = move || {
-        let (text, marks) = (sheet.text.read(), marks.read());
-        text.split('\n').zip(1..).map(|(line, number)| row(number, line, marks.get(&number), current)).collect_view()
+    let blocks = Memo::new(move |_| blocks_of(&sheet.text.read()));
+    let block_count = Memo::new(move |_| blocks.read().len());
+    let block = move |index: usize| {
+        let numbers = index * BLOCK_LINES + 1..(index + 1) * BLOCK_LINES + 1;
+        let content = Memo::new(move |_| {
+            let marks: BTreeMap<_, _> =
+                marks.read().range(numbers.clone()).map(|(line, mark)| (*line, mark.clone())).collect();
+            (blocks.read().get(index).cloned().unwrap_or_default(), marks)
+        });
+        move || {
+            let (text, marks) = content.get();
+            let lines = text.split('\n').zip(index * BLOCK_LINES + 1..);
+            lines.map(|(line, number)| row(number, line, marks.get(&number), current)).collect_view()
+        }
     };
+    let rows = move || (0..block_count.get()).map(block).collect_view();
     let here = Memo::new(move |_| {
         Vec::from_iter(
             problems.read().iter().filter(|(line, _)| *line == current.get()).map(|(_, found)| found.clone()),
