@@ -101,11 +101,14 @@ impl Prompter<'_> {
         let steps: Vec<Value> = self.catalog.steps().iter().map(|step| step.json().clone()).collect();
         let task = self.catalog.task().map(|task| format!("Task: {task}\n")).unwrap_or_default();
         format!(
-            "{task}Current plan:\n{}\nChange: {}\nAnswer with the whole new plan. Keep the other calls and their names exactly as they are. \
-             To take away a condition or option, set it to null{}.",
+            "{task}Current plan:\n{}\nChange: {}\nAnswer with the whole new plan. Keep the other calls and their names exactly as they are.{}",
             self.written(&steps),
             self.task,
-            if self.options.syntax == Syntax::Calls { ", as in `with when=null`" } else { "" }
+            if self.options.syntax == Syntax::Calls {
+                " To take away a condition or option, set it to null, as in `with when=null`."
+            } else {
+                ""
+            }
         )
     }
 

@@ -39,7 +39,8 @@ fn host(plans: Vec<Value>) -> FakeHost {
         Some(tool) => Reply::json(json!({"t": tool.split('?').next()})),
         None => {
             asked += 1;
-            says(Provider::Ollama, &plans[asked.min(plans.len()) - 1].to_string())
+            let plan = &plans[asked.min(plans.len()) - 1];
+            says(Provider::Ollama, &plan.as_str().map_or_else(|| plan.to_string(), str::to_owned))
         }
     })
 }
@@ -84,13 +85,13 @@ fn only_what_differs_changes_and_the_rest_keeps_its_place() {
     let mut before = document(json);
     let mut revision = change(
         &before,
-        json!([
-            {"id": "one", "name": "weather", "args": {"city": "Oslo", "text": 2}},
-            {"id": "b", "name": "report", "args": {"city": "Paris"}},
-            {"id": "mail_a", "name": "sms", "args": {"text": "source: one.output.t"}, "approve": false},
-            {"id": "z", "name": "mail", "args": {"text": "source: b.output.t"}, "when": null},
-            {"id": "a", "name": "sms", "args": {"text": "source: b.output.t"}},
-        ]),
+        json!(
+            "one = weather(city='Oslo', text=2)
+             b = report(city='Paris')
+             mail_a = sms(text=one.t) with approve=false
+             z = mail(text=b.t) with when=null
+             a = sms(text=b.t)"
+        ),
     );
     let expected = [
         "changed b\n  tool: \"weather\" → \"report\"\n  city: \"Rome\" → \"Paris\"",
