@@ -1,9 +1,11 @@
 //! Runs the planner for the open workflow, and puts its plan in place.
 
+use std::{collections::HashSet, sync::Arc};
+
 use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
-    Document, Edit,
+    Document, Edit, Tool,
     catalog::{adopt, for_task},
     matcher,
     model::ModelSettings,
@@ -135,13 +137,22 @@ impl Planning {
     /// How the user wants the model to plan. A workflow from outside may call nothing before its review.
     pub fn options(self) -> Options {
         let chosen = self.connection.preferences.get_untracked();
-        let may_look_up = chosen.allows_lookups && self.editor.trusted.get_untracked();
+        let may_look_up = chosen.allows_lookups && self.editor.trusted.get_untracked() && self.knows_every_tool();
         Options {
-            syntax: chosen.syntax(),
+            syntax: chosen.syntax,
             context_tokens: chosen.context_tokens,
             lookups: may_look_up.then(|| Lookups { base: page_url(), secrets: untrack(|| self.secrets.secrets()) }),
             ..Options::default()
         }
+    }
+
+    /// A review shows only the tools that are called, so any other has to be one of the user's own catalog.
+    fn knows_every_tool(self) -> bool {
+        let (document, sources) = (self.editor.document_untracked(), self.catalog.sources.get_untracked());
+        let url = |tool: &Arc<Tool>| tool.json()["http"]["url"].as_str().map(str::to_owned);
+        let own = sources.iter().flat_map(Document::tools);
+        let known: HashSet<String> = own.chain(document.called_tools()).filter_map(url).collect();
+        document.tools().iter().filter_map(url).all(|url| known.contains(&url))
     }
 
     /// The connected model. If there is none, the dialog that connects one opens.
@@ -240,6 +251,11 @@ impl Planning {
             (Event::Started(attempt), ..) => attempts.push(attempt),
             (Event::Progress(progress), _, Some(current)) => current.record(&progress),
             (Event::Finished(attempt), _, Some(current)) => *current = attempt,
+            (Event::Drafted(unmatched), ..) => {
+                let parts: String = unmatched.iter().map(|part| format!(" No tool matches “{part}”.")).collect();
+                let text = format!("The steps come from matching words, and the model only found values.{parts}");
+                self.editor.notices.show(if parts.is_empty() { Tone::Info } else { Tone::Warning }, text);
+            }
             (event, index, _) => self.notes.write().record(index, event),
         }
     }

@@ -10,16 +10,17 @@ const SMALLEST_CONTEXT: usize = 2048;
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
-    pub plans_in_json: bool,
+    pub syntax: Syntax,
     pub context_tokens: Option<usize>,
     pub allows_lookups: bool,
 }
 
-impl Preferences {
-    pub fn syntax(self) -> Syntax {
-        if self.plans_in_json { Syntax::Json } else { Syntax::Calls }
-    }
-}
+const SYNTAXES: [(Syntax, &str, &str); 4] = [
+    (Syntax::Auto, "auto", "Automatic, by its size"),
+    (Syntax::Calls, "calls", "Calls, one a line"),
+    (Syntax::Json, "json", "A JSON list"),
+    (Syntax::Values, "values", "Only values, for a draft"),
+];
 
 /// The browser refuses to submit the form while the size is not a whole number in range.
 #[component]
@@ -32,9 +33,11 @@ pub fn PreferenceFields(chosen: RwSignal<Preferences>) -> impl IntoView {
                 <div class="row">
                     <label class="field grow">
                         <span class="field-label">"Replies as"</span>
-                        <select on:change=move |event| chosen.write().plans_in_json = event_target_value(&event) == "json">
-                            <option value="calls">"Calls, one a line"</option>
-                            <option value="json" selected=saved.plans_in_json>"A JSON list"</option>
+                        <select on:change=move |event| {
+                            let picked = SYNTAXES.into_iter().find(|(_, value, _)| *value == event_target_value(&event));
+                            chosen.write().syntax = picked.map(|(syntax, ..)| syntax).unwrap_or_default();
+                        }>
+                            {SYNTAXES.map(|(syntax, value, label)| view! { <option value=value selected=syntax == saved.syntax>{label}</option> })}
                         </select>
                     </label>
                     <label class="field grow">
@@ -60,7 +63,7 @@ pub fn PreferenceFields(chosen: RwSignal<Preferences>) -> impl IntoView {
                         />
                         "Let the model call read-only tools while planning"
                     </label>
-                    <p class="hint">"It then sees their results. Never for a workflow from a file or link that you have not reviewed."</p>
+                    <p class="hint">"It then sees their results. Never in a workflow with tools from a file or link that you have not reviewed."</p>
                 </div>
             </div>
         </details>

@@ -33,7 +33,7 @@ enum ProviderName {
 #[command(next_help_heading = "Planner")]
 pub struct PlannerArgs {
     /// The form that the model is asked to answer in. A JSON list is accepted either way
-    #[arg(long, value_enum, default_value = "calls")]
+    #[arg(long, value_enum, default_value = "auto")]
     syntax: SyntaxName,
     /// How many tokens the model can hold [default: shorten the prompt when the server finds it too long]
     #[arg(long, value_name = "TOKENS")]
@@ -48,13 +48,19 @@ pub struct PlannerArgs {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum SyntaxName {
+    /// `values` for a model whose name gives it 3 billion parameters at most, and else `calls`
+    Auto,
     Calls,
     Json,
+    /// Draft without the model, and ask it only for the arguments' values
+    Values,
 }
 
 impl PlannerArgs {
     pub fn options(&self) -> Options {
         let syntax = match self.syntax {
+            SyntaxName::Auto => Syntax::Auto,
+            SyntaxName::Values => Syntax::Values,
             SyntaxName::Calls => Syntax::Calls,
             SyntaxName::Json => Syntax::Json,
         };

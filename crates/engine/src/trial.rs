@@ -23,7 +23,8 @@ pub fn document(tool: &Value, definitions: Option<&Value>, args: &Value) -> Resu
     Ok(Document::from_json(json)?.for_sharing())
 }
 
-fn literal(value: &Value) -> Value {
+/// `value` as arguments that hold no references, whatever its text says.
+pub(crate) fn literal(value: &Value) -> Value {
     match value {
         Value::String(text) => escape(text).into(),
         Value::Array(items) => items.iter().map(literal).collect(),

@@ -65,10 +65,14 @@ fn draft(task: &str, catalog: &Document) -> Outcome {
     let outcome = plan::draft(task, catalog);
     if let Some(plan) = &outcome.plan {
         note("This is a draft made without a model. Read it before you run it.");
-        matcher::draft(task, catalog).uncovered.iter().for_each(|part| note(&format!("No tool matches “{part}”.")));
+        note_uncovered(&matcher::draft(task, catalog).uncovered);
         plan.diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));
     }
     outcome
+}
+
+fn note_uncovered(parts: &[String]) {
+    parts.iter().for_each(|part| note(&format!("No tool matches “{part}”.")));
 }
 
 async fn ask_model(args: &Args, catalog: &Document) -> Result<Outcome, Failure> {
@@ -101,6 +105,10 @@ pub fn report(event: &Event, model: &str) {
         Event::Started(attempt) if attempt.number == 1 => note(&format!("Asking {model} for a plan")),
         Event::Started(attempt) => note(&format!("Asking again (call {})", attempt.number)),
         Event::Mended(fixes) => fixes.iter().for_each(|fix| note(&format!("Fixed without the model: {fix}"))),
+        Event::Drafted(uncovered) => {
+            note("The steps and wires come from matching words, and the model only found values. Read the plan.");
+            note_uncovered(uncovered);
+        }
         Event::LookedUp { call, .. } => note(&format!("Looked up: {call}")),
         Event::Shortlisted { kept, of } => note(&format!("Showing the model {kept} of {of} tools")),
         Event::Progress(Progress::Retry(reason)) => note(reason),

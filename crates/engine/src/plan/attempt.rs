@@ -35,6 +35,8 @@ pub enum Event {
         call: String,
         result: String,
     },
+    /// The steps and wires were drafted without the model. Holds the parts of the task that no tool matched.
+    Drafted(Vec<String>),
     /// The model is shown only this many of the tools.
     Shortlisted {
         kept: usize,

@@ -3,13 +3,14 @@
 use serde_json::Value;
 
 use super::{
-    Attempt, Event, MAX_REPAIRS, Outcome, Plan, PlanError, Syntax, Unreadable, landing,
+    Attempt, Event, MAX_REPAIRS, Outcome, Plan, PlanError, Syntax, Unreadable, drafted, landing,
     lookup::look_up,
     mend::mend,
     offer::Offer,
     prompt::{Prompter, exchange},
     read::{self, Answer},
     reply_schema,
+    values::Gaps,
 };
 use crate::{
     bare,
@@ -17,12 +18,14 @@ use crate::{
     diagnostic::{error_count, has_errors},
     edit::{Edit, EditError},
     host::Host,
+    matcher::{self, Draft},
     model::{Chat, Client, Finish, Message, ModelError, ModelSettings, Progress, Reply},
 };
 
 const LARGEST_MAX_TOKENS: u32 = 16_384;
 /// Not zero, or a model tends to answer a repair with the very same plan.
 const TEMPERATURE: f64 = 0.2;
+const VALUES_MAX_TOKENS: u32 = 2048;
 const MOST_LOOKUPS: usize = 3;
 /// Prose and signatures take about four bytes a token, so this errs on the safe side.
 const BYTES_PER_TOKEN: usize = 3;
@@ -86,6 +89,30 @@ impl<'a> Dialogue<'a> {
         }
     }
 
+    /// One call at most. A model that answers with a whole plan instead is taken at its word.
+    pub async fn fill_draft(mut self) -> Outcome {
+        let Prompter { catalog, task, .. } = self.prompter;
+        let Draft { mut steps, uncovered } = matcher::draft(task, catalog);
+        let gaps = Gaps::of(task, &steps, catalog);
+        if !gaps.is_empty() {
+            let mut attempt = Attempt { number: 1, prompt: gaps.prompt(), ..Attempt::default() };
+            (self.on_event)(Event::Started(attempt.clone()));
+            self.max_tokens = VALUES_MAX_TOKENS;
+            let answer = self.ask(&mut attempt, Some(gaps.reply_schema())).await;
+            let found = answer.as_ref().ok().and_then(|reply| read::values(reply, catalog));
+            let goes_on = found.is_none() && self.take_in(answer, &mut attempt).await;
+            (self.on_event)(Event::Finished(attempt.clone()));
+            self.outcome.attempts.push(attempt);
+            match found {
+                Some(found) => gaps.fill(&mut steps, &found),
+                None if goes_on => return self.hold().await,
+                None => return self.outcome,
+            }
+        }
+        (self.on_event)(Event::Drafted(uncovered));
+        Outcome { attempts: self.outcome.attempts, ..drafted(steps, task, catalog) }
+    }
+
     /// The next prompt and its reply's schema, or `None` if nothing that could be said fits the model.
     fn fitted_prompt(&mut self) -> Option<(Vec<Message>, Option<Value>)> {
         let Prompter { options, catalog, .. } = self.prompter;
@@ -110,7 +137,8 @@ impl<'a> Dialogue<'a> {
         let (messages, started_ms) = (attempt.prompt.clone(), self.host.now_ms());
         let room = self.prompter.options.context_tokens.map(|most| most.saturating_sub(tokens_in(&messages)));
         let max_tokens = room.and_then(|room| u32::try_from(room).ok()).unwrap_or(u32::MAX).min(self.max_tokens);
-        let temperature = if self.repairs == 0 && schema.is_none() { 0.0 } else { TEMPERATURE };
+        let temperature =
+            if self.repairs == 0 && self.prompter.options.syntax != Syntax::Json { 0.0 } else { TEMPERATURE };
         let chat = Chat { messages: &messages, schema: schema.as_ref(), max_tokens, temperature };
         let mut on_progress = |progress: Progress| {
             attempt.record(&progress);

@@ -15,6 +15,7 @@ mod read;
 mod reply_schema;
 mod saved;
 mod signature;
+mod values;
 
 use serde_json::Value;
 
@@ -75,7 +76,7 @@ pub enum PlanError {
     /// Holds what is missing.
     #[error("Not possible with these tools. Missing: {}.", .0.trim_end_matches('.'))]
     Impossible(String),
-    #[error("The draft, made without a model, has {0} {noun} to fill in.", noun = if *.0 == 1 { "blank" } else { "blanks" })]
+    #[error("The draft has {0} {noun} to fill in.", noun = if *.0 == 1 { "blank" } else { "blanks" })]
     HasBlanks(usize),
     #[error("The task does not fit the model's context, even with one tool. Shorten it, or use a larger context.")]
     TooLarge,
@@ -162,6 +163,9 @@ async fn converse(
     match can_plan(prompter.task, prompter.catalog) {
         // A workflow of built-in steps has no tools, and can still be changed.
         Err(error) if error == PlanError::NoTask || !prompter.is_revision => Outcome::failed(error),
+        _ if !prompter.is_revision && prompter.options.syntax.asks_only_for_values(&settings.model) => {
+            Dialogue::new(host, settings, prompter, on_event).fill_draft().await
+        }
         _ => Dialogue::new(host, settings, prompter, on_event).hold().await,
     }
 }
@@ -172,7 +176,11 @@ pub fn draft(task: &str, catalog: &Document) -> Outcome {
     if let Err(error) = can_plan(task, catalog) {
         return Outcome::failed(error);
     }
-    let (steps, mut document) = (matcher::draft(task, catalog).steps, catalog.clone());
+    drafted(matcher::draft(task, catalog).steps, task, catalog)
+}
+
+fn drafted(steps: Vec<Value>, task: &str, catalog: &Document) -> Outcome {
+    let mut document = catalog.clone();
     if steps.iter().all(|step| step["name"] == OUTPUT_ID) {
         return Outcome::failed(PlanError::Impossible("a tool whose name or description has the task's words".into()));
     }

@@ -9,15 +9,36 @@ use crate::http::Secrets;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Syntax {
+    /// [`Self::Values`] for a model whose name gives it 3 billion parameters at most, and else [`Self::Calls`].
     #[default]
+    Auto,
     Calls,
     Json,
+    /// The plan is drafted without the model, which only finds the arguments' values. Changes are asked for in calls.
+    Values,
+}
+
+const SMALL_MODEL_BILLIONS: f64 = 3.0;
+
+impl Syntax {
+    pub(super) fn asks_only_for_values(self, model: &str) -> bool {
+        let billions = |word: &str| match word.split_at_checked(word.len().checked_sub(1)?)? {
+            (number, "b") => number.parse::<f64>().ok(),
+            (number, "m") => {
+                number.parse::<f64>().ok().filter(|millions| *millions >= 50.0).map(|millions| millions / 1000.0)
+            }
+            _ => None,
+        };
+        let name = model.to_lowercase();
+        let size = name.split([':', '-', '_', '/', ' ']).filter_map(billions).reduce(f64::max);
+        self == Self::Values || (self == Self::Auto && size.is_some_and(|size| size <= SMALL_MODEL_BILLIONS))
+    }
 }
 
 #[derive(Debug, Clone)]
 pub struct Options {
     pub syntax: Syntax,
-    /// Show the model the draft that needs no model. Only with [`Syntax::Calls`].
+    /// Show the model the draft that needs no model. Only where it answers in calls.
     pub hints: bool,
     /// Apply the fixes that are certain, instead of asking the model for them.
     pub mends: bool,
@@ -36,6 +57,6 @@ pub struct Lookups {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { syntax: Syntax::Calls, hints: true, mends: true, context_tokens: None, lookups: None }
+        Self { syntax: Syntax::Auto, hints: true, mends: true, context_tokens: None, lookups: None }
     }
 }

@@ -35,7 +35,7 @@ impl Prompter<'_> {
     /// What does not depend on the task comes first, so that a server can reuse its work on that.
     pub fn opening(&self, offer: &Offer<'_>, tools: &[&Tool]) -> Vec<Message> {
         let mut messages = vec![Message::new(Role::System, self.instructions())];
-        if self.options.syntax == Syntax::Calls {
+        if self.options.syntax != Syntax::Json {
             let examples: Vec<Value> = serde_json::from_str(include_str!("examples.json")).unwrap_or_default();
             for example in &examples {
                 let text = |key: &str| example[key].as_str().unwrap_or_default();
@@ -61,12 +61,12 @@ impl Prompter<'_> {
     }
 
     fn hints(&self) -> bool {
-        self.options.hints && self.options.syntax == Syntax::Calls && !self.is_revision
+        self.options.hints && self.options.syntax != Syntax::Json && !self.is_revision
     }
 
     fn instructions(&self) -> String {
         let (rules, examples) = match self.options.syntax {
-            Syntax::Calls => (include_str!("calls_instructions.txt"), ""),
+            Syntax::Auto | Syntax::Calls | Syntax::Values => (include_str!("calls_instructions.txt"), ""),
             Syntax::Json => {
                 let all = include_str!("json_instructions.txt");
                 all.split_at(all.find("\nExample 1").unwrap_or(all.len()))
@@ -104,7 +104,7 @@ impl Prompter<'_> {
             "{task}Current plan:\n{}\nChange: {}\nAnswer with the whole new plan. Keep the other calls and their names exactly as they are.{}",
             self.written(&steps),
             self.task,
-            if self.options.syntax == Syntax::Calls {
+            if self.options.syntax != Syntax::Json {
                 " To take away a condition or option, set it to null, as in `with when=null`."
             } else {
                 ""
@@ -139,14 +139,14 @@ impl Prompter<'_> {
             step.retain(|key, _| key != "after" && key != "pin");
         }
         match self.options.syntax {
-            Syntax::Calls => calls::write_steps(&steps).trim_end().to_owned(),
+            Syntax::Auto | Syntax::Calls | Syntax::Values => calls::write_steps(&steps).trim_end().to_owned(),
             Syntax::Json => json!({"steps": steps}).to_string(),
         }
     }
 
     fn ask_again(&self) -> &'static str {
         match self.options.syntax {
-            Syntax::Calls => "Answer with the whole corrected plan, one call per line.",
+            Syntax::Auto | Syntax::Calls | Syntax::Values => "Answer with the whole corrected plan, one call per line.",
             Syntax::Json => r#"Answer with the whole corrected plan, as JSON only: {"steps": [...]}"#,
         }
     }

@@ -65,6 +65,18 @@ pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unread
     }
 }
 
+/// The values that were asked for, or `None` if the reply is a plan. One that is neither gives no values.
+pub(super) fn values(reply: &Reply, catalog: &Document) -> Option<Map<String, Value>> {
+    let found =
+        next_json(without_reasoning(&reply.text)).and_then(|(span, _)| serde_json::from_str::<Value>(span).ok());
+    let is_known = |step: &Value| step["name"].as_str().is_some_and(|name| catalog.tool(name).is_some());
+    match (answer(reply, catalog), found) {
+        (Ok(Answer::Plan(steps)), _) if steps.iter().any(is_known) => None,
+        (_, Some(Value::Object(found))) => Some(found),
+        _ => Some(Map::new()),
+    }
+}
+
 /// A refusal in other words than the call that was asked for.
 fn refusal_in(text: &str) -> Option<String> {
     if let Ok(json) = serde_json::from_str::<Value>(text) {

@@ -70,7 +70,7 @@ fn any() -> Value {
 }
 
 /// Whether a name can stand in a grammar without escaping, which compilers get wrong.
-fn is_plain(name: &str) -> bool {
+pub(super) fn is_plain(name: &str) -> bool {
     !name.is_empty() && !name.contains(|character: char| character.is_control() || matches!(character, '"' | '\\'))
 }
 

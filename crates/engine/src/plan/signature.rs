@@ -36,6 +36,13 @@ pub(super) fn brief(tool: &Tool, catalog: &Document) -> String {
     format!("{}({})", tool.name(), if tool.input_schema().is_none() { "...".to_owned() } else { fields.join(", ") })
 }
 
+/// Such as `city (string): The town to look up`.
+pub(super) fn wanted(name: &str, schema: Schema<'_>) -> String {
+    let shape = Writer { is_compact: true, ..Writer::default() }.shape(schema, 0).replace("[any]", "list");
+    let line = format!("{name} ({shape}): {}", note(schema.description().unwrap_or_default(), LONGEST_FIELD_NOTE));
+    line.trim_end_matches([':', ' ', '.']).to_owned()
+}
+
 pub(super) fn shape(schema: Schema<'_>) -> String {
     Writer::default().shape(schema, 0)
 }

@@ -2,7 +2,10 @@
 
 use planwire_engine::{
     Document,
-    model::Provider::{Ollama, OpenAi},
+    model::{
+        ModelSettings,
+        Provider::{Ollama, OpenAi},
+    },
     plan::{Event, Lookups, Options, Outcome, PlanError, Syntax, draft, plan_with, revise},
 };
 use serde_json::{Value, json};
@@ -178,4 +181,20 @@ fn a_revision_shows_the_plan_and_keeps_the_task() {
 fn a_draft_counts_its_blanks_and_refuses_what_no_tool_does() {
     assert_eq!(draft("Get the weather.", &catalog()).failure, Some(PlanError::HasBlanks(1)));
     assert!(matches!(draft("Knit mittens.", &catalog()).failure, Some(PlanError::Impossible(_))));
+}
+
+#[test]
+fn a_small_model_is_asked_only_for_values_and_those_that_it_makes_up_are_dropped() {
+    let planned_by = |model: &str, reply: &str| {
+        let (host, settings) = (replying(&[reply]), ModelSettings { model: model.into(), ..settings(Ollama) });
+        let task = "get the weather in oslo and send a text with it";
+        host.block_on(plan_with(&host, &settings, &Options::default(), task, &catalog(), drop))
+    };
+    let found = planned_by("smollm2:1.7b", r#"{"city": "oslo", "days": 7}"#);
+    assert_eq!((&found.failure, found.attempts.len(), &args(&found)[0]), (&None, 1, &json!({"city": "oslo"})));
+    assert_eq!(planned_by("tiny-135M", r#"{"city": "Lima"}"#).failure, Some(PlanError::HasBlanks(1)));
+    assert_eq!(args(&planned_by("smollm2:1.7b", GOOD))[0]["city"], "Oslo");
+    for large in ["llama3.1:8b", "gpt-4o-mini", "qwen3:30b-a3b", "qwen2.5-7b-instruct-1m"] {
+        assert!(question(&planned_by(large, GOOD), 0).starts_with("Tools:"), "{large}");
+    }
 }

@@ -119,3 +119,10 @@ fn a_secret_in_the_query_goes_with_each_page_and_is_never_shown() {
     assert_eq!(ran.host.requests()[1].url, "https://api.test/list?page=2&key=open-sesame");
     assert!(!json!(ran.events).to_string().contains("open-sesame"));
 }
+
+#[test]
+fn a_write_that_succeeds_after_a_timeout_warns_that_it_may_have_landed_twice() {
+    let (mut delays, step) = (vec![1, 500], json!({"name": "write", "timeout_ms": 50, "retry": {"attempts": 2}}));
+    let ran = run(&flow(json!([step])), move |_| Reply::json(json!(1)).after_ms(delays.pop().unwrap()));
+    assert!(ran.events.iter().any(|it| matches!(it, RunEvent::Warning { message, .. } if message.contains("too"))));
+}

@@ -81,6 +81,10 @@ impl Scheduler {
                     self.nodes[index].has_warned = true;
                     self.outbox.push_back(Command::Warn { step: step.id().into(), message });
                 }
+                if self.call(at).may_have_landed && self.call(at).attempts > 1 {
+                    let message = format!("An earlier attempt of `{}` may have taken effect too.", self.id(at));
+                    self.outbox.push_back(Command::Warn { step: step.id().into(), message });
+                }
                 return self.conclude(at, Ok(output));
             }
             Err(failure) => failure,
