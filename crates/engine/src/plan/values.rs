@@ -86,15 +86,20 @@ impl<'a> Gaps<'a> {
     }
 
     pub fn reply_schema(&self) -> Value {
-        let scalar =
-            |kind: Option<Kind>| kind.filter(|kind| !matches!(kind, Kind::Null | Kind::Array)).unwrap_or(Kind::String);
+        let scalar = |kind: Option<Kind>| match kind {
+            Some(Kind::Integer) => "integer",
+            Some(Kind::Number) => "number",
+            Some(Kind::Boolean) => "boolean",
+            Some(Kind::Object) => "object",
+            _ => "string",
+        };
         let property = |gap: &Gap<'_>| {
             let wanted = match gap.field.schema.kind() {
                 Some(Kind::Array) => match gap.field.schema.items().and_then(|items| items.kind()) {
-                    Some(kind) => json!({"type": "array", "items": {"type": scalar(Some(kind)).word()}}),
+                    Some(kind) => json!({"type": "array", "items": {"type": scalar(Some(kind))}}),
                     None => json!({"type": "array", "items": {"type": ["string", "number", "object"]}}),
                 },
-                kind => json!({"type": scalar(kind).word()}),
+                kind => json!({"type": scalar(kind)}),
             };
             (gap.key.clone(), json!({"anyOf": [wanted, {"type": "null"}]}))
         };

@@ -188,7 +188,13 @@ fn a_small_model_is_asked_only_for_values_and_those_that_it_makes_up_are_dropped
     let planned_by = |model: &str, reply: &str| {
         let (host, settings) = (replying(&[reply]), ModelSettings { model: model.into(), ..settings(Ollama) });
         let task = "get the weather in oslo and send a text with it";
-        host.block_on(plan_with(&host, &settings, &Options::default(), task, &catalog(), drop))
+        let outcome = host.block_on(plan_with(&host, &settings, &Options::default(), task, &catalog(), drop));
+        if let schema @ Value::Object(_) = json_body(&host.requests()[0])["format"].take() {
+            let mut compiler = boon::Compiler::new();
+            compiler.add_resource("urn:values", schema).unwrap();
+            compiler.compile("urn:values", &mut boon::Schemas::new()).unwrap();
+        }
+        outcome
     };
     let found = planned_by("smollm2:1.7b", r#"{"city": "oslo", "days": 7}"#);
     assert_eq!((&found.failure, found.attempts.len(), &args(&found)[0]), (&None, 1, &json!({"city": "oslo"})));
