@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{reply_schema::is_plain, signature};
 use crate::{
     document::{Document, OUTPUT_ID},
+    http::as_text,
     model::{Message, Role},
     reference::Template,
     schema::{Field, Kind},
@@ -118,7 +119,7 @@ impl<'a> Gaps<'a> {
                 Value::Bool(_) => field.required || words(field.name).iter().any(|word| said.contains(word)),
                 _ => self.states(value, &said),
             };
-            if is_borne_out && args.get(field.name).is_none() {
+            if is_borne_out && args.get(field.name).is_none_or(|drafted| gives_way(drafted, value, field)) {
                 args[field.name] = crate::trial::literal(value);
             }
         }
@@ -147,6 +148,14 @@ impl<'a> Gaps<'a> {
             Value::Object(fields) => !fields.is_empty() && fields.values().all(|field| self.states(field, said)),
         }
     }
+}
+
+/// The model is better than the draft at telling whose value is whose, and worse at spelling one as a tool wants it.
+fn gives_way(drafted: &Value, found: &Value, field: &Field<'_>) -> bool {
+    let has_set_form = !field.schema.choices().is_empty() || field.schema.keyword("format").is_some();
+    let is_date = drafted.as_str().is_some_and(|text| text.split('-').take(2).map(str::len).eq([4, 2]));
+    let is_padded = drafted.is_string() && as_text(found).to_lowercase().contains(&as_text(drafted).to_lowercase());
+    !(has_set_form || is_date || is_padded)
 }
 
 fn has_wire(value: &Value) -> bool {
