@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Options, Plan, Syntax, Unreadable, offer::Offer, signature};
 use crate::{
     calls,
+    catalog::guidance::Guidance,
     diagnostic::Diagnostic,
     document::{Document, Tool},
     edit::Edit,
@@ -34,19 +35,6 @@ pub(super) struct Prompter<'a> {
 impl Prompter<'_> {
     /// What does not depend on the task comes first, so that a server can reuse its work on that.
     pub fn opening(&self, offer: &Offer<'_>, tools: &[&Tool]) -> Vec<Message> {
-        let mut messages = vec![Message::new(Role::System, self.instructions())];
-        if self.options.syntax != Syntax::Json {
-            let examples: Vec<Value> = serde_json::from_str(include_str!("examples.json")).unwrap_or_default();
-            for example in &examples {
-                let text = |key: &str| example[key].as_str().unwrap_or_default();
-                let draft = if self.hints() { draft_part(text("draft")) } else { String::new() };
-                messages.push(Message::new(
-                    Role::User,
-                    format!("Tools:\n{}\nTask: {}{draft}", text("tools"), text("task")),
-                ));
-                messages.push(Message::new(Role::Assistant, text("answer")));
-            }
-        }
         let mut parts = vec!["Tools:".to_owned()];
         parts.extend(tools.iter().map(|tool| signature::tool(tool, self.catalog, offer.is_compact)));
         for (label, key) in [("Input", "input_schema"), ("Output", "output_schema")] {
@@ -56,8 +44,18 @@ impl Prompter<'_> {
         }
         parts.extend(self.guidance());
         parts.push(if self.is_revision { self.change() } else { format!("Task: {}{}", self.task, self.draft(tools)) });
-        messages.push(Message::new(Role::User, parts.join("\n")));
-        messages
+        vec![Message::new(Role::System, self.instructions()), Message::new(Role::User, parts.join("\n"))]
+    }
+
+    fn examples_in_calls(&self) -> String {
+        let examples: Vec<Value> = serde_json::from_str(include_str!("examples.json")).unwrap_or_default();
+        let written = examples.iter().map(|example| {
+            let [tools, task, draft, answer] =
+                ["tools", "task", "draft", "answer"].map(|key| example[key].as_str().unwrap_or_default());
+            let draft = if self.hints() { draft_part(draft) } else { String::new() };
+            format!("\nExample\nTools:\n{tools}\nTask: {task}{draft}\nAnswer:\n{answer}\n")
+        });
+        written.collect()
     }
 
     fn hints(&self) -> bool {
@@ -66,10 +64,13 @@ impl Prompter<'_> {
 
     fn instructions(&self) -> String {
         let (rules, examples) = match self.options.syntax {
-            Syntax::Auto | Syntax::Calls | Syntax::Values => (include_str!("calls_instructions.txt"), ""),
+            Syntax::Auto | Syntax::Calls | Syntax::Values => {
+                (include_str!("calls_instructions.txt"), self.examples_in_calls())
+            }
             Syntax::Json => {
                 let all = include_str!("json_instructions.txt");
-                all.split_at(all.find("\nExample 1").unwrap_or(all.len()))
+                let (rules, examples) = all.split_at(all.find("\nExample 1").unwrap_or(all.len()));
+                (rules, examples.to_owned())
             }
         };
         let glue: Vec<String> = self.catalog.builtins().map(|tool| signature::brief(tool, self.catalog)).collect();
@@ -87,10 +88,9 @@ impl Prompter<'_> {
 
     /// The catalog's own rules and example plans.
     fn guidance(&self) -> Vec<String> {
-        let guidance = self.catalog.field("guidance").unwrap_or(&Value::Null);
-        let listed = |key: &str| guidance[key].as_array().into_iter().flatten();
-        let rules = listed("rules").filter_map(Value::as_str).map(|rule| format!("Rule: {rule}"));
-        let examples = listed("examples").take(MOST_CATALOG_EXAMPLES).filter_map(|example| {
+        let Guidance { rules, examples } = Guidance::of(self.catalog);
+        let rules = rules.iter().map(|rule| format!("Rule: {rule}"));
+        let examples = examples.iter().take(MOST_CATALOG_EXAMPLES).filter_map(|example| {
             let (task, steps) = (example["task"].as_str()?, example["steps"].as_array()?);
             Some(format!("Example task: {task}\nIts plan:\n{}", self.written(steps)))
         });
