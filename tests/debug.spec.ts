@@ -121,7 +121,8 @@ test("a partial run with a write in flight resumes as a partial run", async ({ p
   await button(page, "Resume").click();
   await button(page, "Take it as done").click();
   await expect(status(page)).toHaveText(/Partial run, up to b · Finished/);
-  expect(mock.requests).toHaveLength(2);
+  // A fetch that the reload cuts off may be followed by a probe of `/`, which asks why it failed.
+  expect(mock.requests.map(({ path }) => path).filter((path) => path !== "/")).toEqual(["/read", "/write"]);
 });
 
 test("a dry run lists the writes inside a loop's body, sends none, and is never offered for resume", async ({ page, mock }) => {

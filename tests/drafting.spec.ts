@@ -178,8 +178,9 @@ test("lookups need leave and a reviewed workflow, and the panel lists them with 
   const model = scriptModel(mock, lookup, slip, lookup, slip, lookup, slip);
   const calls: string[] = [];
   page.on("request", (request) => request.url().includes("samples/weather") && calls.push(request.url()));
+  // Each task differs, or its saved plan would be reused.
   const planAgain = async (chats: number) => {
-    await planTask(page, "Look up Berlin's weather in the database");
+    await planTask(page, `Look up Berlin's weather in the database, take ${chats}`);
     await expect.poll(() => model.chats.length).toBe(chats);
     await expect(button(page, "Plan")).toBeVisible();
   };
