@@ -25,8 +25,9 @@ pub fn Table(root: Arc<Value>, path: Path, name: String) -> impl IntoView {
     let is_numeric = |name: &String| rows.iter().take(ROWS_PER_PAGE).any(|row| row[name].is_number());
     let columns: Vec<(String, bool)> =
         names.into_iter().take(MOST_COLUMNS).map(|name| (name.clone(), is_numeric(name))).collect();
-    let heads: Vec<_> = (columns.iter().cloned())
-        .map(|(name, is_numeric)| view! { <th scope="col" class:numeric=is_numeric>{shortened(&name)}</th> })
+    let heads: Vec<_> = columns
+        .iter()
+        .map(|(name, is_numeric)| view! { <th scope="col" class:numeric=*is_numeric>{shortened(name)}</th> })
         .collect();
     let row = move |index: usize| {
         let row = path.get(&root).map_or(&Value::Null, |rows| &rows[index]);
