@@ -76,8 +76,8 @@ fn the_key_goes_to_an_openai_server_and_not_into_the_document() {
 
 #[test]
 fn a_plan_that_stays_broken_is_still_printed() {
-    let (origin, keys) = model_server(vec![steps("get_wether")]);
-    assert_eq!(plan(&["--url", &origin]).json(1)["steps"], steps("get_wether"));
+    let (origin, keys) = model_server(vec![steps("forecast")]);
+    assert_eq!(plan(&["--url", &origin]).json(1)["steps"], steps("forecast"));
     assert_eq!(keys.lock().unwrap().len(), 6);
 }
 
@@ -85,6 +85,15 @@ fn a_plan_that_stays_broken_is_still_printed() {
 fn a_wrong_choice_of_model_is_bad_usage() {
     let (origin, _) = model_server(Vec::new());
     plan(&["--provider", "openai", "--url", &origin]).assert_failed(2, "The server has: large, small");
-    plan(&["--provider", "none"]).assert_failed(2, "Use ollama or openai");
     finish(&["plan", " ", "--tools", BIRD_REPORT, "--url", &origin], "").assert_failed(2, "The task is empty");
+}
+
+#[test]
+fn with_no_model_a_draft_is_printed_and_called_one() {
+    let task = "Query the database for birds and get the weather for the city, then send an email there.";
+    let ended = finish(&["plan", task, "--tools", BIRD_REPORT, "--provider", "none"], "");
+    let document = ended.json(0);
+    let names: Vec<_> = document["steps"].as_array().unwrap().iter().map(|step| &step["name"]).collect();
+    assert_eq!(names, ["query_database", "get_weather", "send_report_email", "output_model"]);
+    assert!(ended.stderr.contains("without a model"), "{ended:#?}");
 }

@@ -1,6 +1,7 @@
 //! The steps that need no declaration: the glue between APIs.
 
 mod args;
+mod csv_rows;
 mod lists;
 mod numbers;
 mod targets;
@@ -103,7 +104,7 @@ pub fn call(name: &str, args: &Value) -> Result<Value, String> {
         "to_number" => numbers::to_number(args),
         "list_to_text" => text::list_to_text(args),
         "parse_json" => text::parse_json(args),
-        "parse_csv" => text::parse_csv(args),
+        "parse_csv" => csv_rows::parse_csv(args),
         "to_csv" => text::to_csv(args),
         WAIT => Ok(Value::Null),
         _ if DATE_STEPS.contains(&name) => formats::call(name, args.0),

@@ -1,16 +1,12 @@
-//! The built-ins that read and write text: lists, JSON and CSV.
+//! The built-ins that read JSON, and write lists as text and CSV.
 
-use std::{borrow::Cow, collections::HashSet};
+use std::borrow::Cow;
 
-use csv::{ReaderBuilder, WriterBuilder};
+use csv::WriterBuilder;
 use indexmap::IndexSet;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{
-    args::{Args, Outcome, Room},
-    numbers,
-};
-use crate::schema::some_of;
+use super::args::{Args, Outcome, Room};
 
 fn as_text(value: &Value) -> Cow<'_, str> {
     value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
@@ -30,55 +26,8 @@ pub(super) fn parse_json(args: Args<'_>) -> Outcome {
     crate::load::json::parse(text, 0).map_err(|error| format!("`text` is not JSON. {error}"))
 }
 
-fn delimiter(args: Args<'_>) -> Outcome<Option<u8>> {
+pub(super) fn delimiter(args: Args<'_>) -> Outcome<Option<u8>> {
     Ok(args.option("delimiter")?.and_then(|delimiter| delimiter.bytes().next()))
-}
-
-pub(super) fn parse_csv(args: Args<'_>) -> Outcome {
-    let text = args.text("text")?;
-    let reader = |delimiter| ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(text.as_bytes());
-    // Spreadsheets save with semicolons wherever the comma is the decimal mark. The last of equals wins.
-    let width = |delimiter: &u8| reader(*delimiter).headers().map_or(0, csv::StringRecord::len);
-    let mut reader = reader(delimiter(args)?.or_else(|| (*b"\t,;").into_iter().max_by_key(width)).unwrap_or(b','));
-    let columns = columns(reader.headers().map_err(|error| error.to_string())?)?;
-    let (numeric, mark) = (args.names("numbers")?.unwrap_or_default(), args.option("decimal_mark")?);
-    if let Some(name) = numeric.iter().find(|name| !columns.contains(**name)) {
-        let known = some_of(columns.iter().map(|column| format!("`{column}`")));
-        return Err(format!("There is no column `{name}`. The header has {known}."));
-    }
-    let numeric: HashSet<&str> = numeric.into_iter().collect();
-    let (mut rows, mut room) = (Vec::new(), Room::default());
-    // Rows are numbered as a spreadsheet shows them, with the header as the first.
-    for (number, record) in (2_usize..).zip(reader.records()) {
-        let record = record.map_err(|error| error.to_string())?;
-        if record.iter().all(|cell| cell.trim().is_empty()) {
-            continue;
-        }
-        if record.len() != columns.len() {
-            let (found, wanted) = (record.len(), columns.len());
-            return Err(format!(
-                "The header has {wanted} cells, but row {number} has {found}. Check that row's quotes, or set `delimiter`."
-            ));
-        }
-        let cell = |(column, cell): (&String, &str)| {
-            let value = if numeric.contains(column.as_str()) { numbers::read(cell, mark) } else { Ok(cell.into()) };
-            Ok((column.clone(), value.map_err(|cause| format!("In row {number}, column `{column}`: {cause}"))?))
-        };
-        let row = columns.iter().zip(&record).map(cell).collect::<Outcome<Map<_, _>>>()?.into();
-        room.hold(&row)?;
-        rows.push(row);
-    }
-    Ok(Value::Array(rows))
-}
-
-fn columns(header: &csv::StringRecord) -> Outcome<IndexSet<String>> {
-    let mut columns = IndexSet::new();
-    for (number, name) in (1_usize..).zip(header.iter().map(str::trim)) {
-        if !columns.insert(if name.is_empty() { format!("column_{number}") } else { name.to_owned() }) {
-            return Err(format!("The header has two columns named `{name}`. Rename one."));
-        }
-    }
-    if columns.is_empty() { Err("`text` is empty, and CSV needs a header line.".to_owned()) } else { Ok(columns) }
 }
 
 pub(super) fn to_csv(args: Args<'_>) -> Outcome {

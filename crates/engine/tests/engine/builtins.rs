@@ -123,6 +123,13 @@ fn csv_and_json_are_read_as_people_save_them() {
     for text in ["zip,net\n007,\"1,5\"", "\u{feff}zip;net\r\n007;1,5\r\n;\r\n\r\n", "zip\t net\n007\t1,5\n"] {
         assert_eq!(call("parse_csv", json!({"text": text})), rows);
     }
+    for text in ["sep=|\r\nzip|net\r\n007|1,5", "zip; net\n007; 1,5", "zip;net;\n007;1,5;\n"] {
+        assert_eq!(call("parse_csv", json!({"text": text})), rows, "{text}");
+    }
+    assert_eq!(call("parse_csv", json!({"text": "Sales;\n\nzip;net\n007;1,5", "header_line": 3})), rows);
+    for titled in ["Sales\na,b\n1,2", "Sales,,\na,b,c\n1,2,3"] {
+        fails("parse_csv", json!({"text": titled}), "`header_line`");
+    }
     let typed = json!({"text": "zip;net\n007;1,5", "numbers": ["net"], "decimal_mark": ","});
     assert_eq!(call("parse_csv", typed), json!([{"zip": "007", "net": 1.5}]));
     fails("parse_csv", json!({"text": "a,b\n1,2\n3"}), "row 3 has 1");

@@ -187,7 +187,7 @@ fn a_draft_counts_its_blanks_and_refuses_what_no_tool_does() {
 fn a_small_model_is_asked_only_for_values_and_those_that_it_makes_up_are_dropped() {
     let planned_by = |model: &str, reply: &str| {
         let (host, settings) = (replying(&[reply]), ModelSettings { model: model.into(), ..settings(Ollama) });
-        let task = "get the weather in oslo and send a text with it";
+        let task = "oslo, please: get the weather and send a text with it";
         let outcome = host.block_on(plan_with(&host, &settings, &Options::default(), task, &catalog(), drop));
         if let schema @ Value::Object(_) = json_body(&host.requests()[0])["format"].take() {
             let mut compiler = boon::Compiler::new();
