@@ -174,7 +174,7 @@ test("an end takes the result's fields, and a write that races it is given an or
   await button(page, "Wait for end").click();
   await expect(node(page, "write")).not.toHaveAttribute("data-problem");
   await run(page);
-  await expect(status(page)).toContainText("Succeeded");
+  await expect(status(page)).toContainText("Ended early at end");
   await expect(panel(page)).toContainText("enough");
   expect(written(mock)).toEqual([]);
 });

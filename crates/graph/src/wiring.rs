@@ -7,6 +7,7 @@ use planwire_engine::{
     builtin::is_builtin,
     check::{loop_over, wire_fit},
     document::INPUT_ID,
+    schema::{Kind, Schema},
 };
 
 use crate::{
@@ -222,6 +223,11 @@ impl Wiring {
         let schema = if is_forward { Some(document.args_schema(step)) } else { document.output_schema_of(&key) };
         // A built-in's optional arguments are settings, which any text would fit.
         let offered = schema.iter().flat_map(|schema| schema.fields()).filter(|it| it.required || !is_builtin(tool));
+        // A number or boolean also fits as text, but is no date, address or CSV.
+        let given = self.reference(self.anchor).filter(|_| is_forward && is_builtin(tool));
+        let given = given.and_then(|from| document.output_schema_of(&from.step)?.descend(&from.path).kind());
+        let is_text = |schema: Schema<'_>| schema.kind() == Some(Kind::String) || !schema.choices().is_empty();
+        let offered = offered.filter(|it| given.is_none_or(|kind| kind == Kind::String) || !is_text(it.schema));
         let mut fields: Vec<Option<&str>> = offered.map(|field| Some(field.name)).collect();
         if fields.is_empty() && !is_forward {
             fields.push(None);
