@@ -1,8 +1,8 @@
 //! The label on a plan that was made without a model. It is a key of the workflow, so it is saved, shared and undone with it.
 
 use leptos::prelude::*;
-use planwire_engine::Edit;
-use serde_json::{Value, json};
+pub use planwire_engine::plan::draft_label as label;
+use serde_json::Value;
 
 use super::{
     connection::{Connection, Purpose},
@@ -16,11 +16,6 @@ use crate::{
 };
 
 const KEY: &str = "draft";
-
-/// Labels the workflow as a draft in which these parts of the task matched no tool, or with `None` takes the label off.
-pub fn label(unmatched: Option<Vec<String>>) -> Edit {
-    Edit::SetField { key: KEY.to_owned(), value: unmatched.map(|parts| json!({"unmatched": parts})) }
-}
 
 #[component]
 pub fn DraftNote() -> impl IntoView {

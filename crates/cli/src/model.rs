@@ -38,9 +38,6 @@ pub struct PlannerArgs {
     /// How many tokens the model can hold [default: shorten the prompt when the server finds it too long]
     #[arg(long, value_name = "TOKENS")]
     context: Option<usize>,
-    /// Do not show the model the draft that needs no model
-    #[arg(long)]
-    no_hints: bool,
     /// Leave even the certain fixes to the model
     #[arg(long)]
     no_mends: bool,
@@ -64,7 +61,7 @@ impl PlannerArgs {
             SyntaxName::Calls => Syntax::Calls,
             SyntaxName::Json => Syntax::Json,
         };
-        Options { syntax, hints: !self.no_hints, mends: !self.no_mends, context_tokens: self.context, lookups: None }
+        Options { syntax, mends: !self.no_mends, context_tokens: self.context, lookups: None }
     }
 }
 

@@ -62,10 +62,13 @@ pub async fn plan(args: &Args) -> Result<(), Failure> {
 }
 
 fn draft(task: &str, catalog: &Document) -> Outcome {
-    let outcome = plan::draft(task, catalog);
-    if let Some(plan) = &outcome.plan {
+    let mut outcome = plan::draft(task, catalog);
+    if let Some(plan) = &mut outcome.plan {
         note("This is a draft made without a model. Read it before you run it.");
-        note_uncovered(&matcher::draft(task, catalog).uncovered);
+        let uncovered = matcher::draft(task, catalog).uncovered;
+        note_uncovered(&uncovered);
+        // Setting a field of this name cannot be refused.
+        _ = plan.document.apply(&plan::draft_label(Some(uncovered)));
         plan.diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));
     }
     outcome

@@ -95,5 +95,6 @@ fn with_no_model_a_draft_is_printed_and_called_one() {
     let document = ended.json(0);
     let names: Vec<_> = document["steps"].as_array().unwrap().iter().map(|step| &step["name"]).collect();
     assert_eq!(names, ["query_database", "get_weather", "send_report_email", "output_model"]);
+    assert!(document["draft"].is_object());
     assert!(ended.stderr.contains("without a model"), "{ended:#?}");
 }

@@ -23,14 +23,25 @@ pub(super) fn parse_csv(args: Args<'_>) -> Outcome {
     let reader = |delimiter| ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(text.as_bytes());
     // Spreadsheets save with semicolons wherever the comma is the decimal mark. The last of equals wins.
     let width = |delimiter: &u8| reader(*delimiter).headers().map_or(0, csv::StringRecord::len);
-    let mut reader =
-        reader(delimiter(args)?.or(declared).or_else(|| (*b"\t,;").into_iter().max_by_key(width)).unwrap_or(b','));
+    let separator = delimiter(args)?.or(declared).or_else(|| (*b"\t,;").into_iter().max_by_key(width)).unwrap_or(b',');
+    let mut reader = reader(separator);
     let header = reader.headers().map_err(|error| error.to_string())?.clone();
     let is_chosen = header_line.is_some() || (args.option("delimiter")?.is_some() && header.len() == 1);
     if !is_chosen && is_title(&header, text) {
         return Err(format!(
             "The first line names one column, but the lines below have several. {ABOVE_HEADER} If there is none, set it to 1."
         ));
+    }
+    // The reader takes an open quote to run to the end, where it swallows this extra line too.
+    if text.contains('"') {
+        let extended = format!("{text}\n.");
+        let mut whole = ReaderBuilder::new();
+        let whole = whole.delimiter(separator).flexible(true).has_headers(false).from_reader(extended.as_bytes());
+        if let Some((index, Ok(last))) = whole.into_records().enumerate().last()
+            && last != vec!["."]
+        {
+            return Err(format!("A quote in row {} is never closed.", first.saturating_add(index)));
+        }
     }
     let is_spaced = header.len() > 1 && header.iter().skip(1).all(|name| name.starts_with(' '));
     let columns = columns(&header)?;

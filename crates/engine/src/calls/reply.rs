@@ -12,7 +12,8 @@ use crate::document::Document;
 pub fn read_reply(text: &str, catalog: &Document) -> Result<Vec<Value>, String> {
     let answer = text.rsplit("</think>").next().unwrap_or(text);
     let code = fenced_code(answer, catalog);
-    let text = code.as_deref().unwrap_or(answer);
+    let loose = code.is_none().then(|| last_statement(answer, catalog));
+    let text = code.as_deref().or(loose.as_deref()).unwrap_or(answer);
     let mut parser = Parser::new(text, catalog, true);
     while parser.next_line() {
         let start = parser.at;
@@ -45,7 +46,7 @@ fn fenced_code(answer: &str, catalog: &Document) -> Option<String> {
         if is_inside
             && probe.is_at_code()
             && let Some(start) = block_start.take()
-            && *first.get_or_insert(line.trim()) == line.trim()
+            && restates(first.get_or_insert(line), line)
         {
             lines[blanked..start].fill("");
             blanked = start;
@@ -53,6 +54,33 @@ fn fenced_code(answer: &str, catalog: &Document) -> Option<String> {
         lines.push(if is_inside { line } else { "" });
     }
     first.map(|_| lines.join("\n"))
+}
+
+/// A reply without fences, blanked up to where, after some prose, its plan starts over.
+fn last_statement(answer: &str, catalog: &Document) -> String {
+    let mut lines: Vec<&str> = answer.split('\n').collect();
+    let (mut first, mut follows_prose, mut start) = (None, false, 0);
+    for (index, line) in lines.iter().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
+        let mut probe = Parser::new(line, catalog, true);
+        probe.skip_lead_in();
+        let is_code = probe.is_at_code();
+        if is_code && restates(first.get_or_insert(*line), line) && follows_prose {
+            start = index;
+        }
+        // The later lines of a long call, and comments, are no prose.
+        follows_prose = !is_code && line.starts_with(char::is_alphabetic) && !line.contains('=');
+    }
+    if first.is_some_and(|first| lines[..start].contains(&first)) {
+        lines[..start].fill("");
+    }
+    lines.join("\n")
+}
+
+/// Whether the line is the plan's first once more: the same call, or the same name for a call of the same tool.
+fn restates(first: &str, line: &str) -> bool {
+    let head =
+        |line: &str| line.split_once('(').map(|(head, _)| head.replace(' ', "")).filter(|head| head.contains('='));
+    first.trim() == line.trim() || head(first).is_some_and(|named| head(line) == Some(named))
 }
 
 impl Parser<'_> {

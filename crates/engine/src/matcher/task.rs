@@ -34,6 +34,7 @@ impl<'a> Task<'a> {
         let mut task = Self { text, words: Vec::new(), clauses: Vec::new() };
         let (mut offset, mut sentence) = (0, 0);
         let (mut opens_sentence, mut opens_clause) = (true, true);
+        let mut is_forbidden = false;
         for piece in text.split_inclusive(char::is_whitespace) {
             let is_mark = |character: char| !character.is_alphanumeric();
             let from_word = piece.trim_start_matches(is_mark);
@@ -43,13 +44,19 @@ impl<'a> Task<'a> {
             let is_title = is_among(&lower, "mr mrs ms dr st e.g i.e");
             if !word.is_empty() {
                 let index = task.words.len();
+                let previous = task.words.last().map_or("", |word| &word.lower);
+                // What the task forbids must not count as asking for it.
+                is_forbidden = (is_forbidden && !opens_sentence && !is_among(&lower, "but forget just instead"))
+                    || is_among(&lower, "don't don’t dont never")
+                    || (previous == "do" && lower == "not");
+                let parts = crate::words::words(if is_forbidden { "" } else { word });
                 match task.clauses.last_mut() {
                     Some(clause) if !opens_clause && !is_among(&lower, "and then") => clause.end = index + 1,
                     _ => task.clauses.push(index..index + 1),
                 }
                 task.words.push(Word {
                     text: word,
-                    terms: crate::words::words(word).iter().take(8).filter_map(|part| term(part)).collect(),
+                    terms: parts.iter().take(8).filter_map(|part| term(part)).collect(),
                     lower,
                     start: offset + piece.len() - from_word.len(),
                     clause: task.clauses.len() - 1,

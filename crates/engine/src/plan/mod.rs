@@ -179,6 +179,11 @@ pub fn draft(task: &str, catalog: &Document) -> Outcome {
     drafted(matcher::draft(task, catalog).steps, task, catalog)
 }
 
+/// Marks a workflow as a draft that no model made, with the parts of its task that matched no tool. `None` unmarks it.
+pub fn draft_label(unmatched: Option<Vec<String>>) -> Edit {
+    Edit::SetField { key: "draft".to_owned(), value: unmatched.map(|parts| serde_json::json!({"unmatched": parts})) }
+}
+
 fn drafted(steps: Vec<Value>, task: &str, catalog: &Document) -> Outcome {
     let mut document = catalog.clone();
     if steps.iter().all(|step| step["name"] == OUTPUT_ID) {

@@ -38,8 +38,6 @@ impl Syntax {
 #[derive(Debug, Clone)]
 pub struct Options {
     pub syntax: Syntax,
-    /// Show the model the draft that needs no model. Only where it answers in calls.
-    pub hints: bool,
     /// Apply the fixes that are certain, instead of asking the model for them.
     pub mends: bool,
     /// What the model can hold. Without it, the prompt is shortened once the server finds it too long.
@@ -57,6 +55,6 @@ pub struct Lookups {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { syntax: Syntax::Auto, hints: true, mends: true, context_tokens: None, lookups: None }
+        Self { syntax: Syntax::Auto, mends: true, context_tokens: None, lookups: None }
     }
 }

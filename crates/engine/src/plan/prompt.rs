@@ -9,7 +9,6 @@ use crate::{
     diagnostic::Diagnostic,
     document::{Document, Tool},
     edit::Edit,
-    matcher,
     model::{Message, Role, excerpt},
 };
 
@@ -17,11 +16,9 @@ use crate::{
 const LONGEST_BROKEN_ECHO: usize = 8000;
 const LONGEST_ECHO: usize = 400;
 const MOST_CATALOG_EXAMPLES: usize = 3;
-const BLANK: &str = "\u{2370}";
 
 const JSON_EXTRAS: &str = r#"- A step may have "when": {"left": "source: a.output.count", "op": ">", "right": 0}, or "for_each": "source: a.output.list" with the element as "source: item.output"."#;
 const REFUSING: &str = "- If the tools cannot do the task, answer with one call of impossible(missing: string), saying which tool is missing.";
-const HINTING: &str = "- The Draft comes from matching words. Keep what is right, correct the rest, put a value from the task for each ?, and add the optional arguments that the task gives.";
 const LOOKING: &str = "- If you need to see data before you can plan, answer with calls that only read, and then a call of show(). You get their results, and answer again.";
 
 pub(super) struct Prompter<'a> {
@@ -43,23 +40,18 @@ impl Prompter<'_> {
             parts.extend(shape.map(|shape| format!("{label}: {shape}")));
         }
         parts.extend(self.guidance());
-        parts.push(if self.is_revision { self.change() } else { format!("Task: {}{}", self.task, self.draft(tools)) });
+        parts.push(if self.is_revision { self.change() } else { format!("Task: {}", self.task) });
         vec![Message::new(Role::System, self.instructions()), Message::new(Role::User, parts.join("\n"))]
     }
 
     fn examples_in_calls(&self) -> String {
         let examples: Vec<Value> = serde_json::from_str(include_str!("examples.json")).unwrap_or_default();
         let written = examples.iter().map(|example| {
-            let [tools, task, draft, answer] =
-                ["tools", "task", "draft", "answer"].map(|key| example[key].as_str().unwrap_or_default());
-            let draft = if self.hints() { draft_part(draft) } else { String::new() };
-            format!("\nExample\nTools:\n{tools}\nTask: {task}{draft}\nAnswer:\n{answer}\n")
+            let [tools, task, answer] =
+                ["tools", "task", "answer"].map(|key| example[key].as_str().unwrap_or_default());
+            format!("\nExample\nTools:\n{tools}\nTask: {task}\nAnswer:\n{answer}\n")
         });
         written.collect()
-    }
-
-    fn hints(&self) -> bool {
-        self.options.hints && self.options.syntax != Syntax::Json && !self.is_revision
     }
 
     fn instructions(&self) -> String {
@@ -79,7 +71,6 @@ impl Prompter<'_> {
             (self.options.syntax == Syntax::Json, JSON_EXTRAS),
             (true, glue.as_str()),
             (true, REFUSING),
-            (self.hints(), HINTING),
             (self.options.lookups.is_some(), LOOKING),
         ];
         let extras: Vec<&str> = extras.into_iter().filter(|(applies, _)| *applies).map(|(_, line)| line).collect();
@@ -110,26 +101,6 @@ impl Prompter<'_> {
                 ""
             }
         )
-    }
-
-    fn draft(&self, tools: &[&Tool]) -> String {
-        if !self.hints() {
-            return String::new();
-        }
-        let mut offered = self.catalog.clone();
-        offered.set_tools(tools.iter().map(|tool| Tool::clone(tool).into()).collect());
-        let mut steps = matcher::draft(self.task, &offered).steps;
-        for step in &mut steps {
-            let Some(tool) = step["name"].as_str().and_then(|name| offered.tool(name)) else { continue };
-            let mut given = step["args"].as_object().cloned().unwrap_or_default();
-            // In the signature's order, as a model writes them.
-            let fields = offered.schema(tool.input_schema()).fields().into_iter();
-            let filled = fields.filter_map(|field| {
-                Some((field.name, given.shift_remove(field.name).or(field.required.then(|| BLANK.into()))?))
-            });
-            step["args"] = filled.collect();
-        }
-        draft_part(&self.written(&steps).replace(&format!("\"{BLANK}\""), "?"))
     }
 
     /// Steps in the form that the model answers in. Their order says what `after` would, and pins are no part of a plan.
@@ -172,10 +143,6 @@ impl Prompter<'_> {
         let echo = Some(reply.trim()).filter(|reply| !reply.is_empty()).unwrap_or("(nothing)");
         exchange(excerpt(echo, limit), format!("{unreadable}{advice}\n{}", self.ask_again()))
     }
-}
-
-fn draft_part(draft: &str) -> String {
-    format!("\nDraft:\n{}", if draft.is_empty() { "(no tool matches)" } else { draft })
 }
 
 pub(super) fn exchange(reply: String, request: String) -> [Message; 2] {

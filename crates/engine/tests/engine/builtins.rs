@@ -130,6 +130,8 @@ fn csv_and_json_are_read_as_people_save_them() {
     for titled in ["Sales\na,b\n1,2", "Sales,,\na,b,c\n1,2,3"] {
         fails("parse_csv", json!({"text": titled}), "`header_line`");
     }
+    fails("parse_csv", json!({"text": "a,b\n1,\"x\n2,y\n"}), "row 2 is never closed");
+    fails("parse_date", json!({"text": "03/04/26", "format": "%d/%m/%Y"}), "`%y`");
     let typed = json!({"text": "zip;net\n007;1,5", "numbers": ["net"], "decimal_mark": ","});
     assert_eq!(call("parse_csv", typed), json!([{"zip": "007", "net": 1.5}]));
     fails("parse_csv", json!({"text": "a,b\n1,2\n3"}), "row 3 has 1");

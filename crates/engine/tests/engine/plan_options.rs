@@ -1,4 +1,4 @@
-//! Planning in calls: hints, certain fixes, refusals, lookups, and prompts that have to fit.
+//! Planning in calls: certain fixes, refusals, lookups, and prompts that have to fit.
 
 use planwire_engine::{
     Document,
@@ -72,7 +72,6 @@ fn calls_and_a_json_list_each_cost_one_call_whichever_was_asked_for() {
             assert_eq!(args(&outcome), json!([{"city": "Oslo"}, {"message": "source: w.output.condition"}]));
             assert_eq!(json_body(&host.requests()[0])["format"].is_object(), syntax == Syntax::Json);
             assert!(question(&outcome, 0).contains("Rule: Texts are short."));
-            assert_eq!(question(&outcome, 0).contains("Draft:"), syntax == Syntax::Calls);
         }
     }
 }
@@ -131,7 +130,7 @@ fn a_lookup_needs_leave_and_never_writes() {
 
 #[test]
 fn a_large_catalog_is_shortlisted_to_fit_the_context() {
-    for (context_tokens, most) in [(None, 20), (Some(2200), 19)] {
+    for (context_tokens, most) in [(None, 20), (Some(2000), 19)] {
         let (outcome, events) =
             planned(&replying(&[GOOD]), &Options { context_tokens, ..Options::default() }, &crowd());
         assert!(matches!(events[0], Event::Shortlisted { kept, of: 202 } if kept <= most), "{:?}", events[0]);
@@ -203,4 +202,26 @@ fn a_small_model_is_asked_only_for_values_and_those_that_it_makes_up_are_dropped
     for large in ["llama3.1:8b", "gpt-4o-mini", "qwen3:30b-a3b", "qwen2.5-7b-instruct-1m"] {
         assert!(question(&planned_by(large, GOOD), 0).starts_with("Tools:"), "{large}");
     }
+}
+
+#[test]
+fn a_plan_that_is_said_again_replaces_the_first() {
+    let other = GOOD.replace("Oslo", "Rome");
+    for (reply, city) in [
+        (format!("{GOOD}\nTo recap:\n{GOOD}"), "Oslo"),
+        (format!("```\n{GOOD}\n```\nOops, it should be Rome:\n```\n{other}\n```"), "Rome"),
+    ] {
+        let (outcome, _) = planned(&replying(&[&reply]), &Options::default(), &catalog());
+        assert_eq!(args(&outcome), json!([{"city": city}, {"message": "source: w.output.condition"}]), "{reply}");
+    }
+}
+
+#[test]
+fn a_draft_leaves_out_what_the_task_forbids() {
+    let count =
+        |rest: &str| args(&draft(&format!("Get the weather in Oslo{rest}"), &catalog())).as_array().unwrap().len();
+    assert_eq!(
+        [". Do not send a text.", ", but never send a text.", ". Don't forget to send a text."].map(count),
+        [1, 1, 2]
+    );
 }

@@ -126,3 +126,10 @@ fn a_write_that_succeeds_after_a_timeout_warns_that_it_may_have_landed_twice() {
     let ran = run(&flow(json!([step])), move |_| Reply::json(json!(1)).after_ms(delays.pop().unwrap()));
     assert!(ran.events.iter().any(|it| matches!(it, RunEvent::Warning { message, .. } if message.contains("too"))));
 }
+
+#[test]
+fn a_cursor_that_the_first_reply_lacks_warns() {
+    let repeat = json!({"max": 3, "cursor": {"arg": "after", "from": "source: read.output.nxt"}});
+    let ran = run(&flow(json!([{"name": "read", "repeat": repeat}])), |_| Reply::json(json!({"next": "b"})));
+    assert!(ran.events.iter().any(|it| matches!(it, RunEvent::Warning { message, .. } if message.contains("nxt"))));
+}

@@ -173,3 +173,10 @@ fn a_given_step_is_not_called() {
     let ran = run_as(&document, |run| run.given([("read".to_owned(), json!({"n": 7}).into())]));
     assert_eq!(bodies(&ran), json!([{"n": 7}]));
 }
+
+#[test]
+fn a_dry_run_lists_no_request_made_of_a_fallback() {
+    let second = json!({"id": "second", "name": "write", "args": {"a": "{source: write.output.ok ?? 0}"}});
+    let ran = run_as(&flow(json!([{"name": "write"}, second])), Run::dry);
+    assert_eq!(ran.events.iter().filter(|event| matches!(event, RunEvent::Withheld { .. })).count(), 1);
+}

@@ -61,6 +61,9 @@ impl Moment {
         if let Some(timestamp) = parts.timestamp() {
             return Ok(Self::Instant(timestamp.to_zoned_datetime(TimeZone::UTC)));
         }
+        if format.contains("%Y") && parts.year().is_some_and(|year| (0..100).contains(&year)) {
+            return Err(format!("{} has a year of two digits. Write `%y` for that, not `%Y`.", quoted(text)));
+        }
         let time = parts.hour().or(parts.minute()).map(|_| parts.to_time()).transpose().map_err(misfit)?;
         Self::of(parts.to_date().map_err(misfit)?, time, parts.offset(), parts.iana_time_zone().map(zone).transpose()?)
     }

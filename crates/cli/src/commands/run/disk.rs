@@ -8,6 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use planwire_engine::run::Entry;
 use serde_json::{Map, Value};
 
 const DEFAULT_OUTPUT: &str = "output";
@@ -35,6 +36,15 @@ impl Disk {
         Self { output_dir, store, saved: RefCell::default() }
     }
 
+    /// For a resumed run. A `save_file` step's output is its path, so the journal has the files that are saved.
+    pub fn remember(&self, journal: &[Entry]) {
+        let paths = journal.iter().filter_map(|entry| match entry {
+            Entry::Done { output, .. } => output.value.as_str().filter(|path| Path::new(path).is_file()),
+            _ => None,
+        });
+        self.saved.borrow_mut().extend(paths.map(str::to_owned));
+    }
+
     /// Gives the path that it wrote.
     pub fn save_file(&self, name: &str, text: &str) -> Result<String, String> {
         // Both kinds of slash and a drive's colon, so that a workflow is refused alike on every system.
@@ -54,12 +64,12 @@ impl Disk {
                 path.display()
             ));
         }
-        if self.saved.borrow().contains(name) {
+        if self.saved.borrow().contains(&path.display().to_string()) {
             return Err(format!("This run has already saved `{name}`. Give each file a name of its own."));
         }
         let written = fs::create_dir_all(folder).and_then(|()| replace(&path, text, 0o666));
         written.map_err(|error| format!("Cannot write {}: {error}.", path.display()))?;
-        self.saved.borrow_mut().insert(name.to_owned());
+        self.saved.borrow_mut().insert(path.display().to_string());
         Ok(path.display().to_string())
     }
 

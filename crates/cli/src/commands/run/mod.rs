@@ -79,6 +79,8 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     let opened = args.state.as_ref().map(|path| StateFile::open(path, args.resume)).transpose()?;
     let (state_file, journal) = opened.unzip();
     let options = RunOptions { input: args.input.clone(), journal: journal.unwrap_or_default(), ..options };
+    let disk = Disk::new(args.disk, args.workflow.path());
+    disk.remember(&options.journal);
     let run = args.tools.prepare(&checked, options).map_err(refused)?;
     if args.resume && !agrees(&args.input, &run.state().input) {
         return Err(Failure::usage("The saved run had another input. Leave out --input to resume it."));
@@ -89,7 +91,7 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     answers.cover(&document, run.state(), args.dry_run)?;
     name_hosts(&run.review());
 
-    let operator = Operator::new(answers, state_file, Disk::new(args.disk, args.workflow.path()));
+    let operator = Operator::new(answers, state_file, disk);
     let (mut progress, mut printed) = (Progress::default(), Ok(()));
     let report = |event: RunEvent| {
         if args.events && printed.is_ok() {

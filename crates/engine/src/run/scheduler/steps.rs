@@ -27,6 +27,12 @@ impl Scheduler {
             let reason = format!("The run ended early, at `{}`.", self.document.steps()[end].id());
             return self.end(index, StepState::Skipped { reason });
         }
+        // A fallback would stand in for a reply that a real run has, and give a request that it never sends.
+        if self.is_dry && self.reads_withheld(index) {
+            self.nodes[index].has_withheld = true;
+            let reason = "It depends on a write that this dry run did not send.".to_owned();
+            return self.end(index, StepState::Skipped { reason });
+        }
         if let Err(unresolved) = self.set_up(index) {
             return self.end(index, unresolved.into());
         }
@@ -50,6 +56,12 @@ impl Scheduler {
         } else {
             self.take_up_round(index);
         }
+    }
+
+    fn reads_withheld(&self, index: usize) -> bool {
+        let mut sources =
+            self.document.steps()[index].references().filter_map(|(_, it)| self.document.step_index(&it.step));
+        sources.any(|source| self.nodes[source].has_withheld)
     }
 
     fn set_up(&mut self, index: usize) -> Result<(), Unresolved> {
@@ -176,6 +188,15 @@ impl Scheduler {
             }
             let latest = StepState::Done(reply.clone());
             let resolver = Resolver::new(&self.document, &self.state, &step).with_own_reply(&latest);
+            // With no schema, the checker cannot tell a misspelt cursor from a single page.
+            if let Some(Paging::Cursor { from, .. }) = &repeat.paging
+                && round == 0
+                && self.document.tool(step.name()).is_some_and(|tool| tool.output_schema().is_none())
+                && matches!(resolver.operand(from), Err(Unresolved::Missing(_)))
+            {
+                let message = format!("The first reply has no {}, so it counts as the only page.", from.value);
+                self.outbox.push_back(Command::Warn { step: step.id().into(), message });
+            }
             match node.pager.goes_on(repeat, round + 1, &reply.headers, &resolver) {
                 Ok(true) => node.next += 1,
                 Ok(false) if polls => return self.end(index, latest),
