@@ -78,7 +78,7 @@ fn a_dry_run_lists_each_write_and_names_those_that_depend_on_one() {
         assert_eq!(request.method, "GET");
         echo(request)
     });
-    assert_eq!(paths(&trace, StepRecord::is_withheld), ["each #1/send", "each #2/send", "report", "apart"]);
+    assert_eq!(paths(&trace, StepRecord::is_withheld), ["each #1/send", "each #2/send", "apart"]);
     let request = trace.step("each #2/send").unwrap().withheld.clone().unwrap().request.unwrap();
     assert_eq!(request.body, Some(json!({"n": 2})));
     let dependent = |step: &str, on: &str| DependentWrite { step: step.into(), on: on.into() };
