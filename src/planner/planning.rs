@@ -146,13 +146,18 @@ impl Planning {
         }
     }
 
-    /// A review shows only the tools that are called, so any other has to be one of the user's own catalog.
+    /// A review shows only the tools that are called, so any other that a lookup could call has to be of the user's own
+    /// catalog, or on the page's own server.
     fn knows_every_tool(self) -> bool {
         let (document, sources) = (self.editor.document_untracked(), self.catalog.sources.get_untracked());
         let url = |tool: &Arc<Tool>| tool.json()["http"]["url"].as_str().map(str::to_owned);
         let own = sources.iter().flat_map(Document::tools);
         let known: HashSet<String> = own.chain(document.called_tools()).filter_map(url).collect();
-        document.tools().iter().filter_map(url).all(|url| known.contains(&url))
+        let page = page_url();
+        let is_here =
+            |url: &str| page.as_ref().is_some_and(|page| page.join(url).is_ok_and(|it| it.origin() == page.origin()));
+        let readers = document.tools().iter().filter(|tool| tool.has_safe_method());
+        readers.filter_map(url).all(|url| known.contains(&url) || is_here(&url))
     }
 
     /// The connected model. If there is none, the dialog that connects one opens.
