@@ -217,3 +217,18 @@ test("a task that the tools cannot do says what is missing, and changes nothing"
   await taskBox(page).getByRole("button", { name: "Add tools" }).click();
   await expect(dialog(page)).toHaveAccessibleName("Add tools");
 });
+
+test("a model that is asked only for values fills a draft's blanks, and the page says who made what", async ({ page, mock }) => {
+  const model = scriptModel(mock, { text: '{"city": "lisbon"}' });
+  await firstVisit(page);
+  await connectModel(page, mock.url);
+  await openModelDialog(page);
+  await page.getByText("How it plans").click();
+  await page.getByLabel("Replies as").selectOption("values");
+  await button(page, "Save").click();
+  await planTask(page, "lisbon, please: get the weather");
+  await expect(page.getByText("the model only found values")).toBeVisible();
+  await expect(node(page, "get_weather")).toContainText("lisbon");
+  expect(model.chats).toHaveLength(1);
+  expect(model.chats[0].messages.at(-1)?.content).toContain("Values:\ncity (string)");
+});
