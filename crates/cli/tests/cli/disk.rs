@@ -32,7 +32,8 @@ fn files_are_saved_in_the_output_folder_only() {
     assert_eq!(fs::read_dir(folder.join("output")).unwrap().count(), 1);
 
     let twice = json!([saving("c.txt")[0], {"id": "again", "name": "save_file", "args": saving("c.txt")[0]["args"]}]);
-    run_in(&folder, twice, &[]).assert_failed(1, "already saved");
+    run_in(&folder, twice.clone(), &["--state", "journal"]).assert_failed(1, "already saved");
+    run_in(&folder, twice, &["--state", "journal", "--resume"]).assert_failed(1, "already saved");
 }
 
 #[cfg(unix)]
