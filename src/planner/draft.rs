@@ -1,6 +1,7 @@
 //! The label on a plan that was made without a model. It is a key of the workflow, so it is saved, shared and undone with it.
 
 use leptos::prelude::*;
+use planwire_engine::plan::DRAFT_KEY;
 pub use planwire_engine::plan::draft_label as label;
 use serde_json::Value;
 
@@ -15,14 +16,12 @@ use crate::{
     ui::{Callout, IconButton, Tone, counted, icons},
 };
 
-const KEY: &str = "draft";
-
 #[component]
 pub fn DraftNote() -> impl IntoView {
     let (editor, planning, connection) = (use_editor(), expect_context::<Planning>(), expect_context::<Connection>());
     let unmatched = Memo::new(move |_| {
         let document = editor.content.read();
-        let parts = document.field(KEY)?.get("unmatched")?.as_array()?.iter().filter_map(Value::as_str);
+        let parts = document.field(DRAFT_KEY)?.get("unmatched")?.as_array()?.iter().filter_map(Value::as_str);
         Some(Vec::from_iter(parts.map(|part| format!("“{part}”"))).join(", "))
     });
     let advice = move || match blanks(&editor.diagnostics.read()).count() {

@@ -41,6 +41,9 @@ use crate::{
 /// How often a faulty plan goes back to the model.
 pub const MAX_REPAIRS: usize = 5;
 
+/// The top-level field that [`draft_label`] writes.
+pub const DRAFT_KEY: &str = "draft";
+
 const LONGEST_NAME: usize = 60;
 
 #[derive(Debug, Clone)]
@@ -181,7 +184,12 @@ pub fn draft(task: &str, catalog: &Document) -> Outcome {
 
 /// Marks a workflow as a draft that no model made, with the parts of its task that matched no tool. `None` unmarks it.
 pub fn draft_label(unmatched: Option<Vec<String>>) -> Edit {
-    Edit::SetField { key: "draft".to_owned(), value: unmatched.map(|parts| serde_json::json!({"unmatched": parts})) }
+    Edit::SetField { key: DRAFT_KEY.to_owned(), value: unmatched.map(|parts| serde_json::json!({"unmatched": parts})) }
+}
+
+/// Whether other steps could be rid of it, as opposed to a fault in the tools or schemas.
+fn is_in_steps(found: &Diagnostic) -> bool {
+    found.step.is_some() && found.code != "invalid_schema"
 }
 
 fn drafted(steps: Vec<Value>, task: &str, catalog: &Document) -> Outcome {
@@ -194,8 +202,7 @@ fn drafted(steps: Vec<Value>, task: &str, catalog: &Document) -> Outcome {
         return Outcome::failed(PlanError::NoPlan(Unreadable::NotSteps(error.to_string())));
     }
     let diagnostics = check(&document);
-    let is_in_steps = |found: &&Diagnostic| found.is_error() && found.step.is_some() && found.code != "invalid_schema";
-    let failure = match diagnostics.iter().filter(is_in_steps).count() {
+    let failure = match diagnostics.iter().filter(|found| found.is_error() && is_in_steps(found)).count() {
         0 => has_errors(&diagnostics).then_some(PlanError::BrokenCatalog),
         blanks => Some(PlanError::HasBlanks(blanks)),
     };

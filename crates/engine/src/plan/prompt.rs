@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Options, Plan, Syntax, Unreadable, offer::Offer, signature};
+use super::{Options, Plan, Syntax, Unreadable, is_in_steps, offer::Offer, signature};
 use crate::{
     calls,
     catalog::guidance::Guidance,
@@ -124,8 +124,7 @@ impl Prompter<'_> {
 
     /// The exchange that asks for a plan's problems to be fixed, or `None` if it has no error that a model could fix.
     pub fn repair(&self, written: &[Value], plan: &Plan) -> Option<[Message; 2]> {
-        let is_in_steps = |problem: &&Diagnostic| problem.step.is_some() && problem.code != "invalid_schema";
-        let problems: Vec<&Diagnostic> = plan.diagnostics.iter().filter(is_in_steps).collect();
+        let problems: Vec<&Diagnostic> = plan.diagnostics.iter().filter(|found| is_in_steps(found)).collect();
         problems.iter().find(|problem| problem.is_error())?;
         let lines: Vec<String> = problems.iter().map(|problem| problem_line(problem, &plan.document)).collect();
         let request = format!("The plan has these problems:\n{}\n{}", lines.join("\n"), self.ask_again());

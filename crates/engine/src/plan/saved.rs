@@ -15,7 +15,7 @@ use crate::{
 /// A workflow that is still labelled as a `draft`, made without a model, answers nothing.
 pub fn reuse(saved: &Document, task: &str, catalog: &Document) -> Option<Plan> {
     let is_same_task = saved.task()?.split_whitespace().eq(task.split_whitespace());
-    if !is_same_task || task.trim().is_empty() || saved.steps().is_empty() || saved.field("draft").is_some() {
+    if !is_same_task || task.trim().is_empty() || saved.steps().is_empty() || saved.field(super::DRAFT_KEY).is_some() {
         return None;
     }
     let same = |ours: Option<&Value>, theirs: Option<&Value>| {
