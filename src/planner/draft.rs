@@ -1,8 +1,11 @@
 //! The label on a plan that was made without a model. It is a key of the workflow, so it is saved, shared and undone with it.
 
 use leptos::prelude::*;
-use planwire_engine::plan::DRAFT_KEY;
-pub use planwire_engine::plan::draft_label as label;
+use planwire_engine::{
+    Document, formats, matcher,
+    plan::{self, DRAFT_KEY, Outcome, draft_label as label},
+    schema::PatternNeeds,
+};
 use serde_json::Value;
 
 use super::{
@@ -15,6 +18,34 @@ use crate::{
     run::blanks,
     ui::{Callout, IconButton, Tone, counted, icons},
 };
+
+impl Planning {
+    pub(super) fn draft(self, task: &str, catalog: &Document) {
+        if formats::is_ready() || !PatternNeeds::default().needs_formats(catalog) {
+            return self.draft_now(task, catalog);
+        }
+        // A draft can be made without the second module, and the run reports a failed fetch.
+        let (task, catalog) = (task.to_owned(), catalog.clone());
+        self.run(formats::fetch(), move |_| self.draft_now(&task, &catalog));
+    }
+
+    fn draft_now(self, task: &str, catalog: &Document) {
+        self.clear();
+        match plan::draft(task, catalog) {
+            Outcome { plan: Some(mut plan), .. } => {
+                _ = plan.document.apply(&label(Some(matcher::draft(task, catalog).uncovered)));
+                self.land(&plan);
+            }
+            outcome => self.finish(outcome),
+        }
+    }
+
+    pub(super) fn tell_drafted(self, unmatched: &[String]) {
+        let parts: String = unmatched.iter().map(|part| format!(" No tool matches “{part}”.")).collect();
+        let text = format!("The steps come from matching words, and the model only found values.{parts}");
+        self.editor.notices.show(if parts.is_empty() { Tone::Info } else { Tone::Warning }, text);
+    }
+}
 
 #[component]
 pub fn DraftNote() -> impl IntoView {

@@ -7,16 +7,13 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
     Document, Edit, Tool,
     catalog::{adopt, for_task},
-    formats, matcher,
     model::ModelSettings,
     plan::{self, Attempt, Event, Lookups, Options, Outcome, Plan, PlanError},
-    schema::PatternNeeds,
 };
 
 use super::{
     advice::explain,
     connection::{Connection, Purpose},
-    draft,
     notes::{Notes, repairs_in},
     saved,
 };
@@ -39,7 +36,7 @@ pub struct Failure {
 
 #[derive(Clone, Copy)]
 pub struct Planning {
-    editor: Editor,
+    pub(super) editor: Editor,
     connection: Connection,
     secrets: SecretStore,
     catalog: Catalog,
@@ -99,7 +96,7 @@ impl Planning {
         let open_id = id.clone();
         self.run(async move { saved::find(&task, &catalog, &open_id).await }, move |found| {
             let Some((title, plan)) = found else { return self.start_afresh() };
-            if self.land(&plan, None) {
+            if self.land(&plan) {
                 self.editor.distrust_if_it_may_disclose();
                 let text = format!("Reused the plan of “{title}”, which has the same task and tools.");
                 self.editor.notices.offer(Tone::Success, text, "Plan afresh", move || {
@@ -126,23 +123,6 @@ impl Planning {
             plan::plan_with(&BrowserHost, &settings, &options, &task, &catalog, |event| self.record(event)).await
         };
         self.run(job, move |outcome| self.finish(outcome));
-    }
-
-    fn draft(self, task: &str, catalog: &Document) {
-        if formats::is_ready() || !PatternNeeds::default().needs_formats(catalog) {
-            return self.draft_now(task, catalog);
-        }
-        // A draft can be made without the second module, and the run reports a failed fetch.
-        let (task, catalog) = (task.to_owned(), catalog.clone());
-        self.run(formats::fetch(), move |_| self.draft_now(&task, &catalog));
-    }
-
-    fn draft_now(self, task: &str, catalog: &Document) {
-        self.clear();
-        match plan::draft(task, catalog) {
-            Outcome { plan: Some(plan), .. } => _ = self.land(&plan, Some(matcher::draft(task, catalog).uncovered)),
-            outcome => self.finish(outcome),
-        }
     }
 
     /// How the user wants the model to plan. A workflow from outside may call nothing before its review.
@@ -217,7 +197,7 @@ impl Planning {
         self.failure.set(Some(Failure { message, draft, lacks_tools }));
     }
 
-    fn clear(self) {
+    pub(super) fn clear(self) {
         self.attempts.set(Vec::new());
         self.notes.set(Notes::default());
         self.failure.set(None);
@@ -233,12 +213,10 @@ impl Planning {
     }
 
     /// Puts a plan in place of the steps, with the catalog's tools that it calls, as one undo step, and says whether it could.
-    /// `unmatched` is given for a plan that no model made.
-    fn land(self, plan: &Plan, unmatched: Option<Vec<String>>) -> bool {
+    pub(super) fn land(self, plan: &Plan) -> bool {
         let document = self.editor.document_untracked();
         let copies = adopt(&document, &plan.document, plan.document.steps().iter().map(|step| step.name()));
-        let has_landed =
-            self.editor.apply(Edit::Batch { edits: vec![copies, plan.edit_for(&document), draft::label(unmatched)] });
+        let has_landed = self.editor.apply(Edit::Batch { edits: vec![copies, plan.edit_for(&document)] });
         if has_landed {
             self.editor.leave_to(0);
             self.editor.selection.set(Default::default());
@@ -252,7 +230,7 @@ impl Planning {
         self.failure.set(None);
         // First, so that the draft is fitted to the room that the panel leaves.
         self.editor.panel.set(Some(Panel::Problems));
-        self.land(draft, None);
+        self.land(draft);
     }
 
     fn leave_workflow(self) {
@@ -267,19 +245,15 @@ impl Planning {
             (Event::Started(attempt), ..) => attempts.push(attempt),
             (Event::Progress(progress), _, Some(current)) => current.record(&progress),
             (Event::Finished(attempt), _, Some(current)) => *current = attempt,
-            (Event::Drafted(unmatched), ..) => {
-                let parts: String = unmatched.iter().map(|part| format!(" No tool matches “{part}”.")).collect();
-                let text = format!("The steps come from matching words, and the model only found values.{parts}");
-                self.editor.notices.show(if parts.is_empty() { Tone::Info } else { Tone::Warning }, text);
-            }
+            (Event::Drafted(unmatched), ..) => self.tell_drafted(&unmatched),
             (event, index, _) => self.notes.write().record(index, event),
         }
     }
 
-    fn finish(self, Outcome { plan, failure, attempts }: Outcome) {
+    pub(super) fn finish(self, Outcome { plan, failure, attempts }: Outcome) {
         match (plan, failure) {
             (Some(plan), None) => {
-                if self.land(&plan, None) {
+                if self.land(&plan) {
                     let steps = counted(plan.document.steps().iter().filter(|step| !step.is_output()).count(), "step");
                     let repairs = match repairs_in(&attempts) {
                         0 => String::new(),

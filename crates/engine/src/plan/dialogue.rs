@@ -1,16 +1,15 @@
 //! The exchanges with the model that lead to a plan: the question, lookups, and repairs.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{
-    Attempt, Event, MAX_REPAIRS, Outcome, Plan, PlanError, Syntax, Unreadable, drafted, landing,
+    Attempt, Event, MAX_REPAIRS, Outcome, Plan, PlanError, Syntax, Unreadable, landing,
     lookup::look_up,
     mend::mend,
     offer::Offer,
     prompt::{Prompter, exchange},
     read::{self, Answer},
     reply_schema,
-    values::Gaps,
 };
 use crate::{
     bare,
@@ -18,7 +17,6 @@ use crate::{
     diagnostic::{error_count, has_errors},
     edit::{Edit, EditError},
     host::Host,
-    matcher::{self, Draft},
     model::{Chat, Client, Finish, Message, ModelError, ModelSettings, Progress, Reply},
 };
 
@@ -30,6 +28,14 @@ const MOST_LOOKUPS: usize = 3;
 /// Prose and signatures take about four bytes a token, so this errs on the safe side.
 const BYTES_PER_TOKEN: usize = 3;
 const LEAST_REPLY_TOKENS: usize = 300;
+
+pub(super) enum ValuesReply {
+    Found(Map<String, Value>),
+    /// The model wrote a whole plan instead, which has faults.
+    NeedsRepair,
+    /// It wrote a sound plan, or its server failed.
+    Settled,
+}
 
 pub(super) struct Dialogue<'a> {
     host: &'a dyn Host,
@@ -89,28 +95,27 @@ impl<'a> Dialogue<'a> {
         }
     }
 
-    /// One call at most. A model that answers with a whole plan instead is taken at its word.
-    pub async fn fill_draft(mut self) -> Outcome {
-        let Prompter { catalog, task, .. } = self.prompter;
-        let Draft { mut steps, uncovered } = matcher::draft(task, catalog);
-        let gaps = Gaps::of(task, &steps, catalog);
-        if !gaps.is_empty() {
-            let mut attempt = Attempt { number: 1, prompt: gaps.prompt(), ..Attempt::default() };
-            (self.on_event)(Event::Started(attempt.clone()));
-            self.max_tokens = VALUES_MAX_TOKENS;
-            let answer = self.ask(&mut attempt, Some(gaps.reply_schema())).await;
-            let found = answer.as_ref().ok().and_then(|reply| read::values(reply, catalog));
-            let goes_on = found.is_none() && self.take_in(answer, &mut attempt).await;
-            (self.on_event)(Event::Finished(attempt.clone()));
-            self.outcome.attempts.push(attempt);
-            match found {
-                Some(found) => gaps.fill(&mut steps, &found),
-                None if goes_on => return self.hold().await,
-                None => return self.outcome,
-            }
-        }
-        (self.on_event)(Event::Drafted(uncovered));
-        Outcome { attempts: self.outcome.attempts, ..drafted(steps, task, catalog) }
+    pub async fn ask_for_values(&mut self, prompt: Vec<Message>, schema: Value) -> ValuesReply {
+        let mut attempt = Attempt { number: 1, prompt, ..Attempt::default() };
+        self.tell(Event::Started(attempt.clone()));
+        self.max_tokens = VALUES_MAX_TOKENS;
+        let answer = self.ask(&mut attempt, Some(schema)).await;
+        let reply = match answer.as_ref().ok().and_then(|reply| read::values(reply, self.prompter.catalog)) {
+            Some(found) => ValuesReply::Found(found),
+            None if self.take_in(answer, &mut attempt).await => ValuesReply::NeedsRepair,
+            None => ValuesReply::Settled,
+        };
+        self.tell(Event::Finished(attempt.clone()));
+        self.outcome.attempts.push(attempt);
+        reply
+    }
+
+    pub fn tell(&mut self, event: Event) {
+        (self.on_event)(event);
+    }
+
+    pub fn into_outcome(self) -> Outcome {
+        self.outcome
     }
 
     /// The next prompt and its reply's schema, or `None` if nothing that could be said fits the model.

@@ -3,6 +3,8 @@
 mod attempt;
 mod dialogue;
 mod difference;
+mod draft;
+mod error;
 mod learn;
 mod lookup;
 mod mend;
@@ -21,6 +23,8 @@ use serde_json::Value;
 
 pub use attempt::{Attempt, Event};
 pub use difference::{ChangeKind, Revision, StepChange};
+pub use draft::{DRAFT_KEY, draft, draft_label};
+pub use error::PlanError;
 pub use learn::{Examiner, Learnt, MAX_TEST_REPAIRS, ReviseError, Reviser, fix_instruction};
 pub use options::{Lookups, Options, Syntax};
 pub use read::Unreadable;
@@ -28,23 +32,17 @@ pub use saved::reuse;
 
 use self::{dialogue::Dialogue, prompt::Prompter};
 use crate::{
-    bare,
-    check::check,
-    diagnostic::{Diagnostic, has_errors},
-    document::{Document, OUTPUT_ID},
-    edit::{Edit, EditError},
+    diagnostic::Diagnostic,
+    document::Document,
+    edit::Edit,
     formats,
     host::Host,
-    matcher,
-    model::{ModelError, ModelSettings, excerpt},
+    model::{ModelSettings, excerpt},
     schema::PatternNeeds,
 };
 
 /// How often a faulty plan goes back to the model.
 pub const MAX_REPAIRS: usize = 5;
-
-/// The top-level field that [`draft_label`] writes.
-pub const DRAFT_KEY: &str = "draft";
 
 const LONGEST_NAME: usize = 60;
 
@@ -64,40 +62,18 @@ pub struct Plan {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum PlanError {
-    #[error("The task is empty. Describe what the workflow should do.")]
-    NoTask,
-    #[error("There are no tools to plan with. Add a tool first.")]
-    NoTools,
-    #[error(transparent)]
-    Model(#[from] ModelError),
-    #[error("The model gave no usable plan in {} attempts. {} Reword the task, or use a larger model.", MAX_REPAIRS + 1, .0)]
-    NoPlan(Unreadable),
-    #[error("The plan still has errors after {MAX_REPAIRS} repairs. Fix the draft yourself, or use a larger model.")]
-    StillBroken,
-    #[error("The plan is sound, but the workflow's tools or schemas have errors. Fix those before running it.")]
-    BrokenCatalog,
-    /// Holds what is missing.
-    #[error("Not possible with these tools. Missing: {}.", .0.trim_end_matches('.'))]
-    Impossible(String),
-    #[error("The draft has {0} {noun} to fill in.", noun = if *.0 == 1 { "blank" } else { "blanks" })]
-    HasBlanks(usize),
-    #[error("The task does not fit the model's context, even with one tool. Shorten it, or use a larger context.")]
-    TooLarge,
-}
-
 impl Plan {
-    /// The one edit that puts this plan in `target`: its steps, its task, and a name if `target` has none.
+    /// The one edit that puts this plan in `target`: its steps, its task, its label if it is a draft, and a name if `target` has none.
     pub fn edit_for(&self, target: &Document) -> Edit {
         let steps = self.document.steps().iter().map(|step| step.json().clone()).collect();
-        landing(steps, self.document.task().unwrap_or_default(), target)
+        let label = Edit::SetField { key: DRAFT_KEY.to_owned(), value: self.document.field(DRAFT_KEY).cloned() };
+        Edit::Batch { edits: vec![landing(steps, self.document.task().unwrap_or_default(), target), label] }
     }
 }
 
 fn landing(steps: Vec<Value>, task: &str, target: &Document) -> Edit {
     let set = |key: &str, text: &str| Edit::SetField { key: key.to_owned(), value: Some(text.into()) };
-    let mut edits = vec![Edit::ReplaceSteps { steps }, set("task", task)];
+    let mut edits = vec![Edit::ReplaceSteps { steps }, set("task", task), draft_label(None)];
     if target.name().is_none_or(|name| name.trim().is_empty()) {
         edits.push(set("name", &name_for(task)));
     }
@@ -173,46 +149,16 @@ async fn converse(
         // A workflow of built-in steps has no tools, and can still be changed.
         Err(error) if error == PlanError::NoTask || !prompter.is_revision => Outcome::failed(error),
         _ if !prompter.is_revision && prompter.options.syntax.asks_only_for_values(&settings.model) => {
-            Dialogue::new(host, settings, prompter, on_event).fill_draft().await
+            let Prompter { task, catalog, .. } = prompter;
+            draft::fill_draft(Dialogue::new(host, settings, prompter, on_event), task, catalog).await
         }
         _ => Dialogue::new(host, settings, prompter, on_event).hold().await,
     }
 }
 
-/// A plan made by matching words and types, with no model. What is not evident is left out, as a blank.
-pub fn draft(task: &str, catalog: &Document) -> Outcome {
-    let task = task.trim();
-    if let Err(error) = can_plan(task, catalog) {
-        return Outcome::failed(error);
-    }
-    drafted(matcher::draft(task, catalog).steps, task, catalog)
-}
-
-/// Marks a workflow as a draft that no model made, with the parts of its task that matched no tool. `None` unmarks it.
-pub fn draft_label(unmatched: Option<Vec<String>>) -> Edit {
-    Edit::SetField { key: DRAFT_KEY.to_owned(), value: unmatched.map(|parts| serde_json::json!({"unmatched": parts})) }
-}
-
 /// Whether other steps could be rid of it, as opposed to a fault in the tools or schemas.
 fn is_in_steps(found: &Diagnostic) -> bool {
     found.step.is_some() && found.code != "invalid_schema"
-}
-
-fn drafted(steps: Vec<Value>, task: &str, catalog: &Document) -> Outcome {
-    let mut document = catalog.clone();
-    if steps.iter().all(|step| step["name"] == OUTPUT_ID) {
-        return Outcome::failed(PlanError::Impossible("a tool whose name or description has the task's words".into()));
-    }
-    let landed = bare::from_steps(steps, catalog).map_err(EditError::from);
-    if let Err(error) = landed.and_then(|steps| document.apply(&landing(steps, task, catalog))) {
-        return Outcome::failed(PlanError::NoPlan(Unreadable::NotSteps(error.to_string())));
-    }
-    let diagnostics = check(&document);
-    let failure = match diagnostics.iter().filter(|found| found.is_error() && is_in_steps(found)).count() {
-        0 => has_errors(&diagnostics).then_some(PlanError::BrokenCatalog),
-        blanks => Some(PlanError::HasBlanks(blanks)),
-    };
-    Outcome { plan: Some(Plan { document, diagnostics }), failure, attempts: Vec::new() }
 }
 
 impl Outcome {

@@ -1,0 +1,1 @@
+//! A draft says what it left of its task.

@@ -1,0 +1,1 @@
+//! Choosing among the ways in which an API authenticates.

@@ -1,0 +1,1 @@
+//! Lists that come in pages: recognising them, and reading them whole.

@@ -1,0 +1,1 @@
+//! How the planner finds its tools, and what it tells the model of them.
