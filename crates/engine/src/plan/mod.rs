@@ -5,6 +5,7 @@ mod dialogue;
 mod difference;
 mod draft;
 mod error;
+mod landing;
 mod learn;
 mod lookup;
 mod mend;
@@ -19,8 +20,6 @@ mod saved;
 mod signature;
 mod values;
 
-use serde_json::Value;
-
 pub use attempt::{Attempt, Event};
 pub use difference::{ChangeKind, Revision, StepChange};
 pub use draft::{DRAFT_KEY, draft, draft_label};
@@ -30,21 +29,13 @@ pub use options::{Lookups, Options, Syntax};
 pub use read::Unreadable;
 pub use saved::reuse;
 
-use self::{dialogue::Dialogue, prompt::Prompter};
+use self::{dialogue::Dialogue, landing::landing, prompt::Prompter};
 use crate::{
-    diagnostic::Diagnostic,
-    document::Document,
-    edit::Edit,
-    formats,
-    host::Host,
-    model::{ModelSettings, excerpt},
-    schema::PatternNeeds,
+    diagnostic::Diagnostic, document::Document, formats, host::Host, model::ModelSettings, schema::PatternNeeds,
 };
 
 /// How often a faulty plan goes back to the model.
 pub const MAX_REPAIRS: usize = 5;
-
-const LONGEST_NAME: usize = 60;
 
 #[derive(Debug, Clone)]
 pub struct Outcome {
@@ -60,33 +51,6 @@ pub struct Plan {
     /// The catalog with this plan in it.
     pub document: Document,
     pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Plan {
-    /// The one edit that puts this plan in `target`: its steps, its task, its label if it is a draft, and a name if `target` has none.
-    pub fn edit_for(&self, target: &Document) -> Edit {
-        let steps = self.document.steps().iter().map(|step| step.json().clone()).collect();
-        let label = Edit::SetField { key: DRAFT_KEY.to_owned(), value: self.document.field(DRAFT_KEY).cloned() };
-        Edit::Batch { edits: vec![landing(steps, self.document.task().unwrap_or_default(), target), label] }
-    }
-}
-
-fn landing(steps: Vec<Value>, task: &str, target: &Document) -> Edit {
-    let set = |key: &str, text: &str| Edit::SetField { key: key.to_owned(), value: Some(text.into()) };
-    let mut edits = vec![Edit::ReplaceSteps { steps }, set("task", task), draft_label(None)];
-    if target.name().is_none_or(|name| name.trim().is_empty()) {
-        edits.push(set("name", &name_for(task)));
-    }
-    Edit::Batch { edits }
-}
-
-/// The task's first line, cut at a word.
-fn name_for(task: &str) -> String {
-    let name = excerpt(task.lines().next().unwrap_or_default().trim_end_matches(['.', ' ']), LONGEST_NAME);
-    match name.rsplit_once(' ') {
-        Some((words, _)) if name.ends_with('…') => format!("{}…", words.trim_end_matches(',')),
-        _ => name,
-    }
 }
 
 /// Whether there is anything to ask a model.
