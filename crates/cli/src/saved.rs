@@ -17,8 +17,14 @@ use crate::{
 /// A folder's JSON and YAML files are tried in the order of their names, and those that are no workflows passed over.
 pub fn find(place: &Path, task: &str, catalog: &Document) -> Result<Option<Plan>, Failure> {
     let try_one = |path: &Path, saved: &Document| {
-        reuse(saved, task, catalog)
-            .inspect(|_| note(&format!("Reused the plan in {}. No model was asked.", path.display())))
+        let plan = reuse(saved, task, catalog)?;
+        note(&format!("Reused the plan in {}. No model was asked.", path.display()));
+        if !saved.is_as_planned() {
+            note(
+                "That file has no record of how it was planned, so an edit would not show. Check that it does the task.",
+            );
+        }
+        Some(plan)
     };
     if !place.is_dir() {
         return Ok(try_one(place, &input::open(place, None, &Options::default())?));

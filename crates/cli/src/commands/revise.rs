@@ -83,7 +83,7 @@ fn failed(error: ReviseError) -> Failure {
 
 /// Tools that no step calls stay in the document, for the next revision to choose from.
 fn show(mut document: Document, revision: &Revision) -> Result<(), Failure> {
-    revision.changes.iter().for_each(|change| note(&change.to_string()));
+    revision.in_words(&document).iter().for_each(|change| note(&change.to_string()));
     revision.notes.iter().for_each(|text| note(text));
     if revision.changes.is_empty() {
         note("Nothing changed.");

@@ -1,5 +1,7 @@
 //! `revise` and `plan --reuse`, against a scripted model server and the sample API.
 
+use std::{fs, path::Path};
+
 use serde_json::json;
 
 use crate::{
@@ -50,4 +52,20 @@ fn a_saved_plan_is_reused_with_no_model_call() {
     plan("Something else", &folder).json(0);
     assert_eq!(chats.lock().unwrap().len(), 1);
     plan("Something else", "no-such-folder").assert_failed(2, "no-such-folder");
+}
+
+#[test]
+fn a_plan_that_was_edited_in_its_file_is_planned_afresh() {
+    let steps = json!([{"name": "get_weather", "args": {"city": "Paris"}}]);
+    let (origin, chats) = model_server(vec![steps.clone()]);
+    let tools = Path::new(env!("CARGO_TARGET_TMPDIR")).join("reuse-tools.json");
+    fs::write(&tools, json!({"planwire": 1, "tools": read_json(BIRD_REPORT)["tools"], "steps": []}).to_string())
+        .unwrap();
+    let command = ["plan", "Weather in Paris", "--tools", tools.to_str().unwrap(), "--url", &origin, "--reuse", "-"];
+    let saved = finish(&command[..6], "").json(0).to_string();
+    let reused = finish(&command, &saved);
+    assert!(reused.stderr.contains("Reused") && !reused.stderr.contains("no record"), "{reused:#?}");
+    assert_eq!(chats.lock().unwrap().len(), 1);
+    let edited = saved.replace(r#""city":"Paris""#, r#""city":"Tokyo""#);
+    assert_eq!((&finish(&command, &edited).json(0)["steps"], chats.lock().unwrap().len()), (&steps, 2));
 }

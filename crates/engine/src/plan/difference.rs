@@ -1,12 +1,14 @@
 //! What a revision changes. It is found by comparing the steps, and never taken from the model's word.
 
-use std::fmt;
+mod words;
+
+use std::{collections::HashMap, fmt};
 
 use indexmap::IndexSet;
 use serde_json::Value;
 
+use super::landing::{PLANNED_KEY, adopt_called};
 use crate::{
-    catalog::adopt,
     document::{Document, Step},
     edit::Edit,
     model::excerpt,
@@ -46,6 +48,9 @@ impl Revision {
     pub fn between(before: &Document, document: Document, mut notes: Vec<String>) -> Self {
         let removed = before.keyed_steps().filter(|(key, _)| document.step(key).is_none());
         let mut changes = Vec::new();
+        let approves = |step: Option<&Step>| step.is_some_and(|step| step.json()["approve"] == true);
+        let guarded = before.keyed_steps().filter(|(_, step)| approves(Some(step)));
+        let guarded: HashMap<&str, &str> = guarded.map(|(key, step)| (step.name(), key.as_ref())).collect();
         for (key, _) in document.keyed_steps().chain(removed) {
             let [old, new] = [before, &document].map(|side| side.step(key).map(AsRef::as_ref));
             let kind = match (old, new) {
@@ -53,16 +58,30 @@ impl Revision {
                 (_, None) => ChangeKind::Removed,
                 _ => ChangeKind::Changed,
             };
-            let approves = |step: Option<&Step>| step.is_some_and(|step| step.json()["approve"] == true);
             if approves(old) && !approves(new) {
                 notes.push(format!("`{key}` asks for approval now. With this change, that approval is gone."));
+            } else if let Some(tool) = new.map(Step::name).filter(|tool| old.is_none_or(|old| old.name() != *tool))
+                && let Some(other) = guarded.get(tool).filter(|_| !approves(new))
+            {
+                notes.push(format!("`{key}` calls `{tool}` with no approval, though `{other}` asks for one now."));
             }
-            let details = if old == new { Vec::new() } else { details(old, new) };
+            let details = if old == new { Vec::new() } else { details(old, new, &[], Value::to_string) };
             if !details.is_empty() {
                 changes.push(StepChange { step: key.to_string(), kind, details });
             }
         }
-        Self { document, changes, notes }
+        Self { document, changes, notes: IndexSet::<String>::from_iter(notes).into_iter().collect() }
+    }
+
+    /// The changes from `before` for a person to read: conditions, loops, order and approval are told as sentences.
+    pub fn in_words(&self, before: &Document) -> Vec<StepChange> {
+        let told = |change: &StepChange| {
+            let [old, new] = [before, &self.document].map(|side| side.step(&change.step).map(AsRef::as_ref));
+            let lines = [details(old, new, &words::KEYS, words::value), words::sentences(old, new)].concat();
+            // Words do not tell two spellings of one thing apart.
+            StepChange { details: if lines.is_empty() { change.details.clone() } else { lines }, ..change.clone() }
+        };
+        self.changes.iter().map(told).collect()
     }
 
     /// Adds the user's instruction to the task, so that this still describes the steps. With no task, it would not.
@@ -81,20 +100,27 @@ impl Revision {
         let places = target.layout.iter().filter(|(key, _)| !target.steps().is_empty() && stays(key));
         let task = self.document.task().filter(|task| target.task() != Some(task));
         let mut edits = vec![
-            adopt(target, &self.document, steps.iter().map(|step| step.name())),
+            adopt_called(target, &self.document),
             Edit::ReplaceSteps { steps: steps.iter().map(|step| step.json().clone()).collect() },
             Edit::Move { positions: places.map(|(key, at)| (key.to_string(), *at)).collect() },
         ];
         edits.extend(task.map(|task| Edit::SetField { key: "task".to_owned(), value: Some(task.into()) }));
+        // A workflow that had no steps has been planned on the way.
+        let planned = self.document.field(PLANNED_KEY).filter(|planned| target.field(PLANNED_KEY) != Some(planned));
+        edits.extend(
+            planned.map(|planned| Edit::SetField { key: PLANNED_KEY.to_owned(), value: Some(planned.clone()) }),
+        );
         Edit::Batch { edits }
     }
 }
 
-fn details(old: Option<&Step>, new: Option<&Step>) -> Vec<String> {
-    let shown = |value: &Value| excerpt(&value.to_string(), LONGEST_VALUE);
+/// A line for each argument that differs, and for each such key but those `left_out`.
+fn details(old: Option<&Step>, new: Option<&Step>, left_out: &[&str], write: fn(&Value) -> String) -> Vec<String> {
+    let shown = |value: &Value| excerpt(&write(value), LONGEST_VALUE);
+    let skipped_keys = [&["id", "args"], left_out].concat();
     let is_changed = old.is_some() && new.is_some();
     let mut lines = Vec::new();
-    for (part, skipped) in [(Step::json as fn(&Step) -> &Value, &["id", "args"][..]), (Step::args, &[])] {
+    for (part, skipped) in [(Step::json as fn(&Step) -> &Value, &skipped_keys[..]), (Step::args, &[])] {
         let sides = [old, new].map(|step| step.and_then(|step| part(step).as_object()));
         let keys: IndexSet<&String> = sides.iter().flatten().flat_map(|fields| fields.keys()).collect();
         for key in keys.into_iter().filter(|key| !skipped.contains(&key.as_str())) {

@@ -2,12 +2,16 @@
 
 use std::future::pending;
 
-use super::{Event, Options, PlanError, Revision, merge::merge, plan_with, revise, saved::unpinned};
+use super::{
+    Event, Options, PlanError, Revision,
+    merge::{as_shown, merge},
+    plan_with, revise,
+};
 use crate::{
     cases::{self, Setting, Verdict},
     check::check,
     document::Document,
-    edit::{Edit, EditError},
+    edit::EditError,
     host::Host,
     http::ShownRequest,
     model::{ModelSettings, excerpt},
@@ -62,6 +66,25 @@ pub struct Learnt {
     pub failure: Option<ReviseError>,
 }
 
+/// One try at passing the tests, with what there is to tell beside it.
+#[derive(Clone)]
+struct Version {
+    document: Document,
+    notes: Vec<String>,
+}
+
+impl Version {
+    fn of(document: &Document) -> Self {
+        Self { document: document.clone(), notes: Vec::new() }
+    }
+}
+
+impl From<Revision> for Version {
+    fn from(Revision { document, notes, .. }: Revision) -> Self {
+        Self { document, notes }
+    }
+}
+
 /// The instruction that mends a step. `error` and `request` are as a run shows them, with secrets masked.
 pub fn fix_instruction(step: &str, error: &str, request: Option<&ShownRequest>) -> String {
     let sent = request.map(|ShownRequest { method, url, body, .. }| {
@@ -83,8 +106,7 @@ impl Reviser<'_> {
         document: &Document,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Revision, ReviseError> {
-        let mut shown = document.clone();
-        shown.apply(&Edit::ReplaceSteps { steps: document.steps().iter().map(|step| unpinned(step)).collect() })?;
+        let shown = as_shown(document)?;
         let outcome = revise(self.host, self.settings, self.options, instruction, &shown, on_event).await;
         match (outcome.plan, outcome.failure) {
             (Some(plan), None | Some(PlanError::BrokenCatalog)) => Ok(merge(document, &plan.document)?),
@@ -104,8 +126,8 @@ impl Reviser<'_> {
     ) -> Learnt {
         let mut best = None;
         let failure = self.repair(instruction, document, examiner, on_event, &mut best).await.err();
-        let (passed, version) = best.unwrap_or_else(|| (0, document.clone()));
-        Learnt { revision: Revision::between(document, version, Vec::new()), passed, failure }
+        let (passed, version) = best.unwrap_or_else(|| (0, Version::of(document)));
+        Learnt { revision: Revision::between(document, version.document, version.notes), passed, failure }
     }
 
     async fn repair(
@@ -114,24 +136,25 @@ impl Reviser<'_> {
         document: &Document,
         examiner: &mut impl Examiner,
         on_event: &mut dyn FnMut(Event),
-        best: &mut Option<(usize, Document)>,
+        best: &mut Option<(usize, Version)>,
     ) -> Result<(), ReviseError> {
         let all = cases::all(document);
         all.first().ok_or(ReviseError::NoCases)?;
         all.iter().find_map(|case| case.fault()).map_or(Ok(()), |fault| Err(ReviseError::NotRun(fault)))?;
-        let mut version = document.clone();
+        let mut version = Version::of(document);
         if document.steps().is_empty() {
             let task = document.task().into_iter().chain(instruction).collect::<Vec<_>>().join("\n");
             let outcome = plan_with(self.host, self.settings, self.options, &task, document, &mut *on_event).await;
             outcome.failure.map_or(Ok(()), Err)?;
-            version = outcome.plan.ok_or(ReviseError::Broken)?.document;
+            version.document = outcome.plan.ok_or(ReviseError::Broken)?.document;
         } else if let Some(instruction) = instruction {
             let mut revision = self.change(instruction, document, on_event).await?;
             revision.add_to_task(instruction);
-            version = revision.document;
+            version = revision.into();
         }
         for repairs in 0..=MAX_TEST_REPAIRS {
-            let examined = self.examine(&version, examiner).await;
+            // The tools on offer may be thousands, and a run has no use for those that nothing calls.
+            let examined = self.examine(&version.document.for_sharing(), examiner).await;
             let passed = examined.as_ref().map_or(0, |(passed, _)| *passed);
             if best.as_ref().is_none_or(|(most, _)| passed > *most) {
                 *best = Some((passed, version.clone()));
@@ -145,9 +168,9 @@ impl Reviser<'_> {
                     "The plan fails its tests:\n{}\nCorrect it, so that it works for any input. Do not copy expected values into it.",
                     complaints[..complaints.len().min(MOST_SHOWN)].join("\n")
                 );
-                let revision = self.change(&instruction, &version, on_event).await?;
+                let revision = self.change(&instruction, &version.document, on_event).await?;
                 revision.changes.first().ok_or(ReviseError::Stuck)?;
-                version = revision.document;
+                version = revision.into();
             }
         }
         Err(ReviseError::StillFailing)

@@ -1,117 +1,129 @@
-//! Puts a plan that a model has rewritten back into its workflow, so that only what it meant to change does.
+//! Puts a plan that a model has rewritten back into its workflow. The steps keep their ids and options, and run in the
+//! order that the same lines would have in a fresh plan.
+
+mod keys;
+mod order;
 
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::{
-    Revision,
-    pairing::{counterparts, means_the_same},
-    saved::unpinned,
+use self::{
+    keys::Rewrite,
+    order::{Order, named, runnable},
 };
+use super::{Revision, pairing::counterparts, saved::unpinned};
 use crate::{
-    builtin::is_wait,
-    debug::PIN,
-    document::{Document, ITEM_ID, Step, fresh_id},
+    builtin::{ASK, END, WAIT},
+    document::{Document, Step, default_id, fresh_id},
     edit::{Edit, EditError},
-    sort::Sort,
 };
+
+/// The workflow as the model is to see it. Its lines do not show `after`, so their order has to say it.
+pub(super) fn as_shown(document: &Document) -> Result<Document, EditError> {
+    let mut calls: HashMap<String, usize> = HashMap::new();
+    document.steps().iter().for_each(|step| *calls.entry(default_id(step.name())).or_default() += 1);
+    let is_ambiguous = |step: &Step| !step.is_output() && calls.get(step.id()).is_some_and(|count| *count > 1);
+    let line = |step: Step| unpinned(&if is_ambiguous(&step) { named(&step, step.id()) } else { step });
+    let steps = document.steps().iter().map(|step| Step::clone(step)).collect();
+    with_steps(document, runnable(steps).into_iter().map(line))
+}
 
 /// `document` with the steps of `rewritten`, whose every `after` counts as meant.
 pub(super) fn merge(document: &Document, rewritten: &Document) -> Result<Revision, EditError> {
-    let (old, pairs) = (document.steps(), counterparts(document, rewritten));
-    let mut new_ids = HashSet::new();
-    let mut id_for = |(step, pair): (&Step, &Option<usize>)| match pair {
-        Some(index) => old[*index].id().to_owned(),
-        None if step.is_output() => step.id().to_owned(),
-        None => {
+    let before = runnable(document.keyed_steps().map(|(key, step)| named(step, key)).collect());
+    let echoed = Order::afresh(&Vec::from_iter(before.iter().map(|step| waiting_for(step, []))), document)?;
+    let ids = ids_for(document, rewritten);
+    let merging = Merging { document, echoed, staying: ids.iter().map(String::as_str).collect() };
+
+    let (mut steps, mut notes, mut cleared) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut merged = HashMap::new();
+    let actual = Order::of(before.iter().cloned());
+    let mut is_same = ids.len() == before.len();
+    for (step, id) in rewritten.steps().iter().zip(&ids) {
+        let written = step.with_dependencies_renamed(|id| Some(ids[rewritten.step_index(id)?].clone()));
+        let step = merging.step(id, &written, &mut notes);
+        is_same &= document.step(id).is_some_and(|old| **old == step);
+        is_same &= written.after().all(|other| actual.waits(id, other));
+        if written.json().get("after").is_some() && written.after().next().is_none() {
+            cleared.insert(id.as_str());
+        }
+        let is_unread = |other: &&str| !step.references().any(|(_, read)| read.step == *other);
+        steps.push(waiting_for(&step, written.after().filter(is_unread)));
+        merged.insert(step.id().to_owned(), step);
+    }
+
+    let held = |id: &str| -> Vec<&str> {
+        document.step(id).filter(|_| !cleared.contains(id)).into_iter().flat_map(|old| old.after()).collect()
+    };
+    let mut earlier = HashSet::new();
+    let with_hand_made = |step: Step| {
+        let kept = merging.hand_made(step.id(), held(step.id())).into_iter().filter(|other| earlier.contains(*other));
+        let line = waiting_for(&step, step.after().chain(kept));
+        earlier.insert(step.id().to_owned());
+        line
+    };
+    let lines: Vec<Step> = runnable(steps).into_iter().map(with_hand_made).collect();
+    let order = Order::afresh(&lines, document)?;
+    if is_same && order.is_same_as(&Order::afresh(&before, document)?) {
+        notes.extend(loose_order(document, &order, &actual));
+        return Ok(Revision::between(document, document.clone(), notes));
+    }
+    let placed = |step: &Step| {
+        // An `after` that still holds stays as it is written, even where others imply it.
+        let kept = held(step.id()).into_iter().filter(|other| order.waits(step.id(), other));
+        let waits = kept.chain(order.line(step.id()).into_iter().flat_map(Step::after));
+        waiting_for(&merged[step.id()], waits).json().clone()
+    };
+    Ok(Revision::between(document, with_steps(document, lines.iter().map(placed))?, notes))
+}
+
+/// `rewritten` with the order of a fresh plan.
+pub(super) fn in_order(rewritten: &Document) -> Result<Document, EditError> {
+    let lines = runnable(rewritten.steps().iter().map(|step| Step::clone(step)).collect());
+    let order = Order::afresh(&lines, rewritten)?;
+    let placed = |step: &Step| waiting_for(step, order.line(step.id()).unwrap_or(step).after()).json().clone();
+    with_steps(rewritten, lines.iter().map(placed))
+}
+
+fn with_steps(document: &Document, steps: impl Iterator<Item = Value>) -> Result<Document, EditError> {
+    let mut changed = document.clone();
+    changed.apply(&Edit::ReplaceSteps { steps: steps.collect() })?;
+    Ok(changed)
+}
+
+/// For each rewritten step, the id of its counterpart, or one that no step has had.
+fn ids_for(document: &Document, rewritten: &Document) -> Vec<String> {
+    let (old, mut new_ids) = (Vec::from_iter(document.keyed_steps()), HashSet::new());
+    let id_for = |(step, pair): (&Step, Option<usize>)| match pair.map(|index| old[index]) {
+        // A step that repeats another's id cannot keep it.
+        Some((key, old)) if **key == *old.id() => key.to_string(),
+        _ if step.is_output() => step.id().to_owned(),
+        _ => {
             let id = fresh_id(step.id(), |id| document.step(id).is_some() || new_ids.contains(id));
             new_ids.insert(id.clone());
             id
         }
     };
-    let ids: Vec<String> = rewritten.steps().iter().map(AsRef::as_ref).zip(&pairs).map(&mut id_for).collect();
-    let renamed = |id: &str| Some(ids[rewritten.step_index(id)?].clone());
-    let mut merging = Merging { document, staying: ids.iter().map(String::as_str).collect(), notes: Vec::new() };
-
-    // Each with its rank: old steps keep their order, and a new one follows those that the model put before it.
-    let (mut steps, mut rank) = (Vec::new(), 0);
-    let (mut last_write, mut last_old_write) = (None::<&str>, None::<&str>);
-    // From an old write to the last of the new writes that have been put right after it.
-    let mut inserted: HashMap<&str, &str> = HashMap::new();
-    for ((step, pair), id) in rewritten.steps().iter().zip(&pairs).zip(&ids) {
-        let written = step.with_dependencies_renamed(renamed);
-        let writes = document.tool(step.name()).is_some_and(|tool| document.writes(tool) || is_wait(tool));
-        if let Some(index) = *pair {
-            rank = if step.is_output() { rank } else { rank.max(2 * index + 2) };
-            // A write that is put into a chain of steps becomes a link of it.
-            let links = old[index].after().filter_map(|waited| inserted.get(waited).copied());
-            steps.push((2 * index + 1, merging.revised(&old[index], &written, links.collect())));
-        } else {
-            let mut json = unpinned(&written.with_id(id));
-            let earlier = last_write.filter(|_| !step.is_output());
-            wait_for(&mut json, &written, Vec::new(), written.after().chain(earlier));
-            inserted.extend(last_old_write.filter(|_| writes).map(|earlier| (earlier, id.as_str())));
-            steps.push((if step.is_output() { usize::MAX } else { rank }, json));
-        }
-        if writes {
-            last_write = Some(id);
-            last_old_write = pair.and(last_write).or(last_old_write);
-        }
-    }
-    steps.order_by_key(|(rank, _)| *rank);
-    let mut merged = document.clone();
-    merged.apply(&Edit::ReplaceSteps { steps: steps.into_iter().map(|(_, step)| step).collect() })?;
-    Ok(Revision::between(document, merged, merging.notes))
+    rewritten.steps().iter().map(AsRef::as_ref).zip(counterparts(document, rewritten)).map(id_for).collect()
 }
 
 struct Merging<'a> {
     document: &'a Document,
+    /// What the lines that the model saw would give as a fresh plan.
+    echoed: Order,
     /// The ids of the steps that there will be.
     staying: HashSet<&'a str>,
-    notes: Vec<String>,
 }
 
-impl Merging<'_> {
-    /// A key that the model left out stays, since models forget them. It takes one away by writing `null`.
-    fn revised(&mut self, old: &Step, new: &Step, links: Vec<&str>) -> Value {
-        let (mut json, empty) = (old.json().clone(), Map::new());
-        let written = new.json().as_object().unwrap_or(&empty);
-        let Value::Object(fields) = &mut json else { return json };
-        fields.retain(|key, _| written.contains_key(key) || !self.is_outdated(key, old, new));
-        for key in ["approve", "when", "unless", "for_each"] {
-            if fields.get(key).is_some_and(|value| *value != false && !value.is_null()) && !written.contains_key(key) {
-                self.notes.push(format!("The model left out `{key}` of `{}`. It is kept.", old.id()));
+impl<'a> Merging<'a> {
+    fn step(&self, id: &str, written: &Step, notes: &mut Vec<String>) -> Step {
+        match self.document.step(id).zip(self.echoed.line(id)) {
+            Some((old, echoed)) => {
+                Rewrite { old, echoed, new: written, is_removed: &|id| self.is_removed(id) }.merged(notes)
             }
-        }
-        for (key, value) in written.iter().filter(|(key, _)| !["id", "args", "after", PIN].contains(&key.as_str())) {
-            if value.is_null() {
-                fields.shift_remove(key);
-            } else if !fields.get(key).is_some_and(|held| means_the_same(held, value)) {
-                fields.insert(key.clone(), value.clone());
-            }
-        }
-        if !means_the_same(old.args(), new.args()) {
-            fields.insert("args".to_owned(), with_old_spelling(old.args(), new.args()));
-        }
-        let is_cleared = written.get("after").is_some_and(|after| after.as_array().is_none_or(Vec::is_empty));
-        let held = old.after().filter(|_| !is_cleared).flat_map(|id| self.standing_for(id));
-        let merged = Step::new(fields.clone());
-        wait_for(&mut json, &merged, held.collect(), new.after().chain(links));
-        if new.name() == old.name() { json } else { merged.edited(|all| *all = json).with_id(old.id()).json().clone() }
-    }
-
-    /// Whether a key that the model left out makes no sense on the step as it now is.
-    fn is_outdated(&self, key: &str, old: &Step, new: &Step) -> bool {
-        let reads_item = |step: &Step| step.references().any(|(_, read)| read.step == ITEM_ID);
-        match key {
-            "name" | "args" => false,
-            PIN => new.name() != old.name(),
-            "when" if !new.json()["unless"].is_null() && old.json()["unless"].is_null() => true,
-            "unless" if !new.json()["when"].is_null() && old.json()["when"].is_null() => true,
-            "for_each" | "concurrency" if !new.is_loop() && reads_item(old) && !reads_item(new) => true,
-            _ => old.references().any(|(at, read)| at.is_under(key) && self.is_removed(&read.step)),
+            None => written.edited(|json| *json = unpinned(written)).with_id(id),
         }
     }
 
@@ -119,40 +131,40 @@ impl Merging<'_> {
         self.document.step(id).is_some() && !self.staying.contains(id)
     }
 
-    /// The step itself or, if it is removed, those that it came after.
-    fn standing_for<'s>(&'s self, id: &'s str) -> Vec<&'s str> {
-        let (mut reached, mut next) = (IndexSet::from([id]), 0);
+    /// Those of a step's `after`s that its line did not imply, so that the model could not know of them. A removed
+    /// step stands for those that it came after.
+    fn hand_made(&self, step: &str, after: Vec<&'a str>) -> IndexSet<&'a str> {
+        let (mut reached, mut next): (IndexSet<&str>, _) = (after.into_iter().collect(), 0);
         while let Some(id) = reached.get_index(next).copied() {
             let removed = self.document.step(id).filter(|_| self.is_removed(id));
             reached.extend(removed.into_iter().flat_map(|step| step.after()));
             next += 1;
         }
-        reached.into_iter().filter(|id| !self.is_removed(id)).collect()
+        reached.retain(|id| !self.is_removed(id) && !self.echoed.waits(step, id));
+        reached
     }
 }
 
-/// The `new` arguments, with those that mean the same as they were written before.
-fn with_old_spelling(old: &Value, new: &Value) -> Value {
-    let (Some(old), Some(new)) = (old.as_object(), new.as_object()) else { return new.clone() };
-    let keys: IndexSet<&String> = old.keys().chain(new.keys()).collect();
-    let value = |key: &String| {
-        let new = new.get(key)?;
-        Some((key.clone(), old.get(key).filter(|old| means_the_same(old, new)).unwrap_or(new).clone()))
+/// The model takes the order of the lines for granted, so it changes nothing when it is asked for that very order.
+fn loose_order(document: &Document, lines: &Order, actual: &Order) -> Option<String> {
+    let matters = |step: &Step| {
+        document.tool(step.name()).is_some_and(|tool| document.writes(tool))
+            || [END, ASK, WAIT].iter().any(|name| document.calls_builtin(step, name))
     };
-    keys.into_iter().filter_map(value).collect()
+    let is_call = |id: &str| document.step(id).is_some_and(|step| !step.is_output());
+    let (step, other) = lines.waits_beyond(actual).find(|(step, other)| is_call(step) && matters(other))?;
+    Some(format!("`{step}` does not wait for `{0}`. If it should, add `{0}` to its `after`.", other.id()))
 }
 
-/// Sets `after` to those `held`, and those of `more` that the step does not read anyway.
-fn wait_for<'a>(json: &mut Value, step: &Step, held: Vec<&'a str>, more: impl Iterator<Item = &'a str>) {
-    let is_needed = |id: &&str| !step.references().any(|(_, read)| read.step == *id);
-    let waits: IndexSet<&str> = held.into_iter().chain(more.filter(is_needed)).collect();
-    if waits == step.after().collect::<IndexSet<&str>>() {
-        return;
+/// The step with just these in its `after`, which stays as it is written if it has them already.
+fn waiting_for<'a>(step: &Step, ids: impl IntoIterator<Item = &'a str>) -> Step {
+    let waits: IndexSet<&str> = ids.into_iter().collect();
+    let is_list = step.json().get("after").is_none_or(Value::is_array);
+    if is_list && waits == step.after().collect::<IndexSet<&str>>() {
+        return step.clone();
     }
-    let Value::Object(fields) = json else { return };
-    if waits.is_empty() {
-        fields.shift_remove("after");
-    } else {
-        fields.insert("after".to_owned(), waits.into_iter().collect());
-    }
+    step.edited(|json| match json.as_object_mut() {
+        Some(fields) if waits.is_empty() => _ = fields.shift_remove("after"),
+        _ => json["after"] = waits.into_iter().collect(),
+    })
 }

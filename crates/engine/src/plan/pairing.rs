@@ -15,19 +15,44 @@ use crate::{
 
 const LIKENESSES: usize = 5;
 
+/// What tells apart steps that are otherwise alike.
+#[derive(Clone, Copy)]
+enum Tiebreak {
+    Id,
+    /// So that an approval stays with its branch.
+    Conditions,
+    Place,
+}
+
+impl Tiebreak {
+    const ALL: [Self; 3] = [Self::Id, Self::Conditions, Self::Place];
+
+    fn of(self, step: &Step, document: &Document) -> String {
+        let tool = |id: &str| document.step(id).map_or(id, |source| source.name()).into();
+        match self {
+            Self::Id => step.id().to_owned(),
+            Self::Conditions => {
+                Value::from_iter(["when", "unless", "for_each"].map(|key| meaning(&step.json()[key], &tool)))
+                    .to_string()
+            }
+            Self::Place => String::new(),
+        }
+    }
+}
+
 /// For each step of `new`, the index of its counterpart in `old`. The closest likeness is served first.
 pub(super) fn counterparts(old: &Document, new: &Document) -> Vec<Option<usize>> {
     let (old_prints, new_prints) = (fingerprints(old), fingerprints(new));
     let (mut found, mut is_taken) = (vec![None; new.steps().len()], vec![false; old.steps().len()]);
-    let likenesses = (0..LIKENESSES).rev().flat_map(|level| [(Some(level), true), (Some(level), false)]);
-    for (level, by_id) in likenesses.chain([(None, true)]) {
+    let likenesses = (0..LIKENESSES).rev().flat_map(|level| Tiebreak::ALL.map(|tiebreak| (Some(level), tiebreak)));
+    for (level, tiebreak) in likenesses.chain([(None, Tiebreak::Id)]) {
         let mut waiting: HashMap<_, Vec<usize>> = HashMap::new();
         for (index, step) in old.steps().iter().enumerate().rev().filter(|(index, _)| !is_taken[*index]) {
-            let likeness = (level.map(|level| old_prints[level][index]), by_id.then(|| step.id()));
+            let likeness = (level.map(|level| old_prints[level][index]), tiebreak.of(step, old));
             waiting.entry(likeness).or_default().push(index);
         }
         for (index, step) in new.steps().iter().enumerate() {
-            let likeness = (level.map(|level| new_prints[level][index]), by_id.then(|| step.id()));
+            let likeness = (level.map(|level| new_prints[level][index]), tiebreak.of(step, new));
             found[index] = found[index].or_else(|| waiting.get_mut(&likeness)?.pop());
         }
         found.iter().flatten().for_each(|index| is_taken[*index] = true);

@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Plan, landing};
+use super::{
+    Plan,
+    landing::{PLANNED_KEY, landing},
+};
 use crate::{
     check::check,
     debug::PIN,
@@ -12,12 +15,15 @@ use crate::{
 
 /// The steps of `saved` as a plan in `catalog`, if they answer `task` there: the task is the same but for white
 /// space, so are the schemas and every tool that they call, and they pass the checker. Pins are left behind.
-/// A workflow that is still labelled as a `draft`, made without a model, answers nothing.
+/// A workflow that is still labelled as a `draft`, made without a model, answers nothing, and nor does one that has
+/// been edited since it was planned. One with no fingerprint, as one written by hand, is taken at its word:
+/// [`Document::is_as_planned`] is the stricter test.
 pub fn reuse(saved: &Document, task: &str, catalog: &Document) -> Option<Plan> {
     let is_same_task = saved.task()?.split_whitespace().eq(task.split_whitespace());
     if !is_same_task || task.trim().is_empty() || saved.steps().is_empty() || saved.field(super::DRAFT_KEY).is_some() {
         return None;
     }
+    (saved.field(PLANNED_KEY).is_none() || saved.is_as_planned()).then_some(())?;
     let same = |ours: Option<&Value>, theirs: Option<&Value>| {
         let definitions = |document: &Document| {
             let all = document.field("definitions").and_then(Value::as_object);
@@ -35,7 +41,7 @@ pub fn reuse(saved: &Document, task: &str, catalog: &Document) -> Option<Plan> {
     (same_schemas && names.all(same_tool)).then_some(())?;
     let mut document = catalog.clone();
     document.apply(&landing(saved.steps().iter().map(|step| unpinned(step)).collect(), task.trim(), catalog)).ok()?;
-    let diagnostics = check(&document);
+    let diagnostics = check(&document.for_sharing());
     (!has_errors(&diagnostics)).then_some(Plan { document, diagnostics })
 }
 

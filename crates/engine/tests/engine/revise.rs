@@ -1,10 +1,12 @@
 //! Changing a workflow with a model, and reusing a saved one with none.
 
+mod order;
+
 use planwire_engine::{
     Document, Edit,
     cases::Setting,
     model::Provider,
-    plan::{Examiner, Learnt, MAX_TEST_REPAIRS, Options, ReviseError, Reviser, Revision, reuse},
+    plan::{Examiner, Learnt, MAX_TEST_REPAIRS, Options, ReviseError, Reviser, Revision, plan_with, reuse},
 };
 use serde_json::{Value, json};
 
@@ -62,20 +64,24 @@ fn told(revision: &Revision) -> Vec<String> {
 }
 
 #[test]
-fn renaming_reordering_and_forgetting_keys_changes_nothing() {
+fn renaming_moving_reads_and_forgetting_options_changes_nothing() {
     let before = document(workflow(two_mails()));
     let revision = change(
         &before,
         json!([
             {"id": "a", "name": "weather", "args": {"city": "Rome"}},
-            {"id": "x", "name": "mail", "args": {"text": "source: a.output.t"}},
             {"id": "b", "name": "weather", "args": {"text": 2.0, "city": "Oslo"}},
             {"id": "y", "name": "mail", "args": {"text": "source: b.output.t"}},
+            {"id": "x", "name": "mail", "args": {"text": "source: a.output.t"}, "when": "source: a.output.ok"},
         ]),
     );
     assert_eq!(told(&revision), [""; 0]);
     assert_eq!(revision.document.to_compact(), before.to_compact());
-    assert!(revision.notes.contains(&"The model left out `approve` of `mail_a`. It is kept.".to_owned()));
+    let notes = [
+        "The model left out `approve` of `mail_a`. It is kept.",
+        "`mail_b` does not wait for `mail_a`. If it should, add `mail_a` to its `after`.",
+    ];
+    assert_eq!(revision.notes, notes);
 }
 
 #[test]
@@ -95,8 +101,8 @@ fn only_what_differs_changes_and_the_rest_keeps_its_place() {
     );
     let expected = [
         "changed b\n  tool: \"weather\" → \"report\"\n  city: \"Rome\" → \"Paris\"",
-        "changed mail_a\n  tool: \"mail\" → \"sms\"\n  approve: true → false",
-        "changed mail_b\n  when: \"source: b.output.ok\" → nothing",
+        "changed mail_a\n  tool: \"mail\" → \"sms\"\n  approve: true → false\n  after: nothing → [\"b\"]",
+        "changed mail_b\n  when: \"source: b.output.ok\" → nothing\n  after: nothing → [\"mail_a\"]",
         "added a_2\n  tool: \"sms\"\n  after: [\"mail_b\"]\n  text: \"source: b.output.t\"",
     ];
     assert_eq!(told(&revision), expected);
@@ -124,6 +130,54 @@ fn a_chain_of_writes_holds_when_a_link_comes_or_goes_and_takes_an_order_that_was
     assert!(shorter.notes[0].starts_with("`drive` asks for approval now"));
     let apart = document(workflow(json!(["x", "y"].map(write))));
     assert_eq!(told(&change(&apart, json!([write("x"), after("y", "x")]))), ["changed y\n  after: nothing → [\"x\"]"]);
+}
+
+fn in_words(before: &Document, plan: &str) -> Vec<String> {
+    change(before, plan.into()).in_words(before).iter().map(ToString::to_string).collect()
+}
+
+fn planned(lines: &str) -> Document {
+    let (host, catalog) = (host(vec![lines.into()]), document(workflow(json!([]))));
+    let (settings, options) = (settings(Provider::Ollama), Options::default());
+    let outcome = host.block_on(plan_with(&host, &settings, &options, "Mail the weather", &catalog, drop));
+    assert_eq!(outcome.failure, None, "{lines}");
+    outcome.plan.unwrap().document
+}
+
+#[test]
+fn a_condition_or_loop_that_the_reply_leaves_out_is_removed_and_told_in_words() {
+    let plain = "w = weather()\nm = mail(text=w.t)";
+    for (clause, told) in [
+        ("if w.sky == 'Rainy'", "Now runs always. Before, it ran only when w.output.sky is \"Rainy\"."),
+        ("unless w.dry", "Now runs always. Before, it ran except when w.output.dry is true."),
+        ("for item in w.days", "Now runs once. Before, it ran for each item of w.output.days."),
+        (
+            "with repeat={'max': 3, 'until': m.ok}",
+            "Now runs once. Before, it ran again and again until m.output.ok is true, up to 3 times.",
+        ),
+    ] {
+        assert_eq!(in_words(&planned(&format!("{plain} {clause}")), plain), [format!("changed m\n  {told}")]);
+    }
+    let stricter = in_words(&planned(&format!("{plain} if w.n > 1")), &format!("{plain} if w.n >= 5"));
+    let told = "Now runs only when w.output.n is at least 5. Before, it ran only when w.output.n is more than 1.";
+    assert_eq!(stricter, [format!("changed m\n  {told}")]);
+}
+
+#[test]
+fn swapped_lines_are_a_change_of_order() {
+    let before = planned("paris = mail(city='Paris')\nrome = mail(city='Rome')");
+    let told = in_words(&before, "mail(city='Rome')\nmail(city='Paris')");
+    assert_eq!(told, ["changed rome\n  No longer waits for paris.", "changed paris\n  Now runs after rome."]);
+}
+
+#[test]
+fn an_approval_stays_with_its_branch_and_a_call_that_gets_round_it_is_named() {
+    let before = planned("w = weather()\nwet = mail() if w.rain with approve=true\ndry = mail() unless w.rain");
+    let revision =
+        change(&before, "w = weather()\nx = mail() unless w.rain\ny = mail() if w.rain\nmail(text='hi')".into());
+    let wet = revision.document.step("wet").unwrap().json();
+    assert_eq!((&wet["approve"], &wet["when"]), (&json!(true), &json!("source: w.output.rain")));
+    assert_eq!(revision.notes[1], "`mail` calls `mail` with no approval, though `wet` asks for one now.");
 }
 
 struct Consenting(bool);
@@ -190,4 +244,27 @@ fn a_saved_plan_answers_only_the_same_task_schemas_and_tools() {
     for edit in [set("draft"), Edit::RemoveSteps { steps: vec!["b".into()] }] {
         assert!(reuse(&edited(&saved, &edit), "Mail the weather", &catalog).is_none(), "{edit:?}");
     }
+}
+
+#[test]
+fn a_plan_is_reused_only_while_it_is_as_it_was_planned() {
+    let (saved, catalog) =
+        (planned("w = weather(city='Paris', text=2)\nm = mail(text=w.t)"), document(workflow(json!([]))));
+    let is_reused = |edit: fn(&mut Value)| {
+        let mut json = saved.for_sharing().to_json();
+        edit(&mut json);
+        let file = document(json);
+        let plan = reuse(&file, file.task().unwrap(), &catalog);
+        assert_eq!(plan.is_some(), file.is_as_planned());
+        plan.is_some_and(|plan| plan.document.is_as_planned())
+    };
+    assert!(is_reused(|json| json["layout"] = json!({"w": [10, 20]})));
+    assert!(is_reused(|json| json["name"] = "Mine".into()));
+    assert!(is_reused(|json| json["steps"][0]["pin"] = json!({"t": 1})));
+    assert!(is_reused(|json| json["steps"][0]["args"] = json!({"text": 2.0, "city": "Paris"})));
+    assert!(!is_reused(|json| json["steps"][0]["args"]["city"] = "Tokyo".into()));
+    assert!(!is_reused(|json| json["steps"][0]["args"] = json!({"text": "Paris", "city": 2})));
+    assert!(!is_reused(|json| json["steps"][1]["when"] = "source: w.output.ok".into()));
+    assert!(!is_reused(|json| _ = json["steps"].as_array_mut().unwrap().pop()));
+    assert!(!is_reused(|json| json["task"] = "Mail the news".into()));
 }

@@ -41,6 +41,8 @@ pub struct Document {
     guidance: Option<Guidance>,
     /// Inputs with the results that they should give, for `planwire test`.
     tests: Option<Vec<Case>>,
+    /// A fingerprint of the task and the steps as they were planned. A workflow that no longer matches it is not reused.
+    planned: Option<String>,
     /// Labels a draft that was made without a model.
     draft: Option<Draft>,
     /// Sentences on where an imported workflow departs from its original.

@@ -1,0 +1,78 @@
+//! One step of a workflow with what the model has written for it. Its order is settled elsewhere.
+
+use indexmap::IndexSet;
+use serde_json::{Map, Value};
+
+use super::super::pairing::means_the_same;
+use crate::{control::Control, debug::PIN, document::Step};
+
+pub(super) struct Rewrite<'a> {
+    pub old: &'a Step,
+    /// What the old step's line would give if the model copied it.
+    pub echoed: &'a Step,
+    pub new: &'a Step,
+    pub is_removed: &'a dyn Fn(&str) -> bool,
+}
+
+impl Rewrite<'_> {
+    /// The reply decides whether and how often the step runs. An option that it leaves out stays, since models forget
+    /// them, and goes if it is `null`.
+    pub fn merged(&self, notes: &mut Vec<String>) -> Step {
+        let (Self { old, new, .. }, empty) = (self, Map::new());
+        let written = new.json().as_object().unwrap_or(&empty);
+        let mut fields = old.json().as_object().unwrap_or(&empty).clone();
+        fields.retain(|key, value| written.contains_key(key) || value.is_null() || self.outlasts_omission(key));
+        for key in ["approve", "repeat"] {
+            if fields.get(key).is_some_and(|value| *value != false && !value.is_null()) && !written.contains_key(key) {
+                notes.push(format!("The model left out `{key}` of `{}`. It is kept.", old.id()));
+            }
+        }
+        for (key, value) in written.iter().filter(|(key, _)| !["id", "args", "after", PIN].contains(&key.as_str())) {
+            if fields.get(key).is_some_and(|held| means_the_same(held, value)) || self.is_echo(key) {
+                continue;
+            }
+            match value {
+                Value::Null => fields.shift_remove(key),
+                _ => fields.insert(key.clone(), value.clone()),
+            };
+        }
+        if !means_the_same(old.args(), new.args()) {
+            fields.insert("args".to_owned(), with_old_spelling(old.args(), new.args()));
+        }
+        if new.name() == old.name() { Step::new(fields) } else { Step::new(fields).with_id(old.id()) }
+    }
+
+    /// Whether the planner gives the old line this key too, so that it is not the model's doing.
+    fn is_echo(&self, key: &str) -> bool {
+        self.new.name() == self.old.name()
+            && self.echoed.json().get(key).is_some_and(|echoed| means_the_same(echoed, &self.new.json()[key]))
+    }
+
+    fn outlasts_omission(&self, key: &str) -> bool {
+        let Self { old, new, .. } = self;
+        let is_same_tool = new.name() == old.name();
+        let reads_removed = old.references().any(|(at, read)| at.is_under(key) && (self.is_removed)(&read.step));
+        match key {
+            "when" | "unless" | "for_each" => false,
+            "concurrency" => new.is_loop() || !old.is_loop(),
+            // Paging is a way to call this one tool, and polling is a loop.
+            "repeat" => {
+                let pages = Control::read(old).0.repeat.is_some_and(|repeat| repeat.paging.is_some());
+                pages && is_same_tool && !new.is_loop() && !reads_removed
+            }
+            PIN => is_same_tool,
+            _ => true,
+        }
+    }
+}
+
+/// The `new` arguments, with those that mean the same as they were written before.
+fn with_old_spelling(old: &Value, new: &Value) -> Value {
+    let (Some(old), Some(new)) = (old.as_object(), new.as_object()) else { return new.clone() };
+    let keys: IndexSet<&String> = old.keys().chain(new.keys()).collect();
+    let value = |key: &String| {
+        let new = new.get(key)?;
+        Some((key.clone(), old.get(key).filter(|old| means_the_same(old, new)).unwrap_or(new).clone()))
+    };
+    keys.into_iter().filter_map(value).collect()
+}
