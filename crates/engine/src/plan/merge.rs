@@ -119,10 +119,8 @@ struct Merging<'a> {
 
 impl<'a> Merging<'a> {
     fn step(&self, id: &str, written: &Step, notes: &mut Vec<String>) -> Step {
-        match self.document.step(id).zip(self.echoed.line(id)) {
-            Some((old, echoed)) => {
-                Rewrite { old, echoed, new: written, is_removed: &|id| self.is_removed(id) }.merged(notes)
-            }
+        match self.document.step(id) {
+            Some(old) => Rewrite { old, new: written, is_removed: &|id| self.is_removed(id) }.merged(notes),
             None => written.edited(|json| *json = unpinned(written)).with_id(id),
         }
     }

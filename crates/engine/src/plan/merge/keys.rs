@@ -8,8 +8,6 @@ use crate::{control::Control, debug::PIN, document::Step};
 
 pub(super) struct Rewrite<'a> {
     pub old: &'a Step,
-    /// What the old step's line would give if the model copied it.
-    pub echoed: &'a Step,
     pub new: &'a Step,
     pub is_removed: &'a dyn Fn(&str) -> bool,
 }
@@ -28,7 +26,7 @@ impl Rewrite<'_> {
             }
         }
         for (key, value) in written.iter().filter(|(key, _)| !["id", "args", "after", PIN].contains(&key.as_str())) {
-            if fields.get(key).is_some_and(|held| means_the_same(held, value)) || self.is_echo(key) {
+            if fields.get(key).is_some_and(|held| means_the_same(held, value)) {
                 continue;
             }
             match value {
@@ -40,12 +38,6 @@ impl Rewrite<'_> {
             fields.insert("args".to_owned(), with_old_spelling(old.args(), new.args()));
         }
         if new.name() == old.name() { Step::new(fields) } else { Step::new(fields).with_id(old.id()) }
-    }
-
-    /// Whether the planner gives the old line this key too, so that it is not the model's doing.
-    fn is_echo(&self, key: &str) -> bool {
-        self.new.name() == self.old.name()
-            && self.echoed.json().get(key).is_some_and(|echoed| means_the_same(echoed, &self.new.json()[key]))
     }
 
     fn outlasts_omission(&self, key: &str) -> bool {
