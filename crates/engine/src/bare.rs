@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::{
-    builtin::is_wait,
+    builtin::{ASK, END, is_wait},
     document::{Document, DocumentError, INPUT_ID, ITEM_ID, RESERVED_IDS, Step, TEMPLATE_KEYS, default_id},
     limits::MAX_STEPS,
     path::{Path, visit_strings},
@@ -19,7 +19,7 @@ pub fn from_steps(steps: Vec<Value>, catalog: &Document) -> Result<Vec<Value>, D
     normalised(steps, catalog, true)
 }
 
-/// Without `keeps_order`, the only `after` is that which was written.
+/// Without `keeps_order`, the only `after` and `pages` are those which were written.
 pub(crate) fn normalised(
     steps: Vec<Value>,
     catalog: &Document,
@@ -37,6 +37,8 @@ pub(crate) fn normalised(
 
     let mut names = Names::new(&written, &ids, catalog);
     let mut order = Order::default();
+    // The latest `end`, and the steps after it, which all wait for it.
+    let mut since_end = IndexSet::new();
     let mut normalised = Vec::with_capacity(written.len());
     for (step, id) in written.iter().zip(&ids) {
         let resolved = names.resolve(step, id);
@@ -44,11 +46,24 @@ pub(crate) fn normalised(
         names.pass(step, id);
         let mut json = resolved.json().clone();
         if keeps_order && !step.is_output() {
-            // A pause keeps its place in the list, as a write does.
-            let writes = !catalog.tool(step.name()).is_some_and(|tool| {
-                (tool.is_read_only() || (tool.is_agent() && !catalog.writes(tool))) && !is_wait(tool)
-            });
+            catalog.give_all_pages(&mut json);
+            // A pause, a question and an early end keep their place in the list, as a write does.
+            let is_end = catalog.calls_builtin(step, END);
+            let holds_its_place = is_end || catalog.calls_builtin(step, ASK);
+            if is_end {
+                since_end.clear();
+            }
+            if is_end || !since_end.is_empty() {
+                since_end.insert(id.as_str());
+            }
+            let writes = holds_its_place
+                || !catalog.tool(step.name()).is_some_and(|tool| {
+                    (tool.is_read_only() || (tool.is_agent() && !catalog.writes(tool))) && !is_wait(tool)
+                });
             add_after(&mut json, order.place(id, &resolved.dependencies().collect(), writes));
+        } else if keeps_order && !resolved.dependencies().any(|read| since_end.contains(read)) {
+            // The result may read what is only there if the run does not end early.
+            add_after(&mut json, since_end.first().copied().into_iter().collect());
         }
         normalised.push(json);
     }

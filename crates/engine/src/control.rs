@@ -9,9 +9,11 @@ use crate::{
     schema::excerpt,
 };
 
-pub const KEYS: [&str; 8] = ["when", "unless", "for_each", "concurrency", "retry", "on_error", "approve", "repeat"];
+pub const KEYS: [&str; 9] =
+    ["when", "unless", "for_each", "concurrency", "retry", "on_error", "approve", "repeat", Pages::KEY];
 
 pub const DEFAULT_CONCURRENCY: usize = 6;
+pub const DEFAULT_MAX_PAGES: usize = 1000;
 pub const DEFAULT_RETRY_DELAY_MS: u64 = 500;
 
 /// A key that is `null` counts as absent.
@@ -91,6 +93,16 @@ pub enum Paging {
     Link,
 }
 
+/// How much of a paged tool's list each call reads. A step that does not say reads one page, and is warned of that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pages {
+    One,
+    /// The step fails if this many pages do not reach the end.
+    All {
+        max: usize,
+    },
+}
+
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("`{at}` {problem}.")]
 pub struct ControlFault {
@@ -144,7 +156,23 @@ impl Paging {
     }
 }
 
+impl Pages {
+    pub const KEY: &str = "pages";
+    pub const ALL: &str = "all";
+    pub const ONE: &str = "one";
+
+    /// `None` also where the key is malformed.
+    pub fn of(step: &Step) -> Option<Self> {
+        Place { at: Path::default(), value: step.json() }.optional(Self::KEY, Place::pages).ok()?
+    }
+}
+
 impl Repeat {
+    /// Whether the argument of `page` counts items, and so goes up by the length of each list.
+    pub fn is_by_offset(step: &Step) -> bool {
+        step.json()["repeat"]["page"]["offset"] == true
+    }
+
     /// The pause that the step asks for between its rounds.
     pub fn delay_ms(step: &Step) -> Option<u64> {
         step.json()["repeat"]["delay_ms"].as_u64()
@@ -177,6 +205,7 @@ impl Control {
             needs_approval: keep(&mut faults, root.optional("approve", Place::switch)).unwrap_or(false),
             repeat: keep(&mut faults, root.optional("repeat", Place::repeat)),
         };
+        keep(&mut faults, root.optional(Pages::KEY, Place::pages));
         if control.for_each.is_some() && control.repeat.is_some() {
             faults.push(root.child("repeat").fault("cannot be used together with `for_each`. Keep one of the two"));
         }
@@ -269,9 +298,24 @@ impl Place<'_> {
         Ok(Retry { attempts: self.child("attempts").count()?, delay_ms })
     }
 
+    fn pages(&self) -> Read<Pages> {
+        match self.value.as_str() {
+            Some(Pages::ONE) => Ok(Pages::One),
+            Some(Pages::ALL) => Ok(Pages::All { max: DEFAULT_MAX_PAGES }),
+            _ if self.value.is_object() => {
+                self.object(&["max"])?;
+                Ok(Pages::All { max: self.child("max").count()? })
+            }
+            _ => Err(self.should_be("\"all\", \"one\" or an object with `max`")),
+        }
+    }
+
     /// The argument that paging changes, and the reference under `key` that steers it.
-    fn paging(&self, key: &str, wanted: &str) -> Read<(String, Operand)> {
-        self.object(&["arg", key])?;
+    fn paging(&self, key: &str, switches: &[&str], wanted: &str) -> Read<(String, Operand)> {
+        self.object(&[&["arg", key], switches].concat())?;
+        for switch in switches {
+            self.optional(switch, Self::switch)?;
+        }
         let arg = self.value["arg"].as_str().filter(|arg| !arg.is_empty());
         let arg = arg.ok_or_else(|| self.child("arg").should_be("the name of an argument"))?;
         Ok((arg.to_owned(), self.child(key).wire(wanted)?))
@@ -281,8 +325,8 @@ impl Place<'_> {
         self.object(&["max", "until", "cursor", "page", "link", "delay_ms"])?;
         self.optional("delay_ms", Self::delay)?;
         let (max, until) = (self.child("max").count()?, self.optional("until", Self::condition)?);
-        let cursor = self.optional("cursor", |it| it.paging("from", "a reference to the reply's next cursor"))?;
-        let page = self.optional("page", |it| it.paging("items", "a reference to the reply's list"))?;
+        let cursor = self.optional("cursor", |it| it.paging("from", &[], "a reference to the reply's next cursor"))?;
+        let page = self.optional("page", |it| it.paging("items", &["offset"], "a reference to the reply's list"))?;
         let follows_links = self.optional("link", Self::switch)?.unwrap_or(false);
         let paging = match (cursor, page) {
             (None, None) if follows_links => Some(Paging::Link),

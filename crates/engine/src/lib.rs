@@ -30,6 +30,7 @@ pub mod load;
 pub mod matcher;
 pub mod mcp;
 pub mod model;
+pub mod paging;
 pub mod path;
 pub mod plan;
 pub mod reference;

@@ -3,7 +3,7 @@
 use planwire_engine::{
     Document, Path, Step,
     builtin::{ASK, END, READ_FILE},
-    control::{Condition, Control, Operand, Paging, Repeat},
+    control::{Condition, Control, Operand, Pages, Paging, Repeat},
     document::OUTPUT_ID,
     reference::Template,
 };
@@ -60,11 +60,15 @@ pub(crate) fn tags(step: &Step, control: &Control, is_pinned: bool) -> Vec<Tag> 
         };
         tag(TagKind::Repeat, format!("≤ {} {unit}", repeat.max))
     });
+    let pages = Pages::of(step).map(|pages| match pages {
+        Pages::All { .. } => tag(TagKind::Repeat, "all pages".to_owned()),
+        Pages::One => tag(TagKind::Repeat, "one page".to_owned()),
+    });
     let pause = Repeat::delay_ms(step).filter(|delay_ms| *delay_ms > 0);
     let tags = [
         is_pinned.then(|| tag(TagKind::Pinned, "pinned".to_owned())),
         control.for_each.as_ref().map(|each| tag(TagKind::Loop, format!("{} at once", each.concurrency))),
-        repeat,
+        repeat.or(pages),
         pause.map(|delay_ms| tag(TagKind::Pause, format!("{} apart", duration(delay_ms)))),
         control
             .retry

@@ -174,9 +174,8 @@ pub fn removing<'a>(document: &Document, keys: impl IntoIterator<Item = &'a Stri
 /// The edit that adds a call of `tool` at a place, and the new step's key.
 pub fn adding(document: &Document, tool: &str, at: Point) -> (Edit, String) {
     let id = document.fresh_id(tool);
-    let edits = vec![
-        Edit::AddSteps { steps: vec![Step::call(tool, &id).json().clone()] },
-        Edit::Move { positions: vec![(id.clone(), at.position())] },
-    ];
+    let mut step = Step::call(tool, &id).json().clone();
+    document.give_all_pages(&mut step);
+    let edits = vec![Edit::AddSteps { steps: vec![step] }, Edit::Move { positions: vec![(id.clone(), at.position())] }];
     (Edit::Batch { edits }, id)
 }

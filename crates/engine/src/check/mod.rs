@@ -18,6 +18,7 @@ mod knowledge;
 mod limits;
 mod loops;
 mod output;
+mod paging;
 mod report;
 mod schemas;
 mod size;
@@ -156,6 +157,7 @@ impl Checker {
             }
             builtins::check(report, key);
             builtin_values::check(report, key, step);
+            paging::check(report, key, step);
         }
 
         output::check_present(report);

@@ -12,6 +12,7 @@ use crate::{
     document::{BINDING_KEYS, BODY_KEYS, Document, FORMAT_VERSION, INPUT_ID, OUTPUT_ID, Tool},
     http::Layout,
     mcp,
+    paging::{self, Pagination},
     schema::{
         excerpt,
         shape::{enter, shapes_of},
@@ -77,8 +78,13 @@ pub(super) fn faults(document: &Document) -> Vec<Fault> {
 /// Unknown keys are kept, but these were evidently meant to do something.
 fn ignored_keys(tool: &Value) -> impl Iterator<Item = String> {
     let foreign = FOREIGN_KEYS.into_iter().filter(|(key, ours)| !tool[key].is_null() && tool[ours].is_null());
-    let bindings =
-        [("http", &HTTP_KEYS[..]), ("mcp", &mcp::KEYS[..]), ("workflow", &BODY_KEYS[..]), ("agent", &agent::KEYS[..])];
+    let bindings = [
+        ("http", &HTTP_KEYS[..]),
+        ("mcp", &mcp::KEYS[..]),
+        ("workflow", &BODY_KEYS[..]),
+        ("agent", &agent::KEYS[..]),
+        ("paging", &paging::KEYS[..]),
+    ];
     let unknown = bindings.into_iter().flat_map(move |(binding, known)| {
         let keys = tool[binding].as_object().into_iter().flat_map(|settings| settings.keys());
         keys.filter(move |key| !known.contains(&key.as_str()) && !key.starts_with("x-")).map(move |key| {
@@ -97,6 +103,9 @@ fn problems(document: &Document, tool: &Tool) -> Vec<String> {
     if !json["read_only"].is_null() && !json["read_only"].is_boolean() {
         problems
             .push(format!("should have `true` or `false` for `read_only`, but has {}", excerpt(&json["read_only"])));
+    }
+    if !json["paging"].is_null() && json["paging"] != false {
+        problems.extend(Pagination::read(&json["paging"]).err());
     }
     let bindings: Vec<&str> = BINDING_KEYS.into_iter().filter(|key| !json[key].is_null()).collect();
     if bindings.len() > 1 {

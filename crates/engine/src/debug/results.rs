@@ -10,7 +10,9 @@ use serde_json::Value;
 
 use super::{Aim, PIN, Scope, pin, pin_of};
 use crate::{
+    control::Pages,
     document::{Document, INPUT_ID, Step},
+    paging::Reads,
     reference::Channel,
     run::StepState,
 };
@@ -111,7 +113,9 @@ impl Results {
                 !gives_the_same(step, id, seen.as_ref(), current)
             };
             let tool = same_tools.entry((Arc::as_ptr(&kept.run), step.name()));
-            let cause = if !then.step(step.id()).is_some_and(|old| is_same_step(old, step)) {
+            let cause = if !then.step(step.id()).is_some_and(|old| is_same_step(old, step))
+                || may_lack_pages(kept, now, step)
+            {
                 Some(Stale::Step)
             } else if !*tool.or_insert_with(|| is_same_tool(then, now, step.name())) {
                 Some(Stale::Tool)
@@ -144,6 +148,13 @@ impl Results {
         }
         stale
     }
+}
+
+/// Whether the step may have stopped at the pages that its readers needed then, and is now read further.
+fn may_lack_pages(kept: &Kept, now: &Document, step: &Step) -> bool {
+    let (Some(Pages::All { .. }), StepState::Done(output)) = (Pages::of(step), &kept.state) else { return false };
+    let reply = if step.is_loop() { &output.value[0] } else { &output.value };
+    !Reads::of(&kept.run.0, step).cover(&Reads::of(now, step), reply)
 }
 
 fn reads_input(step: &Step) -> bool {

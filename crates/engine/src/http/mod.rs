@@ -16,7 +16,7 @@ pub use binary::Binary;
 pub use binding::Binding;
 pub(crate) use layout::Layout;
 pub use mask::Mask;
-pub(crate) use next_link::next_link;
+pub(crate) use next_link::{HIDDEN_LINK, link_from, link_to, next_link};
 pub(crate) use parameter::is_open_header;
 pub use request::ShownRequest;
 pub use response::{ShownResponse, read_response};

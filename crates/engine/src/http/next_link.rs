@@ -5,15 +5,40 @@ use url::Url;
 use super::{Binding, Secrets, ShownRequest};
 use crate::host::{Headers, Request};
 
+pub(crate) const HIDDEN_LINK: &str = "The server lets no web page see its `Link` header, so there is no telling whether \
+    more pages follow. It has to list `Link` in `Access-Control-Expose-Headers`. Otherwise page by an argument, use the \
+    relay, or run the workflow with the `planwire` command.";
+
 /// The address with `rel="next"`, as written.
 pub(crate) fn next_link(headers: &Headers) -> Option<&str> {
+    link_to(headers, "next")
+}
+
+/// `link` as the page at `sender` means it. Both that address and the result may be relative to the first page.
+pub(crate) fn link_from(sender: Option<&str>, link: &str) -> String {
+    let Some(sender) = sender.filter(|_| Url::parse(link).is_err()) else { return link.to_owned() };
+    if let Ok(joined) = Url::parse(sender).and_then(|sender| sender.join(link)) {
+        return joined.into();
+    }
+    let path = sender.split(['?', '#']).next().unwrap_or_default();
+    let kept = match link.chars().next() {
+        None => sender,
+        Some('/') => "",
+        Some('?') => path,
+        Some(_) => path.trim_end_matches(|last| last != '/'),
+    };
+    format!("{kept}{link}")
+}
+
+pub(crate) fn link_to<'h>(headers: &'h Headers, wanted: &str) -> Option<&'h str> {
     let links = headers.iter().filter(|(name, _)| name == "link").flat_map(|(_, value)| value.split('<').skip(1));
-    let is_next = |parameter: &str| {
+    let is_wanted = |parameter: &str| {
         let (name, value) = parameter.split_once('=').unwrap_or_default();
         let mut relations = value.split([' ', '"', ',']);
-        name.trim().eq_ignore_ascii_case("rel") && relations.any(|relation| relation.eq_ignore_ascii_case("next"))
+        name.trim().eq_ignore_ascii_case("rel") && relations.any(|relation| relation.eq_ignore_ascii_case(wanted))
     };
-    let (address, _) = links.filter_map(|link| link.split_once('>')).find(|(_, rest)| rest.split(';').any(is_next))?;
+    let (address, _) =
+        links.filter_map(|link| link.split_once('>')).find(|(_, rest)| rest.split(';').any(is_wanted))?;
     Some(address.trim())
 }
 

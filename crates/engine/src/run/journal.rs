@@ -50,6 +50,14 @@ impl Entry {
     /// The step under which an agent saves the memory that it began with.
     pub(super) const MEMORY_ID: &str = "memory";
 
+    /// What follows the step's id where a result is one page of a call that goes on. No id has a space.
+    const PAGE_MARK: &str = " page";
+
+    pub(super) fn page(mut call: CallId, output: Output) -> Self {
+        call.step.push_str(Self::PAGE_MARK);
+        Self::Done { call, output }
+    }
+
     /// Whether this is the result of a call in a run of `document`, and not an agent's saved memory.
     pub fn is_finished_call(&self, document: &Document) -> bool {
         let Self::Done { call, .. } = self else { return false };
@@ -132,11 +140,13 @@ pub(super) fn catch_up(state: &mut RunState, document: &Document, entries: &[Ent
             state.steps[index_of(step)?] = StepState::Done(output.clone());
         }
         let Some(id) = entry.call().filter(|id| !id.step.contains('/')) else { continue };
-        let index = index_of(&id.step)?;
+        let paged = id.step.strip_suffix(Entry::PAGE_MARK);
+        let index = index_of(paged.unwrap_or(&id.step))?;
         let (step, call) = (&document.steps()[index], state.call_mut(index, id.slot()));
         match entry {
             Entry::Began { .. } | Entry::Given { .. } => {}
             Entry::Approved { args, .. } => call.approved = Some(args.clone()),
+            Entry::Done { output, .. } if paged.is_some() => call.turn_page(output.clone()),
             Entry::Done { output, .. } => call.phase = Phase::Ended(Ok(output.clone())),
             Entry::Failed { failure, .. } if Control::read(step).0.continues_on_error => {
                 call.phase = Phase::Ended(Err(failure.clone()));
@@ -146,7 +156,9 @@ pub(super) fn catch_up(state: &mut RunState, document: &Document, entries: &[Ent
             Entry::Sending { .. } => call.is_in_doubt = true,
             Entry::Retrying { outcome_unknown, .. } => call.is_in_doubt = *outcome_unknown,
             Entry::Failed { failure, .. } if failure.outcome_unknown => call.is_in_doubt = true,
-            Entry::Failed { .. } => *call = CallState::default(),
+            Entry::Failed { .. } => {
+                *call = CallState { pages: std::mem::take(&mut call.pages), ..CallState::default() }
+            }
         }
     }
     Ok(())

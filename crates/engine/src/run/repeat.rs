@@ -11,7 +11,7 @@ use super::{
 use crate::{
     control::{Paging, Repeat},
     host::Headers,
-    http::{as_text, next_link},
+    http::{as_text, link_from, next_link, quote},
     schema::{Schema, excerpt},
 };
 
@@ -22,19 +22,22 @@ pub(super) struct Pager {
     next: Option<Value>,
     pub link: Option<String>,
     seen: HashSet<String>,
+    is_by_offset: bool,
+    /// Why the list may not be whole, though paging has ended.
+    pub doubt: Option<String>,
 }
 
 impl Pager {
     /// `args` are the step's own, resolved, and `schema` is theirs.
-    pub fn new(paging: &Paging, args: &Value, schema: Schema<'_>) -> Result<Self, Unresolved> {
+    pub fn new(paging: &Paging, args: &Value, schema: Schema<'_>, is_by_offset: bool) -> Result<Self, Unresolved> {
         let written = args.get(paging.arg());
         match paging {
             Paging::Link => Ok(Self::default()),
             Paging::Cursor { .. } => Ok(Self { seen: written.map(as_text).into_iter().collect(), ..Self::default() }),
             Paging::Page { arg, .. } => {
                 let default = || schema.child(&arg.as_str().into()).keyword("default").filter(|first| first.is_i64());
-                match written.or_else(default).cloned().unwrap_or(1.into()) {
-                    first if first.is_i64() => Ok(Self { next: Some(first), ..Self::default() }),
+                match written.or_else(default).cloned().unwrap_or(i64::from(!is_by_offset).into()) {
+                    first if first.is_i64() => Ok(Self { next: Some(first), is_by_offset, ..Self::default() }),
                     first => Err(Unresolved::Failed(format!(
                         "`{arg}` counts pages, so it should be a whole number, but is {}.",
                         excerpt(&first)
@@ -48,6 +51,15 @@ impl Pager {
         if let (Some(next), Value::Object(args)) = (&self.next, args) {
             args.insert(paging.arg().into(), next.clone());
         }
+    }
+
+    /// No round follows.
+    fn came_round(&mut self, what: &str, again: &Value) -> bool {
+        self.doubt = Some(format!(
+            "Paging stopped, as the {what} {} came round again. The list may not be whole.",
+            quote(again)
+        ));
+        false
     }
 
     /// Takes in the reply that `resolver` holds, the last of `rounds`, and says whether another round follows.
@@ -65,19 +77,22 @@ impl Pager {
         }
         match &repeat.paging {
             None => {}
-            Some(Paging::Link) => match next_link(headers) {
-                Some(link) if self.seen.insert(link.to_owned()) => self.link = Some(link.to_owned()),
-                _ => return Ok(false),
+            Some(Paging::Link) => match next_link(headers).map(|link| link_from(self.link.as_deref(), link)) {
+                Some(link) if self.seen.insert(link.clone()) => self.link = Some(link),
+                Some(link) => return Ok(self.came_round("link", &link.into())),
+                None => return Ok(false),
             },
             Some(Paging::Cursor { from, .. }) => match resolver.operand(from) {
                 Err(Unresolved::Missing(_)) | Ok(Value::Null) => return Ok(false),
                 Err(other) => return Err(other),
-                Ok(cursor) if cursor == "" || !self.seen.insert(as_text(&cursor)) => return Ok(false),
+                Ok(cursor) if cursor == "" => return Ok(false),
+                Ok(cursor) if !self.seen.insert(as_text(&cursor)) => return Ok(self.came_round("cursor", &cursor)),
                 Ok(cursor) => self.next = Some(cursor),
             },
             Some(Paging::Page { items, .. }) => match resolver.operand(items)? {
                 Value::Array(items) if !items.is_empty() => {
-                    self.next = self.next.as_ref().and_then(Value::as_i64).map(|page| page.saturating_add(1).into());
+                    let stride = if self.is_by_offset { items.len() as i64 } else { 1 };
+                    self.next = self.next.as_ref().and_then(Value::as_i64).map(|at| at.saturating_add(stride).into());
                 }
                 Value::Array(_) | Value::Null => return Ok(false),
                 other => {

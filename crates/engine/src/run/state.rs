@@ -67,6 +67,17 @@ pub struct CallState {
     pub is_in_doubt: bool,
     /// An earlier attempt may have taken effect, so a later failure leaves the outcome unknown.
     pub may_have_landed: bool,
+    /// The replies so far of a call that reads all pages.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pages: Vec<Output>,
+}
+
+impl CallState {
+    /// The next page starts with all its attempts, and with none of this one's doubts.
+    pub(super) fn turn_page(&mut self, page: Output) {
+        self.pages.push(page);
+        (self.attempts, self.is_in_doubt, self.may_have_landed) = (0, false, false);
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

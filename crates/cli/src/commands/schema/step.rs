@@ -36,6 +36,8 @@ pub struct Step {
     concurrency: Option<NonZeroU64>,
     /// Call again, to poll or to fetch pages. Not with `for_each`.
     repeat: Option<Repeat>,
+    /// How much of a paged tool's list each call reads. All pages come in the shape of one reply.
+    pages: Option<Pages>,
     /// Try again after a network error, a timeout, 408, 429 or 5xx.
     retry: Option<Retry>,
     /// With `continue`, the run goes on if this step fails.
@@ -106,6 +108,30 @@ struct Page {
     arg: String,
     /// A reference to the reply's list.
     items: Wire,
+    /// Whether the argument is an offset, which goes up by the length of each list.
+    offset: Option<bool>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum Pages {
+    Named(Extent),
+    Capped(PageCap),
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "snake_case")]
+enum Extent {
+    All,
+    One,
+}
+
+/// All pages, with another cap.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+struct PageCap {
+    /// The most pages. Reaching it before the end fails the step. By default 1,000.
+    max: NonZeroU64,
 }
 
 #[derive(JsonSchema)]

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, num::NonZeroU64};
 
-use planwire_engine::{check::METHODS, document::BINDING_KEYS};
+use planwire_engine::{check::METHODS, document::BINDING_KEYS, paging::By};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value};
 
@@ -35,8 +35,46 @@ pub struct Tool {
     workflow: Option<Body>,
     /// Binds it to a model with tools of its own.
     agent: Option<Agent>,
+    /// How its list is paged, or `false` if it is not, whatever its arguments suggest.
+    paging: Option<PagingOrNot>,
     /// Where an imported tool came from, so that importing again can update it.
     catalog: Option<Value>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum PagingOrNot {
+    Paged(Paging),
+    Not(#[schemars(extend("const" = false))] bool),
+}
+
+#[derive(JsonSchema)]
+struct Paging {
+    /// How the next page is asked for.
+    #[schemars(extend("enum" = By::ALL.map(By::word)))]
+    by: String,
+    /// The argument that says which page. Only `link` and `next_url` can do without.
+    arg: Option<FieldPath>,
+    /// The number of the first page, or the offset of the first item.
+    first: Option<i64>,
+    /// The argument that says how many items a page has.
+    size: Option<FieldPath>,
+    /// The reply's list: `[]` if that is the reply itself. By default it is looked for.
+    items: Option<FieldPath>,
+    /// The reply's cursor or address for the next page. By default it is looked for.
+    next: Option<FieldPath>,
+    /// For `last_item`, the field of an item that the argument takes. By default `id`.
+    key: Option<FieldPath>,
+    /// For `last_item`, the argument to use where the keys are numbers that count down.
+    descending_arg: Option<FieldPath>,
+}
+
+/// A field's name, or the names that lead to it.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+enum FieldPath {
+    Name(String),
+    Names(Vec<String>),
 }
 
 #[derive(JsonSchema)]

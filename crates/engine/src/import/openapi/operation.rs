@@ -7,7 +7,7 @@ use super::{
     arguments::Arguments,
     description::{Description, entries, list as elements, prose, weight},
 };
-use crate::{http::Binding, import::Skipped};
+use crate::{http::Binding, import::Skipped, paging::recognise};
 
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "trace"];
 
@@ -84,7 +84,11 @@ impl<'a> Importer<'a> {
         tool.insert("input_schema".into(), input);
         tool.extend(output.map(|schema| ("output_schema".to_owned(), schema)));
         tool.insert("http".into(), http);
-        let tool = Value::Object(tool);
+        let mut tool = Value::Object(tool);
+        let definitions = self.schemas.view(&Value::Null).definitions;
+        if let Some(paging) = recognise(&tool, definitions, self.declares_link(operation)) {
+            tool["paging"] = paging.to_json();
+        }
         self.schemas.grow(weight(&tool));
         Ok(tool)
     }

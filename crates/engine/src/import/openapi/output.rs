@@ -54,6 +54,13 @@ impl<'a> Importer<'a> {
         }
     }
 
+    /// Whether a successful response lists `Link` among its headers.
+    pub fn declares_link(&self, operation: &Operation<'a>) -> bool {
+        let successes = entries(&operation.node["responses"]).filter(|(status, _)| status.starts_with('2'));
+        let responses = successes.filter_map(|(_, response)| self.description.resolve(response).ok());
+        responses.flat_map(|response| entries(&response["headers"])).any(|(name, _)| name.eq_ignore_ascii_case("link"))
+    }
+
     /// The media types that a response comes in, each with its schema.
     fn contents(&self, operation: &Operation<'a>, response: &'a Value) -> Vec<(&'a str, &'a Value)> {
         if self.description.version > Version::V2 {

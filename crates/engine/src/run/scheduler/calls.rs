@@ -36,7 +36,10 @@ impl Scheduler {
         }
     }
 
-    fn send(&mut self, at @ (index, _): At, args: Value) {
+    fn send(&mut self, at @ (index, _): At, mut args: Value) {
+        if let Some(walk) = self.walk(at, &args) {
+            walk.steer(&mut args);
+        }
         let is_nested = self.is_nested(index);
         let step = self.step(index);
         let usual_ms =
@@ -91,7 +94,7 @@ impl Scheduler {
                     let message = format!("An earlier attempt of `{}` may have taken effect too.", self.id(at));
                     self.outbox.push_back(Command::Warn { step: step.id().into(), message });
                 }
-                return self.conclude(at, Ok(output));
+                return self.replied(at, output);
             }
             Err(failure) => failure,
         };
@@ -111,7 +114,7 @@ impl Scheduler {
         if attempts > 1 {
             failure.message = format!("After {attempts} attempts: {}", failure.message);
         }
-        self.conclude(at, Err(failure.in_doubt_if(outcome_unknown)));
+        self.refused(at, failure.in_doubt_if(outcome_unknown));
     }
 
     pub(super) fn pause(&mut self, at: At, phase: Phase, ms: u64) {
@@ -130,6 +133,7 @@ impl Scheduler {
         {
             self.built.add(&output.value);
         }
+        self.call(at).pages = Vec::new();
         let call = self.id(at);
         self.outbox.push_back(Command::Record(match result.clone() {
             Ok(output) => Entry::Done { call, output },

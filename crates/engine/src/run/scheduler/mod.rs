@@ -4,6 +4,7 @@
 //! saved state carries on where the last one was. `steps` turns a step into calls, and `calls` sees each one through.
 
 mod calls;
+mod pages;
 mod protocol;
 mod questions;
 mod steps;
@@ -20,6 +21,7 @@ use super::{CallId, Failure, Outcome, Phase, RunState, StepState, repeat::Pager,
 use crate::{
     control::Control,
     document::{Document, OUTPUT_ID, Step},
+    paging::Walk,
     schema::Validator,
 };
 
@@ -53,7 +55,10 @@ struct Node {
     /// How many items have been taken up and have not ended.
     open: usize,
     pager: Pager,
+    /// By item, the calls that are part-way through their pages.
+    walks: HashMap<usize, Walk>,
     has_warned: bool,
+    has_warned_of_pages: bool,
     has_withheld: bool,
 }
 
@@ -145,7 +150,8 @@ impl Scheduler {
 
     /// Where the call goes instead of its tool's URL, if it is a later page of a step that follows links.
     pub fn link_of(&self, call: &CallId) -> Option<&str> {
-        self.nodes[self.document.step_index(&call.step)?].pager.link.as_deref()
+        let node = &self.nodes[self.document.step_index(&call.step)?];
+        node.walks.get(&call.slot()).map_or(node.pager.link.as_deref(), Walk::link)
     }
 
     pub fn state(&self) -> &RunState {

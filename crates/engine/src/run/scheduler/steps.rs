@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::{At, Command, Scheduler, Task};
 use crate::{
     control::{Paging, Repeat},
+    http::HIDDEN_LINK,
+    paging::{Reply, link_may_be_hidden},
     run::{
         Failure, Outcome, Output, Phase, StepState,
         condition::admit,
@@ -18,6 +20,8 @@ use crate::{
 
 const NO_LINK: &str = "The reply has no `Link` header, so it counts as the only page. If there are more, the server \
     may hide the header from web pages: it has to list `Link` in `Access-Control-Expose-Headers`.";
+const NO_LINK_TO_MORE: &str = "The reply shows that the list has more, but has no `Link` header that leads there. A web \
+    page sees it only if the server lists it in `Access-Control-Expose-Headers`. Choose “All pages” in place of `repeat`.";
 
 impl Scheduler {
     /// Takes up a step that waits for no other. Some of its calls may have ended in an earlier run.
@@ -69,7 +73,8 @@ impl Scheduler {
         let resolver = Resolver::new(&self.document, &self.state, step);
         admit(&node.control, &resolver)?;
         if let Some(paging) = node.control.repeat.as_ref().and_then(|repeat| repeat.paging.as_ref()) {
-            node.pager = Pager::new(paging, &resolver.args()?, self.document.args_schema(step))?;
+            node.pager =
+                Pager::new(paging, &resolver.args()?, self.document.args_schema(step), Repeat::is_by_offset(step))?;
         }
         let Some(each) = &node.control.for_each else { return Ok(()) };
         // Whether the arguments read a skipped step does not depend on the item, or on there being any.
@@ -184,6 +189,12 @@ impl Scheduler {
             // A browser hides the header unless the server exposes it, which looks just like a single page.
             if repeat.paging == Some(Paging::Link) && round == 0 && reply.headers.iter().all(|(name, _)| name != "link")
             {
+                let page = Reply::new(&reply.value, &reply.headers, None);
+                let is_hidden = link_may_be_hidden(&reply.headers) && !page.is_whole();
+                if is_hidden || page.shows_more(false) {
+                    let message = if is_hidden { HIDDEN_LINK } else { NO_LINK_TO_MORE };
+                    return self.end(index, StepState::Failed(Failure::new(message)));
+                }
                 self.outbox.push_back(Command::Warn { step: step.id().into(), message: NO_LINK.into() });
             }
             let latest = StepState::Done(reply.clone());
@@ -197,7 +208,11 @@ impl Scheduler {
                 let message = format!("The first reply has no {}, so it counts as the only page.", from.value);
                 self.outbox.push_back(Command::Warn { step: step.id().into(), message });
             }
-            match node.pager.goes_on(repeat, round + 1, &reply.headers, &resolver) {
+            let goes_on = node.pager.goes_on(repeat, round + 1, &reply.headers, &resolver);
+            if let Some(message) = node.pager.doubt.take() {
+                self.outbox.push_back(Command::Warn { step: step.id().into(), message });
+            }
+            match goes_on {
                 Ok(true) => node.next += 1,
                 Ok(false) if polls => return self.end(index, latest),
                 Ok(false) => {

@@ -1,0 +1,77 @@
+//! Rule: a step does not take one page for the whole list, and pages in a way that its tool can.
+
+use super::report::{Report, error, fix, remove_value, set_value, warning};
+use crate::{
+    builtin::is_builtin,
+    control::{Control, Pages, Paging, Repeat},
+    document::{Step, Tool},
+    edit::Edit,
+    paging::{By, Reads, is_offset_name},
+    path::Path,
+};
+
+pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) {
+    // An agent's model sees each page, and asks for the next if it wants it.
+    let Some(tool) = report.document.tool(step.name()).filter(|_| !report.is_outline) else { return };
+    let at = Path::key(Pages::KEY);
+    match (Pages::of(step), step.json()["repeat"].is_null()) {
+        (None, true) if step.json()[Pages::KEY].is_null() => check_one_page(report, key, step, tool),
+        (Some(_), false) => {
+            let message = format!("`pages` of `{key}` does nothing beside `repeat`. Keep one of the two.");
+            let fixes = [remove_value(key, &at), remove_value(key, &Path::key("repeat"))];
+            report.add(warning("ignored_key", message).at(key, &at).fixes(fixes));
+        }
+        (Some(Pages::All { .. }), true) if !can_page(tool) => {
+            let message =
+                format!("`{key}` asks for all pages, but its tool has no `paging` that says how to get them.");
+            report.add(error("not_paged", message).at(key, &at).fixes([remove_value(key, &at)]));
+        }
+        _ => {}
+    }
+    if !step.json()["repeat"]["page"].is_null() {
+        check_counted(report, key, step, tool);
+    }
+}
+
+/// Any HTTP tool may send `Link`, and a tool with no binding may yet be given an `http` one.
+fn can_page(tool: &Tool) -> bool {
+    match tool.binding() {
+        Some(("http", _)) => tool.json()["paging"] != false,
+        Some(("mcp", _)) => tool.paging().is_some(),
+        Some(_) => false,
+        None => !is_builtin(tool),
+    }
+}
+
+fn check_one_page(report: &mut Report<'_>, key: &str, step: &Step, tool: &Tool) {
+    let document = report.document;
+    let Some(paging) = document.paging_of(tool) else { return };
+    if Reads::of(document, step).fit_first_page() {
+        return;
+    }
+    let at = Path::key(Pages::KEY);
+    let mut edits = vec![set_value(key, &at, Some(Pages::ALL.into()))];
+    let is_optional =
+        |arg: &&Path| !document.args_schema(step).fields().iter().any(|it| it.required && arg.is_under(it.name));
+    let chosen = paging.chosen_page(step.args()).filter(is_optional);
+    edits.extend(chosen.map(|arg| set_value(key, &Path([Path::args().0, arg.0.clone()].concat()), None)));
+    let message = format!("`{key}` reads one page of a list that may have several, so it can miss items.");
+    let fixes = [
+        fix("Read all pages", Edit::Batch { edits }),
+        fix("Keep to one page", set_value(key, &at, Some(Pages::ONE.into()))),
+    ];
+    report.add(warning("one_page", message).at(key, &at).fixes(fixes));
+}
+
+fn check_counted(report: &mut Report<'_>, key: &str, step: &Step, tool: &Tool) {
+    let Some(Repeat { paging: Some(Paging::Page { arg, .. }), .. }) = Control::read(step).0.repeat else { return };
+    let paging = report.document.paging_of(tool).filter(|paging| paging.arguments().contains(&arg.as_str()));
+    if paging.map_or_else(|| is_offset_name(&arg), |paging| paging.by == By::Offset) && !Repeat::is_by_offset(step) {
+        let at = Path::key("repeat").join("page");
+        let message = format!(
+            "`{key}` counts `{arg}` up by one, but that is an offset, so the pages overlap and items come many times."
+        );
+        let mend = fix("Page by offset", set_value(key, &at.join("offset"), Some(true.into())));
+        report.add(warning("page_is_offset", message).at(key, &at.join("arg")).fixes([mend]));
+    }
+}

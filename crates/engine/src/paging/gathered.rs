@@ -1,0 +1,109 @@
+//! The pages so far, in the shape of one reply.
+
+use std::{
+    collections::HashSet,
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+use serde_json::Value;
+
+use super::{
+    Reply,
+    names::{self, is_in},
+};
+use crate::path::{Path, Segment};
+
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub whole: Value,
+    /// The length of its longest paged list.
+    pub count: usize,
+    pages: HashSet<u64>,
+    items: HashSet<u64>,
+    /// The fields that change as pages are added: cursors, flags, and counts of the page's own items.
+    moving: Vec<Path>,
+    counts: Vec<Path>,
+}
+
+fn print(of: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    of.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// By ids where there are any, as other fields may change from one request to the next.
+fn page_print(reply: &Reply<'_>) -> u64 {
+    print(Vec::from_iter(reply.items().iter().map(|item| item.get("id").unwrap_or(item))))
+}
+
+impl Gathered {
+    /// How many different pages there have been.
+    pub fn pages(&self) -> usize {
+        self.pages.len()
+    }
+
+    /// Whether the reply has items, and all of them have come before.
+    pub fn has_all_of(&self, reply: &Reply<'_>) -> bool {
+        let is_known = |item: &Value| reply.lists.iter().any(|at| self.items.contains(&print((at, item))));
+        !reply.items().is_empty() && (self.pages.contains(&page_print(reply)) || reply.items().iter().all(is_known))
+    }
+
+    /// `cursor` is where the tool says that its replies have one.
+    pub fn add(&mut self, reply: &Reply<'_>, cursor: Option<&Path>) {
+        let is_first = self.pages.is_empty();
+        self.pages.insert(page_print(reply));
+        if is_first {
+            self.whole = reply.body.clone();
+            let counts = reply.about_list().filter(|field| is_in(names::COUNT, &field.name));
+            self.counts = counts.map(|field| field.at.clone()).collect();
+        }
+        for list in reply.fields.iter().filter(|field| field.is_list) {
+            // An item that was pushed onto the next page comes twice, and a list beside the paged one comes with each.
+            let is_paged = reply.lists.contains(&list.at);
+            let print_of = |item: &Value| (!is_paged || item.get("id").is_some()).then(|| print((&list.at, item)));
+            let items = list.held.as_array().map_or(&[][..], Vec::as_slice);
+            if !is_first {
+                let is_new = |item: &&Value| print_of(item).is_none_or(|print| !self.items.contains(&print));
+                let new: Vec<Value> = items.iter().filter(is_new).cloned().collect();
+                match list.at.get_mut(&mut self.whole) {
+                    Some(Value::Array(held)) => held.extend(new),
+                    _ if new.is_empty() => {}
+                    _ => list.at.set(&mut self.whole, new.into()),
+                }
+            }
+            self.items.extend(items.iter().filter_map(print_of));
+        }
+        let lengths = reply.lists.iter().filter_map(|at| Some(at.get(&self.whole)?.as_array()?.len()));
+        self.count = lengths.fold(self.count, usize::max);
+
+        self.counts.retain(|at| at.get(reply.body).is_some_and(|count| *count == reply.items().len()));
+        for at in &self.counts {
+            at.set(&mut self.whole, self.count.into());
+        }
+        if is_first {
+            let moves = |name: &str| [names::MORE, names::LAST, "lastid"].into_iter().any(|them| is_in(them, name));
+            let moving = reply.about_list().filter(|field| field.rank_as_next("").is_some() || moves(&field.name));
+            self.moving = moving.map(|field| field.at.clone()).chain(cursor.cloned()).collect();
+        }
+        for at in &self.moving {
+            match (at.get(reply.body), at.get_mut(&mut self.whole)) {
+                (Some(latest), Some(held)) => *held = latest.clone(),
+                (None, _) => _ = at.remove(&mut self.whole),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether what is at `path` is there, and no later page would change it.
+    pub fn has_settled(&self, path: &Path) -> bool {
+        match path.0.iter().position(|segment| matches!(segment, Segment::Index(_))) {
+            Some(index) => Path(path.0[..=index].to_vec()).get(&self.whole).is_some(),
+            None => {
+                let is_scalar = |held: &Value| held.is_number() || held.is_string() || held.is_boolean();
+                path.get(&self.whole).is_some_and(is_scalar)
+                    && !self.counts.contains(path)
+                    && !self.moving.contains(path)
+            }
+        }
+    }
+}
