@@ -3,7 +3,8 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 
-import { example, expect, exported, fragment, openWorkflow, serveMock, test, type Workflow } from "./support/index.ts";
+import { title } from "./support/canvas.ts";
+import { example, expect, exported, fragment, openWorkflow, savedWorkflows, serveMock, test, type Workflow } from "./support/index.ts";
 import {
   chooseServer,
   connectModel,
@@ -45,6 +46,8 @@ for (const provider of PROVIDERS) {
     await button(page, "List models").click();
     await button(page, MODELS[1]).click();
     await button(page, "Connect").click();
+    await openWorkflow(page, { ...start(), steps: [] });
+    await expect(page.locator("[data-step=query_database]")).toBeHidden();
     await page.getByLabel("Task").fill(TASK);
     await page.keyboard.press("Enter");
 
@@ -53,7 +56,7 @@ for (const provider of PROVIDERS) {
     expect(model.chats).toMatchObject([{ model: MODELS[1], stream: true }]);
     await button(page, "Undo").click();
     await expect(button(page, "Undo")).toBeDisabled();
-    await expectUnchanged(page);
+    expect((await exported(page)).steps).toEqual([]);
   });
 
   test(`${provider}: a faulty plan is repaired, and each attempt can be read`, async ({ page, mock }) => {
@@ -101,6 +104,53 @@ for (const provider of PROVIDERS) {
     });
   }
 }
+
+test("the time so far shows while the server hangs", async ({ page, mock }) => {
+  mock.on("POST /api/chat", () => NEVER);
+  await connectModel(page, mock.url);
+  await planTask(page, TASK);
+  await expect(page.locator(".task-box")).toContainText(/Waiting for the model\s*2 s/);
+  await button(page, "Stop").click();
+  await expect(page.getByRole("timer")).toBeHidden();
+});
+
+for (const [way, hasModel] of [["Plan", true], ["Plan", false], ["Enter", false]] as const) {
+  test(`a new task by ${way}, with ${hasModel ? "a" : "no"} model, leaves the open workflow as it is`, async ({ page, mock }) => {
+    scriptModel(mock, planReply(GOOD));
+    if (hasModel) await connectModel(page, mock.url);
+    await page.getByLabel("Task", { exact: true }).fill(TASK);
+    await (way === "Enter" ? page.keyboard.press("Enter") : button(page, "Plan").click());
+    await expect(page.getByText("This is a new workflow.")).toBeVisible();
+    await expect(page.locator("[data-step=get_weather]")).toBeVisible();
+    await expect(page.getByLabel("Task", { exact: true })).toHaveValue(TASK);
+    await expect.poll(() => savedWorkflows(page)).toHaveLength(2);
+    await button(page, "Go back").click();
+    await expect(page.locator("[data-step=query_database]")).toBeVisible();
+    await expectUnchanged(page);
+    expect(await savedWorkflows(page)).toHaveLength(2);
+  });
+}
+
+test("the same task is planned again in place only while nobody has edited its plan", async ({ page, mock }) => {
+  const model = scriptModel(mock, planReply(GOOD), planReply([WEATHER]), planReply(GOOD));
+  const [weather, mail] = ["get_weather", "send_report_email"].map((id) => page.locator(`[data-step=${id}]`));
+  await connectModel(page, mock.url);
+  await planTask(page, TASK);
+  await expect(mail).toBeVisible();
+  await page.getByLabel("Task", { exact: true }).press("Enter");
+  await expect(failure(page)).toContainText("Type what to change");
+  expect(model.chats).toHaveLength(1);
+  await planTask(page, TASK);
+  await expect(mail).toBeHidden();
+  await expect.poll(() => savedWorkflows(page)).toHaveLength(2);
+
+  await title(page, "get_weather").click();
+  await page.getByRole("complementary", { name: "Inspector" }).getByLabel("city", { exact: true }).fill("Tokyo");
+  await planTask(page, TASK);
+  await expect(mail).toBeVisible();
+  await button(page, "Go back").click();
+  await expect(weather).toContainText("Tokyo");
+});
 
 test("a plan that stays broken opens as a draft with its problems", async ({ page, mock }) => {
   const model = scriptModel(mock, planReply(FAULTY));

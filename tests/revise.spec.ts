@@ -2,8 +2,9 @@
 
 import type { Page } from "@playwright/test";
 
-import { button } from "./support/canvas.ts";
+import { button, title } from "./support/canvas.ts";
 import { chooseFromMenu, example, expect, exported, openWorkflow, savedWorkflows, test, type Step } from "./support/index.ts";
+import { addFiles, knowledge, openKnowledge } from "./support/knowledge.ts";
 import { connectModel, planReply, planTask, scriptModel } from "./support/model-server.ts";
 import { dialog, expectAccessible, goOn, header, panel, status } from "./support/run.ts";
 
@@ -133,4 +134,67 @@ test("a saved plan is reused for the same task, unless it is a stranger's", asyn
   expect(model.chats).toHaveLength(1);
   await button(page, "Plan afresh").click();
   await expect(step).toContainText("Tokyo");
+});
+
+test("an edited plan is not reused", async ({ page, mock }) => {
+  const model = scriptModel(mock, planReply([weather("Paris")]));
+  const step = page.locator("[data-step=w]");
+  await page.goto("./");
+  await connectModel(page, mock.url);
+  await planTask(page, "Weather in Paris");
+  await title(page, "w").click();
+  await page.getByRole("complementary", { name: "Inspector" }).getByLabel("city", { exact: true }).fill("Tokyo");
+  await expect(step).toContainText("Tokyo");
+  await chooseFromMenu(page, "New workflow");
+  await expect(step).toBeHidden();
+  await planTask(page, "Weather in Paris");
+  await expect(step).toContainText("Paris");
+  expect(model.chats).toHaveLength(2);
+});
+
+test("Enter proposes a change, which tells a new order and a removed condition in words", async ({ page, mock }) => {
+  const when = { left: "source: w.output.condition", op: "==", right: "Rainy" };
+  const [paris, rome] = [mail("paris", "Paris"), mail("rome", "Rome")];
+  await openWorkflow(page, sampleWorkflow([weather("Oslo"), { ...paris, when }, { ...rome, after: ["paris"] }]));
+  scriptModel(mock, planReply([weather("Oslo"), rome, paris]));
+  await connectModel(page, mock.url);
+  await page.getByLabel("Task", { exact: true }).fill("Rome first, and always send Paris");
+  await page.keyboard.press("Enter");
+  await expect(changes(page)).toHaveText([
+    /changed rome.*Now runs after w\..*No longer waits for paris\./s,
+    /changed paris.*Now runs always\. Before, it ran only when w\.output\.condition is "Rainy"\..*Now runs after rome\./s,
+  ]);
+  await button(page, "Accept").click();
+  expect((await exported(page)).steps).toEqual([weather("Oslo"), { ...rome, after: ["w"] }, { ...paris, after: ["rome"] }]);
+});
+
+test("stop if it rains keeps the email from going", async ({ page, mock }) => {
+  const outbox = async () => (await (await page.request.get("samples/outbox")).json()).emails.length;
+  await openWorkflow(page, sampleWorkflow([mail("send", "Hello")]));
+  const stop = { name: "end", args: { why: "rain" }, when: { left: "source: w.output.condition", op: "==", right: "Rainy" } };
+  scriptModel(mock, planReply([weather("London"), stop, mail("send", "Hello")]));
+  await connectModel(page, mock.url);
+  await change(page, "stop if it rains");
+  await button(page, "Accept").click();
+  const before = await outbox();
+  await header(page, "Run").click();
+  await goOn(page);
+  await expect(page.locator("[data-step=send]")).toHaveAttribute("data-state", "skipped");
+  expect(await outbox()).toBe(before);
+});
+
+test("the tests are made to pass with the knowledge files that were added", async ({ page, mock }) => {
+  const steps = (query: string) => [
+    { id: "find", name: "search_knowledge", args: { query } },
+    { name: "output_model", args: { file: "source: find.output.passages[0].source" } },
+  ];
+  await openWorkflow(page, sampleWorkflow(steps("owls"), { tests: [{ expect: { file: "trees.txt" } }] }));
+  await openKnowledge(page);
+  await addFiles(page, { "birds.txt": "Owls hunt at night.", "trees.txt": "Oaks grow slowly." });
+  await expect(knowledge(page)).toContainText("trees.txt");
+  scriptModel(mock, planReply(steps("oaks")));
+  await connectModel(page, mock.url);
+  await page.getByRole("tab", { name: "Tests" }).click();
+  await button(page, "Make them pass").click();
+  await expect(proposal(page)).toContainText("1 of 1 case passed");
 });

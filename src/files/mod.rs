@@ -1,5 +1,6 @@
 //! How workflows come and go: start-up, files, links, autosave, the library, examples and sharing.
 
+mod aside;
 mod autosave;
 mod backup;
 mod banners;
@@ -18,6 +19,7 @@ pub use bar::WorkflowBar;
 pub use export::{download_bytes, file_stem};
 pub use gallery::Gallery;
 pub use import::{files_of, read};
+pub use library::{Library, use_library};
 pub use share::ShareButton;
 
 use leptos::{prelude::*, task::spawn_local};
@@ -26,7 +28,7 @@ use crate::editor::use_editor;
 
 /// Opens the first workflow, and starts saving.
 pub fn provide() {
-    let library = library::Library::new(use_editor());
+    let library = Library::new(use_editor());
     provide_context(library);
     import::listen(library);
     import::open_link_in_address(library);

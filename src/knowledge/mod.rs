@@ -89,7 +89,7 @@ impl Knowledge {
         self.shown.write().activity = None;
     }
 
-    fn reload(self) {
+    pub fn reload(self) {
         self.finish(Box::pin(async { Ok(Vec::new()) }), false);
     }
 

@@ -18,6 +18,7 @@ use crate::{
     cases::{Consent, ConsentDialog},
     editor::{Editor, use_editor},
     host::{BrowserHost, page_url},
+    knowledge::Shelf,
     run::lock,
     secrets::{SecretStore, use_secrets},
     ui::{Tone, counted},
@@ -94,7 +95,7 @@ impl Learning {
         let mut examiner = User { learning: self, secrets: use_secrets(), hosts };
         let job = async move {
             let _lock = lock::acquire(&id).await?;
-            let reviser = Reviser { host: &BrowserHost, settings: &settings, options: &options };
+            let reviser = Reviser { host: &Shelf::of(&id), settings: &settings, options: &options };
             Some(
                 reviser
                     .until_tests_pass(task.as_deref(), &wide, &mut examiner, &mut |event| planning.record(event))

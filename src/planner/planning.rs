@@ -1,16 +1,19 @@
 //! Runs the planner for the open workflow, and puts its plan in place.
 
+mod landing;
+
 use std::{collections::HashSet, sync::Arc};
 
 use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
-    Document, Edit, Tool,
-    catalog::{adopt, for_task},
+    Document, Tool,
+    catalog::for_task,
     model::ModelSettings,
     plan::{self, Attempt, Event, Lookups, Options, Outcome, Plan, PlanError},
 };
 
+pub use self::landing::has_room_for;
 use super::{
     advice::explain,
     connection::{Connection, Purpose},
@@ -20,7 +23,9 @@ use super::{
 use crate::{
     catalog::{Catalog, use_catalog},
     editor::{Editor, Panel},
+    files::{Library, use_library},
     host::{BrowserHost, page_url},
+    knowledge::{Knowledge, use_knowledge},
     secrets::{SecretStore, use_secrets},
     ui::{Tone, counted},
 };
@@ -40,12 +45,18 @@ pub struct Planning {
     connection: Connection,
     secrets: SecretStore,
     catalog: Catalog,
+    library: Library,
+    knowledge: Knowledge,
     /// The text in the task box.
     pub task: RwSignal<String>,
     pub attempts: RwSignal<Vec<Attempt>>,
     pub notes: RwSignal<Notes>,
     pub failure: RwSignal<Option<Failure>>,
+    /// What the user should know of the plan that has just landed.
+    pub remarks: RwSignal<Vec<String>>,
     running: RwSignal<Option<AbortHandle>>,
+    /// The workflow that has just been opened to take a plan. The record of that planning goes along to it.
+    made_for_plan: StoredValue<Option<String>>,
 }
 
 impl Planning {
@@ -55,16 +66,21 @@ impl Planning {
             connection,
             secrets: use_secrets(),
             catalog: use_catalog(),
+            library: use_library(),
+            knowledge: use_knowledge(),
             task: RwSignal::default(),
             notes: RwSignal::default(),
             attempts: RwSignal::default(),
             failure: RwSignal::default(),
+            remarks: RwSignal::default(),
             running: RwSignal::default(),
+            made_for_plan: StoredValue::default(),
         };
         let open = Memo::new(move |_| (editor.workflow_id.get(), editor.content.read().task().map(str::to_owned)));
         Effect::new(move |previous_id: Option<String>| {
             let (id, task) = open.get();
-            if previous_id.is_some_and(|previous| !previous.is_empty() && previous != id) {
+            let is_for_plan = planning.made_for_plan.write_value().take().is_some_and(|made| made == id);
+            if !is_for_plan && previous_id.is_some_and(|previous| !previous.is_empty() && previous != id) {
                 untrack(|| planning.leave_workflow());
             }
             if let Some(task) = task {
@@ -79,7 +95,12 @@ impl Planning {
         self.running.read().is_some()
     }
 
-    /// The open workflow, and the same with the catalog's tools that suit these words.
+    pub fn has_model(self) -> bool {
+        self.connection.settings.read().is_some()
+    }
+
+    /// The open workflow, and the same with the catalog's tools: all for a model, which can search them, and else
+    /// those that suit these words.
     pub fn offering(self, words: &str) -> (Document, Document) {
         let document = self.editor.document_untracked();
         let wide = for_task(&document, &self.catalog.sources.get_untracked(), words);
@@ -88,38 +109,40 @@ impl Planning {
 
     /// Takes a saved plan for the task if there is one. Planning a workflow's own task again asks for something new.
     pub fn start(self) {
-        let (task, id) = (self.task.get_untracked(), self.editor.workflow_id.get_untracked());
+        let (task, open_id) = (self.task.get_untracked(), self.editor.workflow_id.get_untracked());
         let (document, catalog) = self.offering(&task);
         if task.trim().is_empty() || (document.task() == Some(task.trim()) && !document.steps().is_empty()) {
-            return self.start_afresh();
+            return self.start_afresh(task, catalog);
         }
-        let open_id = id.clone();
-        self.run(async move { saved::find(&task, &catalog, &open_id).await }, move |found| {
-            let Some((title, plan)) = found else { return self.start_afresh() };
-            if self.land(&plan) {
-                self.editor.distrust_if_it_may_disclose();
-                let text = format!("Reused the plan of “{title}”, which has the same task and tools.");
-                self.editor.notices.offer(Tone::Success, text, "Plan afresh", move || {
-                    if self.editor.workflow_id.get_untracked() == id {
-                        self.start_afresh();
-                    }
-                });
+        let search = async move { (saved::find(&task, &catalog, &open_id).await, task, catalog) };
+        self.run(search, move |(found, task, catalog)| match found {
+            Some((title, plan)) => self.reuse(&title, &plan, task),
+            None => self.start_afresh(task, catalog),
+        });
+    }
+
+    fn reuse(self, title: &str, plan: &Plan, task: String) {
+        if !self.land(plan) {
+            return;
+        }
+        self.editor.distrust_if_it_may_disclose();
+        let id = self.editor.workflow_id.get_untracked();
+        let text = format!("Reused the plan of “{title}”, which has the same task and tools.");
+        self.editor.notices.offer(Tone::Success, text, "Plan afresh", move || {
+            if self.editor.workflow_id.get_untracked() == id {
+                self.start_afresh(task.clone(), self.offering(&task).1);
             }
         });
     }
 
-    fn start_afresh(self) {
+    fn start_afresh(self, task: String, catalog: Document) {
         if self.running.read_untracked().is_some() {
             return;
         }
-        let task = self.task.get_untracked();
-        let (document, catalog) = self.offering(&task);
         let settings = self.connection.settings.get_untracked().filter(|_| plan::can_plan(&task, &catalog).is_ok());
         let Some(settings) = settings else { return self.draft(&task, &catalog) };
-        let (kept, options) = (catalog.tools().len(), self.options());
+        let options = self.options();
         let job = async move {
-            let others: usize = untrack(|| self.catalog.on_offer(&document)).iter().map(|(_, tools)| tools.len()).sum();
-            self.record(Event::Shortlisted { kept, of: document.tools().len() + others });
             plan::plan_with(&BrowserHost, &settings, &options, &task, &catalog, |event| self.record(event)).await
         };
         self.run(job, move |outcome| self.finish(outcome));
@@ -200,6 +223,7 @@ impl Planning {
     pub(super) fn clear(self) {
         self.attempts.set(Vec::new());
         self.notes.set(Notes::default());
+        self.remarks.set(Vec::new());
         self.failure.set(None);
     }
 
@@ -210,20 +234,6 @@ impl Planning {
             attempt.failure = Some("Stopped before the model had finished.".to_owned());
         }
         self.editor.notices.show(Tone::Info, "Planning stopped. The workflow is as it was.");
-    }
-
-    /// Puts a plan in place of the steps, with the catalog's tools that it calls, as one undo step, and says whether it could.
-    pub(super) fn land(self, plan: &Plan) -> bool {
-        let document = self.editor.document_untracked();
-        let copies = adopt(&document, &plan.document, plan.document.steps().iter().map(|step| step.name()));
-        let has_landed = self.editor.apply(Edit::Batch { edits: vec![copies, plan.edit_for(&document)] });
-        if has_landed {
-            self.editor.leave_to(0);
-            self.editor.selection.set(Default::default());
-            self.editor.badges.set(Default::default());
-            self.editor.fit();
-        }
-        has_landed
     }
 
     pub fn open_draft(self, draft: &Plan) {

@@ -40,19 +40,20 @@ impl Learning {
         };
         if revision.changes.is_empty() {
             let (tone, text) = verdict.unwrap_or((Tone::Info, "The model's plan is the same as yours.".to_owned()));
-            return self.editor.notices.show(tone, format!("Nothing changed. {text} {}", revision.notes.join(" ")));
+            self.planning.remarks.set(revision.notes);
+            return self.editor.notices.show(tone, format!("Nothing changed. {text}"));
         }
         if !document.same_but_for_layout(base) {
             return self
                 .refuse("The workflow was edited while the model worked, and your edit stands. Ask again.".into());
         }
-        let errors = check(&revision.document).into_iter().filter(|found| found.is_error());
+        let errors = check(&revision.document.for_sharing()).into_iter().filter(|found| found.is_error());
         let errors = errors.take(3).map(|error| (Tone::Danger, error.message));
         let notes = revision.notes.iter().map(|note| (Tone::Warning, note.clone()));
         let notes = verdict.into_iter().chain(notes).chain(errors).collect();
         match place(&document, &revision) {
             Ok(Placed { preview, edit }) => {
-                self.proposal.set(Some(Proposal { preview, edit, changes: revision.changes, notes }))
+                self.proposal.set(Some(Proposal { preview, edit, changes: revision.in_words(&document), notes }))
             }
             Err(error) => self.refuse(error.to_string()),
         }
@@ -87,7 +88,7 @@ pub(super) fn view(learning: Learning, Proposal { preview, edit, changes, notes 
         view! {
             <li>
                 <div class="row"><StateTag badge=badge(kind) />" "<strong class="truncate">{step}</strong></div>
-                <pre>{details.join("\n")}</pre>
+                <div class="change-details">{details.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}</div>
             </li>
         }
     };

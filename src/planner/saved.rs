@@ -8,8 +8,9 @@ use planwire_engine::{
 
 use crate::storage::database;
 
-/// The newest such workflow's title, and its plan. One from outside counts only once it has been reviewed. The open
-/// one never does, since what is stored of it may have been undone. Storage that cannot be read has none.
+/// The newest such workflow's title, and its plan. Nobody has named it, so it has to show that it is unedited. One
+/// from outside counts only once it has been reviewed. The open one never does, since what is stored of it may have
+/// been undone. Storage that cannot be read has none.
 pub async fn find(task: &str, catalog: &Document, open_id: &str) -> Option<(String, Plan)> {
     // Most are ruled out without being parsed.
     let word = task.split(|character: char| !character.is_ascii_alphanumeric()).max_by_key(|word| word.len())?;
@@ -19,7 +20,9 @@ pub async fn find(task: &str, catalog: &Document, open_id: &str) -> Option<(Stri
             && let Ok(Some((record, text))) = database::read(&record.id).await
             && record.trusted
             && text.contains(word)
-            && let Some(plan) = load(text.as_bytes(), None).ok().and_then(|saved| reuse(&saved, task, catalog))
+            && let Ok(saved) = load(text.as_bytes(), None)
+            && saved.is_as_planned()
+            && let Some(plan) = reuse(&saved, task, catalog)
         {
             return Some((record.title, plan));
         }

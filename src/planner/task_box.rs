@@ -1,18 +1,24 @@
 //! The box that floats on the canvas, where a task is typed and planned.
 
+use std::time::Duration;
+
 use leptos::{ev, prelude::*};
-use planwire_engine::plan::{Attempt, MAX_REPAIRS};
+use planwire_engine::{
+    host::Host,
+    plan::{Attempt, MAX_REPAIRS},
+};
 
 use super::{
     Learning,
     connection::{Connection, Purpose},
     draft::DraftNote,
     notes::repairs_in,
-    planning::{Failure, Planning},
+    planning::{Failure, Planning, has_room_for},
 };
 use crate::{
     catalog::use_catalog,
     editor::{Panel, use_editor},
+    host::BrowserHost,
     ui::{Callout, Icon, IconButton, Prose, Tone, icons},
 };
 
@@ -22,10 +28,21 @@ const TAIL_CHARACTERS: usize = 120;
 pub fn TaskBox() -> impl IntoView {
     let planning: Planning = expect_context();
     let is_running = Memo::new(move |_| planning.is_running());
+    let (editor, learning) = (use_editor(), expect_context::<Learning>());
+    let has_steps = Memo::new(move |_| !editor.content.read().steps().is_empty());
+    let is_replanning =
+        Memo::new(move |_| has_steps.get() && has_room_for(&editor.content.read(), &planning.task.read()));
+    // Enter presses the highlighted button.
+    let enter_changes = Memo::new(move |_| has_steps.get() && planning.has_model());
     let on_key = move |event: ev::KeyboardEvent| match event.key().as_str() {
         "Enter" if !event.shift_key() && !event.is_composing() => {
             event.prevent_default();
-            planning.start();
+            // Only the button plans a workflow's own task again, since that replaces its steps.
+            match enter_changes.get() || is_replanning.get() {
+                _ if is_running.get() => {}
+                true => learning.change(),
+                false => planning.start(),
+            }
         }
         "Escape" => planning.stop(),
         _ => {}
@@ -36,12 +53,16 @@ pub fn TaskBox() -> impl IntoView {
         true => planning.stop(),
         false => planning.start(),
     };
-    let (editor, learning) = (use_editor(), expect_context::<Learning>());
-    let cannot_change = move || is_running.get() || editor.content.read().steps().is_empty();
+    let plan_hint = move || match is_replanning.get() {
+        _ if is_running.get() || !has_steps.get() => None,
+        true => Some("Plan this again, in place of these steps"),
+        false => Some("Plan this as a new workflow, and keep the open one"),
+    };
     view! {
         <div class="task-box">
             {move || planning.failure.get().map(|failure| view! { <FailureNote failure /> })}
             <DraftNote />
+            <RemarksNote />
             <Show when=move || is_running.get()>
                 <ProgressLine />
             </Show>
@@ -50,7 +71,7 @@ pub fn TaskBox() -> impl IntoView {
                     aria-label="Task"
                     data-command="task"
                     rows="1"
-                    placeholder="Describe the task…"
+                    placeholder=move || if has_steps.get() { "Describe a change, or a new task…" } else { "Describe the task…" }
                     readonly=is_running
                     bind:value=planning.task
                     on:keydown=on_key
@@ -59,12 +80,19 @@ pub fn TaskBox() -> impl IntoView {
                     type="button"
                     class="button"
                     title="Have the model change this workflow as the text says"
-                    hidden=cannot_change
+                    class:primary=enter_changes
+                    hidden=move || is_running.get() || !has_steps.get()
                     on:click=move |_| learning.change()
                 >
                     "Change"
                 </button>
-                <button type="button" class="button" class:primary=move || !is_running.get() on:click=on_click>
+                <button
+                    type="button"
+                    class="button"
+                    class:primary=move || !is_running.get() && !enter_changes.get()
+                    title=plan_hint
+                    on:click=on_click
+                >
                     {move || view! { <Icon icon=if is_running.get() { icons::LuCircleStop } else { icons::LuSparkles } /> }}
                     {move || if is_running.get() { "Stop" } else { "Plan" }}
                 </button>
@@ -79,13 +107,24 @@ fn ProgressLine() -> impl IntoView {
     let about = move |describe: fn(&[Attempt]) -> Option<String>| {
         Memo::new(move |_| describe(&planning.attempts.read()).unwrap_or_default())
     };
+    let (started_ms, seconds) = (BrowserHost.now_ms(), RwSignal::new(0));
+    // By the clock, since a tab in the background is woken less often.
+    let tick = move || seconds.set(BrowserHost.now_ms().saturating_sub(started_ms) / 1000);
+    if let Ok(timer) = set_interval_with_handle(tick, Duration::from_millis(500)) {
+        on_cleanup(move || timer.clear());
+    }
     view! {
         <div class="task-progress row">
             <Icon icon=icons::LuLoaderCircle spin=true />
             <span role="status">{about(activity)}</span>
+            <span class="task-elapsed" role="timer">{move || elapsed(seconds.get())}</span>
             <span class="task-stream mono grow" aria-hidden="true"><span>{about(latest_words)}</span></span>
         </div>
     }
+}
+
+fn elapsed(seconds: u64) -> String {
+    if seconds < 60 { format!("{seconds} s") } else { format!("{} min {} s", seconds / 60, seconds % 60) }
 }
 
 fn activity(attempts: &[Attempt]) -> Option<String> {
@@ -132,6 +171,22 @@ fn FailureNote(failure: Failure) -> impl IntoView {
             </Callout>
             <IconButton icon=icons::LuX label="Dismiss" on_click=move |_| planning.failure.set(None) />
         </div>
+    }
+}
+
+#[component]
+fn RemarksNote() -> impl IntoView {
+    let remarks = expect_context::<Planning>().remarks;
+    let remark = |text: String| view! { <p><Prose text /></p> };
+    view! {
+        <Show when=move || !remarks.read().is_empty()>
+            <div class="task-note" role="status">
+                <Callout tone=Tone::Warning>
+                    <div class="task-remarks" tabindex="0">{move || remarks.get().into_iter().map(remark).collect_view()}</div>
+                </Callout>
+                <IconButton icon=icons::LuX label="Dismiss the remarks" on_click=move |_| remarks.set(Vec::new()) />
+            </div>
+        </Show>
     }
 }
 

@@ -46,10 +46,10 @@ pub fn App() -> impl IntoView {
         }
     });
     catalog::provide();
-    planner::provide();
     crate::cases::provide();
     crate::knowledge::provide();
     files::provide();
+    planner::provide();
 
     view! {
         <div class="app">
