@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use planwire_engine::{
     Document,
     host::Host,
-    import, matcher,
+    import,
+    matcher::Label,
     model::{Client, ModelSettings, Progress},
-    plan::{self, Event, Lookups, Options, Outcome, PlanError},
+    plan::{self, Event, Lookups, Options, Outcome, Plan, PlanError},
 };
 use url::Url;
 
@@ -50,8 +51,12 @@ pub async fn plan(args: &Args) -> Result<(), Failure> {
     {
         return print(&plan.document.export());
     }
-    let outcome = if args.model.is_none() { draft(&args.task, &catalog) } else { ask_model(args, &catalog).await? };
+    let outcome =
+        if args.model.is_none() { plan::draft(&args.task, &catalog) } else { ask_model(args, &catalog).await? };
     if let Some(plan) = outcome.plan {
+        if let Some(label) = Label::of(&plan.document) {
+            report_draft(&label, &plan);
+        }
         print(&plan.document.export())?;
     }
     match outcome.failure {
@@ -61,21 +66,18 @@ pub async fn plan(args: &Args) -> Result<(), Failure> {
     }
 }
 
-fn draft(task: &str, catalog: &Document) -> Outcome {
-    let mut outcome = plan::draft(task, catalog);
-    if let Some(plan) = &mut outcome.plan {
-        note("This is a draft made without a model. Read it before you run it.");
-        let uncovered = matcher::draft(task, catalog).uncovered;
-        note_uncovered(&uncovered);
-        // Setting a field of this name cannot be refused.
-        _ = plan.document.apply(&plan::draft_label(Some(uncovered)));
-        plan.diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));
+fn report_draft(label: &Label, plan: &Plan) {
+    note(match label.values_by_model {
+        true => {
+            "This is a draft: the steps come from matching words, and the model only found values. Read it before you run it."
+        }
+        false => "This is a draft made without a model. Read it before you run it.",
+    });
+    label.remarks().iter().for_each(|remark| note(remark));
+    if plan.document.steps().iter().any(|step| step.json()["approve"] == true) {
+        note("Each of its writes needs approval.");
     }
-    outcome
-}
-
-fn note_uncovered(parts: &[String]) {
-    parts.iter().for_each(|part| note(&format!("No tool matches “{part}”.")));
+    plan.diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));
 }
 
 async fn ask_model(args: &Args, catalog: &Document) -> Result<Outcome, Failure> {
@@ -108,10 +110,8 @@ pub fn report(event: &Event, model: &str) {
         Event::Started(attempt) if attempt.number == 1 => note(&format!("Asking {model} for a plan")),
         Event::Started(attempt) => note(&format!("Asking again (call {})", attempt.number)),
         Event::Mended(fixes) => fixes.iter().for_each(|fix| note(&format!("Fixed without the model: {fix}"))),
-        Event::Drafted(uncovered) => {
-            note("The steps and wires come from matching words, and the model only found values. Read the plan.");
-            note_uncovered(uncovered);
-        }
+        // The draft's label says this and more.
+        Event::Drafted(_) => {}
         Event::LookedUp { call, .. } => note(&format!("Looked up: {call}")),
         Event::Shortlisted { kept, of } => note(&format!("Showing the model {kept} of {of} tools")),
         Event::Progress(Progress::Retry(reason)) => note(reason),

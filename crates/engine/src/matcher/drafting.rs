@@ -1,19 +1,17 @@
 //! Chosen tools made into steps: each argument gets a wire, a literal or composed text, or stays blank.
 
-use std::ops::Range;
-
 use serde_json::{Value, json};
 
 use super::{
-    Draft,
+    Sketch,
     choose::Choice,
     compose::{compose, is_prose},
     given,
-    literals::{Literal, Reader, overlap},
+    literals::{Literal, Reader},
     mentions::mentions,
     profile::{Port, Profile},
     task::Task,
-    terms::{Term, has_any, is_among, shared, terms},
+    terms::{Term, has_any, shared, terms},
     wires::{Source, assign},
 };
 use crate::{
@@ -29,19 +27,20 @@ const LITERAL_EVIDENCE: f64 = 0.7;
 const TELLING: &str = "send email mail message notify post publish write save summarize comment";
 const MOST_STEPS: usize = 100;
 
-pub(super) fn steps_for(task: &Task<'_>, chosen: &[Choice<'_, '_>], catalog: &Document) -> Draft {
+pub(super) fn steps_for(task: &Task<'_>, chosen: &[Choice<'_, '_>], catalog: &Document) -> Sketch {
     let schema = |key| catalog.field(key).map(|root| catalog.schema(Some(root)));
     let run = Profile::new("", schema("output_schema"), schema("input_schema"));
     let mut drafter = Drafter {
         reader: Reader { task, mentions: mentions(task), document: catalog, used: Vec::new() },
         sources: vec![Source::new(INPUT_ID, &run)],
         steps: Vec::new(),
+        clauses: Vec::new(),
     };
     chosen.iter().for_each(|choice| drafter.call(choice));
     if catalog.field("output_schema").is_some() && !chosen.is_empty() {
         drafter.finish(&run.inputs);
     }
-    Draft { uncovered: drafter.uncovered(chosen), steps: drafter.steps }
+    Sketch { steps: drafter.steps, clauses: drafter.clauses }
 }
 
 struct Drafter<'p, 'a> {
@@ -49,6 +48,7 @@ struct Drafter<'p, 'a> {
     /// The run's input, then one for each step.
     sources: Vec<Source<'p, 'a>>,
     steps: Vec<Value>,
+    clauses: Vec<usize>,
 }
 
 impl<'p, 'a> Drafter<'p, 'a> {
@@ -98,6 +98,7 @@ impl<'p, 'a> Drafter<'p, 'a> {
             let is_taken = |id: &str| RESERVED_IDS.contains(&id) || self.sources.iter().any(|source| source.id == id);
             let id = fresh_id(&default_id(&wanted), is_taken);
             self.steps.push(json!({"id": id, "name": tool.name(), "args": args}));
+            self.clauses.push(choice.clause);
             self.sources.push(Source { subject, ..Source::new(&id, choice.profile) });
         }
     }
@@ -131,14 +132,14 @@ impl<'p, 'a> Drafter<'p, 'a> {
         }
     }
 
-    /// For a search with one blank, the one phrase in its clause that nothing explains: "birds" in "Look up birds in
-    /// the database".
+    /// For a search with one blank, the one phrase in its clause that nothing explains: "tulips" in "Look up tulips in
+    /// the catalog".
     fn leftover(&self, choice: &Choice<'_, '_>, args: &Value, literals: &[Literal]) -> Option<Literal> {
         let (task, profile) = (self.reader.task, choice.profile);
         let mut blanks = profile.inputs.iter().enumerate().filter(|(_, port)| port.is_required && is_blank(port, args));
         let (input, port) = blanks.next().filter(|_| blanks.next().is_none())?;
         let is_open_text = port.kind == Some(Kind::String) && !port.has_choices;
-        if !is_open_text || !has_any(&port.name, "topic query q keyword term search city") {
+        if !is_open_text || !has_any(&port.name, "topic query q keyword term search") {
             return None;
         }
         let run_inputs = &self.sources[0].profile.outputs;
@@ -156,10 +157,8 @@ impl<'p, 'a> Drafter<'p, 'a> {
         };
         let left: Vec<usize> = (verb + 1..clause.end).filter(is_left).collect();
         let words = *left.first()?..*left.last()? + 1;
-        // A place is told by its preposition, or "today" would be a city.
-        let is_placed = !has_any(&port.name, "city") || task.lower(words.start - 1) == "in";
         let value = Value::from(escape(task.quote(&words)));
-        (words.len() == left.len() && is_placed && self.reader.allows(port.schema, &value)).then(|| Literal {
+        (words.len() == left.len() && self.reader.allows(port.schema, &value)).then(|| Literal {
             input,
             values: vec![value],
             words,
@@ -168,7 +167,7 @@ impl<'p, 'a> Drafter<'p, 'a> {
     }
 
     /// Gives a port that has nothing better than the run's input the value of an earlier argument of its name and type,
-    /// so that a city named once goes to every step. A step takes only what it needs; the run's result takes all.
+    /// so that a value that is named once goes to every step. A step takes only what it needs; the run's result takes all.
     fn repeat_arguments(&self, ports: &[Port<'_>], args: &mut Value, is_result: bool) {
         let from_input = format!("source: {INPUT_ID}.");
         for port in ports.iter().filter(|port| is_result || (port.is_required && shared(&port.name, &port.topic) > 0.0))
@@ -198,35 +197,6 @@ impl<'p, 'a> Drafter<'p, 'a> {
         self.repeat_arguments(fields, &mut args, true);
         self.tell_unread(fields, &mut args);
         self.steps.push(json!({"name": OUTPUT_ID, "args": args}));
-    }
-
-    /// The clauses that asked for no tool, gave no value, and have little in common with the chosen tools.
-    fn uncovered(&self, chosen: &[Choice<'_, '_>]) -> Vec<String> {
-        let task = self.reader.task;
-        let is_known = |term: &&Term| {
-            chosen.iter().map(|choice| choice.profile).any(|profile| {
-                let mut ports = profile.inputs.iter().chain(&profile.outputs);
-                profile.name.contains(term)
-                    || profile.description.contains(term)
-                    || ports.any(|port| port.name.contains(term))
-            })
-        };
-        let mut runs: Vec<Range<usize>> = Vec::new();
-        for (clause, words) in task.clauses.iter().enumerate() {
-            let asked: Vec<Term> = task.words[words.clone()].iter().flat_map(|word| &word.terms).copied().collect();
-            let is_listed =
-                |mention: &super::mentions::Mention| mention.continues_list && overlap(&mention.words, words);
-            let is_covered = chosen.iter().any(|choice| choice.clause == clause)
-                || self.reader.used.iter().any(|(used, _)| overlap(used, words))
-                || 2 * asked.iter().filter(is_known).count() >= asked.len()
-                || (!chosen.is_empty() && self.reader.mentions.iter().any(is_listed));
-            match runs.last_mut() {
-                _ if is_covered => {}
-                Some(run) if run.end == words.start && !task.words[words.start].opens_sentence => run.end = words.end,
-                _ => runs.push(words.start + usize::from(is_among(task.lower(words.start), "and then"))..words.end),
-            }
-        }
-        runs.iter().map(|words| task.quote(words).to_owned()).collect()
     }
 }
 

@@ -249,6 +249,14 @@ fn examples(port: &Port<'_>) -> Vec<Value> {
     items.filter(|item| !item.is_empty()).take(MOST_VALUES).map(Value::from).collect()
 }
 
+/// The one form that an argument's name or `format` allows.
+pub(super) fn declared_form(port: &Port<'_>) -> Option<Form> {
+    let format = terms(port.schema.keyword("format").and_then(Value::as_str).unwrap_or_default());
+    let head = &port.name[port.name.len().saturating_sub(1)..];
+    let forms = [("date", Form::Date), ("time", Form::Time), ("email", Form::Email), ("url uri link", Form::Url)];
+    forms.into_iter().find(|(list, _)| has_any(head, list) || has_any(&format, list)).map(|(_, form)| form)
+}
+
 /// The forms of value that an argument's words call for.
 struct Expected {
     /// A form that nothing else can stand in for.
@@ -265,13 +273,10 @@ struct Expected {
 
 impl Expected {
     fn of(port: &Port<'_>) -> Self {
-        let format = terms(port.schema.keyword("format").and_then(Value::as_str).unwrap_or_default());
         let head = &port.name[port.name.len().saturating_sub(1)..];
         let says = |list| has_any(&port.all, list);
-        let forms = [("date", Form::Date), ("time", Form::Time), ("email", Form::Email), ("url uri link", Form::Url)];
-        let strict = forms.into_iter().find(|(list, _)| has_any(head, list) || has_any(&format, list));
         Self {
-            strict: strict.map(|(_, form)| form),
+            strict: declared_form(port),
             takes_date: says("date day deadline yyyy"),
             is_place: says("city location place country region destination address venue origin"),
             is_name: says("name title"),

@@ -35,7 +35,7 @@ pub(super) struct Mention {
 pub(super) fn mentions(task: &Task<'_>) -> Vec<Mention> {
     let (mut found, mut at) = (Vec::<Mention>::new(), 0);
     while at < task.words.len() {
-        let Some((form, text, length)) = mention_at(task, at) else {
+        let Some((form, text, length)) = mention_at(task, at).filter(|_| !task.is_negated(at)) else {
             at += 1;
             continue;
         };

@@ -1,13 +1,16 @@
 //! Planning without a model: tools, wires and literals from the words of a task and of the schemas.
 //!
-//! Scores are weighted sums of evidence. `docs/planning.md` says how the weights were fitted, and what they reach.
+//! Scores are weighted sums of evidence. `docs/drafts.md` says how the weights were fitted, and what they reach.
 
+mod audit;
 mod choose;
 mod compose;
 mod dates;
 mod drafting;
+mod label;
 mod literals;
 mod mentions;
+mod negation;
 mod profile;
 mod relevance;
 mod sources;
@@ -17,6 +20,8 @@ mod wires;
 
 use serde_json::Value;
 
+pub(crate) use audit::audit;
+pub use label::Label;
 pub(crate) use sources::likely_sources;
 pub use sources::{Wiring, auto_wire, best_source};
 
@@ -27,14 +32,26 @@ use crate::{Document, Tool};
 pub struct Draft {
     /// A bare list. A required argument with no evident value is left out.
     pub steps: Vec<Value>,
-    /// The task's clauses that no tool matched.
+    /// The parts of the task that the steps do not use: actions, conditions, negations and values.
     pub uncovered: Vec<String>,
+}
+
+/// A draft before its audit. Its arguments may still be filled in.
+pub(crate) struct Sketch {
+    pub steps: Vec<Value>,
+    /// For each step that calls a tool, the clause of the task that it was chosen for.
+    clauses: Vec<usize>,
 }
 
 /// Plans `task` with the tools, and the input and output schemas if any, of `catalog`.
 pub fn draft(task: &str, catalog: &Document) -> Draft {
+    let sketch = sketch(task, catalog);
+    Draft { uncovered: audit(task, &sketch, catalog).unmatched, steps: sketch.steps }
+}
+
+pub(crate) fn sketch(task: &str, catalog: &Document) -> Sketch {
     let profiles: Vec<Profile<'_>> = catalog.tools().iter().map(|tool| Profile::of_tool(tool, Some(catalog))).collect();
-    let task = Task::read(task);
+    let task = negation::read_with_negations(task, catalog);
     drafting::steps_for(&task, &choose::choose(&task, &Vec::from_iter(&profiles)), catalog)
 }
 

@@ -9,6 +9,16 @@ pub(super) struct Task<'a> {
     pub words: Vec<Word<'a>>,
     /// Ranges of `words`.
     pub clauses: Vec<Range<usize>>,
+    pub negations: Vec<Negation>,
+}
+
+/// A part that says what not to do, or what to leave out.
+pub(super) struct Negation {
+    pub words: Range<usize>,
+    /// Where the words begin that say what is negated.
+    pub subject: usize,
+    /// Whether it stands as an order, like "do not send it", and not as a description, like "that have no label".
+    pub is_order: bool,
 }
 
 /// What stands between spaces, less the punctuation around it, so an address or a date is one word.
@@ -31,10 +41,9 @@ impl Word<'_> {
 
 impl<'a> Task<'a> {
     pub fn read(text: &'a str) -> Self {
-        let mut task = Self { text, words: Vec::new(), clauses: Vec::new() };
+        let mut task = Self { text, words: Vec::new(), clauses: Vec::new(), negations: Vec::new() };
         let (mut offset, mut sentence) = (0, 0);
         let (mut opens_sentence, mut opens_clause) = (true, true);
-        let mut is_forbidden = false;
         for piece in text.split_inclusive(char::is_whitespace) {
             let is_mark = |character: char| !character.is_alphanumeric();
             let from_word = piece.trim_start_matches(is_mark);
@@ -44,14 +53,9 @@ impl<'a> Task<'a> {
             let is_title = is_among(&lower, "mr mrs ms dr st e.g i.e");
             if !word.is_empty() {
                 let index = task.words.len();
-                let previous = task.words.last().map_or("", |word| &word.lower);
-                // What the task forbids must not count as asking for it.
-                is_forbidden = (is_forbidden && !opens_sentence && !is_among(&lower, "but forget just instead"))
-                    || is_among(&lower, "don't don’t dont never")
-                    || (previous == "do" && lower == "not");
-                let parts = crate::words::words(if is_forbidden { "" } else { word });
+                let parts = crate::words::words(word);
                 match task.clauses.last_mut() {
-                    Some(clause) if !opens_clause && !is_among(&lower, "and then") => clause.end = index + 1,
+                    Some(clause) if !opens_clause && !is_among(&lower, "and then but") => clause.end = index + 1,
                     _ => task.clauses.push(index..index + 1),
                 }
                 task.words.push(Word {
@@ -73,6 +77,10 @@ impl<'a> Task<'a> {
             offset += piece.len();
         }
         task
+    }
+
+    pub fn is_negated(&self, word: usize) -> bool {
+        self.negations.iter().any(|negation| negation.words.contains(&word))
     }
 
     /// The text of a range of words.

@@ -22,6 +22,16 @@ pub enum PlanError {
     Impossible(String),
     #[error("The draft has {0} {noun} to fill in.", noun = if *.0 == 1 { "blank" } else { "blanks" })]
     HasBlanks(usize),
+    /// Holds the parts of the task that the draft does not use. Its [`Label`](crate::matcher::Label) says more.
+    #[error("The draft is unfinished: {}. Correct it, or plan with a model that writes the steps.", shortfall(.0))]
+    Unfinished(Vec<String>),
     #[error("The task does not fit the model's context, even with one tool. Shorten it, or use a larger context.")]
     TooLarge,
+}
+
+fn shortfall(unused: &[String]) -> String {
+    match unused {
+        [] => "it may not do what the task says".to_owned(),
+        _ => format!("it does not use “{}”", unused.join("”, “")),
+    }
 }

@@ -134,6 +134,12 @@ struct Case {
 
 #[derive(JsonSchema)]
 struct Draft {
-    /// The parts of the task that no tool was found for.
+    /// The parts of the task that the steps do not use.
     unmatched: Option<Vec<String>>,
+    /// Sentences about what the steps do and the task does not evidently say.
+    doubts: Option<Vec<String>>,
+    /// The parts of the task that forbid something which the steps indeed do not do.
+    obeyed: Option<Vec<String>>,
+    /// Whether a model was asked for the arguments' values.
+    values_by_model: Option<bool>,
 }
