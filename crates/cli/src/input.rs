@@ -9,9 +9,9 @@ use std::{
 use planwire_engine::{
     Document, Edit,
     catalog::guidance,
-    import::{Imported, LiftedSecret, Options, Skipped},
+    import::{Imported, LiftedSecret, Options, Skipped, WithWays},
     limits::MAX_BYTES,
-    load::{Identified, Source, decode, identify, import_notes},
+    load::{Identified, Source, decode, identify_as, import_notes},
 };
 use url::Url;
 
@@ -28,7 +28,7 @@ pub struct Workflow {
 
 impl Workflow {
     pub fn open(&self) -> Result<Document, Failure> {
-        self.open_with(&Options::default())
+        self.open_as(&Options::default(), None).map(|(document, _)| document)
     }
 
     /// `None` for standard input.
@@ -40,33 +40,46 @@ impl Workflow {
         self.tools.iter().chain([&self.file]).any(|path| is_standard_input(path))
     }
 
-    pub fn open_with(&self, options: &Options) -> Result<Document, Failure> {
+    /// `auth` is the way to authenticate, for whichever of the files is a description of an API.
+    pub fn open_as(&self, options: &Options, auth: Option<&str>) -> Result<WithWays<Document>, Failure> {
         if is_standard_input(&self.file) && self.tools.as_deref().is_some_and(is_standard_input) {
             return Err(Failure::usage("Only one of FILE and --tools can be standard input."));
         }
-        let catalog = self.tools.as_deref().map(|path| open(path, None, options)).transpose()?;
-        open(&self.file, catalog.as_ref(), options)
+        let catalog = self.tools.as_deref().map(|path| open_as(path, None, options, auth)).transpose()?;
+        let (catalog, catalog_ways) = catalog.unzip();
+        let (document, mut ways) = open_as(&self.file, catalog.as_ref(), options, auth)?;
+        ways.extend(catalog_ways.into_iter().flatten());
+        Ok((document, ways))
     }
 }
 
 pub fn open(path: &Path, catalog: Option<&Document>, options: &Options) -> Result<Document, Failure> {
+    open_as(path, catalog, options, None).map(|(document, _)| document)
+}
+
+fn open_as(
+    path: &Path,
+    catalog: Option<&Document>,
+    options: &Options,
+    auth: Option<&str>,
+) -> Result<WithWays<Document>, Failure> {
     let (name, bytes) = read_named(path)?;
     let refused = |error| Failure::usage(format!("{name}: {error}"));
-    let source = identify(&bytes, options).map_err(refused)?;
+    let (source, ways) = identify_as(&bytes, options, auth).map_err(refused)?;
     if let Identified::Flow(_) = source {
         let document = source.into_document(catalog).map_err(refused)?;
         import_notes(&document).for_each(|text| note(&format!("{name}: {text}")));
-        return Ok(document);
+        return Ok((document, ways));
     }
     let Identified::Source(Source::Imported(imported)) = &source else {
-        return source.into_document(catalog).map_err(refused);
+        return Ok((source.into_document(catalog).map_err(refused)?, ways));
     };
     report(&name, imported);
     let mut document = source.into_document(None).map_err(refused)?;
     let value = decode(&bytes).ok().and_then(|text| guidance::described(&text));
     let guiding = Edit::SetField { key: guidance::KEY.to_owned(), value };
     document.apply(&guiding).map_err(|error| Failure::usage(format!("{name}: {error}")))?;
-    Source::Document(document).into_document(catalog).map_err(refused)
+    Ok((Source::Document(document).into_document(catalog).map_err(refused)?, ways))
 }
 
 fn report(file: &str, imported: &Imported) {

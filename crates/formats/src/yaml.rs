@@ -1,6 +1,9 @@
 //! YAML text to a value.
 
-use serde_json::{Value, json};
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value, json};
 use serde_saphyr::{Error, budget::BudgetBreach};
 
 /// How many values and brackets all of a file's aliases may stand for.
@@ -30,7 +33,78 @@ pub(crate) fn parse(args: &Value) -> Result<Value, Value> {
         max_merge_keys: usize::MAX,
         enforce_alias_anchor_ratio: false,
     };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| explain(&error, text))
+    serde_saphyr::from_str_with_options(text, options).map(|Wide(value)| value).map_err(|error| explain(&error, text))
+}
+
+/// As `Value`, which refuses a whole number beyond 64 bits. Here it becomes a float, as it does in JSON.
+struct Wide(Value);
+
+impl<'de> Deserialize<'de> for Wide {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WideVisitor).map(Self)
+    }
+}
+
+struct WideVisitor;
+
+impl<'de> Visitor<'de> for WideVisitor {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a value that JSON can hold")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_i128<E>(self, value: i128) -> Result<Value, E> {
+        Ok((value as f64).into())
+    }
+
+    fn visit_u128<E>(self, value: u128) -> Result<Value, E> {
+        Ok((value as f64).into())
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Value, E> {
+        Ok(value.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut list = Vec::new();
+        while let Some(Wide(value)) = entries.next_element()? {
+            list.push(value);
+        }
+        Ok(list.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
+        let mut fields = Map::new();
+        while let Some((key, Wide(value))) = entries.next_entry()? {
+            fields.insert(key, value);
+        }
+        Ok(fields.into())
+    }
 }
 
 fn explain(error: &Error, text: &str) -> Value {

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use planwire_engine::{Document, Edit, Tool, import::Options};
+use planwire_engine::{
+    Document, Edit, Tool,
+    import::{AuthWay, Options},
+};
 use url::Url;
 
 use crate::{
     input::{Workflow, web_address},
-    terminal::{Failure, print},
+    terminal::{Failure, note, print},
 };
 
 #[derive(clap::Args)]
@@ -17,11 +20,20 @@ pub struct Args {
     /// Where the API is: replaces an OpenAPI document's servers, and goes in front of relative URLs
     #[arg(long, value_name = "URL", value_parser = web_address)]
     base_url: Option<Url>,
+    /// Which of the API's ways to authenticate the tools use, by its name in the description; A+B sends both [default: each operation's first]
+    #[arg(long, value_name = "NAME")]
+    auth: Option<String>,
 }
 
 pub fn import(args: &Args) -> Result<(), Failure> {
     let options = Options { base_url: args.base_url.as_ref().map(Url::to_string), source_url: None };
-    let mut document = args.workflow.open_with(&options)?;
+    let (mut document, ways) = args.workflow.open_as(&options, args.auth.as_deref())?;
+    if args.auth.is_some() && ways.is_empty() {
+        return Err(Failure::usage(
+            "--auth chooses among an OpenAPI document's ways to authenticate, and this has none.",
+        ));
+    }
+    report_ways(&ways);
     if let Some(base) = &args.base_url {
         let tools = rebased_tools(&document, base);
         if !tools.is_empty() {
@@ -29,6 +41,17 @@ pub fn import(args: &Args) -> Result<(), Failure> {
         }
     }
     print(&document.to_pretty())
+}
+
+fn report_ways(ways: &[AuthWay]) {
+    if ways.iter().any(|way| way.is_alternative) {
+        note("The API offers several ways to authenticate. Choose one with --auth NAME:");
+    } else if !ways.is_empty() {
+        note("How the API authenticates:");
+    }
+    for way in ways {
+        note(&format!("  {}{}: {}", way.name, if way.uses > 0 { " (in use)" } else { "" }, way.instructions()));
+    }
 }
 
 fn rebased_tools(document: &Document, base: &Url) -> Vec<serde_json::Value> {

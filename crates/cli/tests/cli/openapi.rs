@@ -43,3 +43,19 @@ fn what_is_skipped_goes_to_standard_error_with_the_reason() {
     assert!(ended.stderr.contains("skipped TRACE /a: A browser") && ended.stderr.contains("--base-url"), "{ended:?}");
     finish(&["import", "-"], "swagger: '1.2'\n").assert_failed(2, "Planwire imports 2.0, 3.0 and 3.1");
 }
+
+#[test]
+fn auth_chooses_among_the_ways_that_import_lists() {
+    let api = "swagger: '2.0'
+host: a.test
+security: [{Basic: []}, {Key: []}]
+securityDefinitions: {Basic: {type: basic}, Key: {type: apiKey, in: header, name: X-Key, description: Ask Ann for one.}}
+paths: {/a: {get: {}}}";
+    let usual = finish(&["import", "-"], api);
+    assert_eq!(usual.json(0)["tools"][0]["http"]["basic_auth"], "{secret:BASIC}");
+    assert!(usual.stderr.contains("Basic (in use)") && usual.stderr.contains("Ask Ann for one."), "{usual:?}");
+    let chosen = finish(&["import", "-", "--auth", "Key"], api).json(0);
+    assert_eq!(chosen["tools"][0]["http"]["headers"]["X-Key"], "{secret:KEY}");
+    finish(&["import", "-", "--auth", "Kay"], api).assert_failed(2, "Key: ");
+    finish(&["import", "-", "--auth", "Key"], "curl https://a.test").assert_failed(2, "has none");
+}

@@ -1,5 +1,6 @@
 //! Descriptions of APIs, in other people's formats, as tools.
 
+mod auth;
 pub(crate) mod curl;
 mod functions;
 mod on_demand;
@@ -10,7 +11,10 @@ use std::fmt;
 use serde_json::{Map, Value};
 use url::Url;
 
-pub use self::on_demand::serve;
+pub use self::{
+    auth::{AND, AuthWay, Credential},
+    on_demand::serve,
+};
 use crate::{
     limits::MAX_BYTES,
     load::{self, LoadError},
@@ -88,24 +92,36 @@ pub enum ImportError {
 
 /// Imports `text`, whichever of the formats it is in. In the page, [`load::prepare`] comes first.
 pub fn import(text: &str, options: &Options) -> Result<Imported, ImportError> {
+    import_as(text, options, None).map(|(imported, _)| imported)
+}
+
+/// An import, with the ways to authenticate that its description offers.
+pub type WithWays<T> = (T, Vec<AuthWay>);
+
+/// As [`import`]. `auth` names the way to authenticate, or several joined by [`AND`], for the operations that offer it.
+pub fn import_as(text: &str, options: &Options, auth: Option<&str>) -> Result<WithWays<Imported>, ImportError> {
     from_text(text, options).unwrap_or_else(|| match load::read_json(text.as_bytes()) {
-        Ok(json) => from_json(&json, options).unwrap_or(Err(ImportError::Unrecognised)),
+        Ok(json) => from_json(&json, options, auth).unwrap_or(Err(ImportError::Unrecognised)),
         Err(LoadError::Unrecognised) => Err(ImportError::Unrecognised),
         Err(error) => Err(ImportError::Unreadable(error)),
     })
 }
 
 /// The formats that are neither JSON nor YAML. `None` if `text` is in none of them.
-pub(crate) fn from_text(text: &str, options: &Options) -> Option<Result<Imported, ImportError>> {
+pub(crate) fn from_text(text: &str, options: &Options) -> Option<Result<WithWays<Imported>, ImportError>> {
     curl::recognises(text).then(|| match text.len() > MAX_BYTES {
         true => Err(ImportError::Unreadable(LoadError::TooLarge)),
-        false => on_demand::run(on_demand::CURL, &text.into(), options).map_err(ImportError::Invalid),
+        false => on_demand::run(on_demand::CURL, &text.into(), options, None).map_err(ImportError::Invalid),
     })
 }
 
 /// The formats written as JSON or YAML. `None` if `json` is in none of them.
-pub(crate) fn from_json(json: &Value, options: &Options) -> Option<Result<Imported, ImportError>> {
-    Some(on_demand::run(importer_of(json)?, json, options).map_err(ImportError::Invalid))
+pub(crate) fn from_json(
+    json: &Value,
+    options: &Options,
+    auth: Option<&str>,
+) -> Option<Result<WithWays<Imported>, ImportError>> {
+    Some(on_demand::run(importer_of(json)?, json, options, auth).map_err(ImportError::Invalid))
 }
 
 /// Whether reading `text` runs an importer.
@@ -113,10 +129,10 @@ pub(crate) fn recognises(text: &str) -> bool {
     curl::recognises(text) || load::read_json(text.as_bytes()).is_ok_and(|json| importer_of(&json).is_some())
 }
 
+pub(crate) fn is_openapi(json: &Value) -> bool {
+    openapi::version(json).is_some()
+}
+
 fn importer_of(json: &Value) -> Option<&'static str> {
-    if openapi::version(json).is_some() {
-        Some(on_demand::OPENAPI)
-    } else {
-        functions::list(json).map(|_| on_demand::FUNCTIONS)
-    }
+    if is_openapi(json) { Some(on_demand::OPENAPI) } else { functions::list(json).map(|_| on_demand::FUNCTIONS) }
 }

@@ -6,6 +6,7 @@ mod flow;
 pub(crate) mod json;
 mod python;
 mod source;
+mod wide_numbers;
 mod yaml;
 
 use serde_json::Value;
@@ -16,7 +17,7 @@ pub use source::Source;
 use crate::{
     document::{Document, DocumentError},
     formats,
-    import::{self, Options},
+    import::{self, ImportError, Imported, Options, WithWays},
     limits::MAX_BYTES,
     link::{self, LinkError},
 };
@@ -106,18 +107,33 @@ impl Identified {
 
 /// As [`read_with`], for callers that have tools to offer to another program's workflow.
 pub fn identify(bytes: &[u8], options: &Options) -> Result<Identified, LoadError> {
+    identify_as(bytes, options, None).map(|(identified, _)| identified)
+}
+
+/// As [`identify`], with the choice of [`import::import_as`] for a description of an API.
+pub fn identify_as(bytes: &[u8], options: &Options, auth: Option<&str>) -> Result<WithWays<Identified>, LoadError> {
     let text = decode(bytes)?;
-    if let Some(imported) = import::from_text(&text, options) {
-        return Source::imported(imported).map(Identified::Source);
+    if let Some(outcome) = import::from_text(&text, options) {
+        return imported(outcome);
     }
     if let Some(flow) = Flow::in_yaml(&text) {
-        return Ok(Identified::Flow(flow));
+        return Ok((Identified::Flow(flow), Vec::new()));
     }
     let json = read_json(bytes)?;
-    match Flow::in_json(&json).filter(|_| !source::is_workflow(&json)) {
-        Some(flow) => Ok(Identified::Flow(flow)),
-        None => Source::recognise(json, options).map(Identified::Source),
+    if !source::is_workflow(&json) {
+        if let Some(flow) = Flow::in_json(&json) {
+            return Ok((Identified::Flow(flow), Vec::new()));
+        }
+        if let Some(outcome) = import::from_json(&json, options, auth) {
+            return imported(outcome);
+        }
     }
+    Ok((Identified::Source(Source::recognise(json)?), Vec::new()))
+}
+
+fn imported(outcome: Result<WithWays<Imported>, ImportError>) -> Result<WithWays<Identified>, LoadError> {
+    let (imported, ways) = outcome.map_err(|error| LoadError::Import(error.to_string()))?;
+    Ok((Identified::Source(Source::Imported(imported)), ways))
 }
 
 /// The JSON that `bytes` hold: as it stands, as YAML, in a Markdown fence, or in a share link.
@@ -127,7 +143,9 @@ pub fn read_json(bytes: &[u8]) -> Result<Value, LoadError> {
         return Err(LoadError::Empty);
     }
     if is_json(&text) {
-        return json::parse(&text, 0);
+        // In a description, such a number is one keyword's fault. In a workflow it would be wrong data.
+        let description = || json::strictly(&wide_numbers::quoted(&text)?).ok().filter(import::is_openapi);
+        return json::parse(&text, 0).or_else(|error| description().ok_or(error));
     }
     if yaml::is_yaml(&text) {
         return yaml::parse(&text, 0);

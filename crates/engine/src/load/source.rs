@@ -9,7 +9,7 @@ use crate::{
     bare,
     catalog::guidance::{self, Guidance},
     document::{BINDING_KEYS, Document, DocumentError, FORMAT_VERSION, Step},
-    import::{self, ImportError, Imported, Options},
+    import::Imported,
     types::Types,
 };
 
@@ -25,16 +25,7 @@ pub enum Source {
 }
 
 impl Source {
-    pub(super) fn imported(outcome: Result<Imported, ImportError>) -> Result<Self, LoadError> {
-        outcome.map(Self::Imported).map_err(|error| LoadError::Import(error.to_string()))
-    }
-
-    pub(super) fn recognise(json: Value, options: &Options) -> Result<Self, LoadError> {
-        if !is_workflow(&json)
-            && let Some(outcome) = import::from_json(&json, options)
-        {
-            return Self::imported(outcome);
-        }
+    pub(super) fn recognise(json: Value) -> Result<Self, LoadError> {
         match json {
             Value::Object(fields) if fields.contains_key("planwire") => {
                 Ok(Self::Document(Document::from_json(fields.into())?))

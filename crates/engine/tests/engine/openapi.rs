@@ -178,3 +178,79 @@ paths:
     let refusal = import("openapi: 3.0.0\na: 1\na: 2\n", &Options::default()).unwrap_err().to_string();
     assert!(refusal.starts_with("The YAML is broken at line 3"), "{refusal}");
 }
+
+#[test]
+fn a_number_beyond_64_bits_is_a_bound_like_any_other() {
+    for (number, allows_zero) in
+        [("-9223372036854776000", true), ("18446744073709551616", false), (&"9".repeat(60), false)]
+    {
+        let parameter = format!("{{name: n, in: query, schema: {{type: integer, minimum: {number}}}}}");
+        let api = imported(&format!("openapi: 3.0.0\npaths: {{/a: {{get: {{parameters: [{parameter}]}}}}}}"));
+        let is_noted = api.notes.concat().contains("`minimum`");
+        assert!(is_noted || fits(&api, "input_schema", json!({"n": 0})) == allows_zero, "{number}");
+        assert!(!fits(&api, "input_schema", json!({"n": "text"})));
+    }
+}
+
+#[test]
+fn an_odd_keyword_costs_only_itself_and_is_noted() {
+    for (keyword, value) in [
+        ("minimum", "\"low\""),
+        ("maximum", "1e999"),
+        ("maximum", "Infinity"),
+        ("maxLength", "-1"),
+        ("maxItems", "1e30"),
+        ("multipleOf", "0"),
+        ("pattern", "\"[a-\""),
+        ("pattern", "7"),
+        ("type", "\"int\""),
+        ("enum", "\"a\""),
+        ("required", "\"a\""),
+        ("items", "\"string\""),
+        ("properties", "3"),
+        ("allOf", "{}"),
+        ("$ref", "\"#/nowhere\""),
+        ("$ref", "1"),
+    ] {
+        let properties = json!({"odd": {keyword: "VALUE"}, "sound": {"type": "integer"}});
+        let json = with_schemas(json!({"S": {"properties": properties}})).replace("\"VALUE\"", value);
+        for text in [format!("openapi: 3.0.3\n{}", as_yaml(&json)), json] {
+            let api = imported(&text);
+            assert!(api.notes.concat().contains(&format!("`{keyword}`")), "{text}: {:?}", api.notes);
+            for side in ["input_schema", "output_schema"] {
+                assert!(fits(&api, side, json!({"odd": "x", "sound": 1})) && !fits(&api, side, json!({"sound": "x"})));
+            }
+        }
+    }
+}
+
+/// The text of [`with_schemas`], less its version, as lines of YAML.
+fn as_yaml(json: &str) -> String {
+    let (paths, components) = json.split_once("\"paths\":").unwrap().1.split_once(",\"components\":").unwrap();
+    format!("paths: {paths}\ncomponents: {}", &components[..components.len() - 1]).replace("\":", "\": ")
+}
+
+#[test]
+fn a_lost_keyword_makes_no_schema_stricter() {
+    let api = imported(&with_schemas(json!({"S": {"properties": {
+        "either": {"oneOf": [{"type": "int"}, {"type": "string"}]},
+        "other": {"not": {"type": "nil"}},
+    }}})));
+    assert!(fits(&api, "input_schema", json!({"either": "x", "other": 1})));
+}
+
+#[test]
+fn an_odd_parameter_body_or_server_does_not_cost_the_operation() {
+    let api = imported(
+        "openapi: 3.0.0
+servers: [{url: 'wss://a.test'}]
+paths:
+  /a/{id}:
+    post:
+      parameters: [{$ref: '#/gone'}, {name: b, in: nowhere}, {in: query}, {name: kept, in: query}]
+      requestBody: {$ref: '#/lost'}",
+    );
+    let arguments = Vec::from_iter(api.tools[0]["input_schema"]["properties"].as_object().unwrap().keys());
+    assert_eq!(arguments, ["id", "kept", "body"]);
+    assert!(api.needs_base_url && api.notes.len() == 5, "{:?}", api.notes);
+}

@@ -58,14 +58,28 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
-    fn body_of(&self, operation: &Operation<'a>, parameters: &Parameters<'a>) -> Result<Option<Body<'a>>, String> {
+    fn body_of(&mut self, operation: &Operation<'a>, parameters: &Parameters<'a>) -> Result<Option<Body<'a>>, String> {
         if self.description.version == Version::V2 {
             let consumed = media::listed("consumes", operation.node, self.description.root);
             let media_type = consumed.into_iter().min_by_key(|media| Media::of(media)).unwrap_or("application/json");
             let owner = parameters.iter().find(|((place, _), _)| *place == "body").map(|(_, owner)| *owner);
             return Ok(owner.map(|owner| Body { media_type, schema: &owner["schema"], encoding: &Value::Null, owner }));
         }
-        let owner = self.description.resolve(&operation.node["requestBody"])?;
+        let written = &operation.node["requestBody"];
+        let owner = match self.description.resolve(written) {
+            Ok(owner) => owner,
+            Err(fault) if self.description.is_elsewhere(written) => return Err(fault),
+            Err(fault) => {
+                self.notes.insert(format!("{}: its body is sent as JSON, and not checked. {fault}", operation.label()));
+                let unknown = &Value::Null;
+                return Ok(Some(Body {
+                    media_type: "application/json",
+                    schema: unknown,
+                    encoding: unknown,
+                    owner: unknown,
+                }));
+            }
+        };
         let best = entries(&owner["content"]).min_by_key(|(media_type, _)| Media::of(media_type));
         Ok(best.map(|(media_type, content)| Body {
             media_type,

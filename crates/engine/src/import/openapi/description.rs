@@ -41,6 +41,18 @@ impl<'a> Description<'a> {
         target.ok_or_else(|| format!("The `$ref` to `{reference}` leads to nothing."))
     }
 
+    /// Whether `node` refers to another file. Bundling mends that, whereas what leads to nothing is lost for good.
+    pub fn is_elsewhere(self, mut node: &'a Value) -> bool {
+        for _ in 0..MAX_DEPTH {
+            let Some(reference) = node["$ref"].as_str() else { break };
+            match self.target(reference) {
+                Ok(target) => node = target,
+                Err(_) => return !reference.starts_with('#'),
+            }
+        }
+        false
+    }
+
     /// The object itself, where `node` only refers to it.
     pub fn resolve(self, mut node: &'a Value) -> Result<&'a Value, String> {
         for _ in 0..MAX_DEPTH {

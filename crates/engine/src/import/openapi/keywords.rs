@@ -7,6 +7,10 @@ use super::description::{list, prose, weight};
 use crate::schema::Kind;
 
 const LONGEST_EXAMPLE: usize = 200;
+/// Keywords that are kept whenever their value is valid.
+const CONSTRAINTS: &str = "$ref type format pattern contentMediaType contentEncoding minLength maxLength minItems \
+    maxItems minProperties maxProperties minContains maxContains multipleOf minimum maximum enum allOf anyOf oneOf \
+    prefixItems items additionalProperties unevaluatedProperties unevaluatedItems propertyNames contains not if then else";
 
 /// What `keyword` of `schema` is in JSON Schema 2020-12, if it is anything.
 pub(super) fn plain(schema: &Value, keyword: &str, value: &Value) -> Option<(String, Value)> {
@@ -37,6 +41,20 @@ pub(super) fn plain(schema: &Value, keyword: &str, value: &Value) -> Option<(Str
         "example" => written("examples", json!([typed(schema, value)])).filter(|_| weight(value) <= LONGEST_EXAMPLE),
         "examples" => plain(schema, "example", list(value).first()?),
         _ => None,
+    }
+}
+
+/// Whether a keyword that was not kept is a known one with a value that it cannot have. The others are extensions, or
+/// say nothing, or have had their effect through another keyword.
+pub(super) fn is_odd(schema: &Value, keyword: &str, value: &Value) -> bool {
+    match keyword {
+        "exclusiveMinimum" | "exclusiveMaximum" | "uniqueItems" | "deprecated" | "nullable" | "readOnly"
+        | "writeOnly" => !value.is_boolean(),
+        // In 2.0 a parameter is its own schema, and this is the parameter's.
+        "required" => schema.get("in").is_none() && *value != false,
+        "title" | "description" => !value.is_string() && !value.is_null(),
+        "properties" | "patternProperties" | "dependentSchemas" => !value.is_object(),
+        _ => CONSTRAINTS.split_whitespace().any(|known| known == keyword),
     }
 }
 

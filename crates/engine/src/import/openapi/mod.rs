@@ -6,6 +6,7 @@ mod description;
 mod keywords;
 mod media;
 mod names;
+mod oddities;
 mod operation;
 mod output;
 mod parameters;
@@ -17,8 +18,8 @@ mod visibility;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use self::{description::Description, operation::Operation, schemas::Schemas, servers::Servers};
-use super::{Imported, Options, Skipped};
+use self::{description::Description, operation::Operation, schemas::Schemas, security::Security, servers::Servers};
+use super::{Imported, Options, Skipped, WithWays};
 use crate::{
     document::used_definitions,
     http::as_text,
@@ -32,6 +33,7 @@ const MOST_ENDLESS: usize = 100;
 struct Importer<'a> {
     description: Description<'a>,
     servers: Servers,
+    security: Security,
     schemas: Schemas<'a>,
     notes: IndexSet<String>,
 }
@@ -41,10 +43,11 @@ pub(super) fn version(json: &Value) -> Option<&Value> {
     json.get("openapi").or_else(|| json.get("swagger")).filter(|version| !version.is_object())
 }
 
-pub(super) fn import(root: &Value, options: &Options) -> Result<Imported, String> {
+pub(super) fn import(root: &Value, options: &Options, auth: Option<&str>) -> Result<WithWays<Imported>, String> {
     let description = Description::new(root, &as_text(version(root).unwrap_or(&Value::Null)))?;
     let (servers, schemas) = (Servers::new(options)?, Schemas::new(description));
-    let mut importer = Importer { description, servers, schemas, notes: IndexSet::new() };
+    let mut importer =
+        Importer { description, servers, security: Security::new(auth), schemas, notes: IndexSet::new() };
     let mut skipped = Vec::new();
     let operations = operation::list(description, &mut skipped);
     let mut tools = Vec::new();
@@ -64,15 +67,16 @@ pub(super) fn import(root: &Value, options: &Options) -> Result<Imported, String
             None => "This OpenAPI document has no operations under `paths`.".to_owned(),
         });
     }
-    Ok(Imported {
+    let imported = Imported {
         title: description::prose(&root["info"]["title"]).unwrap_or_else(|| "API".to_owned()),
         definitions: definitions.as_object().map(|all| used_definitions(all, tools.iter())).unwrap_or_default(),
         needs_base_url: tools.iter().any(|tool| tool["http"]["url"].as_str().is_some_and(|url| url.starts_with('/'))),
-        notes: importer.notes.into_iter().chain(schema_notes).collect(),
+        notes: importer.servers.notes.into_iter().chain(importer.notes).chain(schema_notes).collect(),
         tools,
         skipped,
         secrets: Vec::new(),
-    })
+    };
+    Ok((imported, importer.security.finish(description)?))
 }
 
 /// Leaves out the tools with a schema that no value could be validated against in bounded time.

@@ -23,19 +23,17 @@ impl<'a> Importer<'a> {
     pub fn parameters_of(&mut self, operation: &Operation<'a>) -> Result<Parameters<'a>, String> {
         let mut parameters = Parameters::new();
         for written in list(&operation.item["parameters"]).iter().chain(list(&operation.node["parameters"])) {
-            let parameter = self.description.resolve(written)?;
-            let key = parameter["in"].as_str().zip(parameter["name"].as_str().filter(|name| !name.is_empty()));
-            let key = key.ok_or("One of its parameters lacks `name` or `in`.")?;
-            if !PLACES.contains(&key.0) {
-                return Err(format!(
-                    "Its parameter `{}` is in `{}`, which is none of {}.",
-                    key.1,
-                    key.0,
-                    PLACES.join(", ")
-                ));
+            match self.description.resolve(written).and_then(|parameter| Ok((key_of(parameter)?, parameter))) {
+                Ok((key, parameter)) => {
+                    self.schemas.grow(key.1.len());
+                    parameters.insert(key, parameter);
+                }
+                Err(fault) if self.description.is_elsewhere(written) => return Err(fault),
+                Err(fault) => {
+                    self.schemas.grow(fault.len());
+                    self.notes.insert(format!("{}: a parameter is left out. {fault}", operation.label()));
+                }
             }
-            self.schemas.grow(key.1.len());
-            parameters.insert(key, parameter);
         }
         Ok(parameters)
     }
@@ -146,6 +144,14 @@ impl<'a> Importer<'a> {
         }
         style_entry(style, (explodes != (style == "form") && style != "deepObject").then_some(explodes))
     }
+}
+
+/// A parameter's place and name.
+fn key_of(parameter: &Value) -> Result<(&str, &str), String> {
+    let key = parameter["in"].as_str().zip(parameter["name"].as_str().filter(|name| !name.is_empty()));
+    let (place, name) = key.ok_or("It lacks `name` or `in`.")?;
+    let known = PLACES.into_iter().find(|known| known.eq_ignore_ascii_case(place));
+    Ok((known.ok_or_else(|| format!("`{name}` is in `{place}`, which is none of {}.", PLACES.join(", ")))?, name))
 }
 
 pub(super) fn style_entry(style: &str, explode: Option<bool>) -> Map<String, Value> {

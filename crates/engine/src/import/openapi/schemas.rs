@@ -9,6 +9,7 @@ use super::{
     description::{Description, Version, entries, list, weight},
     keywords,
     names::{Taken, identifier},
+    oddities::Oddities,
     visibility::{Side, two_sided},
 };
 use crate::{limits::MAX_BYTES, schema::Schema};
@@ -39,7 +40,7 @@ pub(super) struct Schemas<'a> {
     /// Named, but not yet converted. A queue rather than recursion, since `$ref`s chain to any length.
     waiting: Vec<(&'a Value, Variant, String)>,
     definitions: Value,
-    notes: IndexSet<String>,
+    oddities: Oddities,
     growth: usize,
 }
 
@@ -63,14 +64,14 @@ impl<'a> Schemas<'a> {
             taken: Taken::default(),
             waiting: Vec::new(),
             definitions: json!({}),
-            notes: IndexSet::new(),
+            oddities: Oddities::default(),
             growth: 0,
         }
     }
 
     /// The definitions, and notes on what was left unchecked.
-    pub fn finish(self) -> (Value, IndexSet<String>) {
-        (self.definitions, self.notes)
+    pub fn finish(self) -> (Value, Vec<String>) {
+        (self.definitions, self.oddities.into_notes().collect())
     }
 
     pub fn grow(&mut self, bytes: usize) {
@@ -170,6 +171,9 @@ impl<'a> Schemas<'a> {
         if node.is_boolean() {
             return node.clone();
         }
+        if !node.is_object() && !node.is_null() {
+            self.oddities.keyword(context.hint, "schema", node);
+        }
         let mut hidden = HashSet::new();
         if self.two_sided.contains(&std::ptr::from_ref(node)) && context.hidden.is_none() {
             let parts = if node.get("$ref").is_some() { vec![node] } else { self.conjuncts(node) };
@@ -183,6 +187,7 @@ impl<'a> Schemas<'a> {
 
         let mut converted = Map::new();
         for (keyword, value) in entries(node) {
+            let oddities = self.oddities.count;
             let (keyword, value) = match (keyword, value) {
                 ("$ref", Value::String(reference)) => {
                     converted.extend(self.reference(reference, context.side, false).map(|to| ("$ref".to_owned(), to)));
@@ -225,11 +230,16 @@ impl<'a> Schemas<'a> {
                     (keyword, names.collect::<IndexSet<_>>().into_iter().collect())
                 }
                 _ => {
-                    converted.extend(keywords::plain(node, keyword, value));
+                    converted.extend(self.plain(node, keyword, value, context.hint));
                     continue;
                 }
             };
-            converted.insert(keyword.to_owned(), value);
+            // Where matching counts against a value, a schema that has lost a keyword would refuse sound values.
+            match (keyword, self.oddities.count > oddities) {
+                ("not" | "if", true) => {}
+                ("oneOf", true) => _ = converted.entry("anyOf").or_insert(value),
+                _ => _ = converted.insert(keyword.to_owned(), value),
+            }
         }
         // A server picks the branch by this property, even where the branches call it optional.
         if let Some(tag) = node["discriminator"]["propertyName"].as_str().filter(|tag| !hidden.contains(tag))
@@ -243,6 +253,16 @@ impl<'a> Schemas<'a> {
         }
         let is_nullable = node["nullable"] == true || node["x-nullable"] == true;
         if is_nullable { keywords::allow_null(converted) } else { converted }.into()
+    }
+
+    fn plain(&mut self, node: &Value, keyword: &str, value: &Value, owner: &str) -> Option<(String, Value)> {
+        let kept = keywords::plain(node, keyword, value);
+        match (&kept, keyword, value) {
+            (Some(_), "pattern", Value::String(pattern)) => self.oddities.pattern(owner, pattern),
+            (None, ..) if keywords::is_odd(node, keyword, value) => self.oddities.keyword(owner, keyword, value),
+            _ => {}
+        }
+        kept
     }
 
     fn each(&mut self, nodes: &'a [Value], context: Context<'_>) -> Value {
@@ -269,7 +289,7 @@ impl<'a> Schemas<'a> {
                 Some(self.share(target, side, is_base, &name.replace('/', "."))["$ref"].take())
             }
             Err(fault) => {
-                self.notes.insert(format!("{fault} A value that uses it is not checked."));
+                self.oddities.add(format!("{fault} A value that uses it is not checked."));
                 None
             }
         }

@@ -1,5 +1,6 @@
 //! Where an operation's requests go.
 
+use indexmap::IndexSet;
 use serde_json::Value;
 use url::Url;
 
@@ -18,15 +19,20 @@ const LONGEST_SERVER: usize = 2048;
 pub(super) struct Servers {
     chosen: Option<Url>,
     source: Option<Url>,
+    pub notes: IndexSet<String>,
 }
 
 impl Servers {
     pub fn new(options: &Options) -> Result<Self, String> {
-        Ok(Self { chosen: options.base()?, source: options.source_url.as_deref().and_then(web_address) })
+        Ok(Self {
+            chosen: options.base()?,
+            source: options.source_url.as_deref().and_then(web_address),
+            notes: IndexSet::new(),
+        })
     }
 
     /// What goes in front of the operation's path: an address, or only a path, perhaps empty, if the host is unknown.
-    pub fn of(&self, description: Description<'_>, operation: &Operation<'_>) -> Result<String, String> {
+    pub fn of(&mut self, description: Description<'_>, operation: &Operation<'_>) -> Result<String, String> {
         let written = match description.version {
             Version::V2 => Some(self.swagger_server(description.root, operation.node)),
             _ => openapi_server([operation.node, operation.item, description.root]),
@@ -45,7 +51,14 @@ impl Servers {
             None => Url::options().base_url(self.source.as_ref()).parse(&written),
         };
         let url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.ok_or_else(|| format!("Its server `{written}` is not an HTTP address. Give a base URL."))?;
+        let Some(url) = url else {
+            let fault = format!("The server `{written}` is not an HTTP address.");
+            if self.chosen.is_some() {
+                return Err(format!("{fault} Give a base URL with the API's whole path."));
+            }
+            self.notes.insert(format!("{fault} Give a base URL."));
+            return Ok(String::new());
+        };
         Ok(format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/')))
     }
 
