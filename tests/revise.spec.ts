@@ -166,6 +166,8 @@ test("Enter proposes a change, which tells a new order and a removed condition i
   ]);
   await button(page, "Accept").click();
   expect((await exported(page)).steps).toEqual([weather("Oslo"), { ...rome, after: ["w"] }, { ...paris, after: ["rome"] }]);
+  const [first, second] = await Promise.all(["rome", "paris"].map((id) => page.locator(`[data-step=${id}]`).boundingBox()));
+  expect(second!.x).toBeGreaterThan(first!.x + first!.width);
 });
 
 test("stop if it rains keeps the email from going", async ({ page, mock }) => {

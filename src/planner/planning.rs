@@ -262,6 +262,8 @@ impl Planning {
 
     pub(super) fn finish(self, Outcome { plan, failure, attempts }: Outcome) {
         match (plan, failure) {
+            // The note on its label says all that there is to say of a draft.
+            (Some(plan), _) if plan.document.field(plan::DRAFT_KEY).is_some() => _ = self.land(&plan),
             (Some(plan), None) => {
                 if self.land(&plan) {
                     let steps = counted(plan.document.steps().iter().filter(|step| !step.is_output()).count(), "step");

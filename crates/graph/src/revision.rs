@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use planwire_engine::{Document, Edit, edit::EditError, plan::Revision};
+use planwire_engine::{Document, Edit, Step, edit::EditError, plan::Revision};
 
 use crate::{
     geometry::{Rect, point},
@@ -19,7 +19,8 @@ pub struct Placed {
     pub edit: Edit,
 }
 
-/// The steps of `document` stay where they are drawn now, and each new one goes beside its sources.
+/// Each new step goes beside its sources. The steps of `document` stay where they are drawn now, but for one that would
+/// then stand to the left of a step that it has come to wait for, which would show the old order.
 pub fn place(document: &Document, revision: &Revision) -> Result<Placed, EditError> {
     let (edit, mut preview) = (revision.edit_for(document), document.clone());
     preview.apply(&edit)?;
@@ -34,18 +35,31 @@ pub fn place(document: &Document, revision: &Revision) -> Result<Placed, EditErr
     let scene_of = |document| Scene::new(Arc::new(Graph::build(document, &HashMap::new(), None)), document);
     let (before, mut scene) = (scene_of(document), scene_of(&preview));
     let graph = scene.graph.clone();
-    let mut new = Vec::new();
+    // Where a node waits for its turn.
+    let out_of_the_way = point(f64::INFINITY, f64::INFINITY);
     for (node, rect) in scene.rects.iter_mut().enumerate() {
         let held = before.rect_of(graph.key(node));
-        new.extend(held.is_none().then_some(node));
-        // Out of everyone's way until its turn.
-        *rect = Rect::at(held.map_or(point(f64::INFINITY, f64::INFINITY), |held| held.min), rect.size());
+        *rect = Rect::at(held.map_or(out_of_the_way, |held| held.min), rect.size());
     }
     let mut sources = vec![Vec::new(); scene.rects.len()];
     for wire in &graph.wires {
         sources[wire.to.node].extend(wire.from.map(|from| (!matches!(wire.link, Link::Order { .. }), from.node)));
     }
-    for node in new {
+    let mut has_moved = vec![false; sources.len()];
+    for node in 0..sources.len() {
+        let (key, held) = (graph.key(node), scene.rects[node]);
+        let is_ahead = |(_, source): &(bool, usize)| {
+            let has_waited = |step: &Arc<Step>| step.dependencies().any(|id| id == graph.key(*source));
+            let at = scene.rects[*source].min.x;
+            at.is_finite()
+                && at > held.min.x
+                && (has_moved[*source] || document.step(key).is_some_and(|it| !has_waited(it)))
+        };
+        if held.min.x.is_finite() && (is_removed(key) || !sources[node].iter().any(is_ahead)) {
+            continue;
+        }
+        has_moved[node] = true;
+        scene.rects[node] = Rect::at(out_of_the_way, graph.nodes[node].size);
         let placed = sources[node].iter().map(|(is_read, source)| (*is_read, scene.rects[*source]));
         let placed = placed.filter(|(_, rect)| rect.min.x.is_finite());
         let last = placed.max_by(|one, other| one.0.cmp(&other.0).then(one.1.max.x.total_cmp(&other.1.max.x)));

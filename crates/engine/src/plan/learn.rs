@@ -3,9 +3,10 @@
 use std::future::pending;
 
 use super::{
-    Event, Options, PlanError, Revision,
+    Event, Options, Outcome, Plan, PlanError, Revision, Unreadable, converse,
     merge::{as_shown, merge},
-    plan_with, revise,
+    plan_with,
+    prompt::Prompter,
 };
 use crate::{
     cases::{self, Setting, Verdict},
@@ -106,13 +107,39 @@ impl Reviser<'_> {
         document: &Document,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Revision, ReviseError> {
-        let shown = as_shown(document)?;
-        let outcome = revise(self.host, self.settings, self.options, instruction, &shown, on_event).await;
+        let outcome = self.rewrite(instruction, document, on_event).await;
         match (outcome.plan, outcome.failure) {
             (Some(plan), None | Some(PlanError::BrokenCatalog)) => Ok(merge(document, &plan.document)?),
             (_, None | Some(PlanError::StillBroken)) => Err(ReviseError::Broken),
             (_, Some(error)) => Err(error.into()),
         }
+    }
+
+    /// The model's lines as it wrote them, which have no order yet.
+    async fn rewrite(self, instruction: &str, document: &Document, on_event: &mut dyn FnMut(Event)) -> Outcome {
+        let shown = match as_shown(document) {
+            Ok(shown) => shown,
+            Err(error) => return Outcome::failed(PlanError::NoPlan(Unreadable::NotSteps(error.to_string()))),
+        };
+        let prompter = Prompter { options: self.options, catalog: &shown, task: instruction.trim(), is_revision: true };
+        converse(self.host, self.settings, prompter, on_event).await
+    }
+
+    /// A plan that still has errors is left as the model wrote it, since its diagnostics are about that.
+    pub(super) async fn merged_outcome(
+        self,
+        instruction: &str,
+        document: &Document,
+        on_event: &mut dyn FnMut(Event),
+    ) -> Outcome {
+        let mut outcome = self.rewrite(instruction, document, on_event).await;
+        if matches!(outcome.failure, None | Some(PlanError::BrokenCatalog))
+            && let Some(plan) = &mut outcome.plan
+            && let Ok(Revision { document, .. }) = merge(document, &plan.document)
+        {
+            *plan = Plan { diagnostics: check(&document.for_sharing()), document };
+        }
+        outcome
     }
 
     /// Runs the cases, and has the model repair what differs. A workflow with no steps is planned from its task

@@ -79,14 +79,6 @@ pub(super) fn merge(document: &Document, rewritten: &Document) -> Result<Revisio
     Ok(Revision::between(document, with_steps(document, lines.iter().map(placed))?, notes))
 }
 
-/// `rewritten` with the order of a fresh plan.
-pub(super) fn in_order(rewritten: &Document) -> Result<Document, EditError> {
-    let lines = runnable(rewritten.steps().iter().map(|step| Step::clone(step)).collect());
-    let order = Order::afresh(&lines, rewritten)?;
-    let placed = |step: &Step| waiting_for(step, order.line(step.id()).unwrap_or(step).after()).json().clone();
-    with_steps(rewritten, lines.iter().map(placed))
-}
-
 fn with_steps(document: &Document, steps: impl Iterator<Item = Value>) -> Result<Document, EditError> {
     let mut changed = document.clone();
     changed.apply(&Edit::ReplaceSteps { steps: steps.collect() })?;
@@ -120,8 +112,13 @@ struct Merging<'a> {
 impl<'a> Merging<'a> {
     fn step(&self, id: &str, written: &Step, notes: &mut Vec<String>) -> Step {
         match self.document.step(id) {
-            Some(old) => Rewrite { old, new: written, is_removed: &|id| self.is_removed(id) }.merged(notes),
-            None => written.edited(|json| *json = unpinned(written)).with_id(id),
+            Some(old) => Rewrite { document: self.document, old, new: written, is_removed: &|id| self.is_removed(id) }
+                .merged(notes),
+            None => {
+                let mut json = unpinned(written);
+                self.document.give_all_pages(&mut json);
+                written.edited(|all| *all = json).with_id(id)
+            }
         }
     }
 

@@ -86,7 +86,8 @@ pub async fn plan_with(
     converse(host, settings, Prompter { options, catalog, task: task.trim(), is_revision: false }, &mut on_event).await
 }
 
-/// The whole of `document`'s plan, written anew by the model to follow `instruction`.
+/// The whole of `document`'s plan, written anew by the model to follow `instruction`, and merged as
+/// [`Reviser::change`] merges it.
 pub async fn revise(
     host: &dyn Host,
     settings: &ModelSettings,
@@ -95,8 +96,7 @@ pub async fn revise(
     document: &Document,
     mut on_event: impl FnMut(Event),
 ) -> Outcome {
-    let prompter = Prompter { options, catalog: document, task: instruction.trim(), is_revision: true };
-    converse(host, settings, prompter, &mut on_event).await
+    Reviser { host, settings, options }.merged_outcome(instruction, document, &mut on_event).await
 }
 
 async fn converse(

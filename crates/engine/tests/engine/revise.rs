@@ -180,6 +180,30 @@ fn an_approval_stays_with_its_branch_and_a_call_that_gets_round_it_is_named() {
     assert_eq!(revision.notes[1], "`mail` calls `mail` with no approval, though `wet` asks for one now.");
 }
 
+#[test]
+fn a_call_pages_as_it_did_unless_the_model_changes_that_and_a_new_one_reads_all() {
+    let pages_after = |old: Value, reply: &str| {
+        let mut json = workflow(json!([old]));
+        json["tools"][0]["paging"] = json!({"by": "page", "arg": "page"});
+        json["tools"][0]["input_schema"]["properties"]["page"] = json!({"type": "integer"});
+        let revision = change(&document(json), reply.into());
+        Value::from_iter(revision.document.steps().iter().map(|step| step.json()["pages"].clone()))
+    };
+    let reading = |pages: Value| json!({"id": "w", "name": "weather", "pages": pages});
+    let stored = json!({"id": "w", "name": "weather"});
+    for (old, reply, expected) in [
+        (stored.clone(), "w = weather(city='Oslo')\nweather(text='new')", json!([null, "all"])),
+        (stored, "w = weather() with pages='all'", json!(["all"])),
+        (reading(json!({"max": 5})), "w = weather(city='Oslo')", json!([{"max": 5}])),
+        (reading("one".into()), "w = weather(city='Oslo')", json!(["one"])),
+        (reading("all".into()), "w = weather(page=2)", json!([null])),
+        (reading("all".into()), "w = report()", json!([null])),
+        (json!({"id": "w", "name": "weather", "args": {"page": 2}}), "w = weather()", json!(["all"])),
+    ] {
+        assert_eq!(pages_after(old, reply), expected, "{reply}");
+    }
+}
+
 struct Consenting(bool);
 
 impl Examiner for Consenting {

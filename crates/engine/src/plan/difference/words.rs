@@ -4,14 +4,14 @@ use serde_json::Value;
 
 use super::LONGEST_VALUE;
 use crate::{
-    control::{Condition, Control, Op, Paging, Repeat},
+    control::{Condition, Control, Op, Pages, Paging, Repeat},
     document::Step,
     model::excerpt,
     reference::{Alternative, Template},
 };
 
 /// The keys that [`sentences`] tells of.
-pub(super) const KEYS: [&str; 6] = ["when", "unless", "for_each", "repeat", "approve", "after"];
+pub(super) const KEYS: [&str; 7] = ["when", "unless", "for_each", "repeat", Pages::KEY, "approve", "after"];
 
 /// A wire as the place that it reads, and anything else as JSON.
 pub(super) fn value(value: &Value) -> String {
@@ -38,6 +38,12 @@ pub(super) fn sentences(old: Option<&Step>, new: Option<&Step>) -> Vec<String> {
             (_, None) => lines.push(format!("Ran {before_told}.")),
             _ => lines.push(format!("Now runs {now_told}. Before, it ran {before_told}.")),
         }
+    }
+    let [read, reads] = [old, new].map(|step| step.and_then(Pages::of));
+    match (new, reads) {
+        (Some(_), Some(Pages::All { max })) if read != reads => lines.push(format!("Reads all pages, up to {max}.")),
+        (Some(_), _) if read != reads => lines.push("Reads one page for each call.".to_owned()),
+        _ => {}
     }
     let only_in = |one: Option<&Step>, other: Option<&Step>| {
         let is_new = |id: &&str| other.is_none_or(|other| other.after().all(|held| held != *id));

@@ -4,9 +4,15 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::super::pairing::means_the_same;
-use crate::{control::Control, debug::PIN, document::Step};
+use crate::{
+    control::{Control, Pages},
+    debug::PIN,
+    document::{Document, Step},
+};
 
 pub(super) struct Rewrite<'a> {
+    /// The workflow as it is, with all the tools on offer.
+    pub document: &'a Document,
     pub old: &'a Step,
     pub new: &'a Step,
     pub is_removed: &'a dyn Fn(&str) -> bool,
@@ -37,7 +43,21 @@ impl Rewrite<'_> {
         if !means_the_same(old.args(), new.args()) {
             fields.insert("args".to_owned(), with_old_spelling(old.args(), new.args()));
         }
-        if new.name() == old.name() { Step::new(fields) } else { Step::new(fields).with_id(old.id()) }
+        let step = if new.name() == old.name() { Step::new(fields) } else { Step::new(fields).with_id(old.id()) };
+        if self.pages_anew() { step.edited(|json| self.document.give_all_pages(json)) } else { step }
+    }
+
+    /// Whether the model has changed which pages are read: by the tool, by a page's argument or by a new `repeat`.
+    /// If not, the step reads as many as it did, even if a new plan's would read more.
+    fn pages_anew(&self) -> bool {
+        let Self { document, old, new, .. } = self;
+        let paging = document.tool(new.name()).and_then(|tool| document.paging_of(tool));
+        let page = |step: &Step| {
+            let at = paging.as_ref().and_then(|paging| paging.chosen_page(step.args()));
+            at.and_then(|at| at.get(step.args())).cloned().unwrap_or_default()
+        };
+        let [repeated, repeats] = [old, new].map(|step| !step.json()["repeat"].is_null());
+        new.name() != old.name() || !means_the_same(&page(old), &page(new)) || (repeats && !repeated)
     }
 
     fn outlasts_omission(&self, key: &str) -> bool {
@@ -52,6 +72,7 @@ impl Rewrite<'_> {
                 let pages = Control::read(old).0.repeat.is_some_and(|repeat| repeat.paging.is_some());
                 pages && is_same_tool && !new.is_loop() && !reads_removed
             }
+            Pages::KEY => !self.pages_anew(),
             PIN => is_same_tool,
             _ => true,
         }

@@ -8,11 +8,11 @@ use planwire_engine::{
     check::check,
     diagnostic::has_errors,
     model::Provider,
-    plan::{Options, Reviser, Revision},
+    plan::{Options, Reviser, Revision, revise},
 };
 use serde_json::{Value, json};
 
-use super::{change, in_words, planned, told, workflow};
+use super::{change, host, in_words, planned, told, workflow};
 use crate::{
     fake_host::{FakeHost, Reply, json_body},
     model_server::{says, settings},
@@ -159,7 +159,10 @@ fn a_line_that_reads_a_later_one_makes_no_circle() {
 #[test]
 fn an_end_that_is_put_before_a_write_prevents_it() {
     let reply = "w = weather()\nend(why='rain') if w.sky == 'Rainy'\nmail(text='hi')";
-    let changed = change(&planned("mail(text='hi')"), reply.into()).document;
+    let (before, host) = (planned("mail(text='hi')"), host(vec![reply.into()]));
+    let changed = change(&before, reply.into()).document;
+    let outcome = host.block_on(revise(&host, &settings(Provider::Ollama), &Options::default(), "Stop", &before, drop));
+    assert_eq!(outcome.plan.unwrap().document.steps(), changed.steps());
     for (sky, requests) in [("Rainy", 1), ("Sunny", 2)] {
         assert_eq!(run(&changed, move |_| Reply::json(json!({"sky": sky})).after_ms(50)).sent().len(), requests);
     }
