@@ -152,7 +152,7 @@ test("an older stored connection plans in calls, and the settings change that an
   await expect(node(page, "input_model").or(page.locator("[data-tool=get_weather]")).first()).toBeVisible();
   await page.getByRole("tab", { name: "Planner" }).click();
   await planTask(page, "Get the weather for Berlin");
-  await expect(attempt(page)).toContainText("20 of 312 tools shown");
+  await expect(attempt(page)).toContainText(/\d\d of 312 tools shown.*get_weather/);
   await expect(node(page, "w")).toBeVisible();
   expect(model.chats[0].format).toBeUndefined();
 

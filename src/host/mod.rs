@@ -8,7 +8,7 @@ use std::{sync::OnceLock, time::Duration};
 use futures::{FutureExt, StreamExt, future::LocalBoxFuture, stream};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::Uint8Array;
-use leptos::prelude::{GetUntracked, RwSignal};
+use leptos::prelude::{GetUntracked, RwSignal, Signal};
 use planwire_engine::{
     host::{Host, HostError, HostErrorKind, Request, Response},
     http::Url,
@@ -25,9 +25,11 @@ use web_sys::{
 const LONGEST_SLEEP_MS: u128 = i32::MAX as u128;
 
 static MODEL: OnceLock<RwSignal<Option<ModelSettings>>> = OnceLock::new();
+static EMBEDDING_MODEL: OnceLock<Signal<Option<String>>> = OnceLock::new();
 
 /// Makes whichever model these settings hold the one of every run, trial and test case.
-pub fn follow_model(settings: RwSignal<Option<ModelSettings>>) {
+pub fn follow_model(settings: RwSignal<Option<ModelSettings>>, embedding_model: Signal<Option<String>>) {
+    _ = EMBEDDING_MODEL.set(embedding_model);
     _ = MODEL.set(settings);
 }
 
@@ -49,6 +51,10 @@ impl Host for BrowserHost {
 
     fn model(&self) -> Option<ModelSettings> {
         MODEL.get()?.get_untracked()
+    }
+
+    fn embedding_model(&self) -> Option<String> {
+        EMBEDDING_MODEL.get()?.get_untracked()
     }
 }
 

@@ -131,6 +131,10 @@ impl Host for Shelf {
         BrowserHost.model()
     }
 
+    fn embedding_model(&self) -> Option<String> {
+        BrowserHost.embedding_model()
+    }
+
     fn knowledge(&self) -> Option<&dyn Library> {
         Some(self)
     }

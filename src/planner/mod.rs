@@ -29,7 +29,8 @@ use crate::editor::use_editor;
 pub fn provide_connection() {
     let connection = Connection::restore();
     provide_context(connection);
-    crate::host::follow_model(connection.settings);
+    let embedding_model = Signal::derive(move || connection.preferences.read().embedding_model.clone());
+    crate::host::follow_model(connection.settings, embedding_model);
 }
 
 /// Sets up the state that this part keeps while the page is open.

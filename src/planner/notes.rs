@@ -1,15 +1,25 @@
-//! What the planner did besides asking the model: its shortlist, its lookups and its own fixes.
+//! What the planner did besides asking the model: its searches, its lookups and its own fixes.
 
 use planwire_engine::{
     diagnostic::has_errors,
-    plan::{Attempt, Event},
+    plan::{Attempt, Event, Sought},
 };
 
-/// Lookups and fixes go by the index of their attempt.
+/// One search of the catalog.
+#[derive(Clone, PartialEq)]
+pub struct Search {
+    pub title: String,
+    /// The tools' names, with commas between them.
+    pub found: String,
+}
+
+/// All but the shortlist go by the index of their attempt.
 #[derive(Clone, Default)]
 pub struct Notes {
     shown_tools: usize,
     all_tools: usize,
+    shortlist: Option<String>,
+    searches: Vec<(usize, Search)>,
     lookups: Vec<(usize, String)>,
     fixes: Vec<(usize, String)>,
 }
@@ -17,9 +27,15 @@ pub struct Notes {
 impl Notes {
     pub fn record(&mut self, attempt: usize, event: Event) {
         match event {
-            // The planner may cut a list that was already cut from the catalog.
-            Event::Shortlisted { kept, of } => (self.shown_tools, self.all_tools) = (kept, of.max(self.all_tools)),
-            Event::LookedUp { call, result } => self.lookups.push((attempt, format!("Looked up `{call}`: {result}"))),
+            Event::Shortlisted { kept, of } => (self.shown_tools, self.all_tools) = (kept, of),
+            Event::LookedUp { call, result } => match Sought::by(&call) {
+                Sought::Shortlist => self.shortlist = Some(result),
+                Sought::Tools => {
+                    self.searches.push((attempt, Search { title: format!("Searched with `{call}`"), found: result }))
+                }
+                Sought::Details => self.lookups.push((attempt, format!("Asked for `{call}`."))),
+                Sought::Data => self.lookups.push((attempt, format!("Looked up `{call}`: {result}"))),
+            },
             Event::Mended(fixes) => {
                 self.fixes.extend(fixes.iter().map(|fix| (attempt, format!("Fixed without the model: {fix}."))));
             }
@@ -27,22 +43,29 @@ impl Notes {
         }
     }
 
-    pub fn is_lookup(&self, attempt: usize) -> bool {
-        self.lookups.iter().any(|(own, _)| *own == attempt)
+    /// What the attempt was, if its reply was a question and no plan.
+    pub fn question_of(&self, attempt: usize) -> Option<&'static str> {
+        let has_searched = self.searches.iter().any(|(own, _)| *own == attempt);
+        has_searched.then_some("search").or(self.lookups.iter().any(|(own, _)| *own == attempt).then_some("lookup"))
     }
 
-    /// An attempt's own fixes, and the lookups so far, which stay in the prompt.
+    /// The searches so far, which stay in the prompt, beginning with the planner's own.
+    pub fn searches_of(&self, attempt: usize) -> Vec<Search> {
+        let Self { shown_tools, all_tools, .. } = self;
+        let title = format!("Searched the catalog for the task: {shown_tools} of {all_tools} tools shown to the model");
+        let shortlist = self.shortlist.clone().map(|found| Search { title, found });
+        let later = self.searches.iter().filter(|(own, _)| *own <= attempt).map(|(_, search)| search.clone());
+        shortlist.into_iter().chain(later).collect()
+    }
+
+    /// The lookups so far, and the attempt's own fixes.
     pub fn of(&self, attempt: usize) -> Vec<String> {
-        let Self { shown_tools, all_tools, lookups, fixes } = self;
-        let shortlist = (shown_tools < all_tools)
-            .then(|| format!("{shown_tools} of {all_tools} tools shown to the model: those that best match the task."));
-        let lookups = lookups.iter().filter(|(own, _)| *own <= attempt);
-        let lines = lookups.chain(fixes.iter().filter(|(own, _)| *own == attempt)).map(|(_, line)| line.clone());
-        shortlist.into_iter().chain(lines).collect()
+        let lookups = self.lookups.iter().filter(|(own, _)| *own <= attempt);
+        lookups.chain(self.fixes.iter().filter(|(own, _)| *own == attempt)).map(|(_, line)| line.clone()).collect()
     }
 }
 
-/// How many attempts came after a faulty one. One that follows a lookup is no repair.
+/// How many attempts came after a faulty one. One that follows a search or a lookup is no repair.
 pub fn repairs_in(attempts: &[Attempt]) -> usize {
     attempts
         .iter()

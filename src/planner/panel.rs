@@ -8,7 +8,7 @@ use planwire_engine::{
     plan::Attempt,
 };
 
-use super::planning::Planning;
+use super::{notes::Search, planning::Planning};
 use crate::ui::{Callout, Empty, Icon, Prose, Tone, counted, icons};
 
 #[component]
@@ -24,8 +24,8 @@ pub fn PlannerPanel() -> impl IntoView {
 
     let row = move |index: usize| {
         let verdict = Memo::new(move |_| {
-            let is_lookup = planning.notes.read().is_lookup(index);
-            planning.attempts.read().get(index).map(|attempt| verdict(attempt, is_lookup))
+            let question = planning.notes.read().question_of(index);
+            planning.attempts.read().get(index).map(|attempt| verdict(attempt, question))
         });
         let tag = move || {
             let (tone, words) = verdict.get()?;
@@ -56,19 +56,23 @@ pub fn PlannerPanel() -> impl IntoView {
                 <div class="attempt-list">
                     <For each=move || 0..count.get() key=|index| *index children=row />
                 </div>
-                <AttemptView attempt=Memo::new(move |_| attempt(shown.get())) notes=Memo::new(move |_| planning.notes.read().of(shown.get())) />
+                <AttemptView
+                    attempt=Memo::new(move |_| attempt(shown.get()))
+                    searches=Memo::new(move |_| planning.notes.read().searches_of(shown.get()))
+                    notes=Memo::new(move |_| planning.notes.read().of(shown.get()))
+                />
             </div>
         </Show>
     }
 }
 
-fn verdict(attempt: &Attempt, is_lookup: bool) -> (Tone, String) {
-    match error_count(&attempt.diagnostics) {
+fn verdict(attempt: &Attempt, question: Option<&str>) -> (Tone, String) {
+    match (error_count(&attempt.diagnostics), question) {
         _ if attempt.failure.is_some() => (Tone::Danger, "no plan".to_owned()),
         _ if attempt.duration_ms.is_none() => (Tone::Info, "under way".to_owned()),
-        _ if is_lookup => (Tone::Info, "lookup".to_owned()),
-        0 => (Tone::Success, "passed".to_owned()),
-        errors => (Tone::Danger, counted(errors, "error")),
+        (_, Some(question)) => (Tone::Info, question.to_owned()),
+        (0, _) => (Tone::Success, "passed".to_owned()),
+        (errors, _) => (Tone::Danger, counted(errors, "error")),
     }
 }
 
@@ -80,12 +84,13 @@ fn cost(attempt: &Attempt) -> String {
 
 /// Each part wakes on its own, so that a streaming reply does not close or scroll what the user is reading.
 #[component]
-fn AttemptView(attempt: Memo<Attempt>, notes: Memo<Vec<String>>) -> impl IntoView {
+fn AttemptView(attempt: Memo<Attempt>, searches: Memo<Vec<Search>>, notes: Memo<Vec<String>>) -> impl IntoView {
     let findings = Memo::new(move |_| attempt.with(findings));
     let prompt = Memo::new(move |_| attempt.read().prompt.clone());
     let finding = |(tone, text): (Tone, String)| view! { <Callout tone><Prose text /></Callout> };
     view! {
         <div class="attempt stack" tabindex="0" role="group" aria-label="Chosen attempt">
+            {move || searches.get().into_iter().map(search).collect_view()}
             {move || findings.get().into_iter().chain(notes.get().into_iter().map(|note| (Tone::Info, note))).map(finding).collect_view()}
             <details hidden=move || attempt.read().thinking.is_empty()>
                 <summary class="section-title">"Reasoning"</summary>
@@ -103,6 +108,19 @@ fn AttemptView(attempt: Memo<Attempt>, notes: Memo<Vec<String>>) -> impl IntoVie
                 {move || prompt.get().into_iter().map(message).collect_view()}
             </details>
         </div>
+    }
+}
+
+fn search(Search { title, found }: Search) -> impl IntoView {
+    view! {
+        <details class="tool-search">
+            <summary>
+                <Icon icon=icons::LuSearch />
+                <span><Prose text=title /></span>
+                <span class="hint truncate">{if found.is_empty() { "Nothing found".to_owned() } else { found.clone() }}</span>
+            </summary>
+            <p class="hint">{found.clone()}</p>
+        </details>
     }
 }
 

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 /// Less would not hold the instructions, one tool and a reply.
 const SMALLEST_CONTEXT: usize = 2048;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preferences {
     pub syntax: Syntax,
     pub context_tokens: Option<usize>,
     pub allows_lookups: bool,
+    pub embedding_model: Option<String>,
 }
 
 const SYNTAXES: [(Syntax, &str, &str); 4] = [
@@ -53,6 +54,23 @@ pub fn PreferenceFields(chosen: RwSignal<Preferences>) -> impl IntoView {
                             }
                         />
                     </label>
+                </div>
+                <div class="field">
+                    <label class="field-label" for="planner-embedding-model">"Embedding model"</label>
+                    <input
+                        id="planner-embedding-model"
+                        autocomplete="off"
+                        autocapitalize="off"
+                        spellcheck="false"
+                        placeholder="Optional, such as nomic-embed-text"
+                        aria-describedby="planner-embedding-hint"
+                        value=saved.embedding_model.clone()
+                        on:input=move |event| {
+                            let name = event_target_value(&event).trim().to_owned();
+                            chosen.write().embedding_model = (!name.is_empty()).then_some(name);
+                        }
+                    />
+                    <p id="planner-embedding-hint" class="hint">"Of the same server. It finds a large catalog's tools by meaning, and not only by their words."</p>
                 </div>
                 <div class="field">
                     <label class="row">

@@ -16,9 +16,14 @@ pub struct NativeHost {
     /// Each is made when first needed, as that reads the certificates.
     following: OnceCell<Result<Client, HostError>>,
     direct: OnceCell<Result<Client, HostError>>,
+    embedding_model: Option<String>,
 }
 
 impl NativeHost {
+    pub fn embedding_with(embedding_model: Option<String>) -> Self {
+        Self { embedding_model, ..Self::default() }
+    }
+
     async fn exchange(&self, request: Request) -> Result<Response, HostError> {
         // reqwest sets the redirect policy per client.
         let (made, policy) = if request.follow_redirects {
@@ -85,6 +90,10 @@ impl Host for NativeHost {
 
     fn now_ms(&self) -> u64 {
         SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64)
+    }
+
+    fn embedding_model(&self) -> Option<String> {
+        self.embedding_model.clone()
     }
 }
 

@@ -45,6 +45,12 @@ pub struct Shelf {
     tenths: Cell<Option<u64>>,
 }
 
+impl Shelf {
+    pub fn embedding_model(&self) -> Option<String> {
+        self.holdings.embedding_model.clone()
+    }
+}
+
 impl KnowledgeArgs {
     pub fn read(&self) -> Result<Shelf, Failure> {
         let mut files = Vec::new();

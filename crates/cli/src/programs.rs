@@ -107,6 +107,10 @@ impl Host for ProgramHost<'_> {
         self.model.clone()
     }
 
+    fn embedding_model(&self) -> Option<String> {
+        self.shelf.embedding_model()
+    }
+
     fn knowledge(&self) -> Option<&dyn Library> {
         Some(&*self.shelf)
     }

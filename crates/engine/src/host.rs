@@ -23,6 +23,11 @@ pub trait Host {
         None
     }
 
+    /// A model of the planner's server that makes embeddings, by which it finds tools in a large catalog.
+    fn embedding_model(&self) -> Option<String> {
+        None
+    }
+
     /// The files that the user has added to the workflow that runs over this host, and to no other.
     fn knowledge(&self) -> Option<&dyn Library> {
         None

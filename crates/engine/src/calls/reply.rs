@@ -1,5 +1,7 @@
 //! Finds the calls in a model's reply, among fences, numbering and prose.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::{
@@ -8,25 +10,105 @@ use super::{
 };
 use crate::document::Document;
 
+/// The words that start a statement or a clause, in the languages that models write.
+const KEYWORDS: [&str; 16] = [
+    "if", "elif", "else", "unless", "for", "while", "with", "after", "try", "except", "raise", "assert", "break",
+    "continue", "and", "or",
+];
+/// Lines of code that a plan has no use for, and that change nothing in it.
+const IDLE_OPENINGS: [&str; 5] = ["import ", "from ", "def ", "async def ", "function "];
+const LONGEST_SHOWN_LINE: usize = 200;
+
 /// What a model wrote, as a bare list of steps. The error is worded for both the user and the model.
 pub fn read_reply(text: &str, catalog: &Document) -> Result<Vec<Value>, String> {
+    Ok(read(text, catalog)?.0)
+}
+
+/// The prose and the comments of a reply that can be read, a line each.
+pub(crate) fn reply_notes(text: &str, catalog: &Document) -> Vec<String> {
+    read(text, catalog).map(|(_, notes)| notes).unwrap_or_default()
+}
+
+/// Each line is a step, a note or a fault, unless a later version of the plan has replaced it.
+fn read(text: &str, catalog: &Document) -> Result<(Vec<Value>, Vec<String>), String> {
     let answer = text.rsplit("</think>").next().unwrap_or(text);
     let code = fenced_code(answer, catalog);
     let loose = code.is_none().then(|| last_statement(answer, catalog));
     let text = code.as_deref().or(loose.as_deref()).unwrap_or(answer);
-    let mut parser = Parser::new(text, catalog, true);
+    let fault = |line: usize, rest: &str, message: &str| {
+        let shown: String = rest.chars().take_while(|next| *next != '\n').take(LONGEST_SHOWN_LINE).collect();
+        format!("Line {line}, `{}`: {message}", shown.trim_end())
+    };
+    let (mut parser, mut notes) = (Parser::new(text, catalog, true), Vec::new());
     while parser.next_line() {
         let start = parser.at;
-        if let Err(stop) = parser.reply_line(code.is_some()) {
-            let line = Places { text, at: 0, line: 1 }.line_of(start);
-            let shown: String = text[start..].chars().take_while(|next| *next != '\n').take(200).collect();
-            return Err(format!("Line {line}, `{}`: {}", shown.trim_end(), stop.message));
+        match parser.reply_line(code.is_some()) {
+            Ok(prose) => notes.extend(prose.map(str::to_owned)),
+            Err(stop) => {
+                return Err(fault(Places { text, at: 0, line: 1 }.line_of(start), &text[start..], &stop.message));
+            }
         }
     }
     if parser.steps.is_empty() {
         return Err("The reply holds no calls. Write one to a line, as `name = tool(argument=value)`.".to_owned());
     }
-    Ok(parser.steps.into_iter().map(Value::Object).collect())
+    notes.extend(text.lines().filter_map(comment).map(str::to_owned));
+    if code.is_some() {
+        let planned: HashSet<&str> = text.lines().map(str::trim).collect();
+        let mut follows_code = false;
+        for (index, (line, is_outside)) in answer.split('\n').zip(outside_fences(answer)).enumerate() {
+            follows_code |= !is_outside;
+            if !is_outside || planned.contains(line.trim()) {
+                continue;
+            }
+            if follows_code && is_whole_call(line, catalog) {
+                return Err(fault(
+                    index + 1,
+                    line,
+                    "This call stands outside the code block. Put all of the plan in one.",
+                ));
+            }
+            notes.push(line.to_owned());
+        }
+    }
+    Ok((parser.steps.into_iter().map(Value::Object).collect(), notes))
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```") && line.matches("```").count() == 1
+}
+
+/// For each line, whether it is neither a fence nor between two.
+fn outside_fences(answer: &str) -> impl Iterator<Item = bool> {
+    answer.split('\n').scan(false, |is_inside, line| {
+        *is_inside ^= is_fence(line);
+        Some(!*is_inside && !is_fence(line))
+    })
+}
+
+/// As opposed to a sentence that speaks of one.
+fn is_whole_call(line: &str, catalog: &Document) -> bool {
+    let mut probe = Parser::new(line, catalog, true);
+    probe.is_at_code() && probe.statement().is_ok() && !probe.steps.is_empty()
+}
+
+/// What follows a `#` or `//` that stands outside quotes.
+fn comment(line: &str) -> Option<&str> {
+    let (mut quote, mut is_escaped) = (None, false);
+    for (at, character) in line.char_indices() {
+        let starts_word = at == 0 || line[..at].ends_with(char::is_whitespace);
+        match (quote, character) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            (Some(_), '\\') => is_escaped = true,
+            (Some(open), _) if open == character => quote = None,
+            (None, '"' | '\'') => quote = Some(character),
+            (None, _) if starts_word && ["# ", "// "].iter().any(|mark| line[at..].starts_with(mark)) => {
+                return Some(line[at..].trim_start_matches(['#', '/']));
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 /// The reply with all but its fenced code blanked, which keeps the lines' numbers. `None` if no fence holds code.
@@ -35,7 +117,7 @@ fn fenced_code(answer: &str, catalog: &Document) -> Option<String> {
     let (mut lines, mut blanked) = (Vec::new(), 0);
     let (mut is_inside, mut block_start, mut first) = (false, None, None);
     for line in answer.split('\n') {
-        if line.trim_start().starts_with("```") && line.matches("```").count() == 1 {
+        if is_fence(line) {
             is_inside = !is_inside;
             block_start = Some(lines.len());
             lines.push("");
@@ -97,7 +179,7 @@ impl<'a> Opening<'a> {
     }
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// Moves past a line's number or bullet, and JavaScript's words.
     fn skip_lead_in(&mut self) {
         let start = self.at;
@@ -137,7 +219,24 @@ impl Parser<'_> {
         })
     }
 
-    fn reply_line(&mut self, is_fenced: bool) -> Parsed<()> {
+    /// Whether a line that is no call is still meant as code, and not as a sentence.
+    fn is_stray_code(&self, line: &str) -> bool {
+        let opening = line.split(|next| !is_name_char(next)).next().unwrap_or_default();
+        let rest = line[opening.len()..].trim_start();
+        let is_assigned = |name: &str| self.names.contains_key(name);
+        let mut names = line.split(|next| !is_name_char(next) && next != '.');
+        let reads_a_result =
+            names.any(|name| name.trim_end_matches('.').split_once('.').is_some_and(|it| is_assigned(it.0)));
+        let compares = ["==", "!=", "<", ">"].iter().any(|mark| line.contains(mark));
+        let is_sentence = line.ends_with(['.', '!', '?']);
+        (KEYWORDS.contains(&opening) && !is_sentence)
+            || (KEYWORDS.contains(&opening.to_lowercase().as_str()) && reads_a_result && compares)
+            || (is_assigned(opening) && !is_sentence && rest.starts_with(['.', '[', '+', '-', '*', '/', '|']))
+    }
+
+    /// Gives the line if it is prose.
+    fn reply_line(&mut self, is_fenced: bool) -> Parsed<Option<&'a str>> {
+        let whole = self.rest_of_line();
         self.skip_lead_in();
         let line = self.rest_of_line().trim_end();
         let opens_block = ["for ", "if ", "elif ", "else", "while "].iter().any(|word| line.starts_with(word));
@@ -147,6 +246,7 @@ impl Parser<'_> {
                  `f(x=item.id) for item in a.rows`.",
             ));
         }
+        let mut prose = None;
         if line.starts_with("print(") && self.catalog.tool("print").is_none() {
             if self.mentions_call(true) {
                 self.at += "print(".len();
@@ -155,11 +255,18 @@ impl Parser<'_> {
         } else if line == "return" {
             // It returns nothing, so it makes no step.
         } else if self.is_at_code() {
-            return self.statement();
+            return self.statement().map(|()| None);
         } else if !line.starts_with("def ") && self.mentions_call(is_fenced) {
             return Err(self.stop("Write the call on a line of its own, as `name = tool(argument=value)`."));
+        } else if self.is_stray_code(line) {
+            return Err(self.stop(
+                "This is no call. A condition or loop stands after its call, on the same line, as in `f(x=1) if a.n > 2`. \
+                 All other work is done by calls.",
+            ));
+        } else if !IDLE_OPENINGS.iter().any(|opening| line.starts_with(opening)) {
+            prose = Some(whole);
         }
         self.skip_line();
-        Ok(())
+        Ok(prose)
     }
 }

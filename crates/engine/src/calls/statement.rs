@@ -185,10 +185,13 @@ impl<'a> Parser<'a> {
                 let again = self.step(false);
                 self.names.remove(element);
                 self.names.extend(outer.map(|outer| (element.to_owned(), outer)));
-                // Only the arguments see the element: in `for t in t.rows`, the second `t` is a step.
-                if let Some(args) = again?.and_then(|mut again| again.remove("args")) {
-                    step.insert("args".into(), args);
-                }
+                let mut again = again?.unwrap_or_default();
+                // In `for t in t.rows`, the second `t` is a step, and then only the arguments see the element.
+                let sees_element: &[&str] = match self.is_reply && again.get("for_each") == step.get("for_each") {
+                    true => &["args", "when", "unless"],
+                    false => &["args"],
+                };
+                step.extend(sees_element.iter().filter_map(|key| again.remove_entry(*key)));
                 Ok(Some(step))
             }
             _ => Ok(Some(step)),

@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 pub use merge::{Merged, adopt, merge};
-pub use relevance::for_task;
+pub use relevance::{for_task, with_every_tool};
 pub use update::{Change, Row, Update, source_from};
 
 use crate::{Document, Edit, Tool};
@@ -29,6 +29,11 @@ pub fn identity(tool: &Tool) -> String {
         let binding = tool.binding().map_or(&Value::Null, |(_, settings)| settings);
         format!("{} {binding}", numbered.map_or(tool.name(), |(stem, _)| stem))
     })
+}
+
+/// The title of the import that a tool came from.
+pub(crate) fn source_of(tool: &Tool) -> Option<&str> {
+    tool.json()[ORIGIN_KEY]["source"].as_str()
 }
 
 pub fn identities(document: &Document) -> HashSet<String> {

@@ -1,10 +1,14 @@
-//! Which of a catalog's tools a model is shown for a task.
+//! Which of a catalog's tools a task is planned with.
 
 use super::{identities, identity, widened};
 use crate::{Document, Tool, matcher::shortlist};
 
-/// As many as a small model reads without losing its way.
 const MOST_OFFERED: usize = 20;
+
+/// `document` with all the catalog's tools and their guidance, for a model to search.
+pub fn with_every_tool(document: &Document, sources: &[Document]) -> Document {
+    super::guidance::gathered(widened(document, sources, |_| true), sources)
+}
 
 /// `document` with all the catalog's tools if they are few, and else with those that best match the task's words.
 pub fn for_task(document: &Document, sources: &[Document], task: &str) -> Document {

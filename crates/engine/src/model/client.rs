@@ -23,13 +23,15 @@ const MAX_PAUSES: u32 = 3;
 /// Remembers what the server refuses, so keep one for a whole conversation. Dropping a future aborts its request.
 pub struct Client<'a> {
     host: &'a dyn Host,
-    settings: &'a ModelSettings,
+    pub(super) settings: &'a ModelSettings,
     pub(super) concessions: Cell<Concessions>,
 }
 
 /// The ways in which a caller takes part in a chat.
 pub(super) struct Hooks<'h> {
     pub has_enough: &'h dyn Fn(&str) -> bool,
+    /// Asked after each piece of the reply, reasoning included.
+    pub gives_up: &'h dyn Fn() -> bool,
     /// Sees the address and the body of each request, and may change the body.
     pub amend: &'h dyn Fn(String, &mut Value),
     pub on_frame: &'h dyn Fn(&Value),
@@ -71,7 +73,8 @@ impl<'a> Client<'a> {
         on_progress: &mut dyn FnMut(Progress),
         has_enough: &dyn Fn(&str) -> bool,
     ) -> Result<Reply, ModelError> {
-        self.stream(chat, on_progress, &Hooks { has_enough, amend: &|_, _| {}, on_frame: &|_| {} }).await
+        self.stream(chat, on_progress, &Hooks { has_enough, gives_up: &|| false, amend: &|_, _| {}, on_frame: &|_| {} })
+            .await
     }
 
     pub(super) async fn stream(
@@ -80,7 +83,7 @@ impl<'a> Client<'a> {
         on_progress: &mut dyn FnMut(Progress),
         hooks: &Hooks<'_>,
     ) -> Result<Reply, ModelError> {
-        let Hooks { has_enough, on_frame, .. } = hooks;
+        let Hooks { has_enough, gives_up, on_frame, .. } = hooks;
         let response = self.open(chat, on_progress, hooks).await?;
         let mut payloads = self.payloads(response).await?;
         let (mut reply, mut declined, mut has_begun) = (Reply::default(), String::new(), false);
@@ -111,7 +114,8 @@ impl<'a> Client<'a> {
                 reply.text.push_str(text);
                 on_progress(Progress::Text(text.to_owned()));
             }
-            if frame.finish.is_none() && frame.text.is_some_and(|text| text.contains('\n')) && has_enough(&reply.text) {
+            let ends_line = frame.text.is_some_and(|text| text.contains('\n'));
+            if frame.finish.is_none() && (gives_up() || (ends_line && has_enough(&reply.text))) {
                 break;
             }
             reply.finish = frame.finish.unwrap_or(reply.finish);

@@ -19,6 +19,8 @@ pub(super) struct Concessions {
     pub token_limit: TokenLimit,
     /// The prompt has more tokens than its length suggests.
     pub dense_prompt: bool,
+    /// The model reasons before it answers, whatever it is told.
+    pub reasons: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

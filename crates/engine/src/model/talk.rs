@@ -146,7 +146,12 @@ async fn ask(
         hear(Heard::Sent(ShownRequest { method, url, headers, body }));
     };
     let gathered = RefCell::new(Gathered::default());
-    let hooks = Hooks { has_enough: &|_| false, amend: &amend, on_frame: &|json| gathered.borrow_mut().take_in(json) };
+    let hooks = Hooks {
+        has_enough: &|_| false,
+        gives_up: &|| false,
+        amend: &amend,
+        on_frame: &|json| gathered.borrow_mut().take_in(json),
+    };
     // What is written as JSON is no text for people.
     let mut on_progress = |progress| match progress {
         Progress::Text(_) if as_json => {}

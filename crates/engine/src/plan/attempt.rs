@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::read::{DESCRIBE, SEARCH};
 use crate::{
     diagnostic::Diagnostic,
     model::{Message, Progress, Usage},
@@ -9,7 +10,7 @@ use crate::{
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Attempt {
-    /// From 1. All later ones are repairs.
+    /// From 1. Later ones follow a search or a lookup, or are repairs.
     pub number: usize,
     pub prompt: Vec<Message>,
     /// Why the request had to be sent more than once, if it had.
@@ -31,6 +32,7 @@ pub enum Event {
     Progress(Progress),
     /// The fixes that were applied to the present attempt's plan without the model.
     Mended(Vec<String>),
+    /// The model is shown what `call` gave. [`Sought::by`] tells a search of the catalog from a call of its tools.
     LookedUp {
         call: String,
         result: String,
@@ -45,12 +47,42 @@ pub enum Event {
     Finished(Attempt),
 }
 
+/// The search by which the planner makes its first shortlist.
+pub(super) const TASK_SEARCH: &str = "search_tools(task)";
+
+/// What an [`Event::LookedUp`] was for. The result of all but `Data` is the names of the tools found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sought {
+    /// The planner's own search for the task's tools.
+    Shortlist,
+    Tools,
+    /// Signatures and types.
+    Details,
+    /// What real tools answered.
+    Data,
+}
+
+impl Sought {
+    pub fn by(call: &str) -> Self {
+        match call.split('(').next() {
+            _ if call == TASK_SEARCH => Self::Shortlist,
+            Some(SEARCH) => Self::Tools,
+            Some(DESCRIBE) => Self::Details,
+            _ => Self::Data,
+        }
+    }
+}
+
 impl Attempt {
     pub fn record(&mut self, progress: &Progress) {
         match progress {
             Progress::Text(text) => self.reply.push_str(text),
             Progress::Thinking(text) => self.thinking.push_str(text),
-            Progress::Retry(reason) => self.retries.push(reason.clone()),
+            Progress::Retry(reason) => {
+                self.retries.push(reason.clone());
+                self.thinking.clear();
+                self.reply.clear();
+            }
         }
     }
 }

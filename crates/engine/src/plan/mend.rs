@@ -1,4 +1,7 @@
 //! The checker's fixes that leave no doubt about what a model meant, applied without asking it.
+//!
+//! They only respell. A fix that chooses for the model, such as one element of a list or a value that it never named,
+//! could pass the checker and do another job than the one asked for.
 
 use serde_json::Value;
 
@@ -45,26 +48,23 @@ pub(super) fn mend(plan: &mut Plan, checker: &mut Checker) -> Vec<String> {
 fn certain_fix<'a>(found: &'a Diagnostic, document: &Document) -> Option<&'a Fix> {
     let step = document.step(found.step.as_deref()?);
     let fix = found.fixes.first()?;
-    let alike = |kind: fn(&Edit) -> bool| found.fixes.iter().filter(|other| kind(&other.edit)).count();
     let is_certain = match (found.code, first_edit(&fix.edit)) {
-        ("unknown_tool", Edit::SetTool { tool, .. }) => is_slip(step?.name(), tool),
+        ("unknown_tool", Edit::SetTool { tool, .. }) => {
+            // Nor are all of them taken for one, where a call may change something.
+            is_slip(step?.name(), tool) && (is_slip(tool, step?.name()) || document.tool(tool)?.is_read_only())
+        }
         ("unknown_argument", Edit::MoveValue { at, to, .. }) => is_slip(last_key(at)?, last_key(to)?),
         ("stray_key", Edit::MoveValue { .. }) | ("botched_reference", Edit::SetValue { .. }) => true,
-        ("unknown_field", Edit::Retarget { from, to, .. }) => is_slip(last_key(&from.path)?, last_key(&to.path)?),
+        ("unknown_field", Edit::Retarget { from, to, .. }) => is_respelling(&from.path, &to.path),
         ("unknown_step", Edit::Retarget { from, to, .. }) => {
             let meant = document.step(&to.step);
             meant.is_none_or(|meant| meant.name() == from.step) || is_slip(&from.step, &to.step)
         }
-        // The whole output was passed, and just one of its fields fits.
-        ("type_mismatch", Edit::Retarget { from, .. }) => {
-            from.path.0.is_empty() && alike(|edit| matches!(edit, Edit::Retarget { .. })) == 1
+        // The whole output was passed, and its field of the argument's name is what fits.
+        ("type_mismatch", Edit::Retarget { from, to, at, .. }) => {
+            from.path.0.is_empty() && words(last_key(at)?).ends_with(&words(last_key(&to.path)?))
         }
         ("invalid_value", Edit::SetValue { at, value: Some(new), .. }) => is_same_value(at.get(step?.json())?, new),
-        // Just one earlier value has the argument's very name.
-        ("missing_argument", Edit::Connect { at, .. }) => {
-            let is_namesake = |other: &&Fix| matches!(&other.edit, Edit::Connect { from, .. } if last_key(&from.path) == last_key(at));
-            is_namesake(&fix) && found.fixes.iter().filter(is_namesake).count() == 1
-        }
         _ => false,
     };
     is_certain.then_some(fix)
@@ -84,12 +84,25 @@ fn last_key(path: &Path) -> Option<&str> {
     }
 }
 
-/// The two differ in case and separators or, if they are long, by one letter. `line1` is no slip for `line2`.
+/// The same way down, as `.0` is for `[0]`.
+fn is_respelling(written: &Path, meant: &Path) -> bool {
+    let is_same = |pair: (&Segment, &Segment)| match pair {
+        (Segment::Key(written), Segment::Key(meant)) => is_slip(written, meant),
+        (Segment::Key(written), Segment::Index(meant)) => *written == meant.to_string(),
+        (written, meant) => written == meant,
+    };
+    written.0.len() == meant.0.len() && written.0.iter().zip(&meant.0).all(is_same)
+}
+
+/// The two differ in case and separators or, if they are long, by one letter. `line1` is no slip for `line2`, nor is
+/// `delete_order` for `delete_orders`: one thing is never taken for all of them.
 fn is_slip(written: &str, meant: &str) -> bool {
-    let [written, meant] = [written, meant].map(|name| words(name).concat());
+    let [written, meant] = [written, meant].map(words);
+    let is_made_plural = written.iter().zip(&meant).any(|(one, many)| many.strip_suffix('s') == Some(one));
+    let [written, meant] = [written.concat(), meant.concat()];
     let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-    written == meant
-        || (meant.len() >= 6 && digits(&written) == digits(&meant) && strsim::osa_distance(&written, &meant) == 1)
+    let is_near = meant.len() >= 6 && digits(&written) == digits(&meant) && strsim::osa_distance(&written, &meant) == 1;
+    written == meant || (is_near && !is_made_plural)
 }
 
 /// `"3"` for `3`, `"Celsius"` for `"celsius"`, or `"a"` for `["a"]`.

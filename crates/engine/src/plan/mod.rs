@@ -1,26 +1,33 @@
 //! The planner: asks a model for steps, checks them, and sends the errors back until they are gone.
 
 mod attempt;
+mod conversation;
 mod dialogue;
 mod difference;
 mod draft;
 mod error;
 mod landing;
 mod learn;
+mod listing;
 mod lookup;
+mod loops;
 mod mend;
 mod merge;
 mod offer;
 mod options;
 mod pairing;
+mod problems;
 mod prompt;
 mod read;
+mod remarks;
 mod reply_schema;
 mod saved;
+mod search;
 mod signature;
 mod values;
+mod wording;
 
-pub use attempt::{Attempt, Event};
+pub use attempt::{Attempt, Event, Sought};
 pub use difference::{ChangeKind, Revision, StepChange};
 pub use draft::{DRAFT_KEY, draft, draft_label};
 pub use error::PlanError;

@@ -1,16 +1,9 @@
-//! What is said to the model.
+//! What is said to the model, the tools aside.
 
 use serde_json::{Value, json};
 
-use super::{Options, Plan, Syntax, Unreadable, is_in_steps, offer::Offer, signature};
-use crate::{
-    calls,
-    catalog::guidance::Guidance,
-    diagnostic::Diagnostic,
-    document::{Document, Tool},
-    edit::Edit,
-    model::{Message, Role, excerpt},
-};
+use super::{Options, Plan, Syntax, Unreadable, conversation::Exchange, offer::Offer, problems, signature};
+use crate::{builtin::LLM, calls, catalog::guidance::Guidance, document::Document, model::excerpt};
 
 /// A reply with a syntax error goes back for the model to mend. Of any other unreadable one, the start is enough.
 const LONGEST_BROKEN_ECHO: usize = 8000;
@@ -18,8 +11,11 @@ const LONGEST_ECHO: usize = 400;
 const MOST_CATALOG_EXAMPLES: usize = 3;
 
 const JSON_EXTRAS: &str = r#"- A step may have "when": {"left": "source: a.output.count", "op": ">", "right": 0}, or "for_each": "source: a.output.list" with the element as "source: item.output"."#;
-const REFUSING: &str = "- If the tools cannot do the task, answer with one call of impossible(missing: string), saying which tool is missing.";
+const PAGING: &str = "- A tool marked [paged] gives all its items, however many, if you leave out its page, offset or cursor. A limit is only the size of a page: for the first few items, give the first page too.";
+const REFUSING: &str = "- If the tools cannot do some part of the task, never plan just the rest: answer with one call of impossible(missing: string), saying which tool is missing.";
 const LOOKING: &str = "- If you need to see data before you can plan, answer with calls that only read, and then a call of show(). You get their results, and answer again.";
+const CHANGING: &str = "Answer with the whole new plan. Its calls run in the order of its lines. Copy every call that is not to change exactly, with its name, its condition, its loop and its options. A condition or loop that you leave out is removed.";
+const UNSETTING: &str = " To take away an option, set it to null, as in `with approve=null`.";
 
 pub(super) struct Prompter<'a> {
     pub options: &'a Options,
@@ -30,77 +26,83 @@ pub(super) struct Prompter<'a> {
 }
 
 impl Prompter<'_> {
-    /// What does not depend on the task comes first, so that a server can reuse its work on that.
-    pub fn opening(&self, offer: &Offer<'_>, tools: &[&Tool]) -> Vec<Message> {
-        let mut parts = vec!["Tools:".to_owned()];
-        parts.extend(tools.iter().map(|tool| signature::tool(tool, self.catalog, offer.is_compact)));
-        for (label, key) in [("Input", "input_schema"), ("Output", "output_schema")] {
-            let shape = self.catalog.field(key).map(|schema| signature::shape(self.catalog.schema(Some(schema))));
-            let shape = shape.or((self.options.syntax == Syntax::Json).then(|| "none".to_owned()));
-            parts.extend(shape.map(|shape| format!("{label}: {shape}")));
-        }
-        parts.extend(self.guidance());
-        parts.push(if self.is_revision { self.change() } else { format!("Task: {}", self.task) });
-        vec![Message::new(Role::System, self.instructions()), Message::new(Role::User, parts.join("\n"))]
+    fn speaks_calls(&self) -> bool {
+        self.options.syntax != Syntax::Json
     }
 
-    fn examples_in_calls(&self) -> String {
-        let examples: Vec<Value> = serde_json::from_str(include_str!("examples.json")).unwrap_or_default();
-        let written = examples.iter().map(|example| {
-            let [tools, task, answer] =
-                ["tools", "task", "answer"].map(|key| example[key].as_str().unwrap_or_default());
-            format!("\nExample\nTools:\n{tools}\nTask: {task}\nAnswer:\n{answer}\n")
-        });
-        written.collect()
-    }
-
-    fn instructions(&self) -> String {
-        let (rules, examples) = match self.options.syntax {
-            Syntax::Auto | Syntax::Calls | Syntax::Values => {
-                (include_str!("calls_instructions.txt"), self.examples_in_calls())
-            }
-            Syntax::Json => {
-                let all = include_str!("json_instructions.txt");
-                let (rules, examples) = all.split_at(all.find("\nExample 1").unwrap_or(all.len()));
-                (rules, examples.to_owned())
-            }
+    /// They do not depend on the task, so that a server can reuse its work on them.
+    pub fn instructions(&self, has_examples: bool) -> String {
+        let (rules, examples) = if self.speaks_calls() {
+            (include_str!("calls_instructions.txt"), examples_in_calls())
+        } else {
+            let all = include_str!("json_instructions.txt");
+            let (rules, examples) = all.split_at(all.find("\nExample 1").unwrap_or(all.len()));
+            (rules, examples.to_owned())
         };
-        let glue: Vec<String> = self.catalog.builtins().map(|tool| signature::brief(tool, self.catalog)).collect();
-        let glue = format!("- These built-in tools are there too, should the task need one: {}.", glue.join(", "));
+        let built_ins = self.built_ins();
         let extras = [
-            (self.options.syntax == Syntax::Json, JSON_EXTRAS),
-            (true, glue.as_str()),
+            (!self.speaks_calls(), JSON_EXTRAS),
+            (self.catalog.tools().iter().any(|tool| self.catalog.paging_of(tool).is_some()), PAGING),
             (true, REFUSING),
             (self.options.lookups.is_some(), LOOKING),
+            (true, built_ins.as_str()),
         ];
         let extras: Vec<&str> = extras.into_iter().filter(|(applies, _)| *applies).map(|(_, line)| line).collect();
-        format!("{rules}{}\n{examples}", extras.join("\n")).trim_end().to_owned()
+        format!("{rules}{}\n{}", extras.join("\n"), if has_examples { &examples } else { "" }).trim_end().to_owned()
     }
 
-    /// The catalog's own rules and example plans.
-    fn guidance(&self) -> Vec<String> {
+    /// Those whose names do not say enough have a line each.
+    fn built_ins(&self) -> String {
+        let (mut explained, mut others) = (String::new(), Vec::new());
+        for tool in self.catalog.builtins() {
+            // Its settings would only tempt a planner.
+            let signature = match tool.name() {
+                LLM => "llm(prompt, output_schema?)".to_owned(),
+                _ => signature::built_in(tool, self.catalog),
+            };
+            let help = |line: &'static str| line.strip_prefix(tool.name())?.strip_prefix(": ");
+            match include_str!("built_ins.txt").lines().find_map(help) {
+                Some(help) => explained += &format!("{signature} // {help}\n"),
+                None => others.push(signature),
+            }
+        }
+        format!(
+            "\nBuilt-in tools. Each returns the value itself. `field` is a field's name in quotes, and may be nested, as \"owner.name\".\n{explained}{}",
+            others.join(", ")
+        )
+    }
+
+    /// What follows the tools in the first message.
+    pub fn request(&self, offer: &Offer<'_>) -> String {
+        let mut parts = Vec::new();
+        for (label, key) in [("Input", "input_schema"), ("Output", "output_schema")] {
+            let shape = self.catalog.field(key).map(|schema| signature::shape(self.catalog.schema(Some(schema))));
+            let shape = shape.or((!self.speaks_calls()).then(|| "none".to_owned()));
+            parts.extend(shape.map(|shape| format!("{label}: {shape}")));
+        }
+        parts.extend(self.guidance(offer));
+        parts.push(if self.is_revision { self.change() } else { format!("Task: {}", self.task) });
+        parts.join("\n")
+    }
+
+    /// The catalog's own rules, and those of its example plans that have to do with the task.
+    fn guidance(&self, offer: &Offer<'_>) -> Vec<String> {
         let Guidance { rules, examples } = Guidance::of(self.catalog);
         let rules = rules.iter().map(|rule| format!("Rule: {rule}"));
-        let examples = examples.iter().take(MOST_CATALOG_EXAMPLES).filter_map(|example| {
+        let is_apt = |name: &str| self.catalog.declared_tool(name).is_none() || offer.is_likely(name);
+        let examples = examples.iter().filter_map(|example| {
             let (task, steps) = (example["task"].as_str()?, example["steps"].as_array()?);
-            Some(format!("Example task: {task}\nIts plan:\n{}", self.written(steps)))
+            let is_apt = steps.iter().all(|step| step["name"].as_str().is_some_and(is_apt));
+            is_apt.then(|| format!("Example task: {task}\nIts plan:\n{}", self.written(steps)))
         });
-        rules.chain(examples).collect()
+        rules.chain(examples.take(MOST_CATALOG_EXAMPLES)).collect()
     }
 
     fn change(&self) -> String {
         let steps: Vec<Value> = self.catalog.steps().iter().map(|step| step.json().clone()).collect();
         let task = self.catalog.task().map(|task| format!("Task: {task}\n")).unwrap_or_default();
-        format!(
-            "{task}Current plan:\n{}\nChange: {}\nAnswer with the whole new plan. Keep the other calls and their names exactly as they are.{}",
-            self.written(&steps),
-            self.task,
-            if self.options.syntax != Syntax::Json {
-                " To take away a condition or option, set it to null, as in `with when=null`."
-            } else {
-                ""
-            }
-        )
+        let unsetting = if self.speaks_calls() { UNSETTING } else { "" };
+        format!("{task}Current plan:\n{}\nChange: {}\n{CHANGING}{unsetting}", self.written(&steps), self.task)
     }
 
     /// Steps in the form that the model answers in. Their order says what `after` would, and pins are no part of a plan.
@@ -109,30 +111,28 @@ impl Prompter<'_> {
         for step in steps.iter_mut().filter_map(Value::as_object_mut) {
             step.retain(|key, _| key != "after" && key != "pin");
         }
-        match self.options.syntax {
-            Syntax::Auto | Syntax::Calls | Syntax::Values => calls::write_steps(&steps).trim_end().to_owned(),
-            Syntax::Json => json!({"steps": steps}).to_string(),
+        match self.speaks_calls() {
+            true => calls::write_steps(&steps).trim_end().to_owned(),
+            false => json!({"steps": steps}).to_string(),
         }
     }
 
     fn ask_again(&self) -> &'static str {
-        match self.options.syntax {
-            Syntax::Auto | Syntax::Calls | Syntax::Values => "Answer with the whole corrected plan, one call per line.",
-            Syntax::Json => r#"Answer with the whole corrected plan, as JSON only: {"steps": [...]}"#,
+        match self.speaks_calls() {
+            true => "Answer with the whole corrected plan, one call per line.",
+            false => r#"Answer with the whole corrected plan, as JSON only: {"steps": [...]}"#,
         }
     }
 
     /// The exchange that asks for a plan's problems to be fixed, or `None` if it has no error that a model could fix.
-    pub fn repair(&self, written: &[Value], plan: &Plan) -> Option<[Message; 2]> {
-        let problems: Vec<&Diagnostic> = plan.diagnostics.iter().filter(|found| is_in_steps(found)).collect();
-        problems.iter().find(|problem| problem.is_error())?;
-        let lines: Vec<String> = problems.iter().map(|problem| problem_line(problem, &plan.document)).collect();
-        let request = format!("The plan has these problems:\n{}\n{}", lines.join("\n"), self.ask_again());
-        Some(exchange(self.written(written), request))
+    pub fn repair<'t>(&self, written: &[Value], plan: &Plan) -> Option<Exchange<'t>> {
+        let lines = problems::lines(plan, self.speaks_calls())?;
+        let answer = format!("The plan has these problems:\n{}\n{}", lines.join("\n"), self.ask_again());
+        Some(Exchange { reply: self.written(written), found: Vec::new(), answer })
     }
 
     /// The exchange that follows a reply with no plan in it.
-    pub fn retry(&self, reply: &str, unreadable: &Unreadable) -> [Message; 2] {
+    pub fn retry<'t>(&self, reply: &str, unreadable: &Unreadable) -> Exchange<'t> {
         let (limit, advice) = match unreadable {
             Unreadable::BadJson(_) | Unreadable::NotSteps(_) | Unreadable::BadCall(_) => (LONGEST_BROKEN_ECHO, ""),
             Unreadable::TooLong | Unreadable::Abrupt => (LONGEST_ECHO, " Keep it short, and do not repeat yourself."),
@@ -140,21 +140,16 @@ impl Prompter<'_> {
         };
         // Some servers refuse an empty message.
         let echo = Some(reply.trim()).filter(|reply| !reply.is_empty()).unwrap_or("(nothing)");
-        exchange(excerpt(echo, limit), format!("{unreadable}{advice}\n{}", self.ask_again()))
+        let answer = format!("{unreadable}{advice}\n{}", self.ask_again());
+        Exchange { reply: excerpt(echo, limit), found: Vec::new(), answer }
     }
 }
 
-pub(super) fn exchange(reply: String, request: String) -> [Message; 2] {
-    [Message::new(Role::Assistant, reply), Message::new(Role::User, request)]
-}
-
-/// Steps are numbered, because the model has not seen the ids that repeated calls were given.
-fn problem_line(problem: &Diagnostic, document: &Document) -> String {
-    let index = problem.step.as_deref().and_then(|key| document.step_index(key));
-    let place = index.map(|index| format!("Step {}: ", index + 1)).unwrap_or_default();
-    let severity = if problem.is_error() { "" } else { "(warning) " };
-    // Taking a wire out is a way to clear the error for a person, and no advice for a model.
-    let fix = problem.fixes.first().filter(|fix| !matches!(fix.edit, Edit::Disconnect { .. }));
-    let fix = fix.map(|fix| format!(" Likely fix: {}", fix.label)).unwrap_or_default();
-    format!("- {place}{severity}{}{fix}", problem.message)
+fn examples_in_calls() -> String {
+    let examples: Vec<Value> = serde_json::from_str(include_str!("examples.json")).unwrap_or_default();
+    let written = examples.iter().map(|example| {
+        let [tools, task, answer] = ["tools", "task", "answer"].map(|key| example[key].as_str().unwrap_or_default());
+        format!("\nExample\nTools:\n{tools}\nTask: {task}\nAnswer:\n{answer}\n")
+    });
+    written.collect()
 }

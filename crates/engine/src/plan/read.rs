@@ -1,5 +1,7 @@
 //! Finds the steps in a model's reply, among fences, reasoning and other wrapping.
 
+use std::fmt;
+
 use serde_json::{Map, Value};
 
 use crate::{
@@ -8,11 +10,17 @@ use crate::{
     http::as_text,
     model::{Finish, Reply, excerpt},
     model::{next_json, without_reasoning},
+    path::{Path, visit_strings},
+    reference::Template,
 };
 
-/// The two calls that are words to the planner. A declared tool of the same name wins.
-pub(super) const IMPOSSIBLE: &str = "impossible";
-pub(super) const SHOW: &str = "show";
+// The calls that are words to the planner. A declared tool of the same name wins.
+const IMPOSSIBLE: &str = "impossible";
+const SHOW: &str = "show";
+pub(super) const SEARCH: &str = "search_tools";
+pub(super) const DESCRIBE: &str = "describe";
+const LONGEST_ECHO: usize = 1500;
+const MOST_NAMES: usize = 20;
 const LONGEST_MISSING: usize = 300;
 /// A plan may make one call a few times. More than this in a row is a model going round in circles.
 const MOST_REPEATS: usize = 5;
@@ -45,6 +53,75 @@ pub(super) enum Answer {
     Impossible(String),
     /// The model wants to see the results of these.
     LookUp(Vec<Value>),
+    Inquiries(Vec<Inquiry>),
+}
+
+/// What the model wants to know of the catalog.
+pub(super) enum Inquiry {
+    Search(String),
+    /// Of tools and types.
+    Describe(Vec<String>),
+}
+
+impl Inquiry {
+    /// A search for each thing that a refusal names.
+    pub fn for_missing(missing: &str) -> Vec<Self> {
+        let things = missing.split(';').flat_map(|part| part.split(", and ")).flat_map(|part| part.split(" and a "));
+        things.map(|thing| Self::Search(thing.trim().to_owned())).collect()
+    }
+
+    /// Whatever the arguments are called, their texts are what is asked for.
+    fn of(step: &Value, is_search: bool) -> Vec<Self> {
+        let mut texts = Vec::new();
+        visit_strings(&step["args"], &mut Path::default(), &mut |_, text| {
+            // A name without quotes has been read as a reference.
+            let bare = Template::parse(text).and_then(|it| Some(it.references().next()?.step.clone()));
+            texts.push(excerpt(&bare.unwrap_or_else(|| text.to_owned()), LONGEST_MISSING));
+        });
+        texts.truncate(MOST_NAMES);
+        if is_search { texts.into_iter().map(Self::Search).collect() } else { vec![Self::Describe(texts)] }
+    }
+}
+
+impl fmt::Display for Inquiry {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Search(words) => write!(out, "{SEARCH}(query={})", Value::from(words.as_str())),
+            Self::Describe(names) => write!(out, "{DESCRIBE}(names={})", Value::from(names.as_slice())),
+        }
+    }
+}
+
+/// The words to the planner that a reply may have.
+pub(super) fn verdicts(looks_up: bool, inquires: bool) -> Vec<&'static str> {
+    let all = [(IMPOSSIBLE, true), (SHOW, looks_up), (SEARCH, inquires), (DESCRIBE, inquires)];
+    all.into_iter().filter_map(|(word, is_allowed)| is_allowed.then_some(word)).collect()
+}
+
+/// A reply as it stays in the conversation.
+pub(super) fn echo(reply: &Reply) -> String {
+    excerpt(without_reasoning(&reply.text), LONGEST_ECHO)
+}
+
+/// What a reply that holds a plan says besides. A line that only announces the plan says nothing.
+pub(super) fn notes(text: &str, catalog: &Document) -> Vec<String> {
+    let reply = Reply { text: text.to_owned(), finish: Finish::Complete, usage: None };
+    if !matches!(answer(&reply, catalog), Ok(Answer::Plan(_))) {
+        return Vec::new();
+    }
+    let (mut rest, mut lines) = (without_reasoning(text), Vec::new());
+    if has_calls(rest, catalog) {
+        lines = calls::reply_notes(rest, catalog);
+    } else {
+        while let Some((span, after)) = next_json(rest) {
+            lines.extend(rest[..rest.len() - after.len() - span.len()].lines().map(str::to_owned));
+            rest = after;
+        }
+        lines.extend(rest.lines().map(str::to_owned));
+    }
+    let says_something =
+        |line: &&str| line.contains(char::is_alphabetic) && !line.starts_with("```") && !line.ends_with(':');
+    lines.iter().map(|line| line.trim()).filter(says_something).map(str::to_owned).collect()
 }
 
 pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unreadable> {
@@ -54,6 +131,11 @@ pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unread
         Err(Unreadable::NoSteps) => return refusal_in(text).map(Answer::Impossible).ok_or(Unreadable::NoSteps),
         steps => steps?,
     };
+    let asks = steps.iter().filter(|step| says(step, SEARCH) || says(step, DESCRIBE));
+    let inquiries: Vec<Inquiry> = asks.flat_map(|step| Inquiry::of(step, says(step, SEARCH))).collect();
+    if !inquiries.is_empty() {
+        return Ok(Answer::Inquiries(inquiries));
+    }
     if let Some(refusal) = steps.iter().find(|step| says(step, IMPOSSIBLE)) {
         return Ok(Answer::Impossible(missing(refusal["args"].as_object().and_then(|args| args.values().next()))));
     }
@@ -117,16 +199,18 @@ fn steps(answer: &str, finish: Finish, catalog: &Document) -> Result<Vec<Value>,
     }
 }
 
-/// Whether some line begins as a call does: `name = tool(`, or a known tool's name and a bracket.
+/// Whether some line begins as a call does: `name = tool(`, a known tool's name and a bracket, or all of `tool(…)`.
 fn has_calls(answer: &str, catalog: &Document) -> bool {
-    answer.lines().filter_map(|line| line.split_once('(')).any(|(head, _)| {
+    answer.lines().filter_map(|line| line.split_once('(')).any(|(head, rest)| {
         let (target, name) = head.rsplit_once('=').unwrap_or(("", head));
         let name = name
             .trim_start_matches(|next: char| next.is_ascii_digit() || " \t.)-*".contains(next))
             .trim_matches(['`', ' ']);
         let is_name = |text: &str| !text.is_empty() && !text.contains(['"', ':', '{', '[']);
-        (is_name(target) && is_name(name) && !name.contains(' '))
-            || (target.is_empty() && (catalog.tool(name).is_some() || [IMPOSSIBLE, SHOW].contains(&name)))
+        let is_whole_line = name == head && rest.trim_end().ends_with(')');
+        ((is_name(target) || is_whole_line) && is_name(name) && !name.contains(' '))
+            || (target.is_empty()
+                && (catalog.tool(name).is_some() || [IMPOSSIBLE, SHOW, SEARCH, DESCRIBE].contains(&name)))
     })
 }
 

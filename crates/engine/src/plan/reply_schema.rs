@@ -5,8 +5,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::read::{IMPOSSIBLE, SHOW};
 use crate::{
+    check::STEP_KEYS,
+    debug::PIN,
     document::{Document, OUTPUT_ID, Tool},
     model::{GRAMMAR_BYTES, MOST_NAMES, grammar_bytes, is_plain},
     schema::{Kind, Schema},
@@ -14,24 +15,27 @@ use crate::{
 
 const DEEPEST: usize = 4;
 
-pub(super) fn for_tools(tools: &[&Tool], catalog: &Document, looks_up: bool) -> Value {
-    let verdicts = [IMPOSSIBLE].into_iter().chain(looks_up.then_some(SHOW));
-    let others: Vec<&str> = catalog.builtins().map(|tool| tool.name()).chain(verdicts).collect();
+/// `verdicts` are the calls that are words to the planner.
+pub(super) fn for_tools(tools: &[&Tool], catalog: &Document, verdicts: &[&str], is_revision: bool) -> Value {
+    let others: Vec<&str> = catalog.builtins().map(|tool| tool.name()).chain(verdicts.iter().copied()).collect();
     let tools = tools.iter().map(|tool| (tool.name(), catalog.schema(tool.input_schema())));
     let output = catalog.field("output_schema").map(|schema| (OUTPUT_ID, catalog.schema(Some(schema))));
     let calls: Vec<(&str, Schema<'_>)> = tools.chain(output).collect();
 
-    let mut grammar = Grammar { room: GRAMMAR_BYTES };
+    // A revision has to be able to say again whatever its steps say now.
+    let held = |key: &&str| is_revision && catalog.steps().iter().any(|step| step.json().get(key).is_some());
+    let keys = STEP_KEYS.into_iter().filter(|key| !["name", "args", "id", "after", PIN].contains(key)).filter(held);
+    let mut grammar = Grammar { room: GRAMMAR_BYTES, keys: keys.collect() };
     let typed: Option<Vec<Value>> = calls.iter().map(|(name, args)| grammar.call(name, *args)).collect();
     let step = typed.map_or_else(
         || {
             let names: Vec<&str> = calls.iter().map(|(name, _)| *name).chain(others.iter().copied()).collect();
             let can_list = names.len() <= MOST_NAMES && names.iter().all(|name| is_plain(name));
             let name = if can_list { json!({"type": "string", "enum": names}) } else { json!({"type": "string"}) };
-            step(name, json!({"type": "object"}))
+            grammar.step(name, json!({"type": "object"}))
         },
         |mut branches| {
-            branches.push(step(json!({"type": "string", "enum": others}), json!({"type": "object"})));
+            branches.push(grammar.step(json!({"type": "string", "enum": others}), json!({"type": "object"})));
             json!({"anyOf": branches})
         },
     );
@@ -48,16 +52,6 @@ pub(super) fn for_tools(tools: &[&Tool], catalog: &Document, looks_up: bool) -> 
     })
 }
 
-/// The name comes first, so that the model has chosen the tool before it writes arguments.
-fn step(name: Value, args: Value) -> Value {
-    json!({
-        "type": "object",
-        "properties": {"name": name, "args": args, "id": {"type": "string"}, "when": any(), "for_each": {"type": "string"}},
-        "required": ["name", "args"],
-        "additionalProperties": false,
-    })
-}
-
 /// `{}` would do in JSON Schema, but grammar compilers read it as "any object".
 fn any() -> Value {
     json!({"$ref": "#/$defs/any"})
@@ -66,9 +60,18 @@ fn any() -> Value {
 /// Each method gives `None` once the grammar would be too large.
 struct Grammar {
     room: usize,
+    /// What a step may have beyond the usual.
+    keys: Vec<&'static str>,
 }
 
 impl Grammar {
+    /// The name comes first, so that the model has chosen the tool before it writes arguments.
+    fn step(&self, name: Value, args: Value) -> Value {
+        let mut properties = json!({"name": name, "args": args, "id": {"type": "string"}, "when": any(), "for_each": {"type": "string"}});
+        self.keys.iter().for_each(|key| properties[key] = any());
+        json!({"type": "object", "properties": properties, "required": ["name", "args"], "additionalProperties": false})
+    }
+
     fn spend(&mut self, path_bytes: usize) -> Option<()> {
         self.room = self.room.checked_sub(grammar_bytes(path_bytes))?;
         Some(())
@@ -78,7 +81,9 @@ impl Grammar {
         is_plain(name).then_some(())?;
         self.spend(name.len() + "name args id when for_each".len())?;
         self.spend(0)?;
-        Some(step(json!({"type": "string", "enum": [name]}), self.object(args, 0, 0)?))
+        (0..self.keys.len()).try_for_each(|_| self.spend(0))?;
+        let args = self.object(args, 0, 0)?;
+        Some(self.step(json!({"type": "string", "enum": [name]}), args))
     }
 
     fn object(&mut self, schema: Schema<'_>, path_bytes: usize, depth: usize) -> Option<Value> {

@@ -46,6 +46,7 @@ mod openapi_auth;
 mod openapi_corpus;
 mod paging;
 mod plan;
+mod plan_meaning;
 mod plan_options;
 mod python;
 mod references;

@@ -1,0 +1,95 @@
+//! All that the model is to read next, laid out to fit its context.
+
+use super::{
+    offer::{Found, Offer, Opening},
+    prompt::Prompter,
+    signature::Detail,
+};
+use crate::{
+    document::Tool,
+    model::{Message, Role},
+};
+
+// The first prompt's size in bytes, which grows a little with the catalog.
+const USUAL_SIZE: usize = 23_000;
+const LARGEST_SIZE: usize = 31_000;
+const USUAL_TOOLS: usize = 500;
+const SIZE_PER_FURTHER_TOOL: usize = 5;
+/// A long task or plan does not take the tools' room, unless the context is what limits it.
+const LEAST_TOOL_ROOM: usize = 12_000;
+const ROOM_PER_FINDING: usize = 4000;
+/// In less than this, the worked examples give way to the tools.
+const SMALLEST_WITH_EXAMPLES: usize = 8000;
+/// What a server adds around each message.
+const MESSAGE_OVERHEAD: usize = 24;
+const MOST_REFITS: usize = 4;
+
+/// A reply that was no finished plan, and the answer to it.
+pub(super) struct Exchange<'a> {
+    pub reply: String,
+    /// Written before `answer`, in as much detail as there is room for.
+    pub found: Vec<Found<'a>>,
+    pub answer: String,
+}
+
+#[derive(Default)]
+pub(super) struct Conversation<'a> {
+    /// Searches and lookups. They stay in the prompt.
+    pub findings: Vec<Exchange<'a>>,
+    /// Only the latest faulty reply goes back, so that the prompt does not outgrow a small model's context.
+    pub repair: Option<Exchange<'a>>,
+}
+
+pub(super) struct Prompt<'a> {
+    pub messages: Vec<Message>,
+    /// Those of the first message.
+    pub shortlist: Vec<&'a Tool>,
+    pub is_whole: bool,
+    /// Those of any message, and whether each is there in full.
+    pub shown: Vec<(&'a Tool, bool)>,
+}
+
+impl<'a> Conversation<'a> {
+    /// `None` if nothing that could be said is within `ceiling`, in the bytes that [`size_of`] counts.
+    pub fn prompt(&self, prompter: &Prompter<'_>, offer: &Offer<'a>, ceiling: Option<usize>) -> Option<Prompt<'a>> {
+        let ceiling = ceiling.unwrap_or(usize::MAX);
+        let (instructions, request) =
+            (prompter.instructions(ceiling >= SMALLEST_WITH_EXAMPLES), prompter.request(offer));
+        let further = prompter.catalog.tools().len().saturating_sub(USUAL_TOOLS);
+        let usual = (USUAL_SIZE + further * SIZE_PER_FURTHER_TOOL).min(LARGEST_SIZE);
+        let fixed = instructions.len() + request.len() + 2 * MESSAGE_OVERHEAD;
+        let said = self.exchanges().map(|it| it.reply.len() + it.answer.len() + 2 * MESSAGE_OVERHEAD).sum::<usize>();
+        let findings = self.exchanges().map(|exchange| exchange.found.len()).sum::<usize>();
+
+        let mut spare = ceiling.checked_sub(fixed + said)?;
+        for _ in 0..MOST_REFITS {
+            let per_finding = ROOM_PER_FINDING.min(spare / 2 / findings.max(1));
+            let room = usual.saturating_sub(fixed).max(LEAST_TOOL_ROOM).min(spare - per_finding * findings);
+            let Opening { text, mut listing, is_whole } = offer.opening(room);
+            let shortlist = listing.shown().collect();
+            let first = Message::new(Role::User, format!("Tools:\n{text}{request}"));
+            let mut messages = vec![Message::new(Role::System, instructions.clone()), first];
+            for Exchange { reply, found, answer } in self.exchanges() {
+                let found: String = found.iter().map(|found| offer.answer(found, &mut listing, per_finding)).collect();
+                messages.extend([Message::new(Role::Assistant, reply), Message::new(Role::User, found + answer)]);
+            }
+            // Headings are not in the rooms, and a tool that must be shown may be larger than its room.
+            match size_of(&messages).saturating_sub(ceiling) {
+                0 => {
+                    let shown = listing.shown().map(|tool| (tool, listing.detail_of(tool) == Some(Detail::Full)));
+                    return Some(Prompt { messages, shortlist, is_whole, shown: shown.collect() });
+                }
+                excess => spare = spare.saturating_sub(2 * excess),
+            }
+        }
+        None
+    }
+
+    fn exchanges(&self) -> impl Iterator<Item = &Exchange<'a>> {
+        self.findings.iter().chain(&self.repair)
+    }
+}
+
+pub(super) fn size_of(messages: &[Message]) -> usize {
+    messages.iter().map(|message| message.content.len() + MESSAGE_OVERHEAD).sum()
+}
