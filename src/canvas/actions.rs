@@ -134,9 +134,11 @@ impl Stage {
 
     /// Adds a call of a tool, at a place or else in a free spot in view. A tool of a catalog's `source` is copied in.
     pub fn add_step(self, tool: &str, source: Option<&Document>, at: Option<Point>) {
-        let document = self.editor.document_untracked();
+        let mut document = self.editor.document_untracked();
         let copy = source.map(|source| catalog::merge(&document, source, source.tool(tool).map(AsRef::as_ref)));
         let name = copy.as_ref().and_then(|copy| copy.names.get(tool)).map_or(tool, String::as_str);
+        // How the step starts depends on its tool. A copy that is refused is reported below.
+        _ = copy.as_ref().map(|copy| document.apply(&copy.edit));
         let (add, key) = scene::adding(&document, name, at.unwrap_or_else(|| self.free_place()));
         if !self.editor.apply(Edit::Batch { edits: copy.map(|copy| copy.edit).into_iter().chain([add]).collect() }) {
             return;

@@ -1,12 +1,13 @@
 //! When and how the selected step runs: its conditions, its loop or repeat, and what a failure leads to.
 
 use leptos::prelude::*;
-use planwire_engine::{Document, Path};
+use planwire_engine::{Document, Edit, Path, control::Pages};
 use serde_json::{Value, json};
 
 use super::{
     arguments::{change_step, wiring},
     control_keys::{ADDITIONS, Addition, FORM_KEYS, form_schema, takes_reference},
+    pages::AllPages,
     sources,
 };
 use crate::{
@@ -27,7 +28,16 @@ pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
         editor.content.read().step(&step.read()).map(|step| step.json()[key].clone()).unwrap_or_default()
     };
     let value = Memo::new(move |_| {
-        Value::from_iter(FORM_KEYS.map(|key| (key, written(key))).into_iter().filter(|(_, value)| !value.is_null()))
+        let cap = Some((Pages::KEY, written(Pages::KEY))).filter(|(_, pages)| pages.is_object());
+        FORM_KEYS
+            .map(|key| (key, written(key)))
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .chain(cap)
+            .collect::<Value>()
+    });
+    let reads_all = Memo::new(move |_| {
+        matches!(editor.content.with(|it| Pages::of(it.step(&step.read())?)), Some(Pages::All { .. }))
     });
     let on_change = move |change| change_step(editor, step.get_untracked(), Path::default(), change);
     let set = move |key: &str, value| on_change(Change { at: Path::key(key), value, is_typed: false });
@@ -41,12 +51,17 @@ pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
         let is_picking = RwSignal::new(false);
         let add = move |source: String| {
             let start = |document: &Document| addition.start(document, document.step(&step.read_untracked())?, &source);
-            set(addition.key, start(&editor.document_untracked()));
+            let set = |key, value| Edit::SetValue { step: step.get_untracked(), at: Path::key(key), value };
+            // `repeat` says for itself how many calls there are.
+            let outdated =
+                (addition.key == "repeat" && !untrack(|| written(Pages::KEY)).is_null()).then(|| set(Pages::KEY, None));
+            let added = set(addition.key, start(&editor.document_untracked()));
+            editor.apply(Edit::Batch { edits: outdated.into_iter().chain([added]).collect() });
         };
         let search = move |query: String| sources::to_start(&editor.content.read(), &step.read(), addition, &query);
         let press = move |_| if addition.question.is_some() { is_picking.set(true) } else { add(String::new()) };
         view! {
-            <Show when=move || addition.can_join(&value.read(), tool.read().as_deref())>
+            <Show when=move || addition.can_join(&value.read(), tool.read().as_deref()) && !(addition.pages() && reads_all.get())>
                 <button type="button" class="button small quiet" on:click=press>
                     <Icon icon=icons::LuPlus />
                     {addition.label}
@@ -64,6 +79,7 @@ pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
         }
     };
     view! {
+        <AllPages step />
         <Show when=move || value.read().as_object().is_some_and(|keys| !keys.is_empty())>
             <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::default(), takes_reference) />
         </Show>

@@ -4,7 +4,7 @@ use planwire_engine::{
     Document, Path, Step, Tool,
     builtin::is_builtin,
     check::read_schema,
-    control::{DEFAULT_CONCURRENCY, DEFAULT_RETRY_DELAY_MS, Op},
+    control::{DEFAULT_CONCURRENCY, DEFAULT_RETRY_DELAY_MS, Op, Pages},
     reference::Template,
     schema::{Kind, Schema},
 };
@@ -62,6 +62,11 @@ impl Addition {
         tool.is_none_or(suits)
             && keys[self.key].is_null()
             && (!rivals.contains(&self.key) || rivals.iter().all(|key| keys[key].is_null()))
+    }
+
+    /// Whether it is a way to page by hand.
+    pub fn pages(&self) -> bool {
+        matches!(self.start, Start::Cursor | Start::Page | Start::Link)
     }
 
     /// Whether a reference to a value of this type can start it.
@@ -172,11 +177,15 @@ pub fn form_schema(document: &Document, step: &Step) -> Value {
         "max": count("The step fails if this many calls do not reach the end."),
         "until": condition("repeat", &keys["repeat"]["until"], "Stop once this holds for the latest reply."),
         "cursor": {"description": "Pass each reply's cursor on to this argument.", "properties": {"arg": arg, "from": {}}},
-        "page": {"description": "Count this argument up until the list is empty.", "properties": {"arg": arg, "items": {}}},
+        "page": {"description": "Count this argument up until the list is empty.", "properties": {
+            "arg": arg,
+            "items": {},
+            "offset": {"type": "boolean", "description": "The argument counts items, so it goes up by the length of each list."},
+        }},
         "link": {"type": "boolean", "description": "Follow each reply's Link header to the next page, on the same host."},
         "delay_ms": count("A pause between calls, in milliseconds."),
     });
-    let fields = json!({
+    let mut fields = json!({
         "when": condition("when", &keys["when"], "Run the step only if this holds."),
         "unless": condition("unless", &keys["unless"], "Skip the step if this holds."),
         "for_each": {"type": "array", "description": "One call for each element. To use a field of the element, press Wire beside an argument, and pick or type its name."},
@@ -187,5 +196,9 @@ pub fn form_schema(document: &Document, step: &Step) -> Value {
             "delay_ms": {"type": "integer", "default": DEFAULT_RETRY_DELAY_MS, "description": "The first wait. It doubles each time."},
         }},
     });
+    if keys[Pages::KEY].is_object() {
+        fields[Pages::KEY] =
+            json!({"properties": {"max": count("The step fails if this many pages do not reach the end.")}});
+    }
     json!({"properties": only_set(fields, keys, if step.is_loop() { &["concurrency"] } else { &[] })})
 }

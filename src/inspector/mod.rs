@@ -18,6 +18,7 @@ mod limits;
 mod llm;
 mod name_field;
 mod overview;
+mod pages;
 mod sources;
 mod step;
 mod workflow_tool;

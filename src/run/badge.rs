@@ -1,7 +1,7 @@
 //! A step's record, and a whole run, in a few words.
 
 use planwire_engine::{
-    debug::{Aim, ItemCounts, StepRecord, Trace},
+    debug::{Aim, Attempt, ItemCounts, StepRecord, Trace},
     run::{Outcome, StepState},
 };
 
@@ -42,11 +42,26 @@ pub fn badge_in(trace: &Trace, id: &str, step: &StepRecord) -> Badge {
     }
 }
 
+/// For each request of a call, the number of the page that it asked for. An attempt that is made again asks for the same.
+pub fn page_numbers(attempts: &[Attempt]) -> Vec<usize> {
+    let turns = attempts.windows(2).map(|pair| {
+        let was_answered = pair[0].response.as_ref().is_some_and(|response| response.status < 400);
+        was_answered && pair[0].retry.is_none() && pair[0].request != pair[1].request
+    });
+    let later = turns.scan(1, |number, turns| {
+        *number += usize::from(turns);
+        Some(*number)
+    });
+    std::iter::once(1).chain(later).collect()
+}
+
 fn progress(step: &StepRecord) -> String {
     let retries = step.attempts.iter().filter(|attempt| attempt.retry.is_some()).count();
+    let pages = page_numbers(&step.attempts).pop().unwrap_or_default();
     match step.items {
         ItemCounts { total: Some(total), ended, .. } => format!("{ended} of {total}"),
         ItemCounts { ended: ended @ 1.., .. } => counted(ended, "call"),
+        _ if pages > 1 => counted(pages, "page"),
         _ if retries > 0 => format!("attempt {}", retries + 1),
         _ => String::new(),
     }

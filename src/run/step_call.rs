@@ -10,11 +10,17 @@ use planwire_engine::{
     run::StepState,
 };
 
-use super::{badge::duration, bench::Seen, items::within, json_tree::JsonTree, runs::use_runs};
+use super::{
+    badge::{duration, page_numbers},
+    bench::Seen,
+    items::within,
+    json_tree::JsonTree,
+    runs::use_runs,
+};
 use crate::{
     editor::{self, Badge},
     planner::Learning,
-    ui::{Callout, Icon, Prose, StateIcon, Tone, icons},
+    ui::{Callout, Icon, Prose, StateIcon, Tone, counted, icons},
 };
 
 /// Shows nothing until the open workflow has run with a step of this key.
@@ -68,7 +74,10 @@ pub fn callout(tone: Tone, text: String) -> AnyView {
 #[component]
 pub fn CallDetails(step: Arc<StepRecord>, has_run_ended: bool) -> impl IntoView {
     let mut attempts = step.attempts.clone();
-    let latest = attempts.pop_if(|attempt| attempt.retry.is_none());
+    let pages = Some(page_numbers(&attempts)).filter(|numbers| numbers.last() > Some(&1));
+    // The last page would pass for the whole output.
+    let is_gathered = pages.is_some() && matches!(step.state, StepState::Done(_));
+    let latest = attempts.pop_if(|attempt| attempt.retry.is_none() && !is_gathered);
     let note = |text: &str| view! { <p class="muted"><Prose text /></p> }.into_any();
     let story = match step.state.clone() {
         _ if step.questions > 0 => Some(note("Waiting for your answer in the Run panel.")),
@@ -77,6 +86,8 @@ pub fn CallDetails(step: Arc<StepRecord>, has_run_ended: bool) -> impl IntoView 
         StepState::Cancelled => Some(note("The run ended before this had finished.")),
         StepState::Skipped { reason } => Some(note(&reason)),
         StepState::Failed(failure) => Some(callout(Tone::Danger, failure.message)),
+        // The history keeps only the pages.
+        StepState::Done(output) if is_gathered && output.value.is_null() => None,
         StepState::Done(output) if step.children().next().is_some() => Some(
             view! { <details class="run-fold"><summary>"Output"</summary><JsonTree value=output.value /></details> }
                 .into_any(),
@@ -89,21 +100,30 @@ pub fn CallDetails(step: Arc<StepRecord>, has_run_ended: bool) -> impl IntoView 
     view! {
         {story}
         {step.warnings.iter().map(|warning| callout(Tone::Warning, warning.clone())).collect_view()}
-        {attempts.into_iter().zip(1..).map(retried_view).collect_view()}
+        {earlier_view(attempts, pages)}
         {latest.map(attempt_view)}
         {step.withheld.clone().map(withheld_view)}
     }
 }
 
-/// An attempt without a cause is one whose whole body was tried again.
-fn retried_view((mut attempt, number): (Attempt, u32)) -> impl IntoView {
-    let retry =
-        attempt.retry.take().map(|(cause, delay_ms)| format!(", then a pause of {}: {cause}", duration(delay_ms)));
+/// Of a long list only the latest pages are shown, as each is a tree of its own.
+const MOST_EARLIER: usize = 50;
+
+/// An attempt without a cause is a page, or one whose whole body was tried again.
+fn earlier_view(attempts: Vec<Attempt>, pages: Option<Vec<usize>>) -> impl IntoView {
+    let hidden = attempts.len().saturating_sub(MOST_EARLIER);
+    let titled = attempts.into_iter().enumerate().map(|(index, mut attempt)| {
+        let retry =
+            attempt.retry.take().map(|(cause, delay_ms)| format!(", then a pause of {}: {cause}", duration(delay_ms)));
+        let (noun, number) = pages.as_ref().map_or(("Attempt", index + 1), |pages| ("Page", pages[index]));
+        (format!("{noun} {number}{}", retry.unwrap_or_default()), attempt)
+    });
+    let fold = |(text, attempt): (String, Attempt)| {
+        view! { <details class="run-fold"><summary><Prose text /></summary>{attempt_view(attempt)}</details> }
+    };
     view! {
-        <details class="run-fold">
-            <summary><Prose text=format!("Attempt {number}{}", retry.unwrap_or_default()) /></summary>
-            {attempt_view(attempt)}
-        </details>
+        {(hidden > 0).then(|| view! { <p class="muted">{counted(hidden, "earlier request")}" not shown"</p> })}
+        {titled.skip(hidden).map(fold).collect_view()}
     }
 }
 

@@ -9,6 +9,7 @@ use planwire_engine::{
     calls::{self, Fault},
     catalog::{adopt, widened},
     edit::EditError,
+    paging::read_whole,
 };
 use serde_json::Value;
 
@@ -120,17 +121,18 @@ impl Sheet {
         }
     }
 
-    fn apply(self, steps: Vec<Value>) -> Result<(), EditError> {
+    fn apply(self, mut steps: Vec<Value>) -> Result<(), EditError> {
         let mut before = self.editor.document_untracked();
-        if before.steps().iter().map(|step| step.json()).eq(&steps) {
-            return Ok(());
-        }
         // A tool of the catalog comes into the workflow when it is called, as it does when dragged in.
         let called = steps.iter().filter_map(|step| step["name"].as_str());
         let unknown: indexmap::IndexSet<&str> = called.filter(|name| before.tool(name).is_none()).collect();
         let sources = if unknown.is_empty() { Vec::new() } else { use_catalog().sources.get_untracked() };
-        let mut edits =
-            vec![adopt(&before, &widened(&before, &sources, |tool| unknown.contains(tool.name())), unknown.clone())];
+        let with_tools = widened(&before, &sources, |tool| unknown.contains(tool.name()));
+        let mut edits = vec![adopt(&before, &with_tools, unknown)];
+        read_whole(&mut steps, &with_tools);
+        if before.steps().iter().map(|step| step.json()).eq(&steps) {
+            return Ok(());
+        }
         if let Some(pinning) = self.editor.scene.read_untracked().pinning() {
             before.apply(&pinning)?;
         }

@@ -157,9 +157,9 @@ impl Checker {
             }
             builtins::check(report, key);
             builtin_values::check(report, key, step);
-            paging::check(report, key, step);
         }
 
+        paging::check(report);
         output::check_present(report);
         skips::check(report);
         ends::check(report);

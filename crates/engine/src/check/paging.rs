@@ -1,21 +1,48 @@
 //! Rule: a step does not take one page for the whole list, and pages in a way that its tool can.
 
+use std::{cell::OnceCell, collections::HashMap};
+
 use super::report::{Report, error, fix, remove_value, set_value, warning};
 use crate::{
     builtin::is_builtin,
     control::{Control, Pages, Paging, Repeat},
     document::{Step, Tool},
     edit::Edit,
-    paging::{By, Reads, is_offset_name},
+    paging::{By, Pagination, Reads, is_offset_name},
     path::Path,
 };
 
-pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) {
+/// Which steps read what, and how tools are paged, worked out once for all steps.
+#[derive(Default)]
+struct Known<'a> {
+    reads: OnceCell<HashMap<&'a str, Reads>>,
+    paging: HashMap<&'a str, Option<Pagination>>,
+}
+
+pub(super) fn check(report: &mut Report<'_>) {
     // An agent's model sees each page, and asks for the next if it wants it.
-    let Some(tool) = report.document.tool(step.name()).filter(|_| !report.is_outline) else { return };
+    if report.is_outline {
+        return;
+    }
+    let (document, mut known) = (report.document, Known::default());
+    for (key, step) in document.keyed_steps() {
+        if let Some(tool) = document.tool(step.name()) {
+            check_step(report, key, step, tool, &mut known);
+        }
+    }
+}
+
+fn check_step<'a>(report: &mut Report<'a>, key: &str, step: &Step, tool: &'a Tool, known: &mut Known<'a>) {
+    let document = report.document;
+    let paging = known.paging.entry(tool.name()).or_insert_with(|| document.paging_of(tool)).as_ref();
     let at = Path::key(Pages::KEY);
     match (Pages::of(step), step.json()["repeat"].is_null()) {
-        (None, true) if step.json()[Pages::KEY].is_null() => check_one_page(report, key, step, tool),
+        (None, true) if step.json()[Pages::KEY].is_null() => {
+            let reads = || known.reads.get_or_init(|| Reads::by_step(document, |_| true)).get(step.id());
+            if let Some(paging) = paging.filter(|_| !reads().is_some_and(Reads::fit_first_page)) {
+                warn_of_one_page(report, key, step, paging);
+            }
+        }
         (Some(_), false) => {
             let message = format!("`pages` of `{key}` does nothing beside `repeat`. Keep one of the two.");
             let fixes = [remove_value(key, &at), remove_value(key, &Path::key("repeat"))];
@@ -29,7 +56,7 @@ pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) {
         _ => {}
     }
     if !step.json()["repeat"]["page"].is_null() {
-        check_counted(report, key, step, tool);
+        check_counted(report, key, step, paging);
     }
 }
 
@@ -43,12 +70,8 @@ fn can_page(tool: &Tool) -> bool {
     }
 }
 
-fn check_one_page(report: &mut Report<'_>, key: &str, step: &Step, tool: &Tool) {
+fn warn_of_one_page(report: &mut Report<'_>, key: &str, step: &Step, paging: &Pagination) {
     let document = report.document;
-    let Some(paging) = document.paging_of(tool) else { return };
-    if Reads::of(document, step).fit_first_page() {
-        return;
-    }
     let at = Path::key(Pages::KEY);
     let mut edits = vec![set_value(key, &at, Some(Pages::ALL.into()))];
     let is_optional =
@@ -63,9 +86,9 @@ fn check_one_page(report: &mut Report<'_>, key: &str, step: &Step, tool: &Tool) 
     report.add(warning("one_page", message).at(key, &at).fixes(fixes));
 }
 
-fn check_counted(report: &mut Report<'_>, key: &str, step: &Step, tool: &Tool) {
+fn check_counted(report: &mut Report<'_>, key: &str, step: &Step, paging: Option<&Pagination>) {
     let Some(Repeat { paging: Some(Paging::Page { arg, .. }), .. }) = Control::read(step).0.repeat else { return };
-    let paging = report.document.paging_of(tool).filter(|paging| paging.arguments().contains(&arg.as_str()));
+    let paging = paging.filter(|paging| paging.arguments().contains(&arg.as_str()));
     if paging.map_or_else(|| is_offset_name(&arg), |paging| paging.by == By::Offset) && !Repeat::is_by_offset(step) {
         let at = Path::key("repeat").join("page");
         let message = format!(

@@ -80,7 +80,8 @@ pub(super) fn likely_lists<'f, T>(
     let claim = |field: &Field<T>| {
         let is_aside = is_in("errors warnings links schemas", &field.name)
             || (is_in(ENVELOPE, &field.parent_name()) && !is_in(LIST, &field.name));
-        let by_name = rank(LIST, &field.name).or(subject.contains(&field.name).then_some(usize::MAX - 1));
+        let by_name =
+            rank(LIST, &field.name).or(subject.iter().any(|it| it.ends_with(&field.name)).then_some(usize::MAX - 1));
         (is_aside, !holds_records(&field.held) && by_name.is_none(), field.at.0.len(), by_name.unwrap_or(usize::MAX))
     };
     let lists = fields.iter().filter(|field| field.is_list);

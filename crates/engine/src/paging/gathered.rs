@@ -31,9 +31,10 @@ fn print(of: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// By ids where there are any, as other fields may change from one request to the next.
+/// By ids where they tell the items apart, as other fields may change from one request to the next.
 fn page_print(reply: &Reply<'_>) -> u64 {
-    print(Vec::from_iter(reply.items().iter().map(|item| item.get("id").unwrap_or(item))))
+    let ids: Vec<&Value> = reply.items().iter().map(|item| item.get("id").unwrap_or(item)).collect();
+    if ids.len() > 1 && ids.first() == ids.last() { print(reply.items()) } else { print(ids) }
 }
 
 impl Gathered {

@@ -3,6 +3,7 @@
 mod fields;
 mod gathered;
 mod names;
+mod reads;
 mod recognise;
 mod reply;
 mod steps;
@@ -12,9 +13,9 @@ use serde_json::{Map, Value};
 
 pub(crate) use self::{
     names::is_offset_name,
+    reads::Reads,
     recognise::recognise,
     reply::{Reply, link_may_be_hidden},
-    steps::Reads,
     walk::{Next, Walk},
 };
 use crate::{
@@ -167,7 +168,12 @@ impl Document {
     /// The tool's own `paging`, or for an HTTP tool without that key, what its schemas suggest.
     pub fn paging_of(&self, tool: &Tool) -> Option<Pagination> {
         match tool.json()["paging"] {
-            Value::Null => recognise(tool.json(), self.field("definitions"), false),
+            Value::Null => {
+                // This is asked on every check, and a look at the arguments spares most tools that at their replies.
+                let arguments = tool.http_method().map(|_| self.schema(tool.input_schema()).fields())?;
+                let may_page = arguments.iter().any(|argument| names::may_ask_for_page(argument.name));
+                may_page.then(|| recognise(tool.json(), self.field("definitions"), false))?
+            }
             _ => tool.paging(),
         }
     }

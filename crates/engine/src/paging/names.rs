@@ -68,3 +68,8 @@ pub(super) const NEAREST: &str = "vector embedding topk scorethreshold";
 pub(crate) fn is_offset_name(name: &str) -> bool {
     is_in(OFFSET, &plain(name))
 }
+
+pub(super) fn may_ask_for_page(name: &str) -> bool {
+    let name = plain(name);
+    [PAGE, OFFSET, VAGUE_OFFSET, SIZE, CURSOR, VAGUE_CURSOR, AFTER_ITEM].into_iter().any(|names| is_in(names, &name))
+}

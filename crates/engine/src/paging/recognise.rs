@@ -223,10 +223,16 @@ impl<'c, 'a> Clues<'c, 'a> {
                 && field.name == "id"
                 && item.fields().iter().any(|it| it.required && field.at.is_under(it.name))
         };
+        let names_owner = |field: &&Typed<'a>| {
+            field.at.0.len() == 1
+                && inner
+                    .iter()
+                    .any(|owner| field.name.strip_suffix("id") == Some(&owner.name) && !owner.held.fields().is_empty())
+        };
         let key = match inner.iter().find(|field| field.at.0.len() == 1 && field.name == "id") {
             Some(id) => id.at.clone(),
             None if inner.len() == 1 => Path::key("id"),
-            None => inner.iter().find(is_owner_id)?.at.clone(),
+            None => inner.iter().find(is_owner_id).or_else(|| inner.iter().find(names_owner))?.at.clone(),
         };
         let before = self.argument("before", |it| is_scalar(it) && !is_time(it)).filter(|_| arg.name == "after");
         let (arg, descending_arg) = (Some(arg.at.clone()), before.map(|before| before.at.clone()));

@@ -45,6 +45,15 @@ fn number(value: &Value) -> Option<i64> {
     value.as_i64().or_else(|| value.as_str()?.parse().ok())
 }
 
+/// The members of a group may all have the group's `id`, and differ in one such as `user_id`.
+fn key_of(items: &[Value], usual: Path) -> Path {
+    let [first, .., last] = items else { return usual };
+    let differs = |key: &Path| key.get(first) != key.get(last);
+    let ids =
+        first.as_object().into_iter().flat_map(|item| item.keys()).filter(|name| names::plain(name).ends_with("id"));
+    std::iter::once(usual.clone()).chain(ids.map(|name| Path::key(name))).find(differs).unwrap_or(usual)
+}
+
 impl Walk {
     /// `args` are the step's own. `takes_text` says that the paging argument is text, even where it counts.
     pub fn new(mut paging: Pagination, args: &Value, takes_text: bool, reads: Reads, most_pages: usize) -> Self {
@@ -215,7 +224,8 @@ impl Walk {
         if has_more == Some(false) || (reply.items().is_empty() && has_more.is_none()) {
             return self.end(reply);
         }
-        let key = self.paging.key.clone().unwrap_or_else(|| Path::key("id"));
+        let key = key_of(reply.items(), self.paging.key.clone().unwrap_or_else(|| Path::key("id")));
+        self.paging.key = Some(key.clone());
         let [first, last] = [reply.items().first(), reply.items().last()].map(|item| key.get(item?));
         let Some(last) = last.filter(|last| !last.is_null()) else {
             return self.cut(&format!("The page has no last item with `{key}` to go on from."));

@@ -5,6 +5,7 @@ use planwire_engine::{
     bare::from_steps,
     calls,
     check::check,
+    debug::{Results, Scope},
     host::Request,
     http::Url,
     import::{Options, import},
@@ -298,5 +299,27 @@ fn real_descriptions_are_recognised() {
         for (name, by) in expected.as_object().unwrap() {
             assert_eq!(tools.iter().find(|tool| tool["name"] == *name).expect(name)["paging"]["by"], *by, "{name}");
         }
+    }
+}
+
+#[test]
+fn items_that_share_an_id_are_told_apart_by_another() {
+    let members =
+        |start: usize, count| -> Value { (start..7).take(count).map(|n| json!({"id": 99, "user_id": n})).collect() };
+    let document = whole(json!({"by": "last_item", "arg": "after"}));
+    let ran = run(&document, move |it| Reply::json(members(number(it, "after").map_or(0, |id| id + 1), 3)));
+    assert_gives(&ran, members(0, 7), 4);
+}
+
+#[test]
+fn a_result_that_stopped_early_is_stale_once_more_of_it_is_read() {
+    let reading = |path: &str| {
+        let reader = json!({"name": "set", "args": {"read": format!("source: list.output{path}")}});
+        paged(by_page(), json!([{"name": "list", "pages": "all"}, reader]))
+    };
+    for (then, now, is_stale) in [("[0]", "", true), ("", "[0]", false), ("[0]", "[0]", false)] {
+        let (ran, mut results) = (run(&reading(then), numbered), Results::default());
+        results.keep(&reading(then), &Scope::default(), &|id| Some(ran.state(id).clone()));
+        assert_eq!(results.stale(&reading(now)).contains_key("list"), is_stale);
     }
 }

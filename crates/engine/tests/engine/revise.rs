@@ -292,3 +292,17 @@ fn a_plan_is_reused_only_while_it_is_as_it_was_planned() {
     assert!(!is_reused(|json| _ = json["steps"].as_array_mut().unwrap().pop()));
     assert!(!is_reused(|json| json["task"] = "Mail the news".into()));
 }
+
+#[test]
+fn added_steps_get_all_pages_and_old_ones_keep_their_paging() {
+    let call = |id: &str| json!({"id": id, "name": "weather", "args": {"city": id}});
+    let mut before = workflow(json!([call("a"), call("b"), call("c"), call("d")]));
+    before["tools"][0]["paging"] = json!({"by": "page", "arg": "text"});
+    for (index, pages) in [(1, "one"), (2, "all"), (3, "all")] {
+        before["steps"][index]["pages"] = pages.into();
+    }
+    let second_page = json!({"id": "d", "name": "weather", "args": {"city": "d", "text": 2}});
+    let revision = change(&document(before), json!([call("a"), call("b"), call("c"), second_page, call("e")]));
+    let pages: Value = revision.document.steps().iter().map(|step| step.json()["pages"].clone()).collect();
+    assert_eq!(pages, json!([null, "one", "all", null, "all"]));
+}

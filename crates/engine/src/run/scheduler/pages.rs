@@ -101,8 +101,8 @@ impl Scheduler {
             && (reply.shows_more(false) || self.document.paging_of(tool).is_some())
             && !Reads::of(&self.document, &step).fit_first_page()
         {
-            let message = "It read one page, and the reply shows that the list has more. To read them all, choose \
-                           “All pages” for the step (`\"pages\": \"all\"`).";
+            let message = "It read one page, and the reply shows that the list has more. A step reads them all with \
+                           “All pages” (`\"pages\": \"all\"`).";
             self.warn_of_pages(index, message.into());
         }
     }

@@ -68,9 +68,14 @@ impl<'a> Toolbox<'a> {
 }
 
 pub(super) fn offer(document: &Document, tool: &Tool, hidden: &Map<String, Value>, names: &mut FreshIds) -> Offer {
+    let mut description = excerpt(tool.description(), LONGEST_DESCRIPTION);
+    // A model does not see the headers, which may be all that tells of a next page.
+    if let Some(arg) = tool.paging().and_then(|paging| paging.arg) {
+        description += &format!(" A call gives one page of the list. For the rest, call again with `{arg}`.");
+    }
     Offer {
         name: free_name(tool.name(), names),
-        description: excerpt(tool.description(), LONGEST_DESCRIPTION),
+        description,
         parameters: portable(document.schema(tool.input_schema()), hidden),
     }
 }
