@@ -88,6 +88,39 @@ test("a description at a URL becomes an authenticated call", async ({ page, mock
   await expect(page.getByLabel("Base URL")).toHaveValue(`${mock.url}v2`);
 });
 
+test("the way to authenticate is chosen once, with the API's words beside it and wherever its secret is entered", async ({ page, mock }) => {
+  const advice = 'Put "token " in front.';
+  const securitySchemes = {
+    basic: { type: "http", scheme: "basic" },
+    key: { type: "apiKey", in: "header", name: "Authorization", description: advice },
+    actAs: { type: "apiKey", in: "query", name: "as" },
+  };
+  const described = { ...api("Pets", PETS), servers: [], security: [{ basic: [] }, { key: [] }, { actAs: [] }] };
+  mock.on("GET /openapi.json", () => ({ ...described, components: { ...described.components, securitySchemes } }));
+  mock.on("GET /pet", () => ({ id: 7 }));
+  await describe(page, `${mock.url}openapi.json`);
+  await expect(page.getByRole("radio", { name: /^basic/ })).toBeChecked();
+  await page.getByRole("radio", { name: advice }).check();
+  await page.getByLabel("Also send").selectOption("actAs");
+  await page.getByLabel("Secret ACT_AS").fill("someone-else");
+  expect((await new AxeBuilder({ page }).include("dialog").analyze()).violations).toEqual([]);
+  await accept(page, "Add 3 tools");
+
+  await entry(page, "Pets", "getPet").click();
+  await page.getByRole("banner").getByRole("button", { name: "Run", exact: true }).first().click();
+  await expect(dialog(page)).toContainText(advice);
+  await page.getByLabel("Secret KEY").fill("token s3cret-token");
+  await dialog(page).getByRole("button", { name: "Run", exact: true }).click();
+  await expect.poll(() => mock.requests.at(-1)).toMatchObject({ path: "/pet", headers: { authorization: "token s3cret-token" } });
+  expect(JSON.stringify(mock.requests.at(-1))).toContain("someone-else");
+
+  await page.reload();
+  await button(page, "Import Pets again").click();
+  await expect(dialog(page)).toContainText("Nothing has changed");
+  await expect(page.getByRole("radio", { name: advice })).toBeChecked();
+  await expect(page.getByLabel("Also send")).toHaveValue("actAs");
+});
+
 test("a description with no server asks for one", async ({ page }) => {
   await paste(page, JSON.stringify({ ...api("Pets", PETS), servers: [] }));
   await expect(page.getByLabel("Base URL")).toBeFocused();

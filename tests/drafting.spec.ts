@@ -80,6 +80,26 @@ test("the label names what matched no tool, and lasts until a model plans or it 
   expect(mock.requests.filter(({ method }) => method === "POST")).toHaveLength(1);
 });
 
+for (const model of [undefined, "llama3.2:3b"]) {
+  test(`a draft by ${model ?? "no model"} names the condition that it drops, and its write waits for approval`, async ({ page, mock }) => {
+    await firstVisit(page);
+    if (model) {
+      scriptModel(mock, { text: '{"city": "Berlin"}' });
+      const settings = JSON.stringify({ provider: "ollama", url: mock.url, model });
+      await page.evaluate((settings) => localStorage.setItem("planwire.model", settings), settings);
+      await firstVisit(page);
+    }
+    await planTask(page, "Get the weather in Berlin and email a report only if it is raining");
+    await expect(taskBox(page)).toContainText(/Draft made .* unfinished.*“only if it is raining”/);
+    await expect(page.getByText(/Planned \d/)).toBeHidden();
+    await expectAccessible(page, ".task-box");
+    expect((await exported(page)).steps.map(({ name, approve }) => [name, approve])).toEqual([
+      ["get_weather", undefined],
+      ["send_report_email", true],
+    ]);
+  });
+}
+
 test("Run asks for blanks by type, refuses bad ones, and keeps them as one undo step", async ({ page, mock }) => {
   mock.on("POST /order", () => ({}));
   const properties = { item: { type: "string" }, count: { type: "integer", minimum: 1 }, size: { enum: ["small", "large"] }, note: { type: "string" } };

@@ -9,22 +9,23 @@ use planwire_engine::{
     Document, Edit,
     catalog::{Row, Update, guidance, source_from},
     host::{Host, Request},
-    import::{self, ImportError, Imported, Options},
+    import::{self, AuthWay, ImportError, Imported, Options, WithWays},
     load,
 };
 use serde_json::Value;
 use url::Url;
 
-use super::{Catalog, use_catalog};
+use super::{Catalog, auth, use_catalog};
 use crate::{
     host::{BrowserHost, page_url},
-    secrets::Keep,
+    secrets::{Instructions, Keep},
     ui::{Tone, counted},
 };
 
 /// Fields of a source that let it be imported again as it was.
 const BASE_URL: &str = "base_url";
 const SOURCE_URL: &str = "source_url";
+const AUTH: &str = "auth";
 /// Long enough for the browser to paint, and to take a click on Cancel.
 const PAUSE_MS: u32 = 30;
 
@@ -34,12 +35,26 @@ const LARGE_FILE_BYTES: usize = 200_000;
 /// What an import was made from.
 #[derive(Clone)]
 pub enum Source {
-    /// A description, which can be imported again with another base URL.
-    Text(Arc<str>, Options),
+    /// A description, which can be imported again with other choices.
+    Text(Arc<str>, Choices, Vec<AuthWay>),
     /// The tools of a server, whose addresses are settled.
     Listed,
     /// A Planwire file, whose addresses are settled too.
     File(Arc<str>),
+}
+
+/// What importing a description is told.
+#[derive(Clone, Default)]
+pub struct Choices {
+    pub options: Options,
+    /// The way to authenticate.
+    pub auth: Option<String>,
+}
+
+impl Choices {
+    fn import(&self, text: &str) -> Result<WithWays<Imported>, ImportError> {
+        import::import_as(text, &self.options, self.auth.as_deref())
+    }
 }
 
 /// An import that waits for the user's choice.
@@ -47,6 +62,16 @@ pub(super) struct Offer {
     pub imported: Imported,
     pub source: Source,
     pub update: Update,
+    pub instructions: Instructions,
+}
+
+impl Source {
+    pub(super) fn ways(&self) -> &[AuthWay] {
+        match self {
+            Self::Text(_, _, ways) => ways,
+            Self::Listed | Self::File(_) => &[],
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,7 +126,7 @@ impl Catalog {
     pub fn import_text(self, text: String) {
         match Url::parse(text.trim()) {
             Ok(url) if url.scheme().starts_with("http") && !text.trim().contains('\n') => self.import_url(url.into()),
-            _ => self.adding.start(self.import(text.into(), Options::default(), None)),
+            _ => self.adding.start(self.import(text.into(), Choices::default(), None)),
         }
     }
 
@@ -110,17 +135,17 @@ impl Catalog {
         let Ok(text) = text_of(bytes) else { return false };
         if self.adding.is_open.get_untracked() {
             self.adding.offer.set(None);
-            self.adding.start(self.import(text, Options::default(), None));
+            self.adding.start(self.import(text, Choices::default(), None));
             return true;
         }
         if bytes.len() > LARGE_FILE_BYTES {
             self.editor.notices.show(Tone::Info, format!("Reading {origin}…"));
             TimeoutFuture::new(PAUSE_MS).await;
         }
-        match import::import(&text, &Options::default()) {
+        match Choices::default().import(&text) {
             Err(ImportError::Unrecognised | ImportError::Unreadable(_)) => return false,
             Err(error) => self.editor.notices.show(Tone::Danger, format!("Could not import {origin}. {error}")),
-            Ok(imported) => self.adding.start(self.propose_text(imported, text, Options::default())),
+            Ok(imported) => self.adding.start(self.propose_text(imported, text, Choices::default())),
         }
         true
     }
@@ -129,7 +154,7 @@ impl Catalog {
         self.adding.start(async move {
             self.adding.enter("Reading the file…").await;
             let bytes = crate::files::read(&file).await.map_err(|_| format!("Could not read “{}”.", file.name()))?;
-            self.import(text_of(&bytes)?, Options::default(), None).await
+            self.import(text_of(&bytes)?, Choices::default(), None).await
         });
     }
 
@@ -163,16 +188,17 @@ impl Catalog {
             return Err(advised(format!("`{url}` answered with status {}. Check the address.", response.status)));
         }
         let bytes = response.bytes().await.map_err(|error| error.message)?;
-        self.import(text_of(&bytes)?, Options { base_url: None, source_url: Some(url) }, title).await
+        let options = Options { base_url: None, source_url: Some(url) };
+        self.import(text_of(&bytes)?, Choices { options, auth: None }, title).await
     }
 
     /// `title` stands in for the description's own.
-    pub(super) async fn import(self, text: Arc<str>, options: Options, title: Option<String>) -> Result<(), String> {
+    pub(super) async fn import(self, text: Arc<str>, choices: Choices, title: Option<String>) -> Result<(), String> {
         self.adding.enter("Making tools of the description…").await;
         load::prepare(text.as_bytes()).await.map_err(|error| error.to_string())?;
         let titled = |imported: Imported| Imported { title: title.unwrap_or(imported.title), ..imported };
-        match import::import(&text, &options) {
-            Ok(imported) => self.propose_text(titled(imported), text, options).await,
+        match choices.import(&text) {
+            Ok((imported, ways)) => self.propose_text((titled(imported), ways), text, choices).await,
             Err(error @ ImportError::Unrecognised) => {
                 self.propose(titled(tools_of(&text).ok_or(error.to_string())?), Source::File(text)).await
             }
@@ -180,16 +206,24 @@ impl Catalog {
         }
     }
 
-    /// A base URL that the user chose for this source before stays, until they change it in the picker.
-    async fn propose_text(self, mut imported: Imported, text: Arc<str>, mut options: Options) -> Result<(), String> {
+    /// What the user chose for this source before stays, until they change it in the picker.
+    async fn propose_text(self, found: WithWays<Imported>, text: Arc<str>, mut choices: Choices) -> Result<(), String> {
+        let (mut imported, mut ways) = found;
         let earlier = self.source(&imported.title).filter(|_| self.adding.offer.read_untracked().is_none());
-        if let Some(base_url) = earlier.as_ref().and_then(|source| source.field(BASE_URL)?.as_str()) {
-            options.base_url = Some(base_url.to_owned());
-            self.adding.enter("Applying the base URL…").await;
-            let rebased = import::import(&text, &options).map_err(|error| error.to_string())?;
-            imported = Imported { title: imported.title, ..rebased };
+        let kept = |key| Some(earlier.as_ref()?.field(key)?.as_str()?.to_owned());
+        let is_offered = |name: &str| ways.iter().any(|way| way.name.split(import::AND).any(|scheme| scheme == name));
+        let (auth, gone) = match kept(AUTH) {
+            Some(names) if !names.split(import::AND).all(is_offered) => (None, Some(names)),
+            names => (names, None),
+        };
+        if kept(BASE_URL).is_some() || auth.is_some() {
+            (choices.options.base_url, choices.auth) = (kept(BASE_URL), auth);
+            self.adding.enter("Applying your earlier choices…").await;
+            let again = choices.import(&text).map_err(|error| error.to_string())?;
+            (imported, ways) = (Imported { title: imported.title, ..again.0 }, again.1);
         }
-        self.propose(imported, Source::Text(text, options)).await
+        imported.notes.extend(gone.map(|names| format!("The API no longer offers `{names}`, which you chose before.")));
+        self.propose(imported, Source::Text(text, choices, ways)).await
     }
 
     pub(super) async fn propose(self, mut imported: Imported, source: Source) -> Result<(), String> {
@@ -200,7 +234,8 @@ impl Catalog {
         let new = new.map_err(|error| error.to_string())?;
         let update = Update::new(self.source(&imported.title), new, &self.editor.document_untracked());
         self.adding.enter("Listing the tools…").await;
-        self.adding.offer.set(Some(Arc::new(Offer { imported, source, update })));
+        let instructions = auth::instructions_in(&imported, source.ways());
+        self.adding.offer.set(Some(Arc::new(Offer { imported, source, update, instructions })));
         Ok(())
     }
 
@@ -208,12 +243,13 @@ impl Catalog {
         self.adding.enter("Saving the tools…").await;
         let outcome = offer.update.accept(accepted, &self.editor.document_untracked());
         let (mut source, edit) = outcome.map_err(|error| error.to_string())?;
-        if let Source::Text(_, options) = &offer.source {
-            for (key, url) in [(BASE_URL, &options.base_url), (SOURCE_URL, &options.source_url)] {
-                _ = source.apply(&Edit::SetField { key: key.to_owned(), value: url.clone().map(Value::from) });
+        if let Source::Text(_, Choices { options, auth }, _) = &offer.source {
+            for (key, text) in [(BASE_URL, &options.base_url), (SOURCE_URL, &options.source_url), (AUTH, auth)] {
+                _ = source.apply(&Edit::SetField { key: key.to_owned(), value: text.clone().map(Value::from) });
             }
+            _ = source.apply(&auth::keeping_instructions(&source, &offer.instructions));
         }
-        if let Source::Text(text, _) | Source::File(text) = &offer.source {
+        if let Source::Text(text, ..) | Source::File(text) = &offer.source {
             let value = guidance::described(text);
             // A single tool, such as a cURL command, adds to its source and is no new version of it.
             if value.is_some() || offer.imported.tools.len() > 1 {

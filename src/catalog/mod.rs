@@ -1,6 +1,7 @@
 //! The tools that are kept across workflows, and the dialog that adds to them.
 
 mod adding;
+mod auth;
 mod dialog;
 mod picker;
 mod starter;

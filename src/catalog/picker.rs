@@ -5,11 +5,19 @@ use std::{collections::HashMap, sync::Arc};
 use leptos::{html, prelude::*};
 use planwire_engine::{
     catalog::{Change, Row},
-    import::{Imported, Options},
+    import::{Credential, Imported, Options},
 };
 
-use super::{Source, adding::Offer, use_catalog};
-use crate::ui::{Callout, Prose, Tone, counted, search};
+use super::{
+    Source,
+    adding::{Choices, Offer},
+    auth::AuthChoice,
+    use_catalog,
+};
+use crate::{
+    secrets::{SecretAnswers, SecretFields},
+    ui::{Callout, Prose, Tone, counted, search},
+};
 
 const ROWS_PER_PAGE: usize = 50;
 
@@ -29,14 +37,21 @@ pub fn ToolPicker() -> impl IntoView {
     let ticks = RwSignal::new(Ticks::new());
     let count = Memo::new(move |_| offer.get().update.rows.iter().filter(|row| is_ticked(&ticks.read(), row)).count());
     let is_update = move || offer.get().update.old().is_some();
+    let instructions = Signal::derive(move || offer.get().instructions.clone());
+    let needed = Signal::derive(move || Vec::from_iter(instructions.get().into_iter().map(|(secret, _)| secret)));
+    let answers = SecretAnswers::new(needed).ahead_of_need(instructions);
+    let has_secrets = move || !offer.get().imported.secrets.is_empty() || answers.has_any();
     let is_blocked = move || {
         let offer = offer.get();
         let is_unsettled = adding.progress.read().is_some() || adding.problem.read().is_some();
-        is_unsettled || offer.imported.needs_base_url || count.get() == 0 && offer.imported.secrets.is_empty()
+        is_unsettled || offer.imported.needs_base_url || count.get() == 0 && !has_secrets()
     };
     let accept = move |_| {
         let ticks = ticks.get_untracked();
-        adding.start(catalog.accept(offer.get_untracked(), move |row| is_ticked(&ticks, row)));
+        match answers.keep() {
+            Ok(()) => adding.start(catalog.accept(offer.get_untracked(), move |row| is_ticked(&ticks, row))),
+            Err(problem) => catalog.editor.notices.show(Tone::Danger, problem),
+        }
     };
     let back = move |_| {
         adding.stop();
@@ -44,15 +59,16 @@ pub fn ToolPicker() -> impl IntoView {
     };
     view! {
         <Settings offer />
+        <SecretFields answers />
         {move || is_update().then(|| summary(&offer.get()))}
-        {move || remarks(&offer.get().imported)}
+        {move || remarks(&offer.get())}
         <Rows offer ticks />
         <div class="dialog-actions">
             <button type="button" class="button" on:click=back>"Back"</button>
             <span class="grow" />
             <button type="button" class="button primary" disabled=is_blocked on:click=accept>
                 {move || match (is_update(), count.get()) {
-                    (true, 0) if !offer.get().imported.secrets.is_empty() => "Keep the secrets".to_owned(),
+                    (true, 0) if has_secrets() => "Keep the secrets".to_owned(),
                     (true, count) => format!("Apply {}", counted(count, "change")),
                     (false, count) => format!("Add {}", counted(count, "tool")),
                 }}
@@ -66,26 +82,35 @@ pub fn ToolPicker() -> impl IntoView {
 fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
     let catalog = use_catalog();
     let first = offer.get_untracked();
-    let chosen = match &first.source {
-        Source::Text(_, options) => Some(options.base_url.clone().unwrap_or_default()),
-        Source::Listed | Source::File(_) => None,
+    let (chosen, auth) = match &first.source {
+        Source::Text(_, Choices { options, auth }, _) => {
+            (Some(options.base_url.clone().unwrap_or_default()), auth.clone())
+        }
+        Source::Listed | Source::File(_) => (None, None),
     };
+    let auth = RwSignal::new(auth);
     let has_base_url = chosen.is_some();
     let (title, base_url) = (RwSignal::new(first.imported.title.clone()), RwSignal::new(chosen.unwrap_or_default()));
-    let import_again = move || {
-        let (offer, title) = (offer.get_untracked(), title.get_untracked());
+    let import_again = move |is_typing: bool| {
+        let (offer, title, chosen) = (offer.get_untracked(), title.get_untracked(), auth.get_untracked());
         let base_url = Some(base_url.read_untracked().trim().to_owned()).filter(|url| !url.is_empty());
         catalog.adding.start(async move {
             // Each keystroke starts this afresh.
-            catalog.adding.progress.set(Some("Waiting for you to finish typing…"));
-            gloo_timers::future::TimeoutFuture::new(300).await;
+            if is_typing {
+                catalog.adding.progress.set(Some("Waiting for you to finish typing…"));
+                gloo_timers::future::TimeoutFuture::new(300).await;
+            }
             match offer.source.clone() {
-                Source::Text(text, options) => catalog.import(text, Options { base_url, ..options }, Some(title)).await,
+                Source::Text(text, Choices { options, .. }, _) => {
+                    let choices = Choices { options: Options { base_url, ..options }, auth: chosen };
+                    catalog.import(text, choices, Some(title)).await
+                }
                 settled => catalog.propose(Imported { title, ..offer.imported.clone() }, settled).await,
             }
         });
     };
-    Effect::watch(move || (title.track(), base_url.track()), move |_, _, _| import_again(), false);
+    Effect::watch(move || (title.track(), base_url.track()), move |_, _, _| import_again(true), false);
+    Effect::watch(move || auth.track(), move |(), _, _| import_again(false), false);
     let (title_field, url_field) = (NodeRef::<html::Input>::new(), NodeRef::<html::Input>::new());
     let start = if first.imported.needs_base_url { url_field } else { title_field };
     start.on_load(|field| request_animation_frame(move || _ = field.focus()));
@@ -123,6 +148,7 @@ fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
             </Show>
         </div>
         <p id="base-url-hint" class="hint">{move || view! { <Prose text=example() /> }}</p>
+        <AuthChoice ways=first.source.ways().to_vec() chosen=auth />
     }
 }
 
@@ -138,7 +164,10 @@ fn summary(offer: &Offer) -> impl IntoView + use<> {
     view! { <Callout tone=Tone::Info>{text}</Callout> }
 }
 
-fn remarks(imported: &Imported) -> impl IntoView + use<> {
+fn remarks(Offer { imported, source, .. }: &Offer) -> impl IntoView + use<> {
+    // The secrets' own fields say this.
+    let told = Vec::from_iter(source.ways().iter().flat_map(|way| &way.credentials).map(Credential::note));
+    let notes: Vec<String> = imported.notes.iter().filter(|note| !told.contains(note)).cloned().collect();
     let secrets = imported.secrets.iter().map(|secret| {
         let text = format!(
             "A credential was taken out, as the secret `{}`. It will be kept for this tab, and sent only to `{}`.",
@@ -161,7 +190,7 @@ fn remarks(imported: &Imported) -> impl IntoView + use<> {
     (
         secrets.collect_view(),
         folded(format!("{} skipped", imported.skipped.len()), skipped.collect()),
-        folded(counted(imported.notes.len(), "note"), imported.notes.clone()),
+        folded(counted(notes.len(), "note"), notes),
     )
 }
 

@@ -8,7 +8,7 @@ use planwire_engine::{Document, Edit, Tool, catalog, sort::Sort};
 use serde_json::Value;
 use web_sys::BroadcastChannel;
 
-use super::adding::Adding;
+use super::{adding::Adding, auth::kept_instructions};
 use crate::{
     editor::{Editor, use_editor},
     secrets::{SecretStore, use_secrets},
@@ -97,6 +97,7 @@ impl Catalog {
             sources.extend(source);
             sources.order_by_key(|source| std::cmp::Reverse(saved_ms(source)));
         });
+        self.secrets.instructions.set(self.sources.read_untracked().iter().flat_map(kept_instructions).collect());
     }
 
     /// Keeps a source under its name. With `None`, or no tools left in it, it is removed.

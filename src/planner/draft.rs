@@ -1,12 +1,12 @@
-//! The label on a plan that was made without a model. It is a key of the workflow, so it is saved, shared and undone with it.
+//! The label on a plan that was made without a model.
 
 use leptos::prelude::*;
 use planwire_engine::{
-    Document, formats, matcher,
-    plan::{self, DRAFT_KEY, Outcome, draft_label as label},
+    Document, formats,
+    matcher::Label,
+    plan::{self, Outcome, draft_label},
     schema::PatternNeeds,
 };
-use serde_json::Value;
 
 use super::{
     connection::{Connection, Purpose},
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     editor::use_editor,
     run::blanks,
-    ui::{Callout, IconButton, Tone, counted, icons},
+    ui::{Callout, IconButton, Prose, Tone, counted, icons},
 };
 
 impl Planning {
@@ -32,52 +32,56 @@ impl Planning {
     fn draft_now(self, task: &str, catalog: &Document) {
         self.clear();
         match plan::draft(task, catalog) {
-            Outcome { plan: Some(mut plan), .. } => {
-                _ = plan.document.apply(&label(Some(matcher::draft(task, catalog).uncovered)));
-                self.land(&plan);
-            }
+            Outcome { plan: Some(plan), .. } => _ = self.land(&plan),
             outcome => self.finish(outcome),
         }
-    }
-
-    pub(super) fn tell_drafted(self, unmatched: &[String]) {
-        let parts: String = unmatched.iter().map(|part| format!(" No tool matches “{part}”.")).collect();
-        let text = format!("The steps come from matching words, and the model only found values.{parts}");
-        self.editor.notices.show(if parts.is_empty() { Tone::Info } else { Tone::Warning }, text);
     }
 }
 
 #[component]
 pub fn DraftNote() -> impl IntoView {
     let (editor, planning, connection) = (use_editor(), expect_context::<Planning>(), expect_context::<Connection>());
-    let unmatched = Memo::new(move |_| {
-        let document = editor.content.read();
-        let parts = document.field(DRAFT_KEY)?.get("unmatched")?.as_array()?.iter().filter_map(Value::as_str);
-        Some(Vec::from_iter(parts.map(|part| format!("“{part}”"))).join(", "))
-    });
-    let advice = move || match blanks(&editor.diagnostics.read()).count() {
-        0 => " Check it before you run it.".to_owned(),
-        count => format!(" Check it. Run asks for its {}.", counted(count, "blank")),
+    let label = Memo::new(move |_| Label::of(&editor.content.read()));
+    let has_approvals = move || editor.content.read().steps().iter().any(|step| step.json()["approve"] == true);
+    let advice = move |is_unfinished: bool| {
+        let state = match is_unfinished {
+            true if has_approvals() => " It is unfinished, so each write waits for your approval.",
+            true => " It is unfinished.",
+            false => " Check it before you run it.",
+        };
+        match blanks(&editor.diagnostics.read()).count() {
+            0 => state.to_owned(),
+            count => format!("{state} Run asks for its {}.", counted(count, "blank")),
+        }
     };
     move || {
-        let unmatched = unmatched.get().filter(|_| !planning.is_running() && planning.failure.read().is_none())?;
+        let label = label.get().filter(|_| !planning.is_running() && planning.failure.read().is_none())?;
+        let is_unfinished = label.is_unfinished();
+        let remarks: String = label.remarks().iter().map(|remark| format!(" {remark}")).collect();
+        let title = match label.values_by_model {
+            true => "Draft made by matching words: the model only found values.",
+            false => "Draft made without a model.",
+        };
         let button = match connection.settings.read().is_some() {
+            true if label.values_by_model => {
+                note_button("Model settings", move || connection.dialog.set(Some(Purpose::Settings)))
+            }
             true => note_button("Redo with the model", move || planning.start()),
             false => note_button("Use a model", move || connection.dialog.set(Some(Purpose::Plan))),
         };
         Some(view! {
             <div class="task-note" role="status">
-                <Callout tone=if unmatched.is_empty() { Tone::Info } else { Tone::Warning }>
+                <Callout tone=if is_unfinished { Tone::Warning } else { Tone::Info }>
                     <div class="draft-note">
                         <p class="grow">
-                            <strong>"Draft made without a model."</strong>
-                            {advice}
-                            {(!unmatched.is_empty()).then(|| format!(" No tool matched {unmatched}."))}
+                            <strong>{title}</strong>
+                            {move || advice(is_unfinished)}
+                            <Prose text=remarks />
                         </p>
                         {button}
                     </div>
                 </Callout>
-                <IconButton icon=icons::LuX label="Dismiss the draft label" on_click=move |_| _ = editor.apply(label(None)) />
+                <IconButton icon=icons::LuX label="Dismiss the draft label" on_click=move |_| _ = editor.apply(draft_label(None)) />
             </div>
         })
     }

@@ -255,7 +255,6 @@ impl Planning {
             (Event::Started(attempt), ..) => attempts.push(attempt),
             (Event::Progress(progress), _, Some(current)) => current.record(&progress),
             (Event::Finished(attempt), _, Some(current)) => *current = attempt,
-            (Event::Drafted(unmatched), ..) => self.tell_drafted(&unmatched),
             (event, index, _) => self.notes.write().record(index, event),
         }
     }

@@ -3,7 +3,7 @@
 use leptos::{ev, html, prelude::*};
 use planwire_engine::http::SecretName;
 
-use super::{Keep, fields::Remember, use_secrets};
+use super::{Keep, fields::Remember, store::instruction_for, use_secrets};
 use crate::ui::{Callout, Dialog, Empty, Prose, Tone, icons};
 
 #[component]
@@ -26,6 +26,14 @@ fn Contents() -> impl IntoView {
     let (name_field, value_field) = (NodeRef::<html::Input>::new(), NodeRef::<html::Input>::new());
     let listed = Memo::new(move |_| store.list());
     let is_replacing = move || store.has(&SecretName { name: name.get(), origin: origin.get() });
+    let instruction = move || {
+        let secret = SecretName {
+            name: name.read().trim().to_owned(),
+            origin: origin.read().trim().trim_end_matches('/').to_owned(),
+        };
+        let text = instruction_for(&store.instructions.read(), &secret)?;
+        Some(view! { <p class="hint secret-instruction"><Prose text /></p> })
+    };
 
     let row = move |(secret, keep): (SecretName, Keep)| {
         let which = format!("{} for {}", secret.name, secret.origin);
@@ -89,6 +97,7 @@ fn Contents() -> impl IntoView {
                 <span class="field-label">"Value"</span>
                 <input node_ref=value_field type="password" autocomplete="off" required bind:value=value />
             </label>
+            {instruction}
             <Remember remembers />
             {move || problem.get().map(|text: String| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
             <div class="dialog-actions">

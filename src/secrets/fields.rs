@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use leptos::prelude::*;
 use planwire_engine::http::SecretName;
 
-use super::{Keep, SecretStore, use_secrets};
+use super::{Instructions, Keep, SecretStore, store::instruction_for, use_secrets};
+use crate::ui::Prose;
 
 /// What is typed into [`SecretFields`]. Call [`Self::keep`] when their form is submitted.
 #[derive(Clone, Copy)]
@@ -14,11 +15,31 @@ pub struct SecretAnswers {
     needed: Signal<Vec<SecretName>>,
     typed: RwSignal<HashMap<SecretName, String>>,
     remembers: RwSignal<bool>,
+    instructions: Signal<Instructions>,
+    is_optional: bool,
 }
 
 impl SecretAnswers {
     pub fn new(needed: impl Into<Signal<Vec<SecretName>>>) -> Self {
-        Self { store: use_secrets(), needed: needed.into(), typed: RwSignal::default(), remembers: RwSignal::default() }
+        let (store, typed, remembers) = (use_secrets(), RwSignal::default(), RwSignal::default());
+        Self {
+            store,
+            needed: needed.into(),
+            typed,
+            remembers,
+            instructions: store.instructions.into(),
+            is_optional: false,
+        }
+    }
+
+    /// For an API that is not in the catalog yet. Its fields may stay empty, since a run asks again.
+    pub fn ahead_of_need(self, instructions: Signal<Instructions>) -> Self {
+        Self { instructions, is_optional: true, ..self }
+    }
+
+    /// Whether anything is typed. Tracked.
+    pub fn has_any(self) -> bool {
+        self.needed.read().iter().any(|secret| self.typed.read().get(secret).is_some_and(|value| !value.is_empty()))
     }
 
     /// Moves the typed values into the store.
@@ -37,10 +58,14 @@ impl SecretAnswers {
 /// A secret that has a value gets a field too, so that a wrong one can be replaced on the spot.
 #[component]
 pub fn SecretFields(answers: SecretAnswers) -> impl IntoView {
-    let SecretAnswers { store, needed, typed, remembers } = answers;
+    let SecretAnswers { store, needed, typed, remembers, instructions, is_optional } = answers;
     let field = move |secret: SecretName| {
-        let (label, hint) = (format!("Secret {}", secret.name), format!("Sent only to {}.", secret.origin));
+        let (label, reach) = (format!("Secret {}", secret.name), format!("Sent only to {}.", secret.origin));
         let secret = StoredValue::new(secret);
+        let instruction = move || {
+            let text = instruction_for(&instructions.read(), &secret.read_value())?;
+            Some(view! { <span class="hint secret-instruction"><Prose text /></span> })
+        };
         let is_held = move || store.has(&secret.read_value());
         view! {
             <label class="field">
@@ -48,16 +73,21 @@ pub fn SecretFields(answers: SecretAnswers) -> impl IntoView {
                 <input
                     type="password"
                     autocomplete="off"
-                    required=move || !is_held()
-                    placeholder=move || is_held().then_some("Leave empty to use the value given before")
+                    required=move || !is_held() && !is_optional
+                    placeholder=move || match is_held() {
+                        true => Some("Leave empty to use the value given before"),
+                        false => is_optional.then_some("Enter it now, or when you first run"),
+                    }
                     prop:value=move || typed.read().get(&*secret.read_value()).cloned().unwrap_or_default()
                     on:input=move |event| _ = typed.write().insert(secret.get_value(), event_target_value(&event))
                 />
-                <span class="hint">{hint}</span>
+                {instruction}
+                <span class="hint">{reach}</span>
             </label>
         }
     };
-    let is_asking = move || !typed.read().is_empty() || !needed.read().iter().all(|secret| store.has(secret));
+    let is_asking =
+        move || !typed.read().is_empty() || !(is_optional || needed.read().iter().all(|secret| store.has(secret)));
     view! {
         <For each=move || needed.get() key=SecretName::clone children=field />
         <Show when=is_asking>

@@ -6,4 +6,4 @@ mod store;
 
 pub use dialog::SecretsDialog;
 pub use fields::{SecretAnswers, SecretFields};
-pub use store::{Keep, SecretStore, use_secrets};
+pub use store::{Instructions, Keep, SecretStore, use_secrets};

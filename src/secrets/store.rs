@@ -52,6 +52,13 @@ fn key(SecretName { name, origin }: &SecretName) -> String {
     format!("{KEY_PREFIX}{origin} {name}")
 }
 
+/// What to enter for each secret, as the description of its API has it.
+pub type Instructions = Vec<(SecretName, String)>;
+
+pub(super) fn instruction_for(instructions: &Instructions, secret: &SecretName) -> Option<String> {
+    instructions.iter().find(|(own, _)| own == secret).map(|(_, text)| text.clone())
+}
+
 struct Held {
     value: String,
     keep: Keep,
@@ -61,6 +68,8 @@ struct Held {
 pub struct SecretStore {
     held: RwSignal<BTreeMap<SecretName, Held>>,
     pub shows_dialog: RwSignal<bool>,
+    /// The catalog keeps these current.
+    pub instructions: RwSignal<Instructions>,
 }
 
 pub fn use_secrets() -> SecretStore {
@@ -70,7 +79,7 @@ pub fn use_secrets() -> SecretStore {
 impl SecretStore {
     pub fn restore() -> Self {
         let held = RwSignal::new(Keep::Device.stored().into_iter().chain(Keep::Tab.stored()).collect());
-        let store = Self { held, shows_dialog: RwSignal::new(false) };
+        let store = Self { held, shows_dialog: RwSignal::new(false), instructions: RwSignal::default() };
         window_event_listener(ev::storage, move |_| store.follow_other_tabs());
         store
     }

@@ -30,6 +30,11 @@ pub struct Credential {
 }
 
 impl Credential {
+    /// What an import's notes say about it.
+    pub fn note(&self) -> String {
+        format!("The secret `{}` is {}.", self.secret, self.meaning)
+    }
+
     /// What to enter for the secret, in sentences.
     pub fn instructions(&self) -> String {
         let mut letters = self.meaning.chars();

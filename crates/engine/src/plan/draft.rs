@@ -9,6 +9,7 @@ use super::{
 use crate::{
     bare,
     check::check,
+    control::Pages,
     diagnostic::has_errors,
     document::{Document, OUTPUT_ID},
     edit::{Edit, EditError},
@@ -55,10 +56,15 @@ fn drafted(label: &Label, Sketch { mut steps, .. }: Sketch, task: &str, catalog:
     if steps.iter().all(|step| step["name"] == OUTPUT_ID) {
         return Outcome::failed(PlanError::Impossible("a tool whose name or description has the task's words".into()));
     }
-    if label.is_unfinished() {
-        let writes = |name: &str| catalog.declared_tool(name).is_some_and(|tool| !tool.is_read_only());
-        for step in steps.iter_mut().filter(|step| step["name"].as_str().is_some_and(writes)) {
+    for step in &mut steps {
+        let Some(tool) = step["name"].as_str().and_then(|name| catalog.declared_tool(name)) else { continue };
+        if label.is_unfinished() && !tool.is_read_only() {
             step["approve"] = true.into();
+        }
+        // A size from the task, as in "the first 3", is how many items it wants, and not how many at a time.
+        let is_given = |size: &str| step["args"].get(size).is_some();
+        if catalog.paging_of(tool).is_some_and(|paging| paging.size_argument().is_some_and(is_given)) {
+            step[Pages::KEY] = Pages::ONE.into();
         }
     }
     let landed = bare::from_steps(steps, catalog).map_err(EditError::from);

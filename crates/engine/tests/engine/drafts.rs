@@ -175,3 +175,11 @@ fn a_small_models_values_are_held_against_the_task_too() {
         assert_held_back(&planned(task, reply), task);
     }
 }
+
+#[test]
+fn a_list_is_read_whole_unless_the_task_says_how_much_of_it() {
+    let first_step = |task| steps(&draft(task, &library())).remove(0);
+    assert_eq!(first_step("List the loans")["pages"], "all");
+    let some = first_step("List the first 3 loans");
+    assert_eq!((&some["pages"], &some["args"]), (&json!("one"), &json!({"limit": 3})));
+}

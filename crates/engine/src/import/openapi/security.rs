@@ -192,6 +192,6 @@ impl<'a> Importer<'a> {
             Place::Basic => arguments.basic_auth = Some(placeholder),
             Place::Bearer | Place::OAuth => arguments.fill_header("Authorization", format!("Bearer {placeholder}")),
         }
-        self.notes.insert(format!("The secret `{secret}` is {}.", place.meaning()));
+        self.notes.insert(Credential { secret: secret.to_owned(), meaning: place.meaning(), advice: None }.note());
     }
 }
