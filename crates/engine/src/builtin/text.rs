@@ -22,7 +22,11 @@ pub(super) fn list_to_text(args: Args<'_>) -> Outcome {
 }
 
 pub(super) fn parse_json(args: Args<'_>) -> Outcome {
-    crate::load::read_value(args.text("text")?).map_err(|error| format!("`text` is not JSON. {error}"))
+    match args.value("text")? {
+        // A file that a tool fetched has been read already if it held JSON, which nobody can know before the run.
+        read @ (Value::Object(_) | Value::Array(_)) => Ok(read.clone()),
+        _ => crate::load::read_value(args.text("text")?).map_err(|error| format!("`text` is not JSON. {error}")),
+    }
 }
 
 pub(super) fn delimiter(args: Args<'_>) -> Outcome<Option<u8>> {

@@ -233,7 +233,12 @@ impl<'a> Dialogue<'a> {
                 return true;
             }
             (Ok(Answer::Inquiries(inquiries)), _) if self.search_rounds < MOST_SEARCH_ROUNDS => {
-                self.inquire(&reply, inquiries, "Now answer with the whole plan.").await;
+                self.inquire(
+                    &reply,
+                    inquiries,
+                    "Now answer with the whole plan or, if no tool does what is needed, with impossible(…).",
+                )
+                .await;
                 return true;
             }
             (Ok(Answer::Inquiries(_)), _) => Some(self.reject(attempt, too_late("There can be no more searches."))),

@@ -105,9 +105,10 @@ fn is_slip(written: &str, meant: &str) -> bool {
     written == meant || (is_near && !is_made_plural)
 }
 
-/// `"3"` for `3`, `"Celsius"` for `"celsius"`, or `"a"` for `["a"]`.
+/// `"3"` for `3`, `"Celsius"` for `"celsius"`, or `"a"` for `["a"]`. `false` says "none", and never names anything.
 fn is_same_value(written: &Value, meant: &Value) -> bool {
-    as_text(written).eq_ignore_ascii_case(&as_text(meant))
-        || (meant.as_array().is_some_and(|list| list.as_slice() == std::slice::from_ref(written))
-            && !as_text(written).contains(','))
+    let is_listed = meant.as_array().is_some_and(|list| list.as_slice() == std::slice::from_ref(written));
+    !written.is_boolean()
+        && !written.is_null()
+        && (as_text(written).eq_ignore_ascii_case(&as_text(meant)) || (is_listed && !as_text(written).contains(',')))
 }

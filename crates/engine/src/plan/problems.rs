@@ -20,7 +20,9 @@ const ELEMENT_ADVICE: &str = "The element of a loop can be read only in the argu
 pub(super) fn lines(plan: &Plan, in_calls: bool) -> Option<Vec<String>> {
     let problems: Vec<&Diagnostic> = plan.diagnostics.iter().filter(|found| is_in_steps(found)).collect();
     problems.iter().find(|problem| problem.is_error())?;
-    Some(problems.into_iter().map(|problem| line(problem, &plan.document, in_calls)).collect())
+    // To be rid of this warning a model makes up a fallback, and a run that should have failed goes on with it.
+    let told = problems.into_iter().filter(|problem| problem.is_error() || problem.code != "optional_into_required");
+    Some(told.map(|problem| line(problem, &plan.document, in_calls)).collect())
 }
 
 /// Steps are numbered, because the model has not seen the ids that repeated calls were given.

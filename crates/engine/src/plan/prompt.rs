@@ -11,7 +11,8 @@ const LONGEST_ECHO: usize = 400;
 const MOST_CATALOG_EXAMPLES: usize = 3;
 
 const JSON_EXTRAS: &str = r#"- A step may have "when": {"left": "source: a.output.count", "op": ">", "right": 0}, or "for_each": "source: a.output.list" with the element as "source: item.output"."#;
-const PAGING: &str = "- A tool marked [paged] gives all its items, however many, if you leave out its page, offset or cursor. A limit is only the size of a page: for the first few items, give the first page too.";
+const PAGING: &str = "- A tool marked [paged] gives all its items, however many, if you leave out its page, offset or cursor. Its limit is then only the size of a page.";
+const ONE_PAGE: &str = r#"- For just the first n items, write `f(limit=n) with pages="one"`."#;
 const REFUSING: &str = "- If the tools cannot do some part of the task, never plan just the rest: answer with one call of impossible(missing: string), saying which tool is missing.";
 const LOOKING: &str = "- If you need to see data before you can plan, answer with calls that only read, and then a call of show(). You get their results, and answer again.";
 const CHANGING: &str = "Answer with the whole new plan. Its calls run in the order of its lines. Copy every call that is not to change exactly, with its name, its condition, its loop and its options. A condition or loop that you leave out is removed.";
@@ -40,9 +41,11 @@ impl Prompter<'_> {
             (rules, examples.to_owned())
         };
         let built_ins = self.built_ins();
+        let has_paged = self.catalog.tools().iter().any(|tool| tool.paging().is_some());
         let extras = [
             (!self.speaks_calls(), JSON_EXTRAS),
-            (self.catalog.tools().iter().any(|tool| self.catalog.paging_of(tool).is_some()), PAGING),
+            (has_paged, PAGING),
+            (has_paged && self.speaks_calls(), ONE_PAGE),
             (true, REFUSING),
             (self.options.lookups.is_some(), LOOKING),
             (true, built_ins.as_str()),

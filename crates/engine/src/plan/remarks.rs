@@ -3,12 +3,17 @@
 use indexmap::IndexSet;
 
 use super::{Outcome, read};
-use crate::model::excerpt;
+use crate::{
+    control::Pages,
+    document::{Document, Step},
+    model::excerpt,
+};
 
 const LONGEST_REMARK: usize = 600;
 
 impl Outcome {
-    /// What the model wrote beside its calls, which may say that it left something out, and whether a run needs a model.
+    /// What the model wrote beside its calls, which may say that it left something out, whether a run needs a model,
+    /// and where a list is longer than it looks.
     pub fn remarks(&self) -> Vec<String> {
         let Some(plan) = &self.plan else { return Vec::new() };
         // A note counts even if a repair of the plan does not say it again.
@@ -26,6 +31,15 @@ impl Outcome {
                 )
             }),
         ];
-        remarks.into_iter().flatten().collect()
+        let sizes = plan.document.steps().iter().filter_map(|step| mistakable_size(step, &plan.document));
+        remarks.into_iter().flatten().chain(sizes).collect()
     }
+}
+
+/// `limit=5` looks like "the first five".
+fn mistakable_size(step: &Step, document: &Document) -> Option<String> {
+    let paging = document.tool(step.name())?.paging().filter(|_| step.json()[Pages::KEY] == Pages::ALL)?;
+    let name = paging.size_argument()?;
+    let size = step.args().get(name)?;
+    Some(format!("`{}` gives every item. Its `{name}={size}` is only the size of each page.", step.id()))
 }

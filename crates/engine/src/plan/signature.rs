@@ -63,7 +63,7 @@ pub(super) struct Style<'s, 'a> {
 
 /// Such as `get_order(id: integer) -> Order`, with the description on a line above.
 pub(super) fn tool<'a>(tool: &'a Tool, catalog: &'a Document, style: Style<'_, 'a>) -> Written<'a> {
-    let paging = catalog.paging_of(tool);
+    let paging = tool.paging();
     let unexplained: Vec<&str> =
         paging.iter().flat_map(|it| it.arguments().into_iter().chain(it.size_argument())).collect();
     let mut writer = Writer { said: Some(style.said), unexplained: &unexplained, ..Writer::naming(style.detail) };

@@ -139,6 +139,7 @@ fn csv_and_json_are_read_as_people_save_them() {
     for text in ["{'a': 1}", "Here:\r\n```json\r\n{\"a\": 1}\r\n```\r\nDone."] {
         assert_eq!(call("parse_json", json!({"text": text})), json!({"a": 1}));
     }
+    assert_eq!(call("parse_json", json!({"text": {"a": [1]}})), json!({"a": [1]}));
     fails("parse_json", json!({"text": "Here:\n```\n{“a”: 1}\n```"}), "line 3, column 2");
 }
 

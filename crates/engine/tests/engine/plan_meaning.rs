@@ -29,6 +29,7 @@ fn catalog() -> Document {
             json!({"input_schema": object(json!({"city": text}), &["city"]), "output_schema": object(json!({"sky": text, "heat": {"type": "number"}}), &["sky", "heat"])}),
         ),
         tool("mail", "POST", json!({"input_schema": object(json!({"text": text}), &["text"])})),
+        tool("drafts", "GET", json!({"paging": {"by": "page", "arg": "page", "size": "limit"}})),
         tool("delete_drafts", "DELETE", json!({})),
     ];
     document(json!({"planwire": 1, "tools": tools, "steps": []}))
@@ -63,6 +64,7 @@ fn a_fix_that_would_choose_for_the_model_is_not_applied() {
         "all = cities()\nweather()",
         "w = weather(city=\"Rome\")\nmail(text=w)",
         "delete_draft()",
+        "parse_csv(text=\"a\", numbers=false)",
     ] {
         assert!(!complaint(reply).contains("Likely fix: Read `w[0]"), "{reply}");
     }
@@ -142,6 +144,13 @@ fn what_the_model_says_beside_its_plan_is_shown() {
 fn a_plan_that_needs_a_model_to_run_says_so() {
     let remarks = planned(&["poem = llm(prompt=\"Rhyme.\")\nmail(text=poem.text)"]).remarks();
     assert!(remarks[0].starts_with("This plan asks a model each time it runs, in `poem`."), "{remarks:?}");
+}
+
+#[test]
+fn a_limit_that_is_only_a_pages_size_is_pointed_out() {
+    let remarks = planned(&["last = drafts(limit=5)"]).remarks();
+    assert_eq!(remarks, ["`last` gives every item. Its `limit=5` is only the size of each page."]);
+    assert_eq!(planned(&["last = drafts(limit=5) with pages=\"one\""]).remarks(), [""; 0]);
 }
 
 /// Reasons for 5,000 tokens, in the way given, and without end at a low temperature. It cannot be told not to.
