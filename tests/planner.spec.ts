@@ -105,6 +105,18 @@ for (const provider of PROVIDERS) {
   }
 }
 
+test("what the model says beside its plan stays until it is dismissed", async ({ page, mock }) => {
+  const said = "No tool can send a text message.";
+  scriptModel(mock, { text: `get_weather(city="Berlin")\n${said}` });
+  await connectModel(page, mock.url);
+  await planTask(page, TASK);
+  await expect(page.getByText("Planned 1 step.")).toBeVisible();
+  await expect(page.getByText("Planned 1 step.")).toBeHidden({ timeout: 10_000 });
+  await expect(page.locator(".task-box")).toContainText(said);
+  await button(page, "Dismiss the remarks").click();
+  await expect(page.locator(".task-box")).not.toContainText(said);
+});
+
 test("the time so far shows while the server hangs", async ({ page, mock }) => {
   mock.on("POST /api/chat", () => NEVER);
   await connectModel(page, mock.url);

@@ -55,24 +55,23 @@ impl Learning {
         let instruction = text.trim().strip_prefix(document.task().unwrap_or_default().trim()).unwrap_or(&text);
         match instruction.trim() {
             "" => self.refuse("Type what to change, such as “also text me if it rains”, then press Change.".into()),
-            instruction => self.revise(instruction.to_owned(), instruction, true),
+            instruction => self.revise(instruction.to_owned(), true),
         }
     }
 
     /// `path` is a step's key, or leads into it as `each #2/send` does.
     pub fn fix(self, path: &str, error: &str, request: Option<&ShownRequest>) {
         let (document, key) = (self.editor.document_untracked(), path.split([' ', '/']).next().unwrap_or(path));
-        let Some(step) = document.step(key) else {
+        if document.step(key).is_none() {
             return self.refuse(format!("The workflow no longer has the step `{key}`."));
-        };
-        let job = format!("{} {}", step.name(), document.tool(step.name()).map_or("", |tool| tool.description()));
+        }
         self.editor.leave_to(0);
-        self.revise(fix_instruction(key, error, request), &job, false);
+        self.revise(fix_instruction(key, error, request), false);
     }
 
-    fn revise(self, instruction: String, words: &str, joins_task: bool) {
+    fn revise(self, instruction: String, joins_task: bool) {
         let Some(settings) = self.planning.model() else { return };
-        let (planning, options, (base, wide)) = (self.planning, self.planning.options(), self.planning.offering(words));
+        let (planning, options, (base, wide)) = (self.planning, self.planning.options(), self.planning.offering());
         let job = async move {
             let reviser = Reviser { host: &BrowserHost, settings: &settings, options: &options };
             let mut revision = reviser.change(&instruction, &wide, &mut |event| planning.record(event)).await?;
@@ -88,7 +87,7 @@ impl Learning {
     pub fn pass_tests(self) {
         let Some(settings) = self.planning.model() else { return };
         let (planning, options, task) = (self.planning, self.planning.options(), self.planning.task.get_untracked());
-        let ((base, wide), id) = (self.planning.offering(&task), self.editor.workflow_id.get_untracked());
+        let ((base, wide), id) = (self.planning.offering(), self.editor.workflow_id.get_untracked());
         let task = Some(task).filter(|task| base.steps().is_empty() && base.task() != Some(task));
         let reviewed = review(&base, page_url().as_ref()).ok().filter(|_| self.editor.trusted.get_untracked());
         let hosts = reviewed.map(|review| review.hosts).unwrap_or_default();

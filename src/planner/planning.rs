@@ -8,7 +8,7 @@ use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
     Document, Tool,
-    catalog::for_task,
+    catalog::{for_task, with_every_tool},
     model::ModelSettings,
     plan::{self, Attempt, Event, Lookups, Options, Outcome, Plan, PlanError},
 };
@@ -99,38 +99,46 @@ impl Planning {
         self.connection.settings.read().is_some()
     }
 
-    /// The open workflow, and the same with the catalog's tools: all for a model, which can search them, and else
-    /// those that suit these words.
-    pub fn offering(self, words: &str) -> (Document, Document) {
+    /// The open workflow, and the same with all the catalog's tools, for a model to search.
+    pub fn offering(self) -> (Document, Document) {
         let document = self.editor.document_untracked();
-        let wide = for_task(&document, &self.catalog.sources.get_untracked(), words);
+        let wide = with_every_tool(&document, &self.catalog.sources.get_untracked());
         (document, wide)
+    }
+
+    /// What to plan `task` with. A draft has no use for tools that share no words with it.
+    fn catalog_for(self, task: &str) -> Document {
+        match untrack(|| self.has_model()) {
+            true => self.offering().1,
+            false => for_task(&self.editor.document_untracked(), &self.catalog.sources.get_untracked(), task),
+        }
     }
 
     /// Takes a saved plan for the task if there is one. Planning a workflow's own task again asks for something new.
     pub fn start(self) {
         let (task, open_id) = (self.task.get_untracked(), self.editor.workflow_id.get_untracked());
-        let (document, catalog) = self.offering(&task);
+        let (document, catalog) = (self.editor.document_untracked(), self.catalog_for(&task));
         if task.trim().is_empty() || (document.task() == Some(task.trim()) && !document.steps().is_empty()) {
             return self.start_afresh(task, catalog);
         }
         let search = async move { (saved::find(&task, &catalog, &open_id).await, task, catalog) };
         self.run(search, move |(found, task, catalog)| match found {
-            Some((title, plan)) => self.reuse(&title, &plan, task),
+            Some((title, plan)) => self.reuse(&title, plan, task),
             None => self.start_afresh(task, catalog),
         });
     }
 
-    fn reuse(self, title: &str, plan: &Plan, task: String) {
-        if !self.land(plan) {
+    fn reuse(self, title: &str, plan: Plan, task: String) {
+        if !self.land(&plan) {
             return;
         }
+        self.remarks.set(Outcome { plan: Some(plan), failure: None, attempts: Vec::new() }.remarks());
         self.editor.distrust_if_it_may_disclose();
         let id = self.editor.workflow_id.get_untracked();
         let text = format!("Reused the plan of “{title}”, which has the same task and tools.");
         self.editor.notices.offer(Tone::Success, text, "Plan afresh", move || {
             if self.editor.workflow_id.get_untracked() == id {
-                self.start_afresh(task.clone(), self.offering(&task).1);
+                self.start_afresh(task.clone(), self.catalog_for(&task));
             }
         });
     }
@@ -259,7 +267,8 @@ impl Planning {
         }
     }
 
-    pub(super) fn finish(self, Outcome { plan, failure, attempts }: Outcome) {
+    pub(super) fn finish(self, outcome: Outcome) {
+        let (remarks, Outcome { plan, failure, attempts }) = (outcome.remarks(), outcome);
         match (plan, failure) {
             // The note on its label says all that there is to say of a draft.
             (Some(plan), _) if plan.document.field(plan::DRAFT_KEY).is_some() => _ = self.land(&plan),
@@ -271,11 +280,13 @@ impl Planning {
                         count => format!(" after {}", counted(count, "repair")),
                     };
                     self.editor.notices.show(Tone::Success, format!("Planned {steps}{repairs}. Nothing has run yet."));
+                    self.remarks.set(remarks);
                 }
             }
             (draft, Some(error @ PlanError::Model(_))) | (draft @ None, Some(error)) => self.fail(&error, draft),
             (Some(draft), Some(error)) => {
                 self.open_draft(&draft);
+                self.remarks.set(remarks);
                 self.editor.notices.show(Tone::Warning, error.to_string());
             }
             (None, None) => {}

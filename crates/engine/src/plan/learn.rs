@@ -108,8 +108,13 @@ impl Reviser<'_> {
         on_event: &mut dyn FnMut(Event),
     ) -> Result<Revision, ReviseError> {
         let outcome = self.rewrite(instruction, document, on_event).await;
+        let remarks = outcome.remarks();
         match (outcome.plan, outcome.failure) {
-            (Some(plan), None | Some(PlanError::BrokenCatalog)) => Ok(merge(document, &plan.document)?),
+            (Some(plan), None | Some(PlanError::BrokenCatalog)) => {
+                let mut revision = merge(document, &plan.document)?;
+                revision.notes.extend(remarks);
+                Ok(revision)
+            }
             (_, None | Some(PlanError::StillBroken)) => Err(ReviseError::Broken),
             (_, Some(error)) => Err(error.into()),
         }
@@ -172,6 +177,7 @@ impl Reviser<'_> {
         if document.steps().is_empty() {
             let task = document.task().into_iter().chain(instruction).collect::<Vec<_>>().join("\n");
             let outcome = plan_with(self.host, self.settings, self.options, &task, document, &mut *on_event).await;
+            version.notes = outcome.remarks();
             outcome.failure.map_or(Ok(()), Err)?;
             version.document = outcome.plan.ok_or(ReviseError::Broken)?.document;
         } else if let Some(instruction) = instruction {

@@ -204,6 +204,12 @@ fn a_call_pages_as_it_did_unless_the_model_changes_that_and_a_new_one_reads_all(
     }
 }
 
+#[test]
+fn what_the_model_writes_beside_a_change_is_told() {
+    let revision = change(&planned("w = weather()"), "w = weather()\nmail(text=w.t)\nNo tool can send a fax.".into());
+    assert!(revision.notes.iter().any(|note| note.contains("No tool can send a fax.")), "{:?}", revision.notes);
+}
+
 struct Consenting(bool);
 
 impl Examiner for Consenting {
