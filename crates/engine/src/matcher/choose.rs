@@ -6,37 +6,11 @@ use super::{
     relevance::{IN_DESCRIPTION, Relevance},
     task::Task,
     terms::likeness,
+    weights,
     wires::link,
 };
 
 const MOST_CANDIDATES: usize = 40;
-
-// The evidence for a tool. It is chosen while the sum is above zero.
-const TOOL_BIAS: f64 = -4.3;
-const FIRST_TOOL: f64 = 2.4;
-const CLAUSE_WORDS: f64 = 1.8;
-const NEW_WORDS: f64 = 0.3;
-const OVERLAP: f64 = 0.2;
-const NAME_COVERED: f64 = 0.1;
-const DESCRIPTION_COVERED: f64 = 0.2;
-const VERB_UNCLAIMED: f64 = 0.2;
-const KINSHIP: f64 = 3.1;
-/// Tools that share more than this are variants of one another, which is no better evidence.
-const CLOSE_KIN: f64 = 0.4;
-const WIREABLE: f64 = 1.9;
-const FEEDS: f64 = 1.0;
-const SENTENCE_FREE: f64 = 0.5;
-const NAME_IN_CLAUSE: f64 = 1.4;
-const OBJECT_ABSENT: f64 = -0.4;
-const TWIN: f64 = -1.1;
-const UNASKED_WRITE: f64 = -2.0;
-const CLAUSE_TAKEN: f64 = -2.1;
-const RIVAL: f64 = -0.9;
-const SMALL_CATALOG: f64 = 3.2;
-const FIELD_IN_CLAUSE: f64 = 1.0;
-const VERB_IN_CLAUSE: f64 = 0.1;
-/// How much better the wires must be against the task's order than with it, for them to decide.
-const REORDER: f64 = 0.5;
 
 pub(super) struct Choice<'p, 'a> {
     pub profile: &'p Profile<'a>,
@@ -51,12 +25,15 @@ pub(super) fn choose<'p, 'a>(task: &Task<'_>, profiles: &'p [&'p Profile<'a>]) -
     let mut open: Vec<Candidate<'_, '_>> = Vec::new();
     for tool in best_first(&overlaps, MOST_CANDIDATES) {
         let profile = profiles[tool];
-        let alone = TOOL_BIAS
-            + SMALL_CATALOG / (profiles.len() as f64).sqrt()
-            + OVERLAP * overlaps[tool]
-            + given(profile.name.len() > 1 && relevance.coverage(&profile.name[1..]) == 0.0, OBJECT_ABSENT)
-            + NAME_COVERED * relevance.coverage(&profile.name)
-            + DESCRIPTION_COVERED * relevance.coverage(&profile.description);
+        let alone = weights::TOOL_BIAS.get()
+            + weights::SMALL_CATALOG.get() / (profiles.len() as f64).sqrt()
+            + weights::OVERLAP.get() * overlaps[tool]
+            + given(
+                profile.name.len() > 1 && relevance.coverage(&profile.name[1..]) == 0.0,
+                weights::OBJECT_ABSENT.get(),
+            )
+            + weights::NAME_COVERED.get() * relevance.coverage(&profile.name)
+            + weights::DESCRIPTION_COVERED.get() * relevance.coverage(&profile.description);
         let hits = hits(task, &relevance, tool);
         open.push(Candidate { tool, profile, alone, hits, kinship: 0.0, wireable: 0.0, feeds: 0.0, twin: 0.0 });
     }
@@ -132,7 +109,7 @@ impl Candidate<'_, '_> {
             let (mut new, mut lost, mut has_verb) = (0.0, 0.0, false);
             for hit in hits {
                 let is_field = hit.weight < IN_DESCRIPTION;
-                let worth = hit.rarity * if is_field { FIELD_IN_CLAUSE } else { 1.0 };
+                let worth = hit.rarity * if is_field { weights::FIELD_IN_CLAUSE.get() } else { 1.0 };
                 new += worth * (hit.weight - claimed[hit.word]).max(0.0);
                 lost += worth * hit.weight.min(claimed[hit.word]);
                 has_verb |= hit.is_verb && claimed[hit.word] < hit.weight;
@@ -141,11 +118,14 @@ impl Candidate<'_, '_> {
             let sentence = |clause: usize| task.words[task.clauses[clause].start].sentence;
             let named =
                 hits.iter().filter(|hit| hit.weight == 1.0).count() as f64 / self.profile.name.len().max(1) as f64;
-            let score = CLAUSE_WORDS * new
-                + NAME_IN_CLAUSE * named
-                + given(chosen.iter().all(|choice| sentence(choice.clause) != sentence(clause)), SENTENCE_FREE)
-                + given(has_verb, VERB_IN_CLAUSE)
-                + given(is_taken, CLAUSE_TAKEN + RIVAL * lost / (new + lost).max(0.01));
+            let score = weights::CLAUSE_WORDS.get() * new
+                + weights::NAME_IN_CLAUSE.get() * named
+                + given(
+                    chosen.iter().all(|choice| sentence(choice.clause) != sentence(clause)),
+                    weights::SENTENCE_FREE.get(),
+                )
+                + given(has_verb, weights::VERB_IN_CLAUSE.get())
+                + given(is_taken, weights::CLAUSE_TAKEN.get() + weights::RIVAL.get() * lost / (new + lost).max(0.01));
             all_new += new;
             if new > 0.0 && score > best {
                 (best, best_clause) = (score, clause);
@@ -153,13 +133,13 @@ impl Candidate<'_, '_> {
         }
         let has_verb = self.hits.iter().any(|hit| hit.is_verb && claimed[hit.word] < hit.weight);
         let writes = self.profile.tool.is_some_and(|tool| tool.http_method().is_some() && !tool.is_read_only());
-        let verb = if has_verb { VERB_UNCLAIMED } else { given(writes, UNASKED_WRITE) };
-        let company = given(chosen.is_empty(), FIRST_TOOL)
-            + KINSHIP * self.kinship.min(CLOSE_KIN)
-            + WIREABLE * self.wireable
-            + FEEDS * self.feeds
-            + TWIN * self.twin;
-        (best + self.alone + company + NEW_WORDS * all_new.sqrt() + verb, best_clause)
+        let verb = if has_verb { weights::VERB_UNCLAIMED.get() } else { given(writes, weights::UNASKED_WRITE.get()) };
+        let company = given(chosen.is_empty(), weights::FIRST_TOOL.get())
+            + weights::KINSHIP.get() * self.kinship.min(weights::CLOSE_KIN.get())
+            + weights::WIREABLE.get() * self.wireable
+            + weights::FEEDS.get() * self.feeds
+            + weights::TWIN.get() * self.twin;
+        (best + self.alone + company + weights::NEW_WORDS.get() * all_new.sqrt() + verb, best_clause)
     }
 }
 
@@ -171,11 +151,11 @@ fn twinship(one: &Profile<'_>, other: &Profile<'_>) -> f64 {
 /// Moves a tool ahead of one that the task names earlier but that evidently needs its result.
 fn follow_wires(chosen: &mut [Choice<'_, '_>]) {
     for late in 1..chosen.len() {
-        let (mut gain, mut best) = (0.0, (REORDER, late));
+        let (mut gain, mut best) = (0.0, (weights::REORDER.get(), late));
         for early in (0..late).rev() {
             let (first, second) = (&chosen[early], &chosen[late]);
             gain += link(second.profile, first.profile) - link(first.profile, second.profile);
-            let worth = gain + given(first.clause == second.clause, REORDER);
+            let worth = gain + given(first.clause == second.clause, weights::REORDER.get());
             if worth > best.0 {
                 best = (worth, early);
             }

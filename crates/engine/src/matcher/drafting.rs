@@ -12,6 +12,7 @@ use super::{
     profile::{Port, Profile},
     task::Task,
     terms::{Term, has_any, shared, terms},
+    weights,
     wires::{Source, assign},
 };
 use crate::{
@@ -21,9 +22,6 @@ use crate::{
     schema::Kind,
 };
 
-// What an evident literal counts for against a wire.
-const LITERAL_FOUND: f64 = 1.1;
-const LITERAL_EVIDENCE: f64 = 0.7;
 const TELLING: &str = "send email mail message notify post publish write save summarize comment";
 const MOST_STEPS: usize = 100;
 
@@ -58,7 +56,7 @@ impl<'p, 'a> Drafter<'p, 'a> {
         let mut literals = self.reader.literals(choice);
         let mut against = vec![0.0; inputs.len()];
         for literal in &literals {
-            against[literal.input] = LITERAL_FOUND + LITERAL_EVIDENCE * literal.evidence;
+            against[literal.input] = weights::LITERAL_FOUND.get() + weights::LITERAL_EVIDENCE.get() * literal.evidence;
         }
         let mut args = self.wire(inputs, &against);
         literals.retain(|literal| is_blank(&inputs[literal.input], &args));

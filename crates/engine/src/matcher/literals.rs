@@ -13,6 +13,7 @@ use super::{
     profile::Port,
     task::Task,
     terms::{Term, has_any, is_among, terms},
+    weights,
 };
 use crate::{
     Document,
@@ -23,31 +24,6 @@ use crate::{
 /// How many words away an argument's own word still speaks for a value.
 const REACH: usize = 5;
 const MOST_VALUES: usize = 20;
-
-// The evidence for a literal. It is filled in when the sum is above zero.
-const LITERAL_BIAS: f64 = -2.6;
-const NAME_NEARBY: f64 = 2.3;
-const DESCRIPTION_NEARBY: f64 = 1.2;
-const WORD_BEFORE: f64 = 1.6;
-const FADING: f64 = 0.8;
-const OWN_CLAUSE: f64 = 0.4;
-const OWN_SENTENCE: f64 = 0.8;
-const LATER_SENTENCE: f64 = -1.1;
-const IS_REQUIRED: f64 = 0.6;
-const USED_ALIKE: f64 = 0.5;
-const USED_OTHERWISE: f64 = -1.7;
-const A_NUMBER: f64 = 1.5;
-const A_QUOTE: f64 = 0.4;
-const A_NAME: f64 = 0.1;
-const A_CODE: f64 = 0.3;
-const NUMBER_AS_TEXT: f64 = -1.5;
-const FORM_EXPECTED: f64 = 1.2;
-const FORM_DECLARED: f64 = 1.7;
-const AN_EXAMPLE: f64 = 1.1;
-const A_CHOICE: f64 = 2.5;
-const A_LIST: f64 = 0.7;
-const NO_LIST: f64 = -1.1;
-const IN_ORDER: f64 = 0.4;
 
 /// The values for one argument: several where the task lists them and the argument takes one.
 pub(super) struct Literal {
@@ -72,7 +48,7 @@ impl Reader<'_> {
         let mut open = Vec::new();
         for (input, port) in inputs.iter().enumerate() {
             self.offer(port, &mut |values, words, form| {
-                let order = IN_ORDER * words.start as f64 / self.task.words.len() as f64
+                let order = weights::IN_ORDER.get() * words.start as f64 / self.task.words.len() as f64
                     * (input as f64 / inputs.len() as f64 - 1.0);
                 let evidence = form + order + self.placement(port, &words, choice.clause);
                 // In "place an order", "place" names the tool and not the status `placed`.
@@ -111,13 +87,13 @@ impl Reader<'_> {
         let is_list = port.kind == Some(Kind::Array);
         let element = if is_list { port.schema.items().unwrap_or(Schema::ANY) } else { port.schema };
         let mut offer = |values: Vec<Value>, words, evidence| {
-            let several = given(is_list, if values.len() > 1 { A_LIST } else { NO_LIST });
+            let several = given(is_list, if values.len() > 1 { weights::A_LIST.get() } else { weights::NO_LIST.get() });
             offer(if is_list { vec![values.into()] } else { values }, words, evidence + several);
         };
         let choices = element.choices();
         if !choices.is_empty() {
             if let Some((values, words)) = self.named(&choices).or_else(|| self.counted(port, &choices)) {
-                offer(values, words, A_CHOICE);
+                offer(values, words, weights::A_CHOICE.get());
             }
             return;
         }
@@ -126,7 +102,7 @@ impl Reader<'_> {
             && let Some((mut values, words)) = self.named(&Vec::from_iter(&examples(port)))
         {
             values.truncate(if is_list { MOST_VALUES } else { 1 });
-            offer(values, words, AN_EXAMPLE);
+            offer(values, words, weights::AN_EXAMPLE.get());
         }
         let expected = Expected::of(port);
         for (index, first) in self.mentions.iter().enumerate() {
@@ -212,11 +188,12 @@ impl Reader<'_> {
             let side = if word.clause != first.clause {
                 0.3
             } else if index < words.start {
-                WORD_BEFORE
+                weights::WORD_BEFORE.get()
             } else {
                 1.0
             };
-            let nearness = given(word.sentence == first.sentence, side / (1.0 + FADING * (distance - 1) as f64));
+            let nearness =
+                given(word.sentence == first.sentence, side / (1.0 + weights::FADING.get() * (distance - 1) as f64));
             for term in &word.terms {
                 name += given(port.name.contains(term), nearness / (port.name.len() as f64).sqrt());
                 description =
@@ -225,14 +202,16 @@ impl Reader<'_> {
         }
         let takers = self.used.iter().filter(|(used, _)| overlap(used, words));
         let alike = takers.map(|(_, taker)| super::terms::likeness(taker, &port.all)).reduce(f64::max);
-        LITERAL_BIAS
-            + NAME_NEARBY * name.min(1.2)
-            + DESCRIPTION_NEARBY * description
-            + given(first.clause == clause, OWN_CLAUSE)
-            + given(first.sentence == own.sentence, OWN_SENTENCE)
-            + given(first.sentence > own.sentence, LATER_SENTENCE)
-            + given(port.is_required, IS_REQUIRED)
-            + alike.map_or(0.0, |alike| USED_OTHERWISE + (USED_ALIKE - USED_OTHERWISE) * alike)
+        weights::LITERAL_BIAS.get()
+            + weights::NAME_NEARBY.get() * name.min(1.2)
+            + weights::DESCRIPTION_NEARBY.get() * description
+            + given(first.clause == clause, weights::OWN_CLAUSE.get())
+            + given(first.sentence == own.sentence, weights::OWN_SENTENCE.get())
+            + given(first.sentence > own.sentence, weights::LATER_SENTENCE.get())
+            + given(port.is_required, weights::IS_REQUIRED.get())
+            + alike.map_or(0.0, |alike| {
+                weights::USED_OTHERWISE.get() + (weights::USED_ALIKE.get() - weights::USED_OTHERWISE.get()) * alike
+            })
     }
 }
 
@@ -306,23 +285,30 @@ impl Expected {
                     f64::from(is_money) * if self.is_money { 1.0 } else { -1.0 } + given(is_year && self.is_year, 1.0);
                 let number = if value.fract() == 0.0 { Value::from(value as i64) } else { value.into() };
                 let fits = kind != Some(Kind::Integer) || number.is_i64();
-                return fits.then_some((number, A_NUMBER + FORM_EXPECTED * (expected + direction)));
+                return fits.then_some((
+                    number,
+                    weights::A_NUMBER.get() + weights::FORM_EXPECTED.get() * (expected + direction),
+                ));
             }
             (_, Some(kind)) if kind != Kind::String => return None,
-            (form, _) if self.strict == Some(form) => FORM_DECLARED,
-            (Form::Date, _) if self.takes_date || self.strict == Some(Form::Time) => FORM_EXPECTED,
-            (Form::Date | Form::Time, _) => NUMBER_AS_TEXT,
+            (form, _) if self.strict == Some(form) => weights::FORM_DECLARED.get(),
+            (Form::Date, _) if self.takes_date || self.strict == Some(Form::Time) => weights::FORM_EXPECTED.get(),
+            (Form::Date | Form::Time, _) => weights::NUMBER_AS_TEXT.get(),
             _ if self.strict.is_some() => return None,
-            (Form::Email | Form::Url, _) => given(self.is_end, FORM_EXPECTED),
-            (Form::Quoted, _) => A_QUOTE + given(self.is_name || self.is_code, FORM_EXPECTED / 2.0),
+            (Form::Email | Form::Url, _) => given(self.is_end, weights::FORM_EXPECTED.get()),
+            (Form::Quoted, _) => {
+                weights::A_QUOTE.get() + given(self.is_name || self.is_code, weights::FORM_EXPECTED.get() / 2.0)
+            }
             (Form::Name, _) => {
                 let is_place = is_among(before, "in at to from for near of");
-                A_NAME + given(self.is_place && is_place, FORM_EXPECTED) + given(self.is_name, FORM_EXPECTED / 2.0)
-                    - given(self.is_code, FORM_EXPECTED)
+                weights::A_NAME.get()
+                    + given(self.is_place && is_place, weights::FORM_EXPECTED.get())
+                    + given(self.is_name, weights::FORM_EXPECTED.get() / 2.0)
+                    - given(self.is_code, weights::FORM_EXPECTED.get())
             }
-            (Form::Code, _) => A_CODE + given(self.is_code, FORM_EXPECTED),
-            (Form::Number(_), _) => NUMBER_AS_TEXT + given(self.is_code, FORM_EXPECTED),
+            (Form::Code, _) => weights::A_CODE.get() + given(self.is_code, weights::FORM_EXPECTED.get()),
+            (Form::Number(_), _) => weights::NUMBER_AS_TEXT.get() + given(self.is_code, weights::FORM_EXPECTED.get()),
         };
-        Some((escape(&mention.text).into(), evidence + FORM_EXPECTED * direction))
+        Some((escape(&mention.text).into(), evidence + weights::FORM_EXPECTED.get() * direction))
     }
 }

@@ -16,6 +16,10 @@ mod relevance;
 mod sources;
 mod task;
 mod terms;
+#[cfg(feature = "fit")]
+pub mod weights;
+#[cfg(not(feature = "fit"))]
+mod weights;
 mod wires;
 
 use serde_json::Value;
@@ -53,6 +57,12 @@ pub(crate) fn sketch(task: &str, catalog: &Document) -> Sketch {
     let profiles: Vec<Profile<'_>> = catalog.tools().iter().map(|tool| Profile::of_tool(tool, Some(catalog))).collect();
     let task = negation::read_with_negations(task, catalog);
     drafting::steps_for(&task, &choose::choose(&task, &Vec::from_iter(&profiles)), catalog)
+}
+
+/// Whether any tool's name has a word of the task.
+pub(crate) fn has_related_tool(task: &str, catalog: &Document) -> bool {
+    let said: Vec<terms::Term> = Task::read(task).words.into_iter().flat_map(|word| word.terms).collect();
+    catalog.tools().iter().any(|tool| terms::shared(&terms::terms(tool.name()), &said) > 0.0)
 }
 
 /// The places in `tools` of those that best suit the task, best first. Tools that have nothing to do with it are left

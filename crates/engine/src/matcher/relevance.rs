@@ -2,7 +2,7 @@
 
 use crate::sort::Sort;
 
-use super::{best_first, profile::Profile, task::Task, terms::Term, wires::link};
+use super::{best_first, profile::Profile, task::Task, terms::Term, weights, wires::link};
 
 // What a term counts for, by where the tool has it. In the tool's name it counts for 1.
 pub(super) const IN_DESCRIPTION: f64 = 0.7;
@@ -14,11 +14,6 @@ const UNSEEN_TOOLS: f64 = 20.0;
 /// The rarity assumed of a term that the task lacks.
 const MISSING_TERM: f64 = 0.6;
 const LENGTH_DAMPING: f64 = 0.025;
-const LIST_NAME: f64 = 0.4;
-const LIST_DESCRIPTION: f64 = 0.2;
-const LIST_KINSHIP: f64 = 2.0;
-const LIST_LINK: f64 = 0.5;
-const LIST_NEW: f64 = 1.5;
 /// The best tools draw others in, by the words that they share and the wires that they could have.
 const LEADERS: usize = 4;
 const MOST_RERANKED: usize = 250;
@@ -100,8 +95,8 @@ impl<'p, 'a> Relevance<'p, 'a> {
     pub fn shortlist(&self, most: usize) -> Vec<usize> {
         let alone = |(tool, profile): (usize, &&Profile<'_>)| {
             self.overlap(tool)
-                + LIST_NAME * self.coverage(&profile.name)
-                + LIST_DESCRIPTION * self.coverage(&profile.description)
+                + weights::LIST_NAME.get() * self.coverage(&profile.name)
+                + weights::LIST_DESCRIPTION.get() * self.coverage(&profile.description)
         };
         let alone: Vec<f64> = self.profiles.iter().enumerate().map(alone).collect();
         let candidates = best_first(&alone, most.max(MOST_RERANKED));
@@ -116,7 +111,7 @@ impl<'p, 'a> Relevance<'p, 'a> {
             let score = |&tool: &usize| {
                 let new = |&(place, weight): &(usize, f64)| self.rarity[place] * (weight - covered[place]).max(0.0);
                 let new: f64 = self.hits[tool].iter().map(new).sum();
-                super::given(!list.contains(&tool), alone[tool] + support[tool] + LIST_NEW * new)
+                super::given(!list.contains(&tool), alone[tool] + support[tool] + weights::LIST_NEW.get() * new)
             };
             let Some(&place) = best_first(&Vec::from_iter(candidates.iter().map(score)), 1).first() else { break };
             let best = candidates[place];
@@ -126,7 +121,8 @@ impl<'p, 'a> Relevance<'p, 'a> {
                 let (kinship, leader) = (Relevance::kinship(&rivals, place), self.profiles[best]);
                 for (&tool, kinship) in candidates.iter().zip(kinship) {
                     let wired = link(leader, self.profiles[tool]).max(link(self.profiles[tool], leader));
-                    support[tool] += (LIST_KINSHIP * kinship + LIST_LINK * wired) / (list.len() as f64).sqrt();
+                    support[tool] += (weights::LIST_KINSHIP.get() * kinship + weights::LIST_LINK.get() * wired)
+                        / (list.len() as f64).sqrt();
                 }
             }
         }

@@ -54,7 +54,11 @@ pub(super) async fn fill_draft(mut dialogue: Dialogue<'_>, task: &str, catalog: 
 fn drafted(label: &Label, Sketch { mut steps, .. }: Sketch, task: &str, catalog: &Document) -> Outcome {
     let mut document = catalog.clone();
     if steps.iter().all(|step| step["name"] == OUTPUT_ID) {
-        return Outcome::failed(PlanError::Impossible("a tool whose name or description has the task's words".into()));
+        // That matching found no tool does not show that there is none.
+        return Outcome::failed(match matcher::has_related_tool(task, catalog) {
+            true => PlanError::NoDraft,
+            false => PlanError::Impossible("a tool whose name or description has the task's words".into()),
+        });
     }
     for step in &mut steps {
         let Some(tool) = step["name"].as_str().and_then(|name| catalog.declared_tool(name)) else { continue };

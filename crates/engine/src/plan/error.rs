@@ -22,6 +22,10 @@ pub enum PlanError {
     Impossible(String),
     #[error("The draft has {0} {noun} to fill in.", noun = if *.0 == 1 { "blank" } else { "blanks" })]
     HasBlanks(usize),
+    #[error(
+        "The task's words single out no tool. Name the tool's action and object, or plan with a model that writes the steps."
+    )]
+    NoDraft,
     /// Holds the parts of the task that the draft does not use. Its [`Label`](crate::matcher::Label) says more.
     #[error("The draft is unfinished: {}. Correct it, or plan with a model that writes the steps.", shortfall(.0))]
     Unfinished(Vec<String>),

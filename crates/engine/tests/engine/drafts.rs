@@ -44,6 +44,8 @@ paths:
       operationId: deleteNotices
       summary: Delete notices. Without ids, all are deleted.
       parameters: [{name: ids, in: query, schema: {type: array, items: {type: string}}}]
+  /shelves/{shelfId}:
+    delete: {operationId: deleteShelf, summary: Delete a shelf}
   /branches/blocked:
     get: {operationId: branchListBlocks, summary: List readers blocked by the branch}
 "##;
@@ -129,6 +131,7 @@ fn what_no_words_account_for_is_doubted() {
         ("Delete 3 loans", "is a guess"),
         ("List the loans for 2027-01-05", "is a guess"),
         ("Delete the notices", "not told what to act on"),
+        ("Delete the shelf 'Sea Stories'", "is a guess"),
         ("List the branches", "may not ask for"),
     ] {
         let outcome = draft(task, &library());
@@ -182,4 +185,10 @@ fn a_list_is_read_whole_unless_the_task_says_how_much_of_it() {
     assert_eq!(first_step("List the loans")["pages"], "all");
     let some = first_step("List the first 3 loans");
     assert_eq!((&some["pages"], &some["args"]), (&json!("one"), &json!({"limit": 3})));
+}
+
+#[test]
+fn a_task_is_not_called_impossible_while_a_tool_has_its_words() {
+    assert_eq!(draft("Do not get the weather in Rome", &samples()).failure, Some(PlanError::NoDraft));
+    assert!(matches!(draft("Knit mittens", &samples()).failure, Some(PlanError::Impossible(_))));
 }

@@ -100,6 +100,9 @@ impl<'a> Purpose<'a> {
         let rest = phrase.take_while(|word| (is_noun(word) && !is_participle(word)) || *word == "s");
         let described = rest.filter(is_noun).last().or(first);
         let asked = terms(word);
-        named.into_iter().chain(described).any(|noun| term(noun) == asked.last().copied())
+        // "Org" is short for "organization".
+        let is_short_for =
+            |noun: &str| word.len() >= 3 && noun.len() > word.len() + 3 && noun.starts_with(word.trim_end_matches('s'));
+        named.into_iter().chain(described).any(|noun| term(noun) == asked.last().copied() || is_short_for(noun))
     }
 }

@@ -41,7 +41,8 @@ impl Ledger<'_> {
         }
         let is_noun = |at: &usize| self.uses[*at] == Use::Meaning && !task.words[*at].terms.is_empty();
         let ends_phrase = |at: usize| is_among(task.lower(at), PREPOSITIONS) || is_among(task.lower(at), "that which");
-        let phrase = said.clone().take_while(|&at| !ends_phrase(at)).filter(|&at| task.lower(at) != "id");
+        let phrase = said.clone().take_while(|&at| !ends_phrase(at));
+        let phrase = phrase.filter(|&at| task.lower(at) != "id" && !is_participle(task.lower(at)));
         let Some(object) = phrase.filter(is_noun).last() else {
             let is_told = call.filled().next().is_some() || !purpose.only_reads();
             return is_told || said.any(|at| purpose.has_object(task.lower(at)));

@@ -123,6 +123,11 @@ impl Ledger<'_> {
         }
         let start = self.start_of_list(words.start);
         let label = (0..start).rev().find(|&at| !is_filler(task, at));
+        // Something that the task calls by name has an id that the task does not give.
+        let is_name = !task.quote(words).contains(|character: char| character.is_ascii_digit());
+        if is_name && has_any(&port.name, "id") && !has_any(&port.description, "name") {
+            return label.is_some_and(|at| has_any(&task.words[at].terms, "id"));
+        }
         if let Some(leads) = leads_of(port) {
             return is_among(task.lower(self.lead_in(start)), leads) || label.is_some_and(names_port);
         }
