@@ -19,12 +19,21 @@ pub fn from_steps(steps: Vec<Value>, catalog: &Document) -> Result<Vec<Value>, D
     normalised(steps, catalog, true)
 }
 
-/// Without `keeps_order`, the only `after` and `pages` are those which were written.
-pub(crate) fn normalised(
-    steps: Vec<Value>,
-    catalog: &Document,
-    keeps_order: bool,
-) -> Result<Vec<Value>, DocumentError> {
+/// Without `is_new`, the only `after` and `pages` are those which were written.
+pub(crate) fn normalised(steps: Vec<Value>, catalog: &Document, is_new: bool) -> Result<Vec<Value>, DocumentError> {
+    let mut steps = connected(steps, catalog, is_new)?;
+    if is_new {
+        steps.iter_mut().for_each(|step| catalog.give_all_pages(step));
+    }
+    Ok(steps)
+}
+
+/// As [`from_steps`], for a list that someone has kept. Its calls read as many pages as they always did.
+pub(crate) fn from_stored(steps: Vec<Value>, catalog: &Document) -> Result<Vec<Value>, DocumentError> {
+    connected(steps, catalog, true)
+}
+
+fn connected(steps: Vec<Value>, catalog: &Document, keeps_order: bool) -> Result<Vec<Value>, DocumentError> {
     if steps.len() > MAX_STEPS {
         return Err(DocumentError::TooManySteps(steps.len()));
     }
@@ -46,7 +55,6 @@ pub(crate) fn normalised(
         names.pass(step, id);
         let mut json = resolved.json().clone();
         if keeps_order && !step.is_output() {
-            catalog.give_all_pages(&mut json);
             // A pause, a question and an early end keep their place in the list, as a write does.
             let is_end = catalog.calls_builtin(step, END);
             let holds_its_place = is_end || catalog.calls_builtin(step, ASK);

@@ -78,7 +78,7 @@ pub(super) fn likely_lists<'f, T>(
     holds_records: impl Fn(&T) -> bool,
 ) -> Vec<&'f Field<T>> {
     let claim = |field: &Field<T>| {
-        let is_aside = is_in("errors warnings links schemas", &field.name)
+        let is_aside = is_in("errors warnings link links schemas", &field.name)
             || (is_in(ENVELOPE, &field.parent_name()) && !is_in(LIST, &field.name));
         let by_name =
             rank(LIST, &field.name).or(subject.iter().any(|it| it.ends_with(&field.name)).then_some(usize::MAX - 1));

@@ -18,6 +18,8 @@ pub(super) struct Gathered {
     pub whole: Value,
     /// The length of its longest paged list.
     pub count: usize,
+    /// The items of the latest page.
+    pub latest: Vec<Value>,
     pages: HashSet<u64>,
     items: HashSet<u64>,
     /// The fields that change as pages are added: cursors, flags, and counts of the page's own items.
@@ -38,9 +40,21 @@ fn page_print(reply: &Reply<'_>) -> u64 {
 }
 
 impl Gathered {
-    /// How many different pages there have been.
-    pub fn pages(&self) -> usize {
-        self.pages.len()
+    /// Another list of the reply that goes on, where the one that was taken for the paged list does not.
+    pub fn rival_in(&self, reply: &Reply<'_>) -> Option<Path> {
+        if self.pages.is_empty() || !(reply.items().is_empty() || self.has_all_of(reply)) {
+            return None;
+        }
+        let goes_on = |at: &Path, list: &Value| {
+            let is_new = |item: &Value| !self.items.contains(&print((at, item)));
+            at.get(&self.whole).is_some() && list.as_array().is_some_and(|items| items.iter().any(is_new))
+        };
+        reply.rivals().into_iter().find(|list| goes_on(&list.at, list.held)).map(|list| list.at.clone())
+    }
+
+    /// From now on the list at `at` is the one that counts.
+    pub fn turn_to(&mut self, at: &Path) {
+        self.count = at.get(&self.whole).and_then(Value::as_array).map_or(0, Vec::len);
     }
 
     /// Whether the reply has items, and all of them have come before.
@@ -49,13 +63,14 @@ impl Gathered {
         !reply.items().is_empty() && (self.pages.contains(&page_print(reply)) || reply.items().iter().all(is_known))
     }
 
-    /// `cursor` is where the tool says that its replies have one.
-    pub fn add(&mut self, reply: &Reply<'_>, cursor: Option<&Path>) {
+    /// `cursor` is where the tool says that its replies have one. The first `overlap` items are there already.
+    pub fn add(&mut self, reply: &Reply<'_>, cursor: Option<&Path>, overlap: usize) {
+        self.latest = reply.items().to_vec();
         let is_first = self.pages.is_empty();
         self.pages.insert(page_print(reply));
         if is_first {
             self.whole = reply.body.clone();
-            let counts = reply.about_list().filter(|field| is_in(names::COUNT, &field.name));
+            let counts = reply.about_list().filter(|it| is_in(names::COUNT, &it.name) || is_in(names::TOTAL, &it.name));
             self.counts = counts.map(|field| field.at.clone()).collect();
         }
         for list in reply.fields.iter().filter(|field| field.is_list) {
@@ -65,7 +80,8 @@ impl Gathered {
             let items = list.held.as_array().map_or(&[][..], Vec::as_slice);
             if !is_first {
                 let is_new = |item: &&Value| print_of(item).is_none_or(|print| !self.items.contains(&print));
-                let new: Vec<Value> = items.iter().filter(is_new).cloned().collect();
+                let new: Vec<Value> =
+                    items.iter().skip(if is_paged { overlap } else { 0 }).filter(is_new).cloned().collect();
                 match list.at.get_mut(&mut self.whole) {
                     Some(Value::Array(held)) => held.extend(new),
                     _ if new.is_empty() => {}
@@ -85,6 +101,7 @@ impl Gathered {
             let moves = |name: &str| [names::MORE, names::LAST, "lastid"].into_iter().any(|them| is_in(them, name));
             let moving = reply.about_list().filter(|field| field.rank_as_next("").is_some() || moves(&field.name));
             self.moving = moving.map(|field| field.at.clone()).chain(cursor.cloned()).collect();
+            self.moving.extend(reply.listed_next().map(|(at, _)| at.clone()));
         }
         for at in &self.moving {
             match (at.get(reply.body), at.get_mut(&mut self.whole)) {

@@ -1,7 +1,9 @@
 //! Lists that come in pages: how a tool's pages are asked for, and reading them all as one reply.
 
+mod complaint;
 mod fields;
 mod gathered;
+mod likeness;
 mod names;
 mod reads;
 mod recognise;

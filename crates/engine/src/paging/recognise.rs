@@ -171,17 +171,21 @@ impl<'c, 'a> Clues<'c, 'a> {
         }
         let has_size = self.size().is_some();
         let counts = |it| is_whole(it) || (is_scalar(it) && has_size && !mentions(it, "token cursor"));
-        let page = self.argument(names::PAGE, counts).map(|arg| (By::Page, arg));
         let offset = self.argument(names::OFFSET, |it| counts(it) && !mentions(it, "byte bytes timezone utc"));
         let has_total = [names::TOTAL, names::TOTAL_PAGES, names::MORE].into_iter().any(|it| self.reply_has(it));
+        let is_counted = has_total || self.reply_has(names::COUNT);
+        let vague_page = || self.argument(names::VAGUE_PAGE, |it| is_whole(it) && is_counted);
+        let page = self.argument(names::PAGE, counts).or_else(vague_page).map(|arg| (By::Page, arg));
         let vague = self.argument(names::VAGUE_OFFSET, |it| is_whole(it) && !is_time(it) && (has_size || has_total));
         let (by, arg) = page.or(offset.or(vague).map(|arg| (By::Offset, arg)))?;
 
         let is_untyped = self.reply.len() == 1 && self.lists.is_empty();
         let is_plain_list = self.lists.iter().any(|list| list.at.is_empty() || is_in(names::LIST, &list.name));
+        let is_one_thing = self.reply.iter().any(|field| field.at.0.len() == 1 && is_in(names::OWN, &field.name));
+        let is_wrapped_list = !is_one_thing && self.lists.iter().any(|list| list.at.0.len() <= 2);
         let is_paged = match is_post {
             true => !self.lists.is_empty() && (has_size || has_total),
-            false => has_size || has_total || is_plain_list || self.reply_has(names::COUNT) || is_untyped,
+            false => has_size || is_counted || is_plain_list || is_wrapped_list || is_untyped,
         };
         let (arg, first) = (Some(arg.at.clone()), first_of(arg.held, by));
         is_paged.then(|| Pagination { by, arg, first, ..Pagination::default() })

@@ -21,6 +21,16 @@ pub(crate) fn link_may_be_hidden(headers: &Headers) -> bool {
     cfg!(target_arch = "wasm32") && headers.iter().all(|(name, _)| is_in(ALWAYS_EXPOSED, name))
 }
 
+/// Whether this is a browser, and the reply is from another origin. Only then is its `Date` missing too.
+pub(super) fn may_lack_headers(headers: &Headers) -> bool {
+    cfg!(target_arch = "wasm32") && headers.iter().all(|(name, _)| !is_in("date link", name))
+}
+
+/// Whether servers often give this many items where no size is asked for, or at most.
+pub(super) fn is_usual_size(length: usize) -> bool {
+    [10, 15, 20, 25, 30, 40, 50, 100, 200, 250, 500, 1000].contains(&length)
+}
+
 pub(crate) struct Reply<'a> {
     pub(super) body: &'a Value,
     pub(super) headers: &'a Headers,
@@ -33,14 +43,17 @@ fn is_given(value: &Value) -> bool {
     value.is_number() || value.as_str().is_some_and(|text| !text.is_empty())
 }
 
+fn holds_records(list: &&Value) -> bool {
+    list.get(0).is_none_or(|it| it.is_object() || it.is_array())
+}
+
 impl<'a> Reply<'a> {
     /// `items` is where the list should be. If it is not there, it is looked for.
     pub fn new(body: &'a Value, headers: &'a Headers, items: Option<&Path>) -> Self {
         let fields = fields::of_value(body);
         let is_there = |at: &&Path| at.get(body).is_some_and(|held| held.is_array() || held.is_null());
         let lists = items.filter(is_there).map(|at| vec![at.clone()]).unwrap_or_else(|| {
-            let likely =
-                likely_lists(&fields, &[], |list| list.get(0).is_none_or(|it| it.is_object() || it.is_array()));
+            let likely = likely_lists(&fields, &[], holds_records);
             let longest = likely.iter().rev().max_by_key(|list| list.held.as_array().map(Vec::len));
             let alike = likely.iter().filter(|list| longest.is_some_and(|longest| longest.name == list.name));
             alike.map(|list| list.at.clone()).collect()
@@ -52,6 +65,36 @@ impl<'a> Reply<'a> {
     pub fn items(&self) -> &'a [Value] {
         let lists = self.lists.iter().filter_map(|at| at.get(self.body)?.as_array());
         lists.max_by_key(|list| list.len()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The other lists that have as good a claim to be the paged one.
+    pub(super) fn rivals(&self) -> Vec<&Field<&'a Value>> {
+        let mut likely = likely_lists(&self.fields, &[], holds_records);
+        let is_among = likely.iter().any(|list| self.lists.contains(&list.at));
+        likely.retain(|list| is_among && !self.lists.contains(&list.at));
+        likely
+    }
+
+    /// Whether it has no list, but text or records by key, which cannot be joined to those of another page.
+    pub(super) fn is_unjoinable(&self) -> bool {
+        let is_keyed = |field: &Field<&Value>| {
+            field.held.as_object().is_some_and(|entries| {
+                let are_records = entries.keys().all(|key| !is_in(names::ENVELOPE, &names::plain(key)))
+                    && entries.values().all(Value::is_object);
+                (entries.len() > 1 && are_records) || is_usual_size(entries.len())
+            })
+        };
+        let mut near = self.fields.iter().filter(|field| field.at.is_empty() || is_in(names::LIST, &field.name));
+        self.lists.is_empty() && (self.body.as_str().is_some_and(|text| !text.is_empty()) || near.any(is_keyed))
+    }
+
+    /// The place of a list of links such as `[{"rel": "next", "href": …}]`, and its next page's address.
+    pub(super) fn listed_next(&self) -> Option<(&Path, &'a Value)> {
+        let mut lists = self.about_list().filter(|it| is_in("link links", &it.name) && !self.lists.contains(&it.at));
+        lists.find_map(|list| {
+            let next = list.held.as_array()?.iter().find(|it| it["rel"] == "next" || it["relation"] == "next")?;
+            Some((&list.at, next.get("href").or(next.get("url")).filter(|address| is_given(address))?))
+        })
     }
 
     pub(super) fn about_list(&self) -> impl Iterator<Item = &Field<&'a Value>> {
@@ -88,9 +131,12 @@ impl<'a> Reply<'a> {
 
     /// Whether there is a next page, if the reply says so in any way but by a total.
     pub(super) fn says_more(&self) -> Option<bool> {
-        let leads_on = |field: &&Field<&Value>| !field.held.is_object() && field.rank_as_next("").is_some();
-        let by_field =
-            || self.about_list().filter(leads_on).map(|field| is_given(field.held) && *field.held != 0).max();
+        let leads_on = |field: &Field<&Value>| match (field.rank_as_next("")?, field.held.as_object()) {
+            (_, None) => Some(is_given(field.held) && *field.held != 0),
+            // A key of several columns.
+            (_, Some(key)) => field.name.ends_with("key").then_some(!key.is_empty()),
+        };
+        let by_field = || self.about_list().filter_map(leads_on).chain(self.listed_next().map(|_| true)).max();
         let by_link = || match next_link(self.headers) {
             Some(_) => Some(true),
             None => ["prev", "first", "last"].iter().any(|it| link_to(self.headers, it).is_some()).then_some(false),
@@ -111,13 +157,27 @@ impl<'a> Reply<'a> {
         });
         match ranked.min_by_key(|(rank, _)| *rank) {
             Some((_, next)) => is_given(next).then(|| next.clone()),
-            None => self.header(names::NEXT_CURSOR).filter(|next| !next.is_empty()).map(Value::from),
+            None => self.listed_next().map(|(_, address)| address.clone()).or_else(|| {
+                let namesake = || self.header(&arg).or_else(|| self.header("cursor"));
+                let next = self.header(names::NEXT_CURSOR).or_else(|| is_in(names::CURSOR, &arg).then(namesake)?);
+                next.filter(|next| !next.is_empty()).map(Value::from)
+            }),
         }
+    }
+
+    /// A total in the body that is evidently of the list, though nothing says that the tool is paged.
+    fn evident_total(&self) -> Option<i64> {
+        let is_one_thing = self.fields.iter().any(|field| field.at.0.len() == 1 && is_in(names::OWN, &field.name));
+        let looks_full = is_usual_size(self.items().len());
+        let is_total =
+            |name: &str| if is_in(names::VAGUE_TOTAL, name) { looks_full } else { is_in(names::TOTAL, name) };
+        let totals = self.about_list().filter(|field| !is_one_thing && is_total(&field.name));
+        totals.filter_map(|field| field.held.as_i64()).min()
     }
 
     /// Whether the list evidently goes on. A `total` in the body may be a price, unless the tool `is_paged`.
     pub fn shows_more(&self, is_paged: bool) -> bool {
-        let total = if is_paged { self.total() } else { self.total_in_header() };
+        let total = if is_paged { self.total() } else { self.total_in_header() }.or_else(|| self.evident_total());
         let is_short = || total.is_some_and(|total| self.falls_short(self.items().len(), total));
         next_link(self.headers).is_some() || (!self.lists.is_empty() && self.says_more().unwrap_or_else(is_short))
     }
@@ -137,12 +197,5 @@ impl<'a> Reply<'a> {
         };
         usize::try_from(total).is_ok_and(|total| count < total)
             && !self.about_list().any(|field| is_other_total(field) && *field.held == count)
-    }
-
-    /// Some APIs report a failure with status 200.
-    pub(super) fn is_complaint(&self) -> bool {
-        let complains = ["error", "errors", "message"].into_iter().any(|key| !self.body[key].is_null());
-        self.items().is_empty()
-            && (self.body["ok"] == false || self.lists.is_empty() && (complains || self.body.is_string()))
     }
 }

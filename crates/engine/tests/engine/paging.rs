@@ -323,3 +323,112 @@ fn a_result_that_stopped_early_is_stale_once_more_of_it_is_read() {
         assert_eq!(results.stale(&reading(now)).contains_key("list"), is_stale);
     }
 }
+
+/// Ten of 25 items, which is a size that servers often choose.
+fn ten_from(start: usize) -> Value {
+    (start..25).take(10).map(|id| json!({"id": id})).collect()
+}
+
+fn page_of(request: &Request) -> usize {
+    number(request, "page").unwrap_or(1)
+}
+
+#[test]
+fn an_error_with_status_200_is_not_the_end_of_a_list() {
+    for complaint in [
+        json!({"status": "error", "reason": "Slow down"}),
+        json!({"success": false, "data": []}),
+        json!({"data": [], "errors": [{"message": "Slow down"}]}),
+        json!("Slow down"),
+    ] {
+        let serve = move |it: &Request| {
+            Reply::json(if page_of(it) == 1 { json!({"data": from(0)}) } else { complaint.clone() })
+        };
+        run(&whole(by_page()), serve).assert_fails_with("in place of page 2");
+    }
+    let strange = run(&whole(by_page()), |it| {
+        Reply::json(if page_of(it) == 1 {
+            json!({"code": 0, "data": from(0)})
+        } else {
+            json!({"code": 17, "data": []})
+        })
+    });
+    assert!(warnings(&strange)[0].contains("may not be whole"));
+}
+
+#[test]
+fn a_list_is_not_ended_by_an_emptied_page_a_last_page_of_0_or_a_total_of_one_page() {
+    let filtered = run(&whole(by_page()), |it| {
+        let items = [from(0), json!([]), from(3), from(6)][page_of(it) - 1].clone();
+        Reply::json(json!({"items": items, "total_pages": 4}))
+    });
+    assert_gives(&filtered, json!({"items": all(), "total_pages": 4}), 4);
+    let from_zero = run(&whole(json!({"by": "page", "arg": "page", "first": 0})), |it| {
+        Reply::json(json!({"items": from(page_of(it) * 3), "last_page": 2}))
+    });
+    assert_gives(&from_zero, json!({"items": all(), "last_page": 2}), 3);
+    let own_length = run(&whole(by_page()), |it| {
+        let items = ten_from((page_of(it) - 1) * 10);
+        Reply::json(json!({"total": items.as_array().unwrap().len(), "items": items}))
+    });
+    assert_eq!(own_length.result()["list"]["items"].as_array().unwrap().len(), 25);
+}
+
+#[test]
+fn of_two_lists_the_one_that_goes_on_is_the_paged_one() {
+    let facets: Value = (0..5).map(|n| json!({"facet": n})).collect();
+    let expected = json!({"kinds": facets, "books": all()});
+    let replies: Vec<Value> = (0..4).map(|page| json!({"kinds": facets, "books": from(page * 3)})).collect();
+    assert_gives(&run(&whole(by_page()), move |it| Reply::json(replies[page_of(it) - 1].clone())), expected, 4);
+}
+
+#[test]
+fn a_cursor_is_found_in_a_header_or_a_list_of_links_and_is_missed_aloud() {
+    let by_cursor = || whole(json!({"by": "cursor", "arg": "cursor"}));
+    let in_header = run(&by_cursor(), |it| match number(it, "cursor").unwrap_or(0) {
+        6 => Reply::json(from(6)),
+        start => Reply::json(from(start)).header("x-cursor", &(start + 3).to_string()),
+    });
+    assert_gives(&in_header, all(), 3);
+    let in_links = run(&whole(json!({"by": "next_url"})), |it| {
+        let start = number(it, "at").unwrap_or(0);
+        let links = (start < 6).then(|| json!({"relation": "next", "url": format!("{API}/list?at={}", start + 3)}));
+        Reply::json(json!({"entry": from(start), "link": Vec::from_iter(links)}))
+    });
+    assert_eq!(in_links.result()["list"]["entry"], all());
+    let unnamed = run(&by_cursor(), |_| Reply::json(json!({"items": ten_from(0), "resume_from": "a"})));
+    assert!(warnings(&unnamed)[0].contains("no cursor was found"));
+    let by_key = run(&whole(by_page()), |_| Reply::json(json!({"a": {"n": 1}, "b": {"n": 2}})));
+    assert!(warnings(&by_key)[0].contains("only its first page"));
+}
+
+#[test]
+fn a_reply_that_shows_more_is_warned_of_though_nothing_says_that_the_tool_is_paged() {
+    for reply in [
+        json!({"count": 25, "results": ten_from(0)}),
+        json!({"records": from(0), "nextRecordsUrl": "/query/2"}),
+        json!({"Items": from(0), "LastEvaluatedKey": {"id": 2}}),
+        json!({"Contents": from(0), "IsTruncated": true}),
+    ] {
+        let shown = reply.to_string();
+        let ran = run(&paged(Value::Null, json!([{"name": "list"}])), move |_| Reply::json(reply.clone()));
+        assert_eq!(warnings(&ran).len(), 1, "{shown}");
+    }
+}
+
+#[test]
+fn items_without_an_id_are_not_doubled_where_pages_overlap() {
+    let named = |start: usize, count| -> Value { (start..7).take(count).map(|n| json!({"name": n})).collect() };
+    let counted_from_one = run(&whole(json!({"by": "offset", "arg": "start"})), move |it| {
+        Reply::json(named(number(it, "start").unwrap_or(1) - 1, 3))
+    });
+    assert_eq!(counted_from_one.result()["list"], named(0, 7));
+}
+
+#[test]
+fn a_stored_list_of_steps_reads_the_one_page_that_it_always_did() {
+    let catalog = paged(by_page(), json!([]));
+    let opened = planwire_engine::load::load(br#"[{"name": "list", "args": {}}]"#, Some(&catalog)).unwrap();
+    assert_eq!(opened.steps()[0].json()["pages"], Value::Null);
+    assert_eq!(Vec::from_iter(check(&opened).iter().map(|it| it.code)), ["one_page"]);
+}

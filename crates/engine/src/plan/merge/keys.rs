@@ -47,8 +47,8 @@ impl Rewrite<'_> {
         if self.pages_anew() { step.edited(|json| self.document.give_all_pages(json)) } else { step }
     }
 
-    /// Whether the model has changed which pages are read: by the tool, by a page's argument or by a new `repeat`.
-    /// If not, the step reads as many as it did, even if a new plan's would read more.
+    /// Whether the model has changed which pages are read: by the tool, by a page's argument, by a new `repeat`, or by
+    /// leaving out `"one"`, which is how a plan asks for all. If not, the step reads as many as it did.
     fn pages_anew(&self) -> bool {
         let Self { document, old, new, .. } = self;
         let paging = document.tool(new.name()).and_then(|tool| document.paging_of(tool));
@@ -57,7 +57,8 @@ impl Rewrite<'_> {
             at.and_then(|at| at.get(step.args())).cloned().unwrap_or_default()
         };
         let [repeated, repeats] = [old, new].map(|step| !step.json()["repeat"].is_null());
-        new.name() != old.name() || !means_the_same(&page(old), &page(new)) || (repeats && !repeated)
+        let lifts_one = Pages::of(old) == Some(Pages::One) && new.json()[Pages::KEY].is_null() && page(new).is_null();
+        lifts_one || new.name() != old.name() || !means_the_same(&page(old), &page(new)) || (repeats && !repeated)
     }
 
     fn outlasts_omission(&self, key: &str) -> bool {

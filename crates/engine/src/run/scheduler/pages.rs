@@ -9,7 +9,6 @@ use crate::{
     control::Pages,
     paging::{Next, Reads, Reply, Walk},
     run::{Entry, Failure, Output},
-    schema::Kind,
 };
 
 impl Scheduler {
@@ -26,9 +25,8 @@ impl Scheduler {
         let (most_pages, step) = (self.most_pages(index)?, self.step(index));
         if !self.nodes[index].walks.contains_key(&slot) {
             let paging = self.document.paging_of(self.document.tool(step.name())?).unwrap_or_default();
-            let arg = paging.arg.as_ref().map(|arg| self.document.args_schema(&step).descend(arg));
-            let takes_text = arg.is_some_and(|arg| arg.kind() == Some(Kind::String));
-            let mut walk = Walk::new(paging, args, takes_text, Reads::of(&self.document, &step), most_pages);
+            let (schema, reads) = (self.document.args_schema(&step), Reads::of(&self.document, &step));
+            let mut walk = Walk::new(paging, args, schema, reads, most_pages);
             for page in &self.call(at).pages {
                 walk.take(&page.value, &page.headers);
             }
@@ -97,8 +95,8 @@ impl Scheduler {
         }
         let paging = tool.paging();
         let reply = Reply::new(&page.value, &page.headers, paging.as_ref().and_then(|it| it.items.as_ref()));
-        if reply.shows_more(true)
-            && (reply.shows_more(false) || self.document.paging_of(tool).is_some())
+        let is_evident = reply.shows_more(false);
+        if (is_evident || (reply.shows_more(true) && self.document.paging_of(tool).is_some()))
             && !Reads::of(&self.document, &step).fit_first_page()
         {
             let message = "It read one page, and the reply shows that the list has more. A step reads them all with \
