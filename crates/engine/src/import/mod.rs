@@ -20,6 +20,9 @@ use crate::{
     load::{self, LoadError},
 };
 
+/// The extension in which the loader tells the OpenAPI importer what it could not read of a description.
+pub(crate) const READING_NOTES: &str = "x-planwire-reading-notes";
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Options {
     /// Where the API is. It is the user's choice, and wins over what the description says.

@@ -6,6 +6,7 @@ mod flow;
 pub(crate) mod json;
 mod python;
 mod source;
+mod unreadable_keywords;
 mod wide_numbers;
 mod yaml;
 
@@ -148,7 +149,7 @@ pub fn read_json(bytes: &[u8]) -> Result<Value, LoadError> {
         return json::parse(&text, 0).or_else(|error| description().ok_or(error));
     }
     if yaml::is_yaml(&text) {
-        return yaml::parse(&text, 0);
+        return yaml::parse(&text, 0).or_else(|error| unreadable_keywords::read_without(&text, &error).ok_or(error));
     }
     if let Some((lines_before, block)) = fenced(&text) {
         return if is_json(block) { json::parse(block, lines_before) } else { yaml::parse(block, lines_before) };

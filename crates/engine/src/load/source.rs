@@ -77,7 +77,7 @@ impl Source {
             }
             Self::Steps { steps, frame } => {
                 let mut document = supplied(frame, catalog);
-                let steps = bare::from_steps(steps, &document)?;
+                let steps = bare::from_stored(steps, &document)?;
                 let step = |json: Value| match json {
                     Value::Object(fields) => Some(Arc::new(Step::new(fields))),
                     _ => None,

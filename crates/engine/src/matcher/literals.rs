@@ -273,8 +273,8 @@ impl Expected {
         let before = task.lower(at.wrapping_sub(1));
         let before = if before == "the" { task.lower(at.wrapping_sub(2)) } else { before };
         let direction = match before {
-            "from" | "between" => f64::from(self.is_start) - f64::from(self.is_end),
-            "to" | "until" => f64::from(self.is_end) - f64::from(self.is_start),
+            "from" | "between" | "after" | "since" => f64::from(self.is_start) - f64::from(self.is_end),
+            "to" | "until" | "before" => f64::from(self.is_end) - f64::from(self.is_start),
             _ => 0.0,
         };
         let evidence = match (mention.form, kind) {

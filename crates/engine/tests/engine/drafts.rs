@@ -18,7 +18,7 @@ const LIBRARY: &str = r##"openapi: 3.0.0
 servers: [{url: "https://library.test"}]
 components:
   schemas:
-    Loan: {type: object, required: [loanId], properties: {loanId: {type: integer}, title: {type: string}, fee: {type: number}}}
+    Loan: {type: object, required: [loanId], properties: {loanId: {type: integer}, readerId: {type: integer}, title: {type: string}, fee: {type: number}}}
   parameters:
     Id: {name: loanId, in: path, schema: {type: integer}}
   responses:
@@ -87,6 +87,9 @@ fn a_draft_that_does_the_whole_task_is_finished_and_asks_for_no_approval() {
         (library(), "List the loans before 2027-01-05"),
         (library(), "Get loan 5 and delete it"),
         (library(), "Delete all notices"),
+        (library(), "Could you please delete loan 5?"),
+        (library(), "I would like to delete loan 5"),
+        (library(), "List page 2 of the loans"),
         (library(), "Delete loans 7 and 8"),
     ] {
         let outcome = draft(task, &catalog);
@@ -112,6 +115,7 @@ fn what_no_step_accounts_for_is_named() {
         (library(), "List the loans by fee", "fee"),
         (library(), "List the loans with a fee > 5", "fee > 5"),
         (library(), "Delete loans 7 to 9", "9"),
+        (library(), "Get the reader with id 5 of the loan", "reader"),
         (library(), "Delete every loan", "every loan"),
         (library(), "Delete the title of loan 7", "title"),
         (library(), "Delete the unread notices", "unread"),
@@ -121,7 +125,7 @@ fn what_no_step_accounts_for_is_named() {
         assert!(label(&outcome).unmatched.iter().any(|part| part.contains(unused)), "{task}: {:?}", label(&outcome));
     }
     let failure = draft("Get the weather in Oslo tomorrow", &samples()).failure;
-    assert_eq!(failure, Some(PlanError::Unfinished(vec!["tomorrow".into()])));
+    assert_eq!(failure, Some(PlanError::HasBlanks(0)));
 }
 
 #[test]
@@ -132,6 +136,10 @@ fn what_no_words_account_for_is_doubted() {
         ("List the loans for 2027-01-05", "is a guess"),
         ("Delete the notices", "not told what to act on"),
         ("Delete the shelf 'Sea Stories'", "is a guess"),
+        ("How can I delete loan 5?", "may not ask for"),
+        ("What does delete loan 5 do", "may not ask for"),
+        ("Can I get loan 5 and delete it", "may not ask for"),
+        ("Delete loan 5?", "may not ask for"),
         ("List the branches", "may not ask for"),
     ] {
         let outcome = draft(task, &library());
@@ -189,6 +197,6 @@ fn a_list_is_read_whole_unless_the_task_says_how_much_of_it() {
 
 #[test]
 fn a_task_is_not_called_impossible_while_a_tool_has_its_words() {
-    assert_eq!(draft("Do not get the weather in Rome", &samples()).failure, Some(PlanError::NoDraft));
+    assert_eq!(draft("Do not get the weather in Rome", &samples()).failure, Some(PlanError::HasBlanks(0)));
     assert!(matches!(draft("Knit mittens", &samples()).failure, Some(PlanError::Impossible(_))));
 }

@@ -254,3 +254,35 @@ paths:
     assert_eq!(arguments, ["id", "kept", "body"]);
     assert!(api.needs_base_url && api.notes.len() == 5, "{:?}", api.notes);
 }
+
+#[test]
+fn a_keyword_that_cannot_be_read_as_yaml_costs_only_itself() {
+    for odd in [
+        "example: !!timestamp 2020-01-01",
+        "example: {null: x}",
+        "example: {{a}}",
+        "example:\n              - a: *nowhere\n              - b",
+        "type: string",
+        "description: a\u{80}b",
+        "$ref: '#/paths/~1a/get/parameters/0/schema'",
+    ] {
+        let api = imported(&format!(
+            "openapi: 3.1.0
+paths:
+  /a:
+    get:
+      parameters:
+        - name: n
+          in: query
+          schema:
+            type: integer
+            {odd}
+            minimum: 2"
+        ));
+        assert!(api.notes.len() == 1 && api.notes[0].contains(odd.split(':').next().unwrap()), "{:?}", api.notes);
+        assert_eq!(
+            [json!(2), json!(1), json!("2")].map(|n| fits(&api, "input_schema", json!({"n": n}))),
+            [true, false, false]
+        );
+    }
+}

@@ -90,6 +90,9 @@ impl<'a> Importer<'a> {
     }
 
     fn add_content(&mut self, body: &Body<'a>, arguments: &mut Arguments) -> Result<(), String> {
+        if self.description.is_circular(body.schema) {
+            return Err("The `$ref`s of its whole body go round in a circle, so nothing says what to send.".into());
+        }
         let media = Media::of(body.media_type);
         let format = match media {
             Media::Form => "form",

@@ -53,6 +53,13 @@ impl<'a> Description<'a> {
         false
     }
 
+    /// Whether `node` is nothing but a `$ref` that comes round to where it has been.
+    pub fn is_circular(self, node: &'a Value) -> bool {
+        let chain = std::iter::successors(Some(node), |node| self.target(node["$ref"].as_str()?).ok());
+        let chain: Vec<&Value> = chain.take(MAX_DEPTH).collect();
+        chain.split_last().is_some_and(|(last, earlier)| earlier.iter().any(|other| std::ptr::eq(*other, *last)))
+    }
+
     /// The object itself, where `node` only refers to it.
     pub fn resolve(self, mut node: &'a Value) -> Result<&'a Value, String> {
         for _ in 0..MAX_DEPTH {

@@ -19,7 +19,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use self::{description::Description, operation::Operation, schemas::Schemas, security::Security, servers::Servers};
-use super::{Imported, Options, Skipped, WithWays};
+use super::{Imported, Options, READING_NOTES, Skipped, WithWays};
 use crate::{
     document::used_definitions,
     http::as_text,
@@ -46,8 +46,8 @@ pub(super) fn version(json: &Value) -> Option<&Value> {
 pub(super) fn import(root: &Value, options: &Options, auth: Option<&str>) -> Result<WithWays<Imported>, String> {
     let description = Description::new(root, &as_text(version(root).unwrap_or(&Value::Null)))?;
     let (servers, schemas) = (Servers::new(options)?, Schemas::new(description));
-    let mut importer =
-        Importer { description, servers, security: Security::new(auth), schemas, notes: IndexSet::new() };
+    let notes = description::list(&root[READING_NOTES]).iter().filter_map(description::prose).collect();
+    let mut importer = Importer { description, servers, security: Security::new(auth), schemas, notes };
     let mut skipped = Vec::new();
     let operations = operation::list(description, &mut skipped);
     let mut tools = Vec::new();

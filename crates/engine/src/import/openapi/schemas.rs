@@ -283,6 +283,11 @@ impl<'a> Schemas<'a> {
     /// The `$ref` to write for one that was read. One that cannot be followed leaves the value unchecked.
     fn reference(&mut self, reference: &str, side: Side, is_base: bool) -> Option<Value> {
         match self.description.target(reference) {
+            Ok(target) if self.description.is_circular(target) => {
+                let fault = format!("The `$ref` to `{reference}` goes round in a circle.");
+                self.oddities.add(format!("{fault} A value that uses it is not checked."));
+                None
+            }
             Ok(target) => {
                 let prefixes = ["#/components/schemas/", "#/definitions/", "#/components/", "#/"];
                 let name = prefixes.iter().find_map(|prefix| reference.strip_prefix(prefix)).unwrap_or_default();

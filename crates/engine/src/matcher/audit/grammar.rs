@@ -7,6 +7,8 @@ const FILLERS: &str = "a an the and then but also please kindly thanks i i'd i�
     how there is are be has have do does can could would want need like let finally lastly afterwards afterward \
     additionally subsequently named called using information info details data result results";
 pub(super) const PREPOSITIONS: &str = "of for in on at to from into with by about as via";
+const BEFORE_AN_ORDER: &str = "and then but also please kindly i i'd i’d we you me us want need like let to first next \
+    now finally lastly afterwards afterward additionally subsequently after that don't don’t do not forget in for on at the";
 /// Verbs that any tool which only reads can answer.
 pub(super) const READING: &str = "get show list give tell find look search query fetch retrieve obtain check read \
     display view see return know";
@@ -25,6 +27,22 @@ pub(super) fn is_filler(task: &Task<'_>, at: usize) -> bool {
         || (is_among(word, "first next now") && opens_clause)
         || matches!((before, word), ("look", "up") | ("find", "out") | ("don't" | "don’t" | "not", "forget"))
         || matches!((word, after), ("after", "that") | ("don't" | "don’t" | "not", "forget"))
+}
+
+/// Whether the verb at `verb` is an order, and not in a question or a statement about its action.
+pub(super) fn is_order(task: &Task<'_>, verb: usize) -> bool {
+    let sentence = task.words[verb].sentence;
+    let start = task.words.partition_point(|word| word.sentence < sentence);
+    let end = task.words.partition_point(|word| word.sentence <= sentence);
+    let is_request = |at: usize| is_among(task.lower(at), "can could would") && task.lower(at + 1) == "you";
+    let leads_to_order = |at: usize| {
+        is_request(at)
+            || is_among(task.lower(at), BEFORE_AN_ORDER)
+            || (task.lower(at), task.lower(at + 1)) == ("would", "like")
+    };
+    let opening = (start..end).take_while(|&at| is_filler(task, at));
+    let mut lead_in = opening.clone().chain(task.clauses[task.words[verb].clause].start..verb);
+    lead_in.all(leads_to_order) && (!task.gap_before(end).contains('?') || opening.into_iter().any(is_request))
 }
 
 pub(super) fn is_operator(word: &str) -> bool {

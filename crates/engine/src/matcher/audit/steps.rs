@@ -3,7 +3,7 @@
 use super::{
     Doubt, Ledger, Use,
     call::{Call, Purpose},
-    grammar::{PREPOSITIONS, READING, UNIVERSALS, is_participle},
+    grammar::{PREPOSITIONS, READING, UNIVERSALS, is_order, is_participle},
 };
 use crate::{
     Segment,
@@ -36,22 +36,29 @@ impl Ledger<'_> {
             let word = task.lower(*at);
             !is_participle(word) && (purpose.has_verb(word) || (purpose.only_reads() && is_among(word, READING)))
         };
-        if said.next_if(is_verb).is_none() && !purpose.only_reads() {
+        let is_ordered = match said.next_if(is_verb) {
+            Some(verb) => purpose.only_reads() || is_order(task, verb),
+            // A clause with no verb has that of the one before: "delete order 5 and order 6".
+            None => {
+                purpose.only_reads() && self.calls.iter().all(|it| it.clause > call.clause || it.purpose.only_reads())
+            }
+        };
+        if !is_ordered {
             return false;
         }
         let is_noun = |at: &usize| self.uses[*at] == Use::Meaning && !task.words[*at].terms.is_empty();
         let ends_phrase = |at: usize| is_among(task.lower(at), PREPOSITIONS) || is_among(task.lower(at), "that which");
-        let phrase = said.clone().take_while(|&at| !ends_phrase(at));
+        let phrase = said.take_while(|&at| !ends_phrase(at));
         let phrase = phrase.filter(|&at| task.lower(at) != "id" && !is_participle(task.lower(at)));
         let Some(object) = phrase.filter(is_noun).last() else {
             let is_told = call.filled().next().is_some() || !purpose.only_reads();
-            return is_told || said.any(|at| purpose.has_object(task.lower(at)));
+            return is_told || self.names_object(call);
         };
         let word = task.lower(object);
         let is_argument = call.filled().any(|port| share(&task.words[object].terms, &port.name) == 1.0);
         purpose.has_object(word)
             || self.is_asked_field(call, object)
-            || (!purpose.deletes() && !purpose.only_reads() && is_argument)
+            || (!purpose.deletes() && is_argument && (!purpose.only_reads() || self.names_object(call)))
             || (!purpose.deletes() && self.calls.iter().any(|it| call.reads_from(it) && it.purpose.has_object(word)))
     }
 

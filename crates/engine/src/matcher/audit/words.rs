@@ -96,7 +96,10 @@ impl Ledger<'_> {
     pub(super) fn is_asked_field(&self, call: &Call<'_>, at: usize) -> bool {
         let task = self.task;
         let clause = &task.clauses[task.words[at].clause];
-        let said: Vec<_> = task.words[clause.clone()].iter().flat_map(|word| &word.terms).copied().collect();
+        // The words of a field's name stand together: "the pet with id 5" does not ask for `petId`.
+        let has_terms = |index: &usize| !task.words[*index].terms.is_empty();
+        let phrase = (clause.start..at).rev().take_while(has_terms).chain((at..clause.end).take_while(has_terms));
+        let said: Vec<_> = phrase.flat_map(|index| &task.words[index].terms).copied().collect();
         let is_named =
             |port: &&Port<'_>| share(&task.words[at].terms, &port.name) == 1.0 && share(&port.name, &said) == 1.0;
         let is_given = |port: &Port<'_>| match self.result {
@@ -105,7 +108,13 @@ impl Ledger<'_> {
         };
         // After "by" or "with", a field's name orders or selects.
         let selects = (clause.start..at).any(|before| is_among(task.lower(before), "by with that"));
-        !selects && call.profile.outputs.iter().filter(is_named).any(is_given)
+        // An id is that of what the task names, which then has to be the tool's own object.
+        let has_stray_id = call.filled().any(|port| port.is_id) && !self.names_object(call);
+        !selects && !has_stray_id && call.profile.outputs.iter().filter(is_named).any(is_given)
+    }
+
+    pub(super) fn names_object(&self, call: &Call<'_>) -> bool {
+        self.task.clauses[call.clause].clone().any(|at| call.purpose.has_object(self.task.lower(at)))
     }
 
     /// Whether the task says "first" of a list whose first item is taken by this call, or from it.
