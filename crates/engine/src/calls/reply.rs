@@ -17,6 +17,11 @@ const KEYWORDS: [&str; 16] = [
 ];
 /// Lines of code that a plan has no use for, and that change nothing in it.
 const IDLE_OPENINGS: [&str; 5] = ["import ", "from ", "def ", "async def ", "function "];
+/// What starts a sentence that governs the calls below it.
+const GOVERNING_WORDS: [&str; 10] =
+    ["if", "else", "unless", "for", "while", "when", "only", "otherwise", "until", "repeat"];
+const STRAY_CODE: &str = "This is no call. A condition or loop stands after its call, on the same line, as in \
+    `f(x=1) if a.n > 2`. All other work is done by calls.";
 const LONGEST_SHOWN_LINE: usize = 200;
 
 /// What a model wrote, as a bare list of steps. The error is worded for both the user and the model.
@@ -43,7 +48,9 @@ fn read(text: &str, catalog: &Document) -> Result<(Vec<Value>, Vec<String>), Str
     while parser.next_line() {
         let start = parser.at;
         match parser.reply_line(code.is_some()) {
-            Ok(prose) => notes.extend(prose.map(str::to_owned)),
+            Ok(prose) => {
+                notes.extend(prose.filter(|line| !parser.steps.is_empty() || !announces(line)).map(str::to_owned))
+            }
             Err(stop) => {
                 return Err(fault(Places { text, at: 0, line: 1 }.line_of(start), &text[start..], &stop.message));
             }
@@ -53,25 +60,35 @@ fn read(text: &str, catalog: &Document) -> Result<(Vec<Value>, Vec<String>), Str
         return Err("The reply holds no calls. Write one to a line, as `name = tool(argument=value)`.".to_owned());
     }
     notes.extend(text.lines().filter_map(comment).map(str::to_owned));
-    if code.is_some() {
-        let planned: HashSet<&str> = text.lines().map(str::trim).collect();
-        let mut follows_code = false;
-        for (index, (line, is_outside)) in answer.split('\n').zip(outside_fences(answer)).enumerate() {
-            follows_code |= !is_outside;
-            if !is_outside || planned.contains(line.trim()) {
-                continue;
-            }
-            if follows_code && is_whole_call(line, catalog) {
-                return Err(fault(
-                    index + 1,
-                    line,
-                    "This call stands outside the code block. Put all of the plan in one.",
-                ));
-            }
+    let planned: HashSet<&str> = text.lines().map(str::trim).collect();
+    let mut follows_code = false;
+    for (index, (line, is_outside)) in answer.split('\n').zip(outside_fences(answer)).enumerate() {
+        let is_prose = is_outside && code.is_some();
+        follows_code |= !is_outside;
+        if planned.contains(line.trim()) || is_fence(line) || (is_prose && !follows_code && announces(line)) {
+            continue;
+        }
+        if !is_prose {
+            notes.extend(is_whole_call(line, catalog).then(|| replaced(line.trim())));
+        } else if follows_code && (is_whole_call(line, catalog) || parser.lacks_call_in(line)) {
+            return Err(fault(index + 1, line, "This call stands outside the code block. Put all of the plan in one."));
+        } else if follows_code && parser.is_stray_code(line.trim()) {
+            return Err(fault(index + 1, line, STRAY_CODE));
+        } else {
             notes.push(line.to_owned());
         }
     }
     Ok((parser.steps.into_iter().map(Value::Object).collect(), notes))
+}
+
+/// As "Here is the plan:" does.
+fn announces(line: &str) -> bool {
+    line.trim_end().ends_with(':')
+}
+
+/// The note on a call that only an earlier version of the plan has, within the same reply.
+pub(crate) fn replaced(call: &str) -> String {
+    format!("[Not used, since the plan starts over after it: {call}]")
 }
 
 fn is_fence(line: &str) -> bool {
@@ -208,15 +225,25 @@ impl<'a> Parser<'a> {
         self.is_at_quote() || self.eat(")") || self.name_before(&["="]).is_some()
     }
 
-    /// Whether a tool is called somewhere on the line. In prose, naming its parameters does not count.
-    fn mentions_call(&self, is_code: bool) -> bool {
-        let line = self.rest_of_line();
-        line.match_indices('(').any(|(at, _)| {
+    /// The tools that are called somewhere on the line. In prose, naming a tool's parameters does not count.
+    fn mentioned_calls(&self, is_code: bool) -> impl Iterator<Item = &'a str> {
+        let (line, catalog) = (self.rest_of_line(), self.catalog);
+        line.match_indices('(').filter_map(move |(at, _)| {
             let before = &line[..at];
             let name = &before[before.trim_end_matches(|last| is_name_char(last) || "-.".contains(last)).len()..];
-            self.catalog.tool(name).is_some()
-                && (is_code || Parser::new(&line[at + 1..], self.catalog, true).argument_follows())
+            let has_arguments = || Parser::new(&line[at + 1..], catalog, true).argument_follows();
+            (catalog.tool(name).is_some() && (is_code || has_arguments())).then_some(name)
         })
+    }
+
+    fn mentions_call(&self, is_code: bool) -> bool {
+        self.mentioned_calls(is_code).next().is_some()
+    }
+
+    /// Whether a sentence writes out a call of a tool that no step calls.
+    fn lacks_call_in(&self, line: &str) -> bool {
+        let is_called = |name: &str| self.steps.iter().any(|step| step.get("name").is_some_and(|own| own == name));
+        Parser::new(line, self.catalog, true).mentioned_calls(false).any(|name| !is_called(name))
     }
 
     /// Whether a line that is no call is still meant as code, and not as a sentence.
@@ -229,8 +256,10 @@ impl<'a> Parser<'a> {
             names.any(|name| name.trim_end_matches('.').split_once('.').is_some_and(|it| is_assigned(it.0)));
         let compares = ["==", "!=", "<", ">"].iter().any(|mark| line.contains(mark));
         let is_sentence = line.ends_with(['.', '!', '?']);
+        let governs = GOVERNING_WORDS.contains(&opening.to_lowercase().as_str());
         (KEYWORDS.contains(&opening) && !is_sentence)
-            || (KEYWORDS.contains(&opening.to_lowercase().as_str()) && reads_a_result && compares)
+            || (governs && announces(line) && !self.steps.is_empty())
+            || (reads_a_result && compares && (!is_sentence || governs))
             || (is_assigned(opening) && !is_sentence && rest.starts_with(['.', '[', '+', '-', '*', '/', '|']))
     }
 
@@ -259,10 +288,7 @@ impl<'a> Parser<'a> {
         } else if !line.starts_with("def ") && self.mentions_call(is_fenced) {
             return Err(self.stop("Write the call on a line of its own, as `name = tool(argument=value)`."));
         } else if self.is_stray_code(line) {
-            return Err(self.stop(
-                "This is no call. A condition or loop stands after its call, on the same line, as in `f(x=1) if a.n > 2`. \
-                 All other work is done by calls.",
-            ));
+            return Err(self.stop(STRAY_CODE));
         } else if !IDLE_OPENINGS.iter().any(|opening| line.starts_with(opening)) {
             prose = Some(whole);
         }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     document::Tool,
-    model::{Message, Role},
+    model::{Message, Role, excerpt},
 };
 
 // The first prompt's size in bytes, which grows a little with the catalog.
@@ -22,6 +22,7 @@ const ROOM_PER_FINDING: usize = 4000;
 const SMALLEST_WITH_EXAMPLES: usize = 8000;
 /// What a server adds around each message.
 const MESSAGE_OVERHEAD: usize = 24;
+const SHORTEST_CUT: usize = 600;
 const MOST_REFITS: usize = 4;
 
 /// A reply that was no finished plan, and the answer to it.
@@ -83,6 +84,21 @@ impl<'a> Conversation<'a> {
             }
         }
         None
+    }
+
+    /// Gives up the end of a long reply or list of problems, or else the oldest finding. False once nothing is left to give.
+    pub fn shorten(&mut self) -> bool {
+        let exchanges = self.findings.iter_mut().chain(&mut self.repair);
+        let longest = exchanges.flat_map(|it| [&mut it.reply, &mut it.answer]).max_by_key(|text| text.len());
+        if let Some(text) = longest.filter(|text| text.len() > SHORTEST_CUT) {
+            *text = excerpt(text, text.chars().count() / 2);
+            return true;
+        }
+        if self.findings.is_empty() {
+            return false;
+        }
+        self.findings.remove(0);
+        true
     }
 
     fn exchanges(&self) -> impl Iterator<Item = &Exchange<'a>> {

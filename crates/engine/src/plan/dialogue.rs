@@ -35,6 +35,11 @@ const VALUES_MAX_TOKENS: u32 = 2048;
 const MOST_LOOKUPS: usize = 3;
 const MOST_SEARCH_ROUNDS: usize = 4;
 const MOST_INQUIRIES_AT_ONCE: usize = 6;
+const BEST_FOUND: usize = 3;
+/// A context that is smaller has no half to spare for a long reply.
+const SMALLEST_SHARED_CONTEXT: usize = 4096;
+/// The warnings that a revision has only until it is merged, which gives it its order and its paging.
+const SETTLED_BY_MERGING: [&str; 2] = ["write_races_end", "one_page"];
 /// Prose and signatures take nearly four bytes a token, so this errs on the safe side.
 const BYTES_PER_TOKEN: usize = 3;
 const LEAST_REPLY_TOKENS: usize = 300;
@@ -65,10 +70,10 @@ pub(super) struct Dialogue<'a> {
     temperature: f64,
     /// To be told with the next attempt.
     notices: Vec<String>,
-    /// The tools that the latest prompt has in full.
-    described: Vec<&'a Tool>,
-    /// Whether a refusal can be believed: the model has seen every tool, or a search for those that it lacks.
-    has_looked: bool,
+    /// The tools that the latest prompt has, and whether it has each in full.
+    shown: Vec<(&'a Tool, bool)>,
+    has_searched: bool,
+    has_refused: bool,
     search_rounds: usize,
     lookups: usize,
     repairs: usize,
@@ -97,8 +102,9 @@ impl<'a> Dialogue<'a> {
             outcome: Outcome { plan: None, failure: None, attempts: Vec::new() },
             conversation: Conversation::default(),
             notices: Vec::new(),
-            described: Vec::new(),
-            has_looked: false,
+            shown: Vec::new(),
+            has_searched: false,
+            has_refused: false,
             search_rounds: 0,
             lookups: 0,
             repairs: 0,
@@ -112,6 +118,9 @@ impl<'a> Dialogue<'a> {
         let mut offered = None;
         loop {
             let Some(prompt) = self.conversation.prompt(&self.prompter, &self.offer, self.ceiling) else {
+                if self.conversation.shorten() {
+                    continue;
+                }
                 if !matches!(self.outcome.failure, Some(PlanError::Model(ModelError::PromptTooLong(_)))) {
                     self.outcome.failure = Some(PlanError::TooLarge);
                 }
@@ -122,11 +131,9 @@ impl<'a> Dialogue<'a> {
                 self.tell(Event::Shortlisted { kept: shortlist.len(), of: catalog.tools().len() });
                 self.tell(Event::LookedUp { call: TASK_SEARCH.to_owned(), result: names(&shortlist) });
             }
-            self.has_looked |= is_whole;
-            self.described = shown.iter().filter(|(_, is_full)| *is_full).map(|(tool, _)| *tool).collect();
             let schema = (options.syntax == Syntax::Json).then(|| {
                 let tools: Vec<&Tool> = shown.iter().map(|(tool, _)| *tool).collect();
-                let inquires = self.described.len() < catalog.tools().len();
+                let inquires = shown.iter().filter(|(_, is_full)| *is_full).count() < catalog.tools().len();
                 reply_schema::for_tools(
                     &tools,
                     catalog,
@@ -134,6 +141,7 @@ impl<'a> Dialogue<'a> {
                     is_revision,
                 )
             });
+            self.shown = shown;
             let mut attempt =
                 Attempt { number: self.outcome.attempts.len() + 1, prompt: messages, ..Attempt::default() };
             self.tell(Event::Started(attempt.clone()));
@@ -222,23 +230,18 @@ impl<'a> Dialogue<'a> {
         let lookups = options.lookups.as_ref().filter(|_| self.lookups < MOST_LOOKUPS);
         let too_late = |what: &str| Unreadable::NotSteps(format!("{what} Answer with the plan."));
         let repair = match (read::answer(&reply, catalog), lookups) {
-            (Ok(Answer::Impossible(missing)), _) if self.has_looked => {
-                (self.outcome.plan, self.outcome.failure) = (None, Some(PlanError::Impossible(missing)));
-                return false;
-            }
             (Ok(Answer::Impossible(missing)), _) => {
-                let again =
-                    "If these cannot do it either, answer with impossible(…) again. Otherwise answer with the plan.";
-                self.inquire(&reply, Inquiry::for_missing(&missing), again).await;
-                return true;
+                let is_doubted = self.doubt_refusal(&reply, &missing).await;
+                if !is_doubted {
+                    (self.outcome.plan, self.outcome.failure) = (None, Some(PlanError::Impossible(missing)));
+                }
+                return is_doubted;
             }
             (Ok(Answer::Inquiries(inquiries)), _) if self.search_rounds < MOST_SEARCH_ROUNDS => {
-                self.inquire(
-                    &reply,
-                    inquiries,
-                    "Now answer with the whole plan or, if no tool does what is needed, with impossible(…).",
-                )
-                .await;
+                let found = self.inquire(inquiries).await;
+                let then = "Now answer with the whole plan or, if no tool does what is needed, with impossible(…).";
+                self.search_rounds += 1;
+                self.found(&reply, found, then.to_owned());
                 return true;
             }
             (Ok(Answer::Inquiries(_)), _) => Some(self.reject(attempt, too_late("There can be no more searches."))),
@@ -264,6 +267,9 @@ impl<'a> Dialogue<'a> {
         };
         self.temperature = self.temperature.max(TEMPERATURE);
         if reply.finish == Finish::Length {
+            if let Some(tokens) = options.context_tokens.filter(|tokens| *tokens >= SMALLEST_SHARED_CONTEXT) {
+                self.ceiling = self.ceiling.min(Some((tokens / 2).saturating_mul(BYTES_PER_TOKEN)));
+            }
             // It may have been going round in circles, in reasoning that nothing marks as such.
             (self.max_tokens, self.temperature) =
                 ((self.max_tokens * 2).min(LARGEST_MAX_TOKENS), REASONING_TEMPERATURE);
@@ -273,13 +279,30 @@ impl<'a> Dialogue<'a> {
         self.conversation.repair.is_some() && self.repairs <= MAX_REPAIRS
     }
 
-    async fn inquire(&mut self, reply: &Reply, inquiries: Vec<Inquiry>, then: &str) {
+    /// The first refusal is held against a search for what it calls missing, unless the model has seen every tool.
+    /// Gives whether the model is asked again: it is if it has not searched itself, or has not seen the best that is found.
+    async fn doubt_refusal(&mut self, reply: &Reply, missing: &str) -> bool {
+        if self.shown.len() >= self.prompter.catalog.tools().len() || std::mem::replace(&mut self.has_refused, true) {
+            return false;
+        }
+        let has_searched = self.has_searched;
+        let found = self.inquire(Inquiry::for_missing(missing)).await;
+        let is_shown = |tool: &&Tool| self.shown.iter().any(|(shown, _)| shown.name() == tool.name());
+        if has_searched && found.iter().all(|found| found.wish.tools.iter().take(BEST_FOUND).all(is_shown)) {
+            return false;
+        }
+        let again = "If these cannot do it either, answer with impossible(…) again. Otherwise answer with the plan.";
+        self.found(reply, found, again.to_owned());
+        true
+    }
+
+    async fn inquire(&mut self, inquiries: Vec<Inquiry>) -> Vec<Found<'a>> {
         let mut all = Vec::new();
         for inquiry in inquiries.into_iter().take(MOST_INQUIRIES_AT_ONCE) {
             let found = match &inquiry {
                 Inquiry::Search(words) => {
                     let nearness = self.nearness(words).await;
-                    self.has_looked = true;
+                    self.has_searched = true;
                     self.offer.search(words, &nearness)
                 }
                 Inquiry::Describe(names) => self.offer.describe(names),
@@ -287,8 +310,7 @@ impl<'a> Dialogue<'a> {
             self.tell(Event::LookedUp { call: inquiry.to_string(), result: names(&found.wish.tools) });
             all.push(found);
         }
-        self.search_rounds += 1;
-        self.found(reply, all, then.to_owned());
+        all
     }
 
     /// A repair that was under way stays before it, since the reply answers that.
@@ -323,6 +345,9 @@ impl<'a> Dialogue<'a> {
             written = plan.document.steps().iter().map(|step| step.json().clone()).collect();
             self.tell(Event::Mended(mended));
         }
+        if self.prompter.is_revision {
+            plan.diagnostics.retain(|found| found.is_error() || !SETTLED_BY_MERGING.contains(&found.code));
+        }
         attempt.diagnostics.clone_from(&plan.diagnostics);
         let repair =
             self.prompter.repair(&written, &plan).map(|repair| Exchange { found: self.help_for(&plan), ..repair });
@@ -341,7 +366,7 @@ impl<'a> Dialogue<'a> {
         let errors = plan.diagnostics.iter().filter(|found| found.is_error() && is_in_steps(found));
         let steps = errors.filter_map(|found| plan.document.step(found.step.as_deref()?)).filter(|it| !it.is_output());
         let called: IndexSet<&str> = steps.map(|step| step.name()).collect();
-        let is_described = |name: &str| self.described.iter().any(|tool| tool.name() == name);
+        let is_described = |name: &str| self.shown.iter().any(|(tool, is_full)| *is_full && tool.name() == name);
         let unread = called.iter().filter(|name| catalog.tool(name).is_some() && !is_described(name));
         let unread: Vec<String> = unread.map(|name| (*name).to_owned()).collect();
         let mut help = Vec::from_iter((!unread.is_empty()).then(|| self.offer.describe(&unread)));

@@ -56,7 +56,7 @@ fn drafted(label: &Label, Sketch { mut steps, .. }: Sketch, task: &str, catalog:
     if steps.iter().all(|step| step["name"] == OUTPUT_ID) {
         // That matching found no tool does not show that there is none.
         return Outcome::failed(match matcher::has_related_tool(task, catalog) {
-            true => PlanError::NoDraft,
+            true => PlanError::HasBlanks(0),
             false => PlanError::Impossible("a tool whose name or description has the task's words".into()),
         });
     }
@@ -78,8 +78,7 @@ fn drafted(label: &Label, Sketch { mut steps, .. }: Sketch, task: &str, catalog:
     }
     let diagnostics = check(&document);
     let failure = match diagnostics.iter().filter(|found| found.is_error() && is_in_steps(found)).count() {
-        0 if label.is_unfinished() => Some(PlanError::Unfinished(label.unmatched.clone())),
-        0 => has_errors(&diagnostics).then_some(PlanError::BrokenCatalog),
+        0 if !label.is_unfinished() => has_errors(&diagnostics).then_some(PlanError::BrokenCatalog),
         blanks => Some(PlanError::HasBlanks(blanks)),
     };
     Outcome { plan: Some(Plan { document, diagnostics }), failure, attempts: Vec::new() }

@@ -20,22 +20,21 @@ pub enum PlanError {
     /// Holds what is missing.
     #[error("Not possible with these tools. Missing: {}.", .0.trim_end_matches('.'))]
     Impossible(String),
-    #[error("The draft has {0} {noun} to fill in.", noun = if *.0 == 1 { "blank" } else { "blanks" })]
+    /// With 0, the draft is unfinished in another way. Its [`Label`](crate::matcher::Label) says how, if it has steps.
+    #[error("{}", unfinished(*.0))]
     HasBlanks(usize),
-    #[error(
-        "The task's words single out no tool. Name the tool's action and object, or plan with a model that writes the steps."
-    )]
-    NoDraft,
-    /// Holds the parts of the task that the draft does not use. Its [`Label`](crate::matcher::Label) says more.
-    #[error("The draft is unfinished: {}. Correct it, or plan with a model that writes the steps.", shortfall(.0))]
-    Unfinished(Vec<String>),
     #[error("The task does not fit the model's context, even with one tool. Shorten it, or use a larger context.")]
     TooLarge,
 }
 
-fn shortfall(unused: &[String]) -> String {
-    match unused {
-        [] => "it may not do what the task says".to_owned(),
-        _ => format!("it does not use “{}”", unused.join("”, “")),
+fn unfinished(blanks: usize) -> String {
+    match blanks {
+        0 => {
+            "The draft is unfinished: matching words is not enough for this task. Reword it, or plan with a model that \
+              writes the steps."
+                .to_owned()
+        }
+        1 => "The draft has 1 blank to fill in.".to_owned(),
+        _ => format!("The draft has {blanks} blanks to fill in."),
     }
 }

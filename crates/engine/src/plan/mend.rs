@@ -49,10 +49,11 @@ fn certain_fix<'a>(found: &'a Diagnostic, document: &Document) -> Option<&'a Fix
     let step = document.step(found.step.as_deref()?);
     let fix = found.fixes.first()?;
     let is_certain = match (found.code, first_edit(&fix.edit)) {
-        ("unknown_tool", Edit::SetTool { tool, .. }) => {
-            // Nor are all of them taken for one, where a call may change something.
-            is_slip(step?.name(), tool) && (is_slip(tool, step?.name()) || document.tool(tool)?.is_read_only())
+        // `delete_post` is one letter from `delete_host`, so a tool that writes must have been named in full.
+        ("unknown_tool", Edit::SetTool { tool, .. }) if document.writes(document.tool(tool)?) => {
+            words(step?.name()).concat() == words(tool).concat()
         }
+        ("unknown_tool", Edit::SetTool { tool, .. }) => is_slip(step?.name(), tool),
         ("unknown_argument", Edit::MoveValue { at, to, .. }) => is_slip(last_key(at)?, last_key(to)?),
         ("stray_key", Edit::MoveValue { .. }) | ("botched_reference", Edit::SetValue { .. }) => true,
         ("unknown_field", Edit::Retarget { from, to, .. }) => is_respelling(&from.path, &to.path),
@@ -95,7 +96,7 @@ fn is_respelling(written: &Path, meant: &Path) -> bool {
 }
 
 /// The two differ in case and separators or, if they are long, by one letter. `line1` is no slip for `line2`, nor is
-/// `delete_order` for `delete_orders`: one thing is never taken for all of them.
+/// `order` for `orders`: one thing is never taken for all of them.
 fn is_slip(written: &str, meant: &str) -> bool {
     let [written, meant] = [written, meant].map(words);
     let is_made_plural = written.iter().zip(&meant).any(|(one, many)| many.strip_suffix('s') == Some(one));

@@ -103,25 +103,34 @@ pub(super) fn echo(reply: &Reply) -> String {
     excerpt(without_reasoning(&reply.text), LONGEST_ECHO)
 }
 
-/// What a reply that holds a plan says besides. A line that only announces the plan says nothing.
+/// What a reply that holds a plan says besides.
 pub(super) fn notes(text: &str, catalog: &Document) -> Vec<String> {
     let reply = Reply { text: text.to_owned(), finish: Finish::Complete, usage: None };
-    if !matches!(answer(&reply, catalog), Ok(Answer::Plan(_))) {
-        return Vec::new();
-    }
-    let (mut rest, mut lines) = (without_reasoning(text), Vec::new());
-    if has_calls(rest, catalog) {
-        lines = calls::reply_notes(rest, catalog);
-    } else {
-        while let Some((span, after)) = next_json(rest) {
-            lines.extend(rest[..rest.len() - after.len() - span.len()].lines().map(str::to_owned));
-            rest = after;
-        }
-        lines.extend(rest.lines().map(str::to_owned));
-    }
-    let says_something =
-        |line: &&str| line.contains(char::is_alphabetic) && !line.starts_with("```") && !line.ends_with(':');
+    let Ok(Answer::Plan(steps)) = answer(&reply, catalog) else { return Vec::new() };
+    let text = without_reasoning(text);
+    let lines = if has_calls(text, catalog) { calls::reply_notes(text, catalog) } else { beside_json(text, &steps) };
+    let says_something = |line: &&str| line.contains(char::is_alphabetic) && !line.starts_with("```");
     lines.iter().map(|line| line.trim()).filter(says_something).map(str::to_owned).collect()
+}
+
+/// The prose around a reply's JSON, and any step in it that is not among the `steps` that were read.
+fn beside_json(text: &str, steps: &[Value]) -> Vec<String> {
+    let (mut rest, mut lines) = (text, Vec::new());
+    while let Some((span, after)) = next_json(rest) {
+        let prose = rest[..rest.len() - after.len() - span.len()].lines();
+        let is_first = rest.len() == text.len();
+        lines.extend(prose.filter(|line| !(is_first && line.trim_end().ends_with(':'))).map(str::to_owned));
+        let value: Value = serde_json::from_str(span).unwrap_or_default();
+        let held = if is_call(&value) { vec![value] } else { step_list(&value).cloned().unwrap_or_default() };
+        if held.len() != steps.len() || held.iter().zip(steps).any(|(own, read)| with_usual_keys(own.clone()) != *read)
+        {
+            let unread = held.into_iter().map(with_usual_keys).filter(|step| !steps.contains(step));
+            lines.extend(unread.take(MOST_NAMES).map(|step| calls::replaced(&step.to_string())));
+        }
+        rest = after;
+    }
+    lines.extend(rest.lines().map(str::to_owned));
+    lines
 }
 
 pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unreadable> {

@@ -9,7 +9,8 @@ use crate::{
     model::excerpt,
 };
 
-const LONGEST_REMARK: usize = 600;
+const MOST_LINES: usize = 8;
+const LONGEST_LINE: usize = 500;
 
 impl Outcome {
     /// What the model wrote beside its calls, which may say that it left something out, whether a run needs a model,
@@ -19,7 +20,10 @@ impl Outcome {
         // A note counts even if a repair of the plan does not say it again.
         let replies = self.attempts.iter().filter(|attempt| attempt.failure.is_none());
         let said: IndexSet<String> = replies.flat_map(|attempt| read::notes(&attempt.reply, &plan.document)).collect();
-        let said = excerpt(&Vec::from_iter(said).join(" "), LONGEST_REMARK);
+        // A model says last what it has left out.
+        let skipped = said.len().saturating_sub(MOST_LINES);
+        let lines = said.iter().skip(skipped).map(|line| excerpt(line, LONGEST_LINE));
+        let said = Vec::from_iter((skipped > 0).then(|| "…".to_owned()).into_iter().chain(lines)).join(" ");
         let askers = plan.document.steps().iter().filter(|step| plan.document.uses_model(step));
         let askers: Vec<String> = askers.map(|step| format!("`{}`", step.id())).collect();
         let remarks = [

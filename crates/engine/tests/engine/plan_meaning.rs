@@ -64,6 +64,7 @@ fn a_fix_that_would_choose_for_the_model_is_not_applied() {
         "all = cities()\nweather()",
         "w = weather(city=\"Rome\")\nmail(text=w)",
         "delete_draft()",
+        "delete_crafts()",
         "parse_csv(text=\"a\", numbers=false)",
     ] {
         assert!(!complaint(reply).contains("Likely fix: Read `w[0]"), "{reply}");
@@ -115,6 +116,10 @@ fn a_line_of_code_that_is_no_call_goes_back_to_the_model() {
         "else",
         "w.sky += \"!\"",
         "try:",
+        "Only if w.sky == \"Rainy\":",
+        "If it is raining:",
+        "when w.heat > 3",
+        "For each town:",
     ] {
         for fence in ["", "```\n"] {
             let said = complaint(&format!("{fence}w = weather(city=\"Rome\")\n{line}\nmail(text=w.sky)\n{fence}"));
@@ -138,6 +143,21 @@ fn what_the_model_says_beside_its_plan_is_shown() {
     }
     assert!(planned(&[&format!("weather()\n{note}"), GOOD]).remarks()[0].contains(note), "it outlasts a repair");
     assert_eq!(planned(&["<think>Hm.</think>Plan:\n```\nmail(text=\"Item # 4 // 5\")\n```"]).remarks(), [""; 0]);
+}
+
+#[test]
+fn a_call_that_a_later_version_replaces_is_named() {
+    let oslo = GOOD.replace("Rome", "Oslo");
+    let [first, second] = ["cities", "drafts"].map(|name| json!([{"name": name, "args": {}}]));
+    for (reply, dropped) in [
+        (format!("```\n{GOOD}\n```\nAnd Oslo:\n```\n{oslo}\n```"), "city=\"Rome\""),
+        (format!("{GOOD}\nAnd Oslo\n{oslo}"), "city=\"Rome\""),
+        (format!("{first} and then {second}"), "cities"),
+    ] {
+        let remarks = planned(&[&reply]).remarks();
+        assert!(remarks[0].contains("Not used") && remarks[0].contains(dropped), "{remarks:?}");
+    }
+    assert!(complaint("```\ncities()\n```\nThen run `mail(text=\"Hi\")`:").contains("outside the code block"));
 }
 
 #[test]

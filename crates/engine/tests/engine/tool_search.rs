@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::{
     fake_host::{FakeHost, Reply, json_body},
-    model_server::{says, serving, settings},
+    model_server::{says, serving, settings, stream},
     support::{document, shared_data},
 };
 
@@ -150,11 +150,24 @@ fn a_refusal_is_believed_only_after_a_search() {
     let refusal = "impossible(missing=\"a tool that estimates a tariff\")";
     let (outcome, searches) = planned(&[refusal, "quoteDuty()"], "What will the order cost at the border?");
     assert_eq!((outcome.failure, searches[0].1.as_str()), (None, "quoteDuty"));
-    for replies in [[refusal, refusal], ["search_tools(query=\"fax\")", refusal]] {
-        let (outcome, searches) = planned(&replies, "Fax the order.");
+    let idle = "search_tools(query=\"zzzz\")";
+    assert_eq!(planned(&[idle, refusal, "quoteDuty()"], "What will the order cost?").0.failure, None);
+    for (first, searches) in [(refusal, 1), ("search_tools(query=\"tariff\")", 2)] {
+        let (outcome, made) = planned(&[first, refusal], "Is the order too dear?");
         assert!(matches!(outcome.failure, Some(PlanError::Impossible(_))));
-        assert_eq!((outcome.attempts.len(), searches.len()), (2, 1));
+        assert_eq!((outcome.attempts.len(), made.len()), (2, searches));
     }
+}
+
+#[test]
+fn a_reply_that_is_too_long_to_quote_or_to_finish_still_gets_its_repair() {
+    let options = Options { context_tokens: Some(4096), ..Options::default() };
+    let host = replying(&[&format!("o = getOrder(id=\"{}\"", "long ".repeat(1600)), ORDERS]);
+    assert_eq!(planned_with(&host, &host, &options, "List orders.", &shop()).0.failure, None);
+
+    let host = serving([Reply::chunks([stream(Ollama, "Let me think", Some("length"))]), says(Ollama, ORDERS)]);
+    assert_eq!(planned_with(&host, &host, &options, "Read those.", &shop()).0.failure, None);
+    assert!(json_body(&host.requests()[1])["options"]["num_predict"].as_u64() >= Some(2048));
 }
 
 #[test]
