@@ -77,6 +77,13 @@ apt_install() {
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
 }
 
+# The real servers that tests/real-apis.spec.ts plans for. Fails where they cannot be had.
+set_up_real_apis() {
+    local servers="$cache_dir/gitea-1.25.5-mailpit-1.30.1"
+    [[ -x "$servers/bin/gitea" && -x "$servers/bin/mailpit" ]] ||
+        { has micromamba && conda_install "$servers" gitea=1.25.5 mailpit=1.30.1; }
+}
+
 set_up_browser_tests() {
     set_up_node
     if [[ -n "${CHROMIUM:-}" ]] || has chromium || has chromium-browser || has google-chrome; then return; fi
