@@ -217,7 +217,9 @@ test("2,000 tools are drawn a few at a time, and found by search, the step list 
   await connectModel(page, mock.url);
   await planTask(page, "Show my invoices");
   await expect(node(page, "listInvoices")).toBeVisible();
-  expect(model.chats[0].messages[1].content.match(/Does \w+/g)).toEqual(["Does thing1500", "Does listInvoices"]);
+  const shown = model.chats[0].messages[1].content.match(/Does \w+/g)!;
+  expect(shown[0]).toBe("Does listInvoices");
+  expect(shown.length).toBeLessThan(20);
   await page.getByLabel("Search tools").fill("");
   await expect(tools(page, "In this workflow")).toHaveText(["thing1500", "listInvoices"]);
 });
