@@ -219,7 +219,7 @@ test("2,000 tools are drawn a few at a time, and found by search, the step list 
   await expect(node(page, "listInvoices")).toBeVisible();
   const shown = model.chats[0].messages[1].content.match(/Does \w+/g)!;
   expect(shown[0]).toBe("Does listInvoices");
-  expect(shown.length).toBeLessThan(20);
+  expect(shown.length).toBeLessThan(50);
   await page.getByLabel("Search tools").fill("");
   await expect(tools(page, "In this workflow")).toHaveText(["thing1500", "listInvoices"]);
 });

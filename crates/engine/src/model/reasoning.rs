@@ -53,7 +53,8 @@ impl Client<'_> {
             // Some servers show no reasoning, and only leave the reply empty.
             let has_run_out = reply.finish == Finish::Length && (reasoned.get() > 0 || reply.text.trim().is_empty());
             self.concessions.set(Concessions { reasons: has_run_out || reasoned.get() > 0, ..self.concessions.get() });
-            if !has_run_out && !(gives_up() && reply.finish == Finish::Abrupt) {
+            let was_broken_off = gives_up() && reply.finish == Finish::Abrupt;
+            if !has_run_out && !was_broken_off {
                 return Ok(reply);
             }
             on_progress(Progress::Retry(

@@ -52,8 +52,12 @@ impl Gathered {
         reply.rivals().into_iter().find(|list| goes_on(&list.at, list.held)).map(|list| list.at.clone())
     }
 
-    /// From now on the list at `at` is the one that counts.
-    pub fn turn_to(&mut self, at: &Path) {
+    /// From now on the list at `at` is the one that counts, and those in `former` only stand beside it.
+    pub fn turn_to(&mut self, at: &Path, former: &[Path]) {
+        for list in former {
+            let items = list.get(&self.whole).and_then(Value::as_array).into_iter().flatten();
+            self.items.extend(items.map(|item| print((list, item))));
+        }
         self.count = at.get(&self.whole).and_then(Value::as_array).map_or(0, Vec::len);
     }
 

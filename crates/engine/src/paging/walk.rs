@@ -151,7 +151,7 @@ impl Walk {
         }
         if let Some(rival) = self.gathered.rival_in(&reply) {
             let counted = self.count();
-            self.gathered.turn_to(&rival);
+            self.gathered.turn_to(&rival, &reply.lists);
             reply = Reply::new(body, headers, Some(&rival));
             self.paging.items = Some(rival);
             let offset = self.position.as_ref().and_then(number).filter(|_| self.paging.by == By::Offset);

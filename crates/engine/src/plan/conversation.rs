@@ -11,8 +11,8 @@ use crate::{
 };
 
 // The first prompt's size in bytes, which grows a little with the catalog.
-const USUAL_SIZE: usize = 23_000;
-const LARGEST_SIZE: usize = 31_000;
+const USUAL_SIZE: usize = 23_500;
+const LARGEST_SIZE: usize = 31_500;
 const USUAL_TOOLS: usize = 500;
 const SIZE_PER_FURTHER_TOOL: usize = 5;
 /// A long task or plan does not take the tools' room, unless the context is what limits it.

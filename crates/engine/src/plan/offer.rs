@@ -11,13 +11,13 @@ use crate::document::{Document, Tool};
 
 /// A catalog with more tools is searched, even where all would fit.
 const MOST_SHOWN_WHOLE: usize = 40;
-const MOST_SHORTLISTED: usize = 90;
+const MOST_SHORTLISTED: usize = 130;
 const MOST_FOUND: usize = 10;
 // The share of their room that bare signatures may take. The rest is for notes and types.
 // In a small room it is the least, since a tool is of little use without its result's fields.
 const LEAST_SIGNATURE_SHARE: f64 = 0.45;
-const MOST_SIGNATURE_SHARE: f64 = 0.64;
-const ROOM_FOR_MOST_SIGNATURES: f64 = 16_000.0;
+const MOST_SIGNATURE_SHARE: f64 = 0.7;
+const ROOM_FOR_MOST_SIGNATURES: f64 = 19_000.0;
 /// The overview of the catalog takes one part in so many.
 const OVERVIEW_PART: usize = 16;
 

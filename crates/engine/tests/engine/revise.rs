@@ -195,7 +195,8 @@ fn a_call_pages_as_it_did_unless_the_model_changes_that_and_a_new_one_reads_all(
         (stored.clone(), "w = weather(city='Oslo')\nweather(text='new')", json!([null, "all"])),
         (stored, "w = weather() with pages='all'", json!(["all"])),
         (reading(json!({"max": 5})), "w = weather(city='Oslo')", json!([{"max": 5}])),
-        (reading("one".into()), "w = weather(city='Oslo')", json!(["one"])),
+        (reading("one".into()), "w = weather(city='Oslo') with pages='one'", json!(["one"])),
+        (reading("one".into()), "w = weather(city='Oslo')", json!(["all"])),
         (reading("all".into()), "w = weather(page=2)", json!([null])),
         (reading("all".into()), "w = report()", json!([null])),
         (json!({"id": "w", "name": "weather", "args": {"page": 2}}), "w = weather()", json!(["all"])),
@@ -308,7 +309,8 @@ fn added_steps_get_all_pages_and_old_ones_keep_their_paging() {
         before["steps"][index]["pages"] = pages.into();
     }
     let second_page = json!({"id": "d", "name": "weather", "args": {"city": "d", "text": 2}});
-    let revision = change(&document(before), json!([call("a"), call("b"), call("c"), second_page, call("e")]));
+    let one_page = before["steps"][1].clone();
+    let revision = change(&document(before), json!([call("a"), one_page, call("c"), second_page, call("e")]));
     let pages: Value = revision.document.steps().iter().map(|step| step.json()["pages"].clone()).collect();
     assert_eq!(pages, json!([null, "one", "all", null, "all"]));
 }

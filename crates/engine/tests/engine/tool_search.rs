@@ -45,7 +45,7 @@ fn shop() -> Document {
         operation("quoteDuty", "POST", "/customs/duty", "Estimate the tariff", json!({})),
     ];
     for n in 0..600 {
-        let thing = format!("gadget{}", char::from(b'a' + (n % 12) as u8));
+        let thing = format!("gadget{}", char::from(b'a' + (n % 26) as u8));
         tools.push(operation(
             &format!("read_{thing}_{n}"),
             "GET",
@@ -98,6 +98,51 @@ fn a_tool_is_found_by_its_path_and_brings_the_one_that_supplies_its_id() {
     assert!(has_signature(&first, "op17") && has_signature(&first, "op18"), "{first}");
     assert!(!has_signature(&first, "quoteDuty") && !first.contains("shop.test"));
     assert!(first.contains("some of 606 tools") && first.contains("duty"), "the overview names what else there is");
+}
+
+/// What a search for `query` finds in the shop with these tools added, best first.
+fn found_with(tools: impl IntoIterator<Item = Value>, query: &str) -> Vec<String> {
+    let mut catalog = shop().to_json();
+    catalog["tools"].as_array_mut().unwrap().extend(tools);
+    let host = replying(&[&format!("search_tools(query=\"{query}\")"), ORDERS]);
+    let (_, searches) = planned_with(&host, &host, &Options::default(), "Do it.", &document(catalog));
+    searches[0].1.split(", ").map(str::to_owned).collect()
+}
+
+#[test]
+fn initials_stand_for_the_words_that_the_tools_use() {
+    let tools =
+        [("op1", "/a", "List credit notes"), ("op2", "/b", "Void a credit note"), ("op3", "/c", "Credit limit")];
+    let tools = tools.map(|(name, path, summary)| operation(name, "GET", path, summary, json!({})));
+    assert_eq!(found_with(tools.clone(), "CNs")[..2], ["op1", "op2"]);
+    assert_eq!(found_with(tools, "cns"), [""]);
+}
+
+#[test]
+fn a_task_that_names_an_api_gets_the_tools_of_that_one_first() {
+    let at = |server: &str| {
+        let mut tool = operation(&format!("op_{}", server.len()), "GET", "", "List them", json!({}));
+        tool["http"]["url"] = format!("https://api.{server}.test/invoices").into();
+        tool
+    };
+    for (query, first) in [("invoices in Tallyho", "op_7"), ("invoices in Ledgerly", "op_8")] {
+        assert_eq!(found_with([at("tallyho"), at("ledgerly")], query)[0], first);
+    }
+}
+
+#[test]
+fn an_argument_whose_note_calls_it_an_id_brings_the_tool_that_lists_such_things() {
+    let mut post = operation("announce", "POST", "/announce", "Announce it", json!({}));
+    post["input_schema"] = json!({"properties": {"room": {"description": "The room's ID"}}, "required": ["room"]});
+    let rooms = json!({"properties": {"rooms": {"type": "array", "items": {"type": "object"}}}});
+    assert_eq!(found_with([post, operation("op9", "GET", "/places", "", rooms)], "announce"), ["announce", "op9"]);
+}
+
+#[test]
+fn a_thing_brings_the_tools_for_its_parts() {
+    let tools = [("/carts/{id}", "Get a trolley"), ("/carts/{id}/lines", ""), ("/carts/{id}/lines/{n}/tax", "")];
+    let tools = tools.iter().zip(["op1", "op2", "op3"]).map(|(it, name)| operation(name, "GET", it.0, it.1, json!({})));
+    assert_eq!(found_with(tools, "trolley"), ["op1", "op2"]);
 }
 
 #[test]

@@ -44,7 +44,7 @@ pub struct Tool {
 #[derive(JsonSchema)]
 #[schemars(untagged)]
 enum PagingOrNot {
-    Paged(Paging),
+    Paged(Box<Paging>),
     Not(#[schemars(extend("const" = false))] bool),
 }
 

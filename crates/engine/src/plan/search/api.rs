@@ -5,24 +5,30 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use super::{
-    entry::{Entry, Need},
-    terms::{Action, Term},
+    entry::{Entry, Need, address},
+    terms::{Action, Term, Vocabulary},
 };
 use crate::sort::Sort;
 
 pub(super) struct Api<'a> {
     /// What the model calls it. Never its address.
     pub title: String,
+    /// The terms by which a task may call it.
+    pub names: Vec<Term>,
     pub entries: Vec<Entry<'a>>,
     /// In how many tools' names and paths each term stands.
     uses: HashMap<Term, usize>,
 }
 
 impl<'a> Api<'a> {
-    pub fn new(title: String, entries: Vec<Entry<'a>>) -> Self {
+    pub fn new(title: String, entries: Vec<Entry<'a>>, vocabulary: &mut Vocabulary) -> Self {
+        let server = entries.first().map(|entry| address(entry.tool).0).unwrap_or_default();
+        let mut names = vocabulary.terms(&format!("{title} {}", server.rsplit('.').nth(1).unwrap_or_default()));
+        let generic = vocabulary.terms("api rest web");
+        names.retain(|term| !generic.contains(term));
         let mut uses = HashMap::new();
         entries.iter().flat_map(|entry| &entry.own).for_each(|term| *uses.entry(*term).or_default() += 1);
-        Self { title, entries, uses }
+        Self { title, names, entries, uses }
     }
 
     /// From 0 for a term of no tool's name or path, to 1 for one that all have.
@@ -50,6 +56,14 @@ impl<'a> Api<'a> {
         self.places(move |entry| {
             let is_beside = !entry.path.is_empty() && (entry.path == of.path || Some(entry.path) == parent);
             is_beside && entry.action == Action::Read && !std::ptr::eq(entry.tool, of.tool)
+        })
+    }
+
+    /// The tools for the parts of the thing at this path, as `/orders/{id}/notes` is for `/orders/{id}`.
+    pub fn parts_of(&self, whole: &Entry<'_>) -> impl Iterator<Item = usize> {
+        self.places(|entry| {
+            let parent = entry.path.rsplit_once('/').map(|(parent, _)| parent);
+            whole.path.ends_with('}') && parent == Some(whole.path) && !entry.path.ends_with('}')
         })
     }
 

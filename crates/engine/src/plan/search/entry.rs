@@ -75,7 +75,7 @@ impl<'a> Entry<'a> {
         let description = plain(tool.description(), LONGEST_DESCRIPTION);
         let summary = description.split(". ").next().unwrap_or_default();
         let arguments = catalog.schema(tool.input_schema()).fields();
-        let results = result_fields(catalog.schema(tool.output_schema()));
+        let (results, listed) = result_fields(catalog.schema(tool.output_schema()));
         let tags = tool.json()["tags"].as_array().into_iter().flatten().filter_map(|tag| tag.as_str());
         let mut weights = HashMap::new();
         let mut count = |text: &str, weight: f64| {
@@ -102,17 +102,17 @@ impl<'a> Entry<'a> {
         }
         choices.iter().for_each(|choice| count(choice, IN_ARGUMENT));
 
+        vocabulary.count_pairs(summary);
         let action = action(tool, &name, summary, vocabulary);
         let is_search = vocabulary.terms("search query find").iter().any(|term| own.contains(term));
         let supplies = match action {
             // A search with no subject of its own finds what its arguments let one choose.
             Action::Read if is_search && own.len() == 1 => vocabulary.terms(&choices.join(" ")),
             Action::Read if is_search => own.clone(),
-            Action::Read => subject.clone(),
+            Action::Read => [subject.clone(), vocabulary.terms(&listed.join(" "))].concat(),
             _ => Vec::new(),
         };
-        let required = arguments.iter().filter(|argument| argument.required);
-        let needs = required.filter_map(|argument| Need::of(argument.name, &segments, &topic, vocabulary)).collect();
+        let needs = arguments.iter().filter_map(|argument| Need::of(argument, &segments, &topic, vocabulary)).collect();
         let size = tool.name().len()
             + summary.len().min(90)
             + arguments.iter().map(|argument| argument.name.len() + 11).sum::<usize>()
@@ -123,10 +123,12 @@ impl<'a> Entry<'a> {
 }
 
 impl Need {
-    /// `movie_id` needs a movie, and so does the `id` of `/movies/{id}`.
-    fn of(argument: &str, segments: &[&str], topic: &str, vocabulary: &mut Vocabulary) -> Option<Self> {
-        let mut said = words(argument);
-        let is_id = said.pop_if(|last| ID_WORDS.contains(&last.as_str())).is_some();
+    /// `movie_id` needs a movie, and so do the `id` of `/movies/{id}` and a `movie` that its note calls an id.
+    fn of(field: &Field<'_>, segments: &[&str], topic: &str, vocabulary: &mut Vocabulary) -> Option<Self> {
+        let argument = field.required.then_some(field.name)?;
+        let (mut said, note) = (words(argument), excerpt(field.schema.description().unwrap_or_default(), LONGEST_NOTE));
+        let is_id = said.pop_if(|last| ID_WORDS.contains(&last.as_str())).is_some()
+            || words(&note).iter().any(|word| word == "id" || word == "ids");
         let place = segments.iter().position(|segment| segment.starts_with(&format!("{{{argument}}}")));
         let before = place.and_then(|place| segments.get(place.checked_sub(1)?)).filter(|it| !it.starts_with('{'));
         let thing = match before {
@@ -173,9 +175,12 @@ fn action(tool: &Tool, name: &[Term], summary: &str, vocabulary: &mut Vocabulary
     }
 }
 
-/// The names of a result's fields, and of those of the things that it lists.
-fn result_fields(result: Schema<'_>) -> Vec<&str> {
+/// The names of a result's fields with those of the things that it lists, and the names of those lists.
+fn result_fields(result: Schema<'_>) -> (Vec<&str>, Vec<&str>) {
     let fields = result.items().unwrap_or(result).fields();
-    let lists = fields.iter().filter(|_| fields.len() <= LARGEST_ENVELOPE).filter_map(|field| field.schema.items());
-    fields.iter().copied().chain(lists.flat_map(Schema::fields)).map(|field| field.name).collect()
+    let enveloped = fields.iter().filter(|_| fields.len() <= LARGEST_ENVELOPE);
+    let (lists, items): (Vec<&str>, Vec<Schema<'_>>) =
+        enveloped.filter_map(|field| Some((field.name, field.schema.items()?))).unzip();
+    let all = fields.iter().copied().chain(items.into_iter().flat_map(Schema::fields));
+    (all.map(|field| field.name).collect(), lists)
 }

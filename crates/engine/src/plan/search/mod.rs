@@ -46,9 +46,10 @@ impl<'a> Index<'a> {
             group.or_default().push(Entry::of(tool, catalog, &mut vocabulary));
         }
         let api = |(place, (title, entries)): (usize, (Result<&str, &str>, _))| {
-            Api::new(title.map_or_else(|_| format!("API {}", place + 1), str::to_owned), entries)
+            Api::new(title.map_or_else(|_| format!("API {}", place + 1), str::to_owned), entries, &mut vocabulary)
         };
-        Self { vocabulary, apis: groups.into_iter().enumerate().map(api).collect(), homes }
+        let apis = groups.into_iter().enumerate().map(api).collect();
+        Self { vocabulary, apis, homes }
     }
 
     pub async fn nearness(

@@ -13,12 +13,12 @@ use super::{
 use crate::{document::Tool, sort::Sort};
 
 /// What a kindred word counts for, beside the word itself.
-const KINDRED: f64 = 0.6;
+const KINDRED: f64 = 0.3;
 /// A small API says little about which words are rare, so it counts as having this many tools more.
 const UNSEEN_TOOLS: f64 = 20.0;
 /// The cost of each rare word in a tool's name or path that the query lacks.
 const UNASKED_WORD: f64 = 0.7;
-const CENTRALITY: f64 = 0.5;
+const CENTRALITY: f64 = 0.25;
 /// What the tool that is nearest in meaning gains, where there are embeddings.
 const MEANING: f64 = 1.0;
 
@@ -31,25 +31,33 @@ const DEPRECATED: f64 = 0.5;
 // What a tool of the right API is worth with no word in common, since people do not speak as APIs do.
 const GUESS: f64 = 0.17;
 const GUESS_CENTRALITY: f64 = 0.13;
-const GUESS_PER_NEED: f64 = 0.15;
+const GUESS_PER_NEED: f64 = 0.09;
 /// Guesses fill the list only this far.
-const MOST_GUESSES: usize = 16;
+const MOST_GUESSES: usize = 40;
 
 // The share of a leading tool's score that goes to those which it depends on.
-const LEADERS: usize = 10;
+const LEADERS: usize = 16;
 const SUPPLIES_ID: f64 = 0.35;
-const SUPPLIES_NAME: f64 = 0.27;
-const NEXT_SUPPLIER: f64 = 0.7;
+const SUPPLIES_NAME: f64 = 0.16;
+const NEXT_SUPPLIER: f64 = 0.5;
 const MOST_SUPPLIERS: usize = 3;
-const READS_BESIDE: f64 = 0.5;
+const READS_BESIDE: f64 = 0.25;
+/// What it counts for that a second leader depends on the same tool.
+const FURTHER_SUPPORT: f64 = 0.15;
+const PART_OF: f64 = 0.43;
 
 // How an API's score follows from the query's words that it knows. A task may need a second API for a single word.
 const UNKNOWN_WORD: f64 = 0.17;
+const COMMON_WORD: f64 = 0.5;
+const BEST_MATCH: f64 = 0.5;
+/// For a task that calls the API by its name.
+const NAMED_API: f64 = 4.0;
+const SIZE_PRIOR: f64 = 0.1;
 const API_SHARPNESS: f64 = 0.33;
-const LEAST_API_SHARE: f64 = 0.2;
+const LEAST_API_SHARE: f64 = 0.14;
 const API_SIZE: f64 = 0.55;
 
-const SIGNATURE_SIZE: f64 = 0.2;
+const SIGNATURE_SIZE: f64 = 0.34;
 // Each further tool of an API for the same word, or on the same subject, is worth less, so that no part of a task is crowded out.
 const SAME_WORD: f64 = 0.93;
 const SAME_SUBJECT: f64 = 0.85;
@@ -124,7 +132,8 @@ fn match_words(api: &Api<'_>, query: &Query, nearness: &dyn Fn(&Tool) -> f64) ->
         let mass: f64 = weights.iter().map(|weight| weight * weight).sum();
         // One passing mention in a large API shows little.
         let known = weights.iter().copied().fold(0.0, f64::max) * mass / (mass + 0.3 + count * 0.002);
-        evidence += asked.weight * (UNKNOWN_WORD + known).ln();
+        evidence += asked.weight * (UNKNOWN_WORD + known * (1.0 + COMMON_WORD * api.commonness(asked.term))).ln();
+        evidence += if !asked.is_value && api.names.contains(&asked.term) { NAMED_API } else { 0.0 };
         let rarity = ((1.0 + (count + UNSEEN_TOOLS) / (1.0 + mass)).ln() / (1.0 + count + UNSEEN_TOOLS).ln()).sqrt();
         for ((found, chief_gain), weight) in matches.iter_mut().zip(&mut chief_gains).zip(weights) {
             let gain = weight * asked.weight * rarity;
@@ -134,7 +143,9 @@ fn match_words(api: &Api<'_>, query: &Query, nearness: &dyn Fn(&Tool) -> f64) ->
             }
         }
     }
-    (matches, evidence)
+    // Words that one tool has together say more than the same words all over the API.
+    let best = matches.iter().map(|found| found.sum).fold(0.0, f64::max);
+    (matches, evidence + BEST_MATCH * best + SIZE_PRIOR * count.ln())
 }
 
 fn own_scores(api: &Api<'_>, query: &Query, matches: &[Match], guessing: f64) -> Vec<f64> {
@@ -161,7 +172,10 @@ fn own_scores(api: &Api<'_>, query: &Query, matches: &[Match], guessing: f64) ->
 fn support(api: &Api<'_>, scores: &[f64]) -> Vec<f64> {
     let mut support = vec![0.0_f64; scores.len()];
     for leader in best_first(scores).into_iter().take(LEADERS) {
-        let mut give = |place: usize, share: f64| support[place] = support[place].max(scores[leader] * share);
+        let mut give = |place: usize, share: f64| {
+            let (held, given) = (support[place], scores[leader] * share);
+            support[place] = held.max(given) + FURTHER_SUPPORT * held.min(given);
+        };
         for need in &api.entries[leader].needs {
             let aptness = |place: &usize| scores[*place] * if api.entries[*place].is_search { 2.0 } else { 1.0 };
             let mut suppliers: Vec<usize> = api.suppliers(need).collect();
@@ -173,6 +187,7 @@ fn support(api: &Api<'_>, scores: &[f64]) -> Vec<f64> {
             }
         }
         api.readers_beside(&api.entries[leader]).for_each(|reader| give(reader, READS_BESIDE));
+        api.parts_of(&api.entries[leader]).for_each(|part| give(part, PART_OF * api.centrality(&api.entries[part])));
     }
     support
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::words::words;
@@ -52,6 +52,8 @@ pub(super) struct Vocabulary {
     known: HashMap<String, Option<Term>>,
     operation_words: Vec<Term>,
     verbs: Vec<(Action, Vec<Term>)>,
+    /// How often two terms stand in a row in the tools' summaries.
+    pairs: IndexMap<[Term; 2], usize>,
 }
 
 impl Vocabulary {
@@ -62,6 +64,7 @@ impl Vocabulary {
             known: FILLERS.split(' ').map(|word| (word.to_owned(), None)).collect(),
             operation_words: Vec::new(),
             verbs: Vec::new(),
+            pairs: IndexMap::new(),
         };
         vocabulary.operation_words = vocabulary.terms(OPERATION_WORDS);
         vocabulary.verbs = VERBS.iter().map(|(action, verbs)| (*action, vocabulary.terms(verbs))).collect();
@@ -76,6 +79,24 @@ impl Vocabulary {
             (!is_number).then(|| stems.insert_full(stemmer.stem(word).into_owned()).0)
         };
         words(text).into_iter().filter_map(|word| *known.entry(word).or_insert_with_key(&mut stem)).collect()
+    }
+
+    pub fn count_pairs(&mut self, summary: &str) {
+        for pair in self.terms(summary).windows(2) {
+            if !pair.iter().any(|term| self.is_operation_word(*term)) {
+                *self.pairs.entry([pair[0], pair[1]]).or_default() += 1;
+            }
+        }
+    }
+
+    /// The commonest two terms in a row that have these initials, unless the tools use the initials as much.
+    pub fn spelt_out(&self, initials: [char; 2]) -> Option<[Term; 2]> {
+        let has_initials = |pair: &[Term; 2]| (0..2).all(|at| self.stems[pair[at]].starts_with(initials[at]));
+        let (pair, count) =
+            self.pairs.iter().filter(|(pair, _)| has_initials(pair)).max_by_key(|(_, count)| **count)?;
+        let word = self.stems.get_index_of(&String::from_iter(initials));
+        let uses = self.pairs.iter().filter(|(pair, _)| word.is_some_and(|word| pair.contains(&word)));
+        (*count > uses.map(|(_, count)| count).sum::<usize>().max(1)).then_some(*pair)
     }
 
     pub fn is_operation_word(&self, term: Term) -> bool {
