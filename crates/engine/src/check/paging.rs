@@ -2,10 +2,12 @@
 
 use std::{cell::OnceCell, collections::HashMap};
 
+use serde_json::json;
+
 use super::report::{Report, error, fix, remove_value, set_value, warning};
 use crate::{
     builtin::is_builtin,
-    control::{Control, Pages, Paging, Repeat},
+    control::{Control, DEFAULT_MAX_PAGES, Pages, Paging, Repeat},
     document::{Step, Tool},
     edit::Edit,
     paging::{By, Pagination, Reads, is_offset_name},
@@ -53,6 +55,14 @@ fn check_step<'a>(report: &mut Report<'a>, key: &str, step: &Step, tool: &'a Too
                 format!("`{key}` asks for all pages, but its tool has no `paging` that says how to get them.");
             report.add(error("not_paged", message).at(key, &at).fixes([remove_value(key, &at)]));
         }
+        // Whoever sets a cap on the pages knows what a size is.
+        (Some(Pages::All { .. }), true) if step.json()[Pages::KEY] == Pages::ALL => {
+            let reads = || known.reads.get_or_init(|| Reads::by_step(document, |_| true)).get(step.id());
+            let size = paging.and_then(Pagination::size_argument).filter(|name| !step.args()[name].is_null());
+            if let Some(name) = size.filter(|_| !reads().is_some_and(Reads::fit_first_page)) {
+                warn_of_size(report, key, name);
+            }
+        }
         _ => {}
     }
     if !step.json()["repeat"]["page"].is_null() {
@@ -84,6 +94,17 @@ fn warn_of_one_page(report: &mut Report<'_>, key: &str, step: &Step, paging: &Pa
         fix("Keep to one page", set_value(key, &at, Some(Pages::ONE.into()))),
     ];
     report.add(warning("one_page", message).at(key, &at).fixes(fixes));
+}
+
+/// `limit=5` looks like "the first five".
+fn warn_of_size(report: &mut Report<'_>, key: &str, name: &str) {
+    let (at, pages) = (Path::arg(name), Path::key(Pages::KEY));
+    let message = format!("`{key}` gives every item, since its `{name}` is only the size of each page.");
+    let fixes = [
+        fix("Read only that many", set_value(key, &pages, Some(Pages::ONE.into()))),
+        fix("Read all, in pages of that size", set_value(key, &pages, Some(json!({"max": DEFAULT_MAX_PAGES})))),
+    ];
+    report.add(warning("size_is_no_limit", message).at(key, &at).fixes(fixes));
 }
 
 fn check_counted(report: &mut Report<'_>, key: &str, step: &Step, paging: Option<&Pagination>) {

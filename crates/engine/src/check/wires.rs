@@ -2,6 +2,7 @@
 
 use super::{
     builtins, cut_short, loop_over,
+    loops::loop_for_field,
     report::{Report, did_you_mean, disconnect, error, fix, names, place, retarget, set_value, warning},
     sources::{has_default, read_schema, wanted_schema},
 };
@@ -146,7 +147,7 @@ fn check_reference(report: &mut Report<'_>, socket: &Socket<'_, '_>, wire: &Refe
             Err(dead_end) => Some(unknown_field(report, socket, wire, schema, &dead_end)),
             Ok(source) => {
                 let takes_null = socket.shapes.is_some_and(|shapes| shapes.iter().any(Shape::is_null));
-                let is_there = !source.may_be_missing
+                let is_there = !source.may_lack(wire.step == INPUT_ID)
                     || has_default(report.document, wire)
                     || is_called_for(report.document, step, wire);
                 is_sure = is_there && (takes_null || !source.shapes.iter().any(Shape::is_null));
@@ -254,7 +255,10 @@ fn unknown_field(
         Segment::Index(_) => (format!("is {}, not a list.", phrase(shapes)), Some(with(&[head, &tail[1..]]))),
     };
     let meant = meant.filter(|meant| follow(schema, &meant.path).is_ok());
+    let is_field_of_each = meant.as_ref().is_some_and(|meant| meant.path.0.len() > wire.path.0.len());
+    let each = is_field_of_each.then(|| loop_for_field(report.document, wire, *depth, key, at)).flatten();
     error("unknown_field", format!("{} reads `{wire}`, but `{}` {problem}", place(key, at), with(&[head])))
         .fixes(meant.map(|meant| retarget(key, at, wire, meant)))
+        .fixes(each.map(|edit| fix("Call the step for each element", edit)))
         .fixes([disconnect(key, at, wire)])
 }

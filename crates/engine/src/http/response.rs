@@ -153,7 +153,8 @@ fn refusal(status: u16, body: &Value, is_html: bool) -> String {
         Value::String(_) if is_html && said.is_none() => {
             format!("The server answered {status} with a web page.{advice}")
         }
-        said => format!("The server answered {status}: {}{advice}", quote(said)),
+        said if advice.is_empty() => format!("The server answered {status}: {}", quote(said)),
+        said => format!("The server answered {status}: {}.{advice}", quote(said)),
     }
 }
 

@@ -74,6 +74,7 @@ pub(super) struct Dialogue<'a> {
     shown: Vec<(&'a Tool, bool)>,
     has_searched: bool,
     has_refused: bool,
+    has_been_questioned: bool,
     search_rounds: usize,
     lookups: usize,
     repairs: usize,
@@ -105,6 +106,7 @@ impl<'a> Dialogue<'a> {
             shown: Vec::new(),
             has_searched: false,
             has_refused: false,
+            has_been_questioned: false,
             search_rounds: 0,
             lookups: 0,
             repairs: 0,
@@ -354,10 +356,13 @@ impl<'a> Dialogue<'a> {
         let cause = if repair.is_some() { PlanError::StillBroken } else { PlanError::BrokenCatalog };
         self.outcome.failure = has_errors(&plan.diagnostics).then_some(cause);
         let is_no_worse = |best: &Plan| error_count(&plan.diagnostics) <= error_count(&best.diagnostics);
+        let may_question = self.outcome.failure.is_none() && !self.has_been_questioned;
+        let question = may_question.then(|| self.prompter.question(&written, &plan)).flatten();
+        self.has_been_questioned |= question.is_some();
         if repair.is_none() || self.outcome.plan.as_ref().is_none_or(is_no_worse) {
             self.outcome.plan = Some(plan);
         }
-        repair
+        repair.or(question)
     }
 
     /// What the model lacked for its faulty calls: the details of their tools, or the tools that it may have meant.

@@ -12,6 +12,10 @@ use crate::{
 /// The keys that the call syntax has a word of its own for.
 const CLAUSES: [(&str, &str); 3] = [("when", "if"), ("unless", "unless"), ("for_each", "for")];
 
+/// To be rid of the first warning a model makes up a fallback, and a run that should have failed goes on with it.
+/// The second is a question of its own.
+const UNTOLD: [&str; 2] = ["optional_into_required", "size_is_no_limit"];
+
 const LOOP_ADVICE: &str = "After `for x in` comes one list: a call's name, or a field of its result.";
 const ELEMENT_ADVICE: &str = "The element of a loop can be read only in the arguments of that call. To act on some \
     elements, keep those with `filter(list=…, field=\"…\", op=\"==\", value=…)` on an earlier line, and loop over its result.";
@@ -20,9 +24,27 @@ const ELEMENT_ADVICE: &str = "The element of a loop can be read only in the argu
 pub(super) fn lines(plan: &Plan, in_calls: bool) -> Option<Vec<String>> {
     let problems: Vec<&Diagnostic> = plan.diagnostics.iter().filter(|found| is_in_steps(found)).collect();
     problems.iter().find(|problem| problem.is_error())?;
-    // To be rid of this warning a model makes up a fallback, and a run that should have failed goes on with it.
-    let told = problems.into_iter().filter(|problem| problem.is_error() || problem.code != "optional_into_required");
+    let told = problems.into_iter().filter(|problem| problem.is_error() || !UNTOLD.contains(&problem.code));
     Some(told.map(|problem| line(problem, &plan.document, in_calls)).collect())
+}
+
+/// The question to put where a size may have been meant as a limit: the task has that number, or the plan writes.
+pub(super) fn doubt_of_sizes(plan: &Plan, task: &str, in_calls: bool) -> Option<String> {
+    let document = &plan.document;
+    let writes = document.steps().iter().any(|step| document.tool(step.name()).is_some_and(|it| document.writes(it)));
+    let one_page = if in_calls { r#"`with pages="one"`"# } else { r#"`"pages": "one"`"# };
+    let question = |found: &Diagnostic| {
+        let size = found.at.as_ref()?.get(document.step(found.step.as_deref()?)?.json())?.to_string();
+        let is_in_task = task.split(|mark: char| !mark.is_ascii_digit()).any(|number| number == size);
+        (writes || is_in_task).then(|| {
+            format!(
+                "{} If the task is about only that many, add {one_page}. Otherwise leave the size out.",
+                found.message
+            )
+        })
+    };
+    let sized = plan.diagnostics.iter().filter(|found| found.code == "size_is_no_limit");
+    Some(sized.filter_map(question).collect::<Vec<_>>().join("\n")).filter(|questions| !questions.is_empty())
 }
 
 /// Steps are numbered, because the model has not seen the ids that repeated calls were given.

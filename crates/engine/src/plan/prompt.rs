@@ -134,6 +134,16 @@ impl Prompter<'_> {
         Some(Exchange { reply: self.written(written), found: Vec::new(), answer })
     }
 
+    /// The exchange that asks whether a sound plan's sizes were meant as limits, if that is in doubt.
+    pub fn question<'t>(&self, written: &[Value], plan: &Plan) -> Option<Exchange<'t>> {
+        let doubt = problems::doubt_of_sizes(plan, self.task, self.speaks_calls())?;
+        Some(Exchange {
+            reply: self.written(written),
+            found: Vec::new(),
+            answer: format!("{doubt}\n{}", self.ask_again()),
+        })
+    }
+
     /// The exchange that follows a reply with no plan in it.
     pub fn retry<'t>(&self, reply: &str, unreadable: &Unreadable) -> Exchange<'t> {
         let (limit, advice) = match unreadable {

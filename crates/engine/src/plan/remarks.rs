@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 
 use super::{Outcome, read};
 use crate::{
-    control::Pages,
     document::{Document, Step},
     model::excerpt,
+    path::Segment,
+    reference::Reference,
 };
 
 const MOST_LINES: usize = 8;
@@ -14,7 +15,7 @@ const LONGEST_LINE: usize = 500;
 
 impl Outcome {
     /// What the model wrote beside its calls, which may say that it left something out, whether a run needs a model,
-    /// and where a list is longer than it looks.
+    /// and where a write takes one item of a list.
     pub fn remarks(&self) -> Vec<String> {
         let Some(plan) = &self.plan else { return Vec::new() };
         // A note counts even if a repair of the plan does not say it again.
@@ -29,21 +30,21 @@ impl Outcome {
         let remarks = [
             (!said.is_empty()).then(|| format!("The model wrote beside its plan: “{said}”")),
             (!askers.is_empty()).then(|| {
-                format!(
-                    "This plan asks a model each time it runs, in {}. It needs one then, and its result may vary.",
-                    askers.join(", ")
-                )
+                format!("This plan needs a model whenever it runs, for {}, so its result may vary.", askers.join(", "))
             }),
         ];
-        let sizes = plan.document.steps().iter().filter_map(|step| mistakable_size(step, &plan.document));
-        remarks.into_iter().flatten().chain(sizes).collect()
+        let firsts = plan.document.steps().iter().filter_map(|step| write_to_one_of_many(step, &plan.document));
+        remarks.into_iter().flatten().chain(firsts).collect()
     }
 }
 
-/// `limit=5` looks like "the first five".
-fn mistakable_size(step: &Step, document: &Document) -> Option<String> {
-    let paging = document.tool(step.name())?.paging().filter(|_| step.json()[Pages::KEY] == Pages::ALL)?;
-    let name = paging.size_argument()?;
-    let size = step.args().get(name)?;
-    Some(format!("`{}` gives every item. Its `{name}={size}` is only the size of each page.", step.id()))
+/// `issues[0]` passes the checker whether the task is about one issue or all.
+fn write_to_one_of_many(step: &Step, document: &Document) -> Option<String> {
+    document.tool(step.name()).filter(|tool| document.writes(tool) && !step.is_loop())?;
+    // What a built-in has sorted or filtered was chosen on purpose.
+    let is_fetched = |id: &str| document.step(id).is_some_and(|it| document.declared_tool(it.name()).is_some());
+    let takes_first = |wire: &&Reference| wire.path.0.contains(&Segment::Index(0)) && is_fetched(&wire.step);
+    let wire =
+        step.references().filter(|(at, _)| at.within_args().is_some()).map(|(_, wire)| wire).find(takes_first)?;
+    Some(format!("`{}` acts on only the first item that `{}` gives.", step.id(), wire.step))
 }

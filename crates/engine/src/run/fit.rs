@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{
     document::{Document, Step},
     path::Segment,
-    schema::{Kind, Schema, Validator, Violation, is_beyond_sample},
+    schema::{Kind, Schema, Validator, Violation, is_beyond_sample, shape::follow},
 };
 
 /// How many violations one message spells out.
@@ -73,7 +73,12 @@ pub(super) fn fit_args(
 pub(super) fn drift(validator: &mut Validator, document: &Document, step: &Step, output: &Value) -> Option<String> {
     let schema = document.tool(step.name()).filter(|tool| !tool.thinks())?.output_schema()?;
     let mut violations = validator.validate(document, schema, output);
-    violations.retain(|violation| !is_beyond_sample(schema, output, violation));
+    // Many servers write `null` for a field that they could have left out.
+    let is_as_if_absent = |violation: &Violation| {
+        violation.at.get(output).is_some_and(Value::is_null)
+            && follow(document.schema(Some(schema)), &violation.at).is_ok_and(|place| place.is_optional)
+    };
+    violations.retain(|violation| !is_beyond_sample(schema, output, violation) && !is_as_if_absent(violation));
     let explained = list(&violations, |violation| violation.message.clone());
     (!violations.is_empty()).then(|| format!("The reply departs from the tool's output schema: {explained}"))
 }

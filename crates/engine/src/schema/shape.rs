@@ -29,6 +29,16 @@ pub(crate) struct Place<'a> {
     pub is_optional: bool,
     /// Whether a field on the way may be left out, or be `null` with more of the path to come.
     pub may_be_missing: bool,
+    /// The same, not counting the objects that mark nothing as required.
+    is_said_to_be_missing: bool,
+}
+
+impl Place<'_> {
+    /// Whether a reply or the run's input may lack the value. Many descriptions of APIs never use `required`, which
+    /// then says nothing, whereas an input that is not required is one that the user may leave out.
+    pub fn may_lack(&self, is_input: bool) -> bool {
+        if is_input { self.may_be_missing } else { self.is_said_to_be_missing }
+    }
 }
 
 /// Where a path leaves its schema: segment number `depth` is not in `shapes`.
@@ -246,7 +256,8 @@ fn follow_with<'a>(
     path: &Path,
     mut requires: impl FnMut(&Shape<'a>, &str) -> bool,
 ) -> Result<Place<'a>, DeadEnd<'a>> {
-    let mut place = Place { shapes: shapes_of(&[schema]), is_optional: false, may_be_missing: false };
+    let shapes = shapes_of(&[schema]);
+    let mut place = Place { shapes, is_optional: false, may_be_missing: false, is_said_to_be_missing: false };
     for (depth, segment) in path.0.iter().enumerate() {
         let Some(shapes) = enter(&place.shapes, segment) else { return Err(DeadEnd { depth, shapes: place.shapes }) };
         let Segment::Key(name) = segment else {
@@ -258,8 +269,11 @@ fn follow_with<'a>(
         // Of a field that no schema declares nothing is known, so there is nothing to warn of.
         let is_declared = || objects().any(|shape| shape.declares(name));
         let may_lack = objects().any(|shape| !requires(shape, name)) && is_declared();
-        let may_be_missing = place.may_be_missing || may_lack || place.shapes.iter().any(Shape::is_null);
-        place = Place { shapes, is_optional, may_be_missing };
+        let marks_required = || objects().any(|shape| shape.keyword("required").next().is_some());
+        let may_be_null = place.shapes.iter().any(Shape::is_null);
+        let may_be_missing = place.may_be_missing || may_lack || may_be_null;
+        let is_said_to_be_missing = place.is_said_to_be_missing || (may_lack && marks_required()) || may_be_null;
+        place = Place { shapes, is_optional, may_be_missing, is_said_to_be_missing };
     }
     Ok(place)
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     check::channel_schema,
-    document::{Document, ITEM_ID, Step},
+    document::{Document, INPUT_ID, ITEM_ID, Step},
     path::{Path, Segment},
     reference::{Alternative, Reference, Slot, Template},
     schema::{
@@ -100,7 +100,7 @@ impl<'a> Typer<'a> {
             let source = channel_schema(reference.channel, output.unwrap_or(Schema::ANY));
             let place = follow(source, &reference.path).ok();
             let shapes = place.as_ref().map_or(&[][..], |place| &place.shapes);
-            is_sure |= place.as_ref().is_none_or(|place| !place.may_be_missing)
+            is_sure |= place.as_ref().is_none_or(|place| !place.may_lack(reference.step == INPUT_ID))
                 || crate::check::has_default(self.document, reference);
             let mut schema = self.copier.copy(&descend(vec![vec![source]], &reference.path).unwrap_or_default());
             // `??` passes over a null.

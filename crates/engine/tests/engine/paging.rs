@@ -432,3 +432,41 @@ fn a_stored_list_of_steps_reads_the_one_page_that_it_always_did() {
     assert_eq!(opened.steps()[0].json()["pages"], Value::Null);
     assert_eq!(Vec::from_iter(check(&opened).iter().map(|it| it.code)), ["one_page"]);
 }
+
+#[test]
+fn one_page_that_is_shorter_than_was_asked_for_is_warned_of_if_there_is_more() {
+    for (limit, total, count) in [(5, "7", 1), (3, "7", 0), (5, "3", 0)] {
+        let document = paged(by_page(), json!([{"name": "list", "args": {"limit": limit}, "pages": "one"}]));
+        let ran = run(&document, move |request| numbered(request).header("x-total-count", total));
+        assert_eq!(warnings(&ran).len(), count, "{limit} of {total}");
+    }
+}
+
+#[test]
+fn either_fix_settles_a_size_that_looks_like_a_limit() {
+    let sized = paged(by_page(), json!([{"name": "list", "args": {"limit": 3}, "pages": "all"}]));
+    let [found] = check(&sized).try_into().unwrap();
+    assert_eq!(found.code, "size_is_no_limit");
+    for (fix, expected) in found.fixes.iter().zip([from(0), all()]) {
+        let mut fixed = sized.clone();
+        fixed.apply(&fix.edit).unwrap();
+        assert_eq!((check(&fixed), &run(&fixed, numbered).result()["list"]), (vec![], &expected));
+    }
+}
+
+#[test]
+fn a_reply_that_marks_nothing_as_required_raises_no_false_alarm() {
+    let sending = |required: Option<&[&str]>| {
+        let mut result = json!({"properties": {"id": {"type": "integer"}, "note": {"type": "string"}}});
+        required.inspect(|names| result["required"] = json!(names));
+        let tools = [
+            tool("get", "GET", json!({"output_schema": result})),
+            tool("put", "PUT", json!({"input_schema": {"properties": {"id": {}}, "required": ["id"]}})),
+        ];
+        workflow(json!(tools), json!([{"name": "get"}, {"name": "put", "args": {"id": "source: get.output.id"}}]))
+    };
+    for (document, alarms) in [(sending(None), 0), (sending(Some(&["note"])), 1)] {
+        let ran = run(&document, |_| Reply::json(json!({"id": 1, "note": null})));
+        assert_eq!((check(&document).len(), warnings(&ran).len()), (alarms, alarms));
+    }
+}

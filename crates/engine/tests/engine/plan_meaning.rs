@@ -3,6 +3,7 @@
 use planwire_engine::{
     Document,
     calls::write,
+    check::check,
     model::Provider::{self, Ollama, OpenAi},
     plan::{Options, Outcome, plan_with},
 };
@@ -163,14 +164,36 @@ fn a_call_that_a_later_version_replaces_is_named() {
 #[test]
 fn a_plan_that_needs_a_model_to_run_says_so() {
     let remarks = planned(&["poem = llm(prompt=\"Rhyme.\")\nmail(text=poem.text)"]).remarks();
-    assert!(remarks[0].starts_with("This plan asks a model each time it runs, in `poem`."), "{remarks:?}");
+    assert!(remarks[0].starts_with("This plan needs a model whenever it runs, for `poem`,"), "{remarks:?}");
 }
 
 #[test]
-fn a_limit_that_is_only_a_pages_size_is_pointed_out() {
-    let remarks = planned(&["last = drafts(limit=5)"]).remarks();
-    assert_eq!(remarks, ["`last` gives every item. Its `limit=5` is only the size of each page."]);
-    assert_eq!(planned(&["last = drafts(limit=5) with pages=\"one\""]).remarks(), [""; 0]);
+fn a_size_that_may_be_meant_as_a_limit_is_put_to_the_model_once_and_then_to_the_user() {
+    let codes = |outcome: &Outcome| Vec::from_iter(outcome.plan.as_ref().unwrap().diagnostics.iter().map(|it| it.code));
+    let sized = "last = drafts(limit=5)\nmail(text=draft) for draft in last";
+    let answered = planned(&[sized, &sized.replacen(')', ") with pages=\"one\"", 1)]);
+    assert!(answered.attempts[1].prompt[3].content.contains("`last` gives every item"));
+    assert_eq!((codes(&answered), answered.failure), (vec![], None));
+    let insisted = planned(&[sized]);
+    assert_eq!((codes(&insisted), insisted.attempts.len(), insisted.failure), (vec!["size_is_no_limit"], 2, None));
+    assert_eq!(planned(&["last = drafts(limit=5)"]).attempts.len(), 1, "it only reads, and the task has no 5");
+}
+
+#[test]
+fn a_write_to_the_first_item_of_a_list_is_pointed_out_unless_the_plan_chose_it() {
+    let first = planned(&["all = cities()\nmail(text=all[0].city)"]).remarks();
+    assert_eq!(first, ["`mail` acts on only the first item that `all` gives."]);
+    let chosen = planned(&["all = cities()\nranked = sort(list=all, field=\"size\")\nmail(text=ranked[0].city)"]);
+    assert_eq!(chosen.remarks(), [""; 0]);
+}
+
+#[test]
+fn a_field_that_is_read_from_a_list_is_offered_a_loop() {
+    let mut plan = planned(&["all = cities()\nmail(text=f\"Hello {all.city}\")"]).plan.unwrap();
+    plan.document.apply(&plan.diagnostics[0].fixes[1].edit).unwrap();
+    let mail = plan.document.steps()[1].json();
+    assert_eq!((&mail["for_each"], check(&plan.document)), (&json!("source: all.output"), vec![]));
+    assert_eq!(mail["args"]["text"], "Hello source: item.output.city");
 }
 
 /// Reasons for 5,000 tokens, in the way given, and without end at a low temperature. It cannot be told not to.

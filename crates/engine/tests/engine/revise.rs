@@ -184,7 +184,7 @@ fn an_approval_stays_with_its_branch_and_a_call_that_gets_round_it_is_named() {
 fn a_call_pages_as_it_did_unless_the_model_changes_that_and_a_new_one_reads_all() {
     let pages_after = |old: Value, reply: &str| {
         let mut json = workflow(json!([old]));
-        json["tools"][0]["paging"] = json!({"by": "page", "arg": "page"});
+        json["tools"][0]["paging"] = json!({"by": "page", "arg": "page", "size": "text"});
         json["tools"][0]["input_schema"]["properties"]["page"] = json!({"type": "integer"});
         let revision = change(&document(json), reply.into());
         Value::from_iter(revision.document.steps().iter().map(|step| step.json()["pages"].clone()))
@@ -192,7 +192,8 @@ fn a_call_pages_as_it_did_unless_the_model_changes_that_and_a_new_one_reads_all(
     let reading = |pages: Value| json!({"id": "w", "name": "weather", "pages": pages});
     let stored = json!({"id": "w", "name": "weather"});
     for (old, reply, expected) in [
-        (stored.clone(), "w = weather(city='Oslo')\nweather(text='new')", json!([null, "all"])),
+        (stored.clone(), "w = weather(city='Oslo')\nweather(city='Rome')", json!([null, "all"])),
+        (reading("one".into()), "w = weather(text='4')", json!(["one"])),
         (stored, "w = weather() with pages='all'", json!(["all"])),
         (reading(json!({"max": 5})), "w = weather(city='Oslo')", json!([{"max": 5}])),
         (reading("one".into()), "w = weather(city='Oslo') with pages='one'", json!(["one"])),

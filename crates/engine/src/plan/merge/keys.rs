@@ -48,7 +48,7 @@ impl Rewrite<'_> {
     }
 
     /// Whether the model has changed which pages are read: by the tool, by a page's argument, by a new `repeat`, or by
-    /// leaving out `"one"`, which is how a plan asks for all. If not, the step reads as many as it did.
+    /// leaving out both `"one"` and the size, which is how a plan asks for all. If not, the step reads as many as it did.
     fn pages_anew(&self) -> bool {
         let Self { document, old, new, .. } = self;
         let paging = document.tool(new.name()).and_then(|tool| document.paging_of(tool));
@@ -57,7 +57,10 @@ impl Rewrite<'_> {
             at.and_then(|at| at.get(step.args())).cloned().unwrap_or_default()
         };
         let [repeated, repeats] = [old, new].map(|step| !step.json()["repeat"].is_null());
-        let lifts_one = Pages::of(old) == Some(Pages::One) && new.json()[Pages::KEY].is_null() && page(new).is_null();
+        let has_size =
+            paging.as_ref().and_then(|it| it.size_argument()).is_some_and(|name| !new.args()[name].is_null());
+        let asks_for_all = new.json()[Pages::KEY].is_null() && page(new).is_null() && !has_size;
+        let lifts_one = Pages::of(old) == Some(Pages::One) && asks_for_all;
         lifts_one || new.name() != old.name() || !means_the_same(&page(old), &page(new)) || (repeats && !repeated)
     }
 

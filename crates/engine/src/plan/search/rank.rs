@@ -32,7 +32,9 @@ const DEPRECATED: f64 = 0.5;
 const GUESS: f64 = 0.17;
 const GUESS_CENTRALITY: f64 = 0.13;
 const GUESS_PER_NEED: f64 = 0.09;
-/// Guesses fill the list only this far.
+// Guesses fill the list only so far: one for every few tools of the catalog, within these bounds.
+const TOOLS_PER_GUESS: usize = 12;
+const FEWEST_GUESSES: usize = 16;
 const MOST_GUESSES: usize = 40;
 
 // The share of a leading tool's score that goes to those which it depends on.
@@ -108,10 +110,11 @@ pub(super) fn rank<'a>(
         }
     }
     ranked.order_by(|one, other| other.0.total_cmp(&one.0));
-    let mut guesses = 0;
+    let tools: usize = apis.iter().map(|api| api.entries.len()).sum();
+    let (mut guesses, most_guesses) = (0, (tools / TOOLS_PER_GUESS).clamp(FEWEST_GUESSES, MOST_GUESSES));
     ranked.retain(|(_, _, is_guess)| {
         guesses += usize::from(*is_guess);
-        !is_guess || guesses <= MOST_GUESSES
+        !is_guess || guesses <= most_guesses
     });
     ranked.into_iter().map(|(_, tool, _)| tool).collect()
 }

@@ -47,6 +47,7 @@ impl Scheduler {
     pub(super) fn replied(&mut self, at @ (index, slot): At, page: Output) {
         let Some(mut walk) = self.take_walk(at) else {
             self.warn_of_more(index, &page);
+            self.warn_of_short_page(at, &page);
             return self.conclude(at, Ok(page));
         };
         match walk.take(&page.value, &page.headers) {
@@ -102,6 +103,22 @@ impl Scheduler {
             let message = "It read one page, and the reply shows that the list has more. A step reads them all with \
                            “All pages” (`\"pages\": \"all\"`).";
             self.warn_of_pages(index, message.into());
+        }
+    }
+
+    /// For a step that wants the first so many items, of a server that has a smaller limit of its own.
+    fn warn_of_short_page(&mut self, at @ (index, _): At, page: &Output) {
+        let step = self.step(index);
+        let tool = self.document.tool(step.name()).filter(|_| Pages::of(&step) == Some(Pages::One));
+        let Some(paging) = tool.and_then(|tool| self.document.paging_of(tool)) else { return };
+        let Some(size) = paging.size_argument().and_then(|name| self.args(at).ok()?[name].as_u64()) else { return };
+        let reply = Reply::new(&page.value, &page.headers, paging.items.as_ref());
+        let count = reply.items().len();
+        if (count as u64) < size && paging.chosen_page(step.args()).is_none() && reply.shows_more(true) {
+            let message = format!(
+                "It asked for {size} items and got {count}, though the list has more. The server gives no more on one page."
+            );
+            self.warn_of_pages(index, message);
         }
     }
 
