@@ -9,7 +9,7 @@ import { button } from "./support/canvas.ts";
 import { expect, ROOT, test } from "./support/index.ts";
 import { connectModel, planTask, scriptModel } from "./support/model-server.ts";
 import { HAS_REAL_APIS, PASSWORD, serveGitea, serveMailpit, type Gitea } from "./support/real-apis.ts";
-import { dialog, expectAccessible, goOn, header, status } from "./support/run.ts";
+import { dialog, expectAccessible, header, status } from "./support/run.ts";
 
 /** What a large model answered to this test's prompts, in turn. */
 const REPLIES: string[] = JSON.parse(readFileSync(path.join(ROOT, "tests/fixtures/assign-issues.replies.json"), "utf8"));
@@ -90,7 +90,6 @@ test("a sentence assigns every unassigned issue of a real Gitea, beyond the firs
     await expectAccessible(page, ".attempts");
 
     await header(page, "Run").click();
-    await goOn(page);
     await expect(status(page)).toContainText("Succeeded", { timeout: 60_000 });
     const numbers = Array.from({ length: ISSUES }, (_, index) => index + 1);
     const wanted = numbers.map((number) => [number, isTaken(number) ? "dev-a" : isClosed(number) ? "" : "dev-c"]);

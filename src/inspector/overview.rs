@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use planwire_engine::{
     Edit,
     document::{INPUT_ID, OUTPUT_ID},
+    matcher::Label,
 };
 use serde_json::Value;
 
@@ -34,6 +35,9 @@ pub fn Overview() -> impl IntoView {
         }
         (true, _) => {
             "Describe what you want done in the box on the canvas, or drag in a tool from the left.".to_owned()
+        }
+        (false, 0) if Label::of(&editor.content.read()).is_some_and(|label| label.is_unfinished()) => {
+            "This draft does not do the whole task. Finish it by hand, or plan the task with a model.".to_owned()
         }
         (false, 0) => {
             "The wiring holds. Select a step to change it, or start the workflow from the top bar.".to_owned()

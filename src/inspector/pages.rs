@@ -43,6 +43,7 @@ pub fn AllPages(step: RwSignal<String>) -> impl IntoView {
                     </button>
                 </Show>
             </div>
+            <p class="hint">"The list comes a page at a time. Ticked, the step reads to its end and gives it as one."</p>
         </Show>
     }
 }

@@ -36,7 +36,15 @@ pub struct Failure {
     pub message: String,
     /// The best plan from before the model's server failed.
     pub draft: Option<Plan>,
-    pub lacks_tools: bool,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    Model,
+    Tools,
+    /// What was asked could not be put to the model at all.
+    Request,
 }
 
 #[derive(Clone, Copy)]
@@ -208,6 +216,7 @@ impl Planning {
             }
         });
         self.clear();
+        self.editor.notices.dismiss_passing();
         self.running.set(Some(handle));
         spawn_local(async move { _ = work.await });
     }
@@ -225,7 +234,11 @@ impl Planning {
         if let Some(attempt) = self.attempts.write().last_mut().filter(|_| lacks_tools) {
             attempt.failure = Some(message.clone());
         }
-        self.failure.set(Some(Failure { message, draft, lacks_tools }));
+        self.failure.set(Some(Failure {
+            message,
+            draft,
+            cause: if lacks_tools { Cause::Tools } else { Cause::Model },
+        }));
     }
 
     pub(super) fn clear(self) {

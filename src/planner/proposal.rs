@@ -8,7 +8,10 @@ use planwire_engine::{
 };
 use planwire_graph::revision::{Placed, place};
 
-use super::{learn::Learning, planning::Failure};
+use super::{
+    learn::Learning,
+    planning::{Cause, Failure},
+};
 use crate::{
     canvas::Preview,
     editor::{Badge, StepState},
@@ -60,7 +63,7 @@ impl Learning {
     }
 
     pub(super) fn refuse(self, message: String) {
-        self.planning.failure.set(Some(Failure { message, draft: None, lacks_tools: false }));
+        self.planning.failure.set(Some(Failure { message, draft: None, cause: Cause::Request }));
     }
 }
 

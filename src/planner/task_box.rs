@@ -13,7 +13,7 @@ use super::{
     connection::{Connection, Purpose},
     draft::DraftNote,
     notes::repairs_in,
-    planning::{Failure, Planning, has_room_for},
+    planning::{Cause, Failure, Planning, has_room_for},
 };
 use crate::{
     catalog::use_catalog,
@@ -44,7 +44,6 @@ pub fn TaskBox() -> impl IntoView {
                 false => planning.start(),
             }
         }
-        "Escape" => planning.stop(),
         _ => {}
     };
     // One button for both, so that it keeps the focus. A double click must not undo its own first half.
@@ -59,7 +58,7 @@ pub fn TaskBox() -> impl IntoView {
         false => Some("Plan this as a new workflow, and keep the open one"),
     };
     view! {
-        <div class="task-box">
+        <div class="task-box" on:keydown=move |event| _ = (event.key() == "Escape").then(|| planning.stop())>
             {move || planning.failure.get().map(|failure| view! { <FailureNote failure /> })}
             <DraftNote />
             <RemarksNote />
@@ -150,7 +149,8 @@ fn latest_words(attempts: &[Attempt]) -> Option<String> {
 #[component]
 fn FailureNote(failure: Failure) -> impl IntoView {
     let (editor, planning, connection) = (use_editor(), expect_context::<Planning>(), expect_context::<Connection>());
-    let Failure { message, draft, lacks_tools } = failure;
+    let Failure { message, draft, cause } = failure;
+    let (lacks_tools, is_planners) = (cause == Cause::Tools, cause != Cause::Request);
     let (has_model, has_asked) =
         untrack(|| (connection.settings.read().is_some(), !planning.attempts.read().is_empty()));
     let open_dialog = move |purpose| move || connection.dialog.set(Some(purpose));
@@ -158,8 +158,8 @@ fn FailureNote(failure: Failure) -> impl IntoView {
         draft.map(|draft| note_button("Open the draft", move || planning.open_draft(&draft))),
         lacks_tools.then(|| note_button("Add tools", || use_catalog().adding.is_open.set(true))),
         (lacks_tools && !has_model).then(|| note_button("Use a model", open_dialog(Purpose::Plan))),
-        (has_model && !lacks_tools).then(|| note_button("Model settings", open_dialog(Purpose::Settings))),
-        has_asked.then(|| note_button("See attempts", move || editor.panel.set(Some(Panel::Planner)))),
+        (has_model && cause == Cause::Model).then(|| note_button("Model settings", open_dialog(Purpose::Settings))),
+        (has_asked && is_planners).then(|| note_button("See attempts", move || editor.panel.set(Some(Panel::Planner)))),
     ];
     let buttons = Vec::from_iter(buttons.into_iter().flatten());
     let row = (!buttons.is_empty()).then(|| view! { <div class="row">{buttons}</div> }.into_any());

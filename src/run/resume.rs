@@ -15,7 +15,7 @@ use crate::{
     editor::use_editor,
     host::page_url,
     secrets::{SecretAnswers, SecretFields},
-    ui::{Icon, Tone, counted, icons},
+    ui::{Callout, Icon, Tone, counted, icons},
 };
 
 /// What there is to say about a workflow's unfinished run.
@@ -74,13 +74,22 @@ pub fn ResumeOffer() -> impl IntoView {
         };
         let edits =
             move || (!aim.would_run(&runs.document(), &document)).then_some(" It goes on without your edits since.");
+        // A server may answer a read that has a wrong key as it would a stranger's, with less.
+        let former_secret = move || {
+            let text = "Those calls were made with the former secret, and may have seen less. To make them again, press Discard and then Run.";
+            (calls_done > 0 && answers.replaces_any()).then(|| view! { <Callout tone=Tone::Warning>{text}</Callout> })
+        };
+        let discard = move |_| match answers.keep() {
+            Ok(()) => runs.discard(),
+            Err(message) => editor.notices.show(Tone::Danger, message),
+        };
         Some(view! {
             <form class="run-resume" aria-label="Unfinished run" on:submit=on_submit>
                 <Icon icon=icons::LuHistory />
                 <p class="grow"><strong>{lead}</strong>{saved}{edits}</p>
-                <button type="button" class="button small" on:click=move |_| runs.discard()>"Discard"</button>
+                <button type="button" class="button small" on:click=discard>"Discard"</button>
                 <button type="submit" class="button small primary">"Resume"</button>
-                <div class="run-resume-secrets stack"><SecretFields answers /></div>
+                <div class="run-resume-secrets stack">{former_secret}<SecretFields answers /></div>
             </form>
         })
     }

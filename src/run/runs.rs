@@ -166,6 +166,7 @@ impl Runs {
             bench.message_id = message.as_ref().map(|message| message.id.clone());
         });
         self.milestone.notify();
+        self.editor.notices.dismiss_passing();
         self.show_past(None);
         self.show_panel(message.is_some());
         if let Some(message) = &message {

@@ -42,6 +42,11 @@ impl SecretAnswers {
         self.needed.read().iter().any(|secret| self.typed.read().get(secret).is_some_and(|value| !value.is_empty()))
     }
 
+    /// Whether a value is typed for a secret that has one. Tracked.
+    pub fn replaces_any(self) -> bool {
+        self.typed.read().iter().any(|(secret, value)| !value.is_empty() && self.store.has(secret))
+    }
+
     /// Moves the typed values into the store.
     pub fn keep(self) -> Result<(), String> {
         let keep = Keep::remembered_if(self.remembers.get_untracked());

@@ -55,6 +55,11 @@ impl Notices {
         });
     }
 
+    /// Those that would fade anyway and offer nothing, when something begins that they would seem to be about.
+    pub fn dismiss_passing(self) {
+        self.shown.update(|shown| shown.retain(|notice| notice.tone == Tone::Danger || notice.action.is_some()));
+    }
+
     fn dismiss(self, id: u32) {
         self.shown.update(|shown| shown.retain(|notice| notice.id != id));
     }
