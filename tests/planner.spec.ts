@@ -117,12 +117,13 @@ test("what the model says beside its plan stays until it is dismissed", async ({
   await expect(page.locator(".task-box")).not.toContainText(said);
 });
 
-test("the time so far shows while the server hangs", async ({ page, mock }) => {
+test("the time so far shows while the server hangs, and Escape stops planning from the button too", async ({ page, mock }) => {
   mock.on("POST /api/chat", () => NEVER);
   await connectModel(page, mock.url);
   await planTask(page, TASK);
   await expect(page.locator(".task-box")).toContainText(/Waiting for the model\s*2 s/);
-  await button(page, "Stop").click();
+  await expect(button(page, "Stop")).toBeFocused();
+  await page.keyboard.press("Escape");
   await expect(page.getByRole("timer")).toBeHidden();
 });
 

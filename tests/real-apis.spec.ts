@@ -91,6 +91,7 @@ test("a sentence assigns every unassigned issue of a real Gitea, beyond the firs
 
     await header(page, "Run").click();
     await expect(status(page)).toContainText("Succeeded", { timeout: 60_000 });
+    await expect(page.getByText(/\d+ warning/)).toBeHidden();
     const numbers = Array.from({ length: ISSUES }, (_, index) => index + 1);
     const wanted = numbers.map((number) => [number, isTaken(number) ? "dev-a" : isClosed(number) ? "" : "dev-c"]);
     expect(await assignees(gitea)).toEqual(Object.fromEntries(wanted));

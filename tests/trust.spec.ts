@@ -166,3 +166,22 @@ test("a result shows its list as a table, and downloads as JSON and CSV", async 
   expect(await download(page, "report.csv")).toBe(csv);
   expect(JSON.parse(await download(page, "JSON"))).toMatchObject({ total: 923.25, report: csv });
 });
+
+test("a secret that is put right says what Resume would keep, and lasts into a fresh run", async ({ page, mock }) => {
+  mock.on("GET /read", ({ headers }) => ({ n: headers["x-key"] === "right" ? 2 : 1 }));
+  mock.on("POST /write", ({ headers }, response) => (headers["x-key"] === "right" ? { n: 0 } : void response.writeHead(401).end()));
+  const steps = [{ name: "read" }, { name: "write", args: { n: "source: read.output.n" } }];
+  await openWorkflow(page, workflow(mock, steps, { headers: { "x-key": "{secret:KEY}" } }));
+  await header(page, "Run").click();
+  await dialog(page).getByLabel("Secret KEY").fill("wrong");
+  await goOn(page);
+  await expect(offer(page)).toContainText("Resuming keeps its 1 finished call.");
+  await expect(offer(page)).not.toContainText("former secret");
+  await offer(page).getByLabel("Secret KEY").fill("right");
+  await expect(offer(page)).toContainText("made with the former secret");
+  await press(page, "Discard");
+  await expect(offer(page)).toBeHidden();
+  await header(page, "Run").click();
+  await expect(status(page)).toContainText("Succeeded");
+  expect(mock.requests.at(-1)?.body).toBe('{"n":2}');
+});

@@ -56,6 +56,10 @@ impl<'a> Parser<'a> {
         self.skip_spaces();
         self.stop(&match self.rest().chars().next() {
             None | Some('\n') => format!("The line ends where {what} should follow."),
+            Some('-') if self.rest_of_line().trim_start().starts_with("->") => {
+                "Leave out `->` and the type. To use a call's result, name it, as in `found = f(x=1)`, and read `found.field`."
+                    .to_owned()
+            }
             Some('+' | '-' | '*' | '/') => format!("Expected {what}. For arithmetic, add a `calculate` step."),
             Some(found) => format!("Expected {what}, but found `{found}`."),
         })

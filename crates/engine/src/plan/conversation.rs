@@ -2,7 +2,7 @@
 
 use super::{
     offer::{Found, Offer, Opening},
-    prompt::Prompter,
+    prompt::{Examples, Prompter},
     signature::Detail,
 };
 use crate::{
@@ -20,6 +20,12 @@ const LEAST_TOOL_ROOM: usize = 12_000;
 const ROOM_PER_FINDING: usize = 4000;
 /// In less than this, the worked examples give way to the tools.
 const SMALLEST_WITH_EXAMPLES: usize = 8000;
+/// A context that is smaller than this is most likely a small model's.
+const SMALL_CONTEXT: usize = 16_000;
+/// What the first prompt leaves free for a repair. While that is enough, the tools stay as they were, and a server need
+/// not read them again, which takes a small machine minutes.
+const REPAIR_PART: usize = 7;
+const LEAST_ROOM_PER_FINDING: usize = 600;
 /// What a server adds around each message.
 const MESSAGE_OVERHEAD: usize = 24;
 const SHORTEST_CUT: usize = 600;
@@ -54,22 +60,31 @@ impl<'a> Conversation<'a> {
     /// `None` if nothing that could be said is within `ceiling`, in the bytes that [`size_of`] counts.
     pub fn prompt(&self, prompter: &Prompter<'_>, offer: &Offer<'a>, ceiling: Option<usize>) -> Option<Prompt<'a>> {
         let ceiling = ceiling.unwrap_or(usize::MAX);
-        let (instructions, request) =
-            (prompter.instructions(ceiling >= SMALLEST_WITH_EXAMPLES), prompter.request(offer));
+        let examples = match ceiling {
+            ..SMALLEST_WITH_EXAMPLES => Examples::None,
+            SMALLEST_WITH_EXAMPLES..SMALL_CONTEXT => Examples::AsTurns,
+            _ => Examples::InInstructions,
+        };
+        let (preamble, request) = (prompter.preamble(examples), prompter.request(offer));
         let further = prompter.catalog.tools().len().saturating_sub(USUAL_TOOLS);
         let usual = (USUAL_SIZE + further * SIZE_PER_FURTHER_TOOL).min(LARGEST_SIZE);
-        let fixed = instructions.len() + request.len() + 2 * MESSAGE_OVERHEAD;
+        let fixed = size_of(&preamble) + request.len() + MESSAGE_OVERHEAD;
         let said = self.exchanges().map(|it| it.reply.len() + it.answer.len() + 2 * MESSAGE_OVERHEAD).sum::<usize>();
         let findings = self.exchanges().map(|exchange| exchange.found.len()).sum::<usize>();
 
         let mut spare = ceiling.checked_sub(fixed + said)?;
+        let for_repair = if examples == Examples::None { 0 } else { ceiling.min(SMALL_CONTEXT) / REPAIR_PART };
+        let first_room =
+            usual.saturating_sub(fixed).max(LEAST_TOOL_ROOM).min((ceiling - fixed).saturating_sub(for_repair));
         for _ in 0..MOST_REFITS {
-            let per_finding = ROOM_PER_FINDING.min(spare / 2 / findings.max(1));
-            let room = usual.saturating_sub(fixed).max(LEAST_TOOL_ROOM).min(spare - per_finding * findings);
+            let share = |room: usize| ROOM_PER_FINDING.min(room / findings.max(1));
+            let beside_first = Some(share(spare.saturating_sub(first_room)));
+            let per_finding = beside_first.filter(|room| *room >= LEAST_ROOM_PER_FINDING).unwrap_or(share(spare / 2));
+            let room = first_room.min(spare - per_finding * findings);
             let Opening { text, mut listing, is_whole } = offer.opening(room);
             let shortlist = listing.shown().collect();
             let first = Message::new(Role::User, format!("Tools:\n{text}{request}"));
-            let mut messages = vec![Message::new(Role::System, instructions.clone()), first];
+            let mut messages = [preamble.as_slice(), &[first]].concat();
             for Exchange { reply, found, answer } in self.exchanges() {
                 let found: String = found.iter().map(|found| offer.answer(found, &mut listing, per_finding)).collect();
                 messages.extend([Message::new(Role::Assistant, reply), Message::new(Role::User, found + answer)]);

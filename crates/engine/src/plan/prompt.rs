@@ -3,7 +3,13 @@
 use serde_json::{Value, json};
 
 use super::{Options, Plan, Syntax, Unreadable, conversation::Exchange, offer::Offer, problems, signature};
-use crate::{builtin::LLM, calls, catalog::guidance::Guidance, document::Document, model::excerpt};
+use crate::{
+    builtin::LLM,
+    calls,
+    catalog::guidance::Guidance,
+    document::Document,
+    model::{Message, Role, excerpt},
+};
 
 /// A reply with a syntax error goes back for the model to mend. Of any other unreadable one, the start is enough.
 const LONGEST_BROKEN_ECHO: usize = 8000;
@@ -17,6 +23,14 @@ const REFUSING: &str = "- If the tools cannot do some part of the task, never pl
 const LOOKING: &str = "- If you need to see data before you can plan, answer with calls that only read, and then a call of show(). You get their results, and answer again.";
 const CHANGING: &str = "Answer with the whole new plan. Its calls run in the order of its lines. Copy every call that is not to change exactly, with its name, its condition, its loop and its options. A condition or loop that you leave out is removed.";
 const UNSETTING: &str = " To take away an option, set it to null, as in `with approve=null`.";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Examples {
+    None,
+    /// A small model copies the form of its own earlier replies, and otherwise that of the signatures.
+    AsTurns,
+    InInstructions,
+}
 
 pub(super) struct Prompter<'a> {
     pub options: &'a Options,
@@ -32,9 +46,20 @@ impl Prompter<'_> {
     }
 
     /// They do not depend on the task, so that a server can reuse its work on them.
-    pub fn instructions(&self, has_examples: bool) -> String {
+    pub fn preamble(&self, examples: Examples) -> Vec<Message> {
+        if examples != Examples::AsTurns || !self.speaks_calls() {
+            return vec![Message::new(Role::System, self.instructions(examples != Examples::None))];
+        }
+        let turns = examples_in_calls()
+            .into_iter()
+            .flat_map(|(question, answer)| [Message::new(Role::User, question), Message::new(Role::Assistant, answer)]);
+        std::iter::once(Message::new(Role::System, self.instructions(false))).chain(turns).collect()
+    }
+
+    fn instructions(&self, has_examples: bool) -> String {
         let (rules, examples) = if self.speaks_calls() {
-            (include_str!("calls_instructions.txt"), examples_in_calls())
+            let written = |(question, answer)| format!("\nExample\n{question}\nAnswer:\n{answer}\n");
+            (include_str!("calls_instructions.txt"), examples_in_calls().into_iter().map(written).collect())
         } else {
             let all = include_str!("json_instructions.txt");
             let (rules, examples) = all.split_at(all.find("\nExample 1").unwrap_or(all.len()));
@@ -158,11 +183,12 @@ impl Prompter<'_> {
     }
 }
 
-fn examples_in_calls() -> String {
+/// Each one's question and answer.
+fn examples_in_calls() -> Vec<(String, String)> {
     let examples: Vec<Value> = serde_json::from_str(include_str!("examples.json")).unwrap_or_default();
     let written = examples.iter().map(|example| {
         let [tools, task, answer] = ["tools", "task", "answer"].map(|key| example[key].as_str().unwrap_or_default());
-        format!("\nExample\nTools:\n{tools}\nTask: {task}\nAnswer:\n{answer}\n")
+        (format!("Tools:\n{tools}\nTask: {task}"), answer.to_owned())
     });
     written.collect()
 }

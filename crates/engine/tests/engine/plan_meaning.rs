@@ -162,6 +162,11 @@ fn a_call_that_a_later_version_replaces_is_named() {
 }
 
 #[test]
+fn a_call_that_is_written_as_its_signature_is_told_so() {
+    assert!(complaint("weather(city=\"Rome\") -> {sky: string}").contains("Leave out `->` and the type."));
+}
+
+#[test]
 fn a_plan_that_needs_a_model_to_run_says_so() {
     let remarks = planned(&["poem = llm(prompt=\"Rhyme.\")\nmail(text=poem.text)"]).remarks();
     assert!(remarks[0].starts_with("This plan needs a model whenever it runs, for `poem`,"), "{remarks:?}");

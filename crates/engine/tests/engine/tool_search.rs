@@ -244,6 +244,16 @@ fn searches_and_repairs_all_stay_within_the_context() {
     }
 }
 
+#[test]
+fn a_small_context_has_its_examples_as_turns_and_keeps_its_tools_through_a_repair() {
+    let options = Options { context_tokens: Some(4096), ..Options::default() };
+    let host = replying(&["getOrder()", ORDERS]);
+    let (outcome, _) = planned_with(&host, &host, &options, "Read those orders.", &shop());
+    let [first, second] = [0, 1].map(|turn| &outcome.attempts[turn].prompt);
+    assert!(first[2].content.starts_with("customer = find_customer("), "{first:?}");
+    assert_eq!(first[..], second[..first.len()]);
+}
+
 struct WithEmbedder<'a>(&'a FakeHost);
 
 impl Host for WithEmbedder<'_> {
