@@ -161,7 +161,7 @@ test("the same task is planned again in place only while nobody has edited its p
   await page.getByRole("complementary", { name: "Inspector" }).getByLabel("city", { exact: true }).fill("Tokyo");
   await planTask(page, TASK);
   await expect(mail).toBeVisible();
-  await button(page, "Go back").click();
+  await button(page, "Go back").last().click();
   await expect(weather).toContainText("Tokyo");
 });
 

@@ -226,7 +226,10 @@ impl Wiring {
         // A number or boolean also fits as text, but is no date, address or CSV.
         let given = self.reference(self.anchor).filter(|_| is_forward && is_builtin(tool));
         let given = given.and_then(|from| document.output_schema_of(&from.step)?.descend(&from.path).kind());
-        let is_text = |schema: Schema<'_>| schema.kind() == Some(Kind::String) || !schema.choices().is_empty();
+        let is_text = |schema: Schema<'_>| {
+            let is_chiefly_text = schema.keyword("type").is_some_and(|kinds| kinds[0] == "string");
+            schema.kind() == Some(Kind::String) || is_chiefly_text || !schema.choices().is_empty()
+        };
         let offered = offered.filter(|it| given.is_none_or(|kind| kind == Kind::String) || !is_text(it.schema));
         let mut fields: Vec<Option<&str>> = offered.map(|field| Some(field.name)).collect();
         if fields.is_empty() && !is_forward {
