@@ -10,7 +10,7 @@ mod write;
 use serde_json::{Map, Value};
 
 pub use reply::read_reply;
-pub(crate) use reply::{replaced, reply_notes};
+pub(crate) use reply::{announces, replaced, reply_notes};
 pub use write::{write, write_steps};
 
 use self::scan::{Parser, Stop};

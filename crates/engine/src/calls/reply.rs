@@ -82,7 +82,7 @@ fn read(text: &str, catalog: &Document) -> Result<(Vec<Value>, Vec<String>), Str
 }
 
 /// As "Here is the plan:" does.
-fn announces(line: &str) -> bool {
+pub(crate) fn announces(line: &str) -> bool {
     line.trim_end().ends_with(':')
 }
 

@@ -37,11 +37,14 @@ pub(super) fn check(report: &mut Report<'_>) {
 fn check_step<'a>(report: &mut Report<'a>, key: &str, step: &Step, tool: &'a Tool, known: &mut Known<'a>) {
     let document = report.document;
     let paging = known.paging.entry(tool.name()).or_insert_with(|| document.paging_of(tool)).as_ref();
+    let reads_on = || {
+        let reads = known.reads.get_or_init(|| Reads::by_step(document, |_| true));
+        !reads.get(step.id()).is_some_and(Reads::fit_first_page)
+    };
     let at = Path::key(Pages::KEY);
     match (Pages::of(step), step.json()["repeat"].is_null()) {
         (None, true) if step.json()[Pages::KEY].is_null() => {
-            let reads = || known.reads.get_or_init(|| Reads::by_step(document, |_| true)).get(step.id());
-            if let Some(paging) = paging.filter(|_| !reads().is_some_and(Reads::fit_first_page)) {
+            if let Some(paging) = paging.filter(|_| reads_on()) {
                 warn_of_one_page(report, key, step, paging);
             }
         }
@@ -57,9 +60,8 @@ fn check_step<'a>(report: &mut Report<'a>, key: &str, step: &Step, tool: &'a Too
         }
         // Whoever sets a cap on the pages knows what a size is.
         (Some(Pages::All { .. }), true) if step.json()[Pages::KEY] == Pages::ALL => {
-            let reads = || known.reads.get_or_init(|| Reads::by_step(document, |_| true)).get(step.id());
             let size = paging.and_then(Pagination::size_argument).filter(|name| !step.args()[name].is_null());
-            if let Some(name) = size.filter(|_| !reads().is_some_and(Reads::fit_first_page)) {
+            if let Some(name) = size.filter(|_| reads_on()) {
                 warn_of_size(report, key, name);
             }
         }

@@ -78,8 +78,8 @@ impl<'a> Conversation<'a> {
             usual.saturating_sub(fixed).max(LEAST_TOOL_ROOM).min((ceiling - fixed).saturating_sub(for_repair));
         for _ in 0..MOST_REFITS {
             let share = |room: usize| ROOM_PER_FINDING.min(room / findings.max(1));
-            let beside_first = Some(share(spare.saturating_sub(first_room)));
-            let per_finding = beside_first.filter(|room| *room >= LEAST_ROOM_PER_FINDING).unwrap_or(share(spare / 2));
+            let beside_first = share(spare.saturating_sub(first_room));
+            let per_finding = if beside_first >= LEAST_ROOM_PER_FINDING { beside_first } else { share(spare / 2) };
             let room = first_room.min(spare - per_finding * findings);
             let Opening { text, mut listing, is_whole } = offer.opening(room);
             let shortlist = listing.shown().collect();

@@ -119,7 +119,7 @@ fn beside_json(text: &str, steps: &[Value]) -> Vec<String> {
     while let Some((span, after)) = next_json(rest) {
         let prose = rest[..rest.len() - after.len() - span.len()].lines();
         let is_first = rest.len() == text.len();
-        lines.extend(prose.filter(|line| !(is_first && line.trim_end().ends_with(':'))).map(str::to_owned));
+        lines.extend(prose.filter(|line| !(is_first && calls::announces(line))).map(str::to_owned));
         let value: Value = serde_json::from_str(span).unwrap_or_default();
         let held = if is_call(&value) { vec![value] } else { step_list(&value).cloned().unwrap_or_default() };
         if held.len() != steps.len() || held.iter().zip(steps).any(|(own, read)| with_usual_keys(own.clone()) != *read)

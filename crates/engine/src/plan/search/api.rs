@@ -52,7 +52,7 @@ impl<'a> Api<'a> {
 
     /// The tools that read at the same path, or at the one above it.
     pub fn readers_beside(&self, of: &Entry<'_>) -> impl Iterator<Item = usize> {
-        let parent = of.path.rsplit_once('/').map(|(parent, _)| parent);
+        let parent = of.parent_path();
         self.places(move |entry| {
             let is_beside = !entry.path.is_empty() && (entry.path == of.path || Some(entry.path) == parent);
             is_beside && entry.action == Action::Read && !std::ptr::eq(entry.tool, of.tool)
@@ -62,8 +62,7 @@ impl<'a> Api<'a> {
     /// The tools for the parts of the thing at this path, as `/orders/{id}/notes` is for `/orders/{id}`.
     pub fn parts_of(&self, whole: &Entry<'_>) -> impl Iterator<Item = usize> {
         self.places(|entry| {
-            let parent = entry.path.rsplit_once('/').map(|(parent, _)| parent);
-            whole.path.ends_with('}') && parent == Some(whole.path) && !entry.path.ends_with('}')
+            whole.path.ends_with('}') && entry.parent_path() == Some(whole.path) && !entry.path.ends_with('}')
         })
     }
 

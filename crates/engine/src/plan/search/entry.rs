@@ -120,6 +120,10 @@ impl<'a> Entry<'a> {
         let is_deprecated = summary == "Deprecated";
         Self { tool, weights, subject, topic, own, supplies, needs, path, action, is_search, is_deprecated, size }
     }
+
+    pub fn parent_path(&self) -> Option<&'a str> {
+        self.path.rsplit_once('/').map(|(parent, _)| parent)
+    }
 }
 
 impl Need {
