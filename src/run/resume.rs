@@ -76,7 +76,7 @@ pub fn ResumeOffer() -> impl IntoView {
             move || (!aim.would_run(&runs.document(), &document)).then_some(" It goes on without your edits since.");
         // A server may answer a read that has a wrong key as it would a stranger's, with less.
         let former_secret = move || {
-            let text = "Those calls were made with the former secret, and may have seen less. To make them again, press Discard and then Run.";
+            let text = "Those calls were made with the former secret, and may have seen less. To make them all again, writes too, press Discard and then Run.";
             (calls_done > 0 && answers.replaces_any()).then(|| view! { <Callout tone=Tone::Warning>{text}</Callout> })
         };
         let discard = move |_| match answers.keep() {
