@@ -1,8 +1,7 @@
 //! The state that the whole page shares: the open workflow, its diagnostics, and what is selected and shown.
 
-mod badge;
 mod bodies;
-pub mod trust;
+mod trust;
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -10,8 +9,11 @@ use leptos::prelude::*;
 use planwire_engine::{Diagnostic, Document, Edit, check::Checker, edit::EditError, history::History};
 use planwire_graph::{graph::Graph, keys::key_after, node::Folds, scene::Scene};
 
-pub use self::badge::{Badge, StepState};
-use crate::ui::{Notices, Tone};
+pub use self::trust::may_disclose;
+use crate::{
+    ui::Notices,
+    vocabulary::{Badge, Tone},
+};
 
 /// The keys of the selected nodes, `input_model` and `output_model` among them.
 pub type Selection = indexmap::IndexSet<String>;

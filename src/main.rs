@@ -1,17 +1,16 @@
 //! Planwire's page.
 
 mod appearance;
+mod browser;
 mod canvas;
 mod cases;
 mod catalog;
 mod chat;
 mod commands;
-mod crash;
 mod editor;
 mod files;
 mod form;
 mod formats;
-mod host;
 mod inspector;
 mod knowledge;
 mod mcp;
@@ -24,9 +23,12 @@ mod shell;
 mod storage;
 mod text;
 mod ui;
+mod vocabulary;
+
+use crate::browser::show_notice_on_panic;
 
 fn main() {
-    crash::show_notice_on_panic();
+    show_notice_on_panic();
     formats::install();
     if let Some(splash) = leptos::prelude::document().get_element_by_id("loading") {
         splash.remove();

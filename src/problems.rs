@@ -9,7 +9,8 @@ use planwire_engine::{
 
 use crate::{
     editor::{Editor, Panel, use_editor, use_shown},
-    ui::{Empty, Icon, Prose, Tone, counted, icons},
+    ui::{Empty, Icon, Prose},
+    vocabulary::{Tone, counted, icons},
 };
 
 /// How many problems are drawn at first, and how many more on request. There may be tens of thousands.

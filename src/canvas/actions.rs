@@ -14,12 +14,14 @@ use planwire_graph::{
 };
 use wasm_bindgen::JsCast;
 
-use super::{Stage, node::kind_icon, stage::WireTip};
+use super::stage::{Stage, WireTip};
 use crate::{
+    browser::is_typing,
     catalog::use_catalog,
     editor::Selection,
-    palette::{tool_choices, tool_icon},
-    ui::{Choice, Picking, Tone, counted, is_typing},
+    palette::tool_choices,
+    ui::{Choice, Picking},
+    vocabulary::{Tone, counted, kind_icon, tool_icon},
 };
 
 /// About the size of a new node, for finding it a place before it exists.

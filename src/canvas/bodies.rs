@@ -7,10 +7,11 @@ use planwire_engine::{
 };
 use planwire_graph::scene;
 
-use super::{Stage, use_stage};
+use super::stage::{Stage, use_stage};
 use crate::{
     inspector::new_agent,
-    ui::{Icon, IconButton, Tone, icons},
+    ui::{Icon, IconButton},
+    vocabulary::{Tone, icons},
 };
 
 impl Stage {

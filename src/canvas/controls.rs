@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::use_stage;
+use super::stage::use_stage;
 use crate::{
     commands::{self, CommandButton},
-    ui::{Empty, icons},
+    ui::Empty,
+    vocabulary::icons,
 };
 
 #[component]

@@ -13,8 +13,11 @@ use planwire_graph::{
     wiring::Wiring,
 };
 
-use super::{Stage, stage::WireTip};
-use crate::{editor::Selection, ui::comes_from};
+use super::stage::{Stage, WireTip};
+use crate::{
+    browser::{comes_from, has_room_for_panels},
+    editor::Selection,
+};
 
 // Distances on the screen, in pixels.
 const DRAG_THRESHOLD: f64 = 4.0;
@@ -320,7 +323,7 @@ impl Pointer {
             }
         }
         // On a small screen the panels cover the canvas, so they come and go with the selection.
-        if !crate::shell::has_room_for_panels() {
+        if !has_room_for_panels() {
             editor.shows_tools.set(false);
             editor.shows_inspector.set(!matches!(hit, Hit::Empty));
         }

@@ -11,8 +11,11 @@ use planwire_graph::{
     wiring::Wiring,
 };
 
-use super::{Stage, actions::TYPICAL_NODE};
-use crate::ui::{Choice, Picking, Tone, icons};
+use super::{actions::TYPICAL_NODE, stage::Stage};
+use crate::{
+    ui::{Choice, Picking},
+    vocabulary::{Tone, icons},
+};
 
 fn socket_name(graph: &Graph, end: End) -> String {
     match graph.port(end).map(|port| (&port.place, &port.name)) {

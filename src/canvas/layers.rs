@@ -11,11 +11,10 @@ use planwire_graph::{
 };
 
 use super::{
-    Stage,
     node::translation,
     paint::{Block, Ink, Painter, Stroke},
+    stage::{Stage, use_stage},
     theme::use_colours,
-    use_stage,
 };
 
 /// Which part of the scene a layer paints.

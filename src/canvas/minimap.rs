@@ -9,8 +9,8 @@ use planwire_graph::{
 use super::{
     node::translation,
     paint::{Block, Ink, Painter},
+    stage::use_stage,
     theme::use_colours,
-    use_stage,
 };
 
 const SIZE: Point = point(152.0, 100.0);

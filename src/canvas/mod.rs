@@ -19,10 +19,11 @@ mod viewport;
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use_event_listener_with_options};
 
-pub use preview::Preview;
-pub use stage::{Stage, use_stage};
-
-use crate::ui::counted;
+pub use self::{
+    preview::Preview,
+    stage::{Stage, use_stage},
+};
+use crate::vocabulary::counted;
 
 #[component]
 pub fn Canvas() -> impl IntoView {

@@ -11,26 +11,13 @@ use planwire_graph::{
     node::{Folds, Member, MemberKind, Node, NodeKind, Place, Port, Socket, Tag, TagKind},
 };
 
-use super::{Stage, use_stage};
+use super::stage::{Stage, use_stage};
 use crate::{
+    browser::comes_from,
     run::StepButtons,
-    ui::{Icon, StateIcon, Tone, comes_from, counted, icons},
+    ui::{Icon, StateIcon},
+    vocabulary::{Tone, counted, icons, kind_icon},
 };
-
-pub fn kind_icon(kind: NodeKind) -> icondata_core::Icon {
-    match kind {
-        NodeKind::Input => icons::LuLogIn,
-        NodeKind::Output => icons::LuFlag,
-        NodeKind::Read => icons::LuSearch,
-        NodeKind::Write => icons::LuSend,
-        NodeKind::Builtin => icons::LuSquareFunction,
-        NodeKind::Workflow => icons::LuWorkflow,
-        NodeKind::Model => icons::LuSparkles,
-        NodeKind::Agent => icons::LuBot,
-        NodeKind::Unknown => icons::LuCircleHelp,
-        NodeKind::Note => icons::LuStickyNote,
-    }
-}
 
 fn tag(Tag { kind, text }: &Tag) -> AnyView {
     let (icon, about) = match kind {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::{ev, html, prelude::*};
 use planwire_graph::notes;
 
-use super::{node::translation, use_stage};
+use super::{node::translation, stage::use_stage};
 
 #[component]
 pub fn NoteView(key: Arc<str>) -> impl IntoView {

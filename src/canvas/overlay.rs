@@ -4,8 +4,11 @@ use leptos::prelude::*;
 use planwire_engine::{Severity, sort::Sort};
 use planwire_graph::geometry::{Point, Rect, point};
 
-use super::{node::tone, use_stage};
-use crate::ui::{Icon, Prose, icons};
+use super::{node::tone, stage::use_stage};
+use crate::{
+    ui::{Icon, Prose},
+    vocabulary::icons,
+};
 
 fn placed(at: Point) -> String {
     format!("translate({}px, {}px)", at.x, at.y)

@@ -10,7 +10,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
 use super::theme::Colours;
-use crate::editor::StepState;
+use crate::vocabulary::StepState;
 
 /// Past this many, wires are straight hairlines, which rasterise many times faster than stroked curves.
 const MOST_CURVES: usize = 500;

@@ -6,10 +6,11 @@ use leptos::{context::Provider, ev, prelude::*};
 use planwire_engine::Document;
 use planwire_graph::geometry::point;
 
-use super::{Stage, layers::Layers};
+use super::{layers::Layers, stage::Stage};
 use crate::{
-    editor::{Badge, Editor},
-    ui::{IconButton, icons},
+    editor::Editor,
+    ui::IconButton,
+    vocabulary::{Badge, icons},
 };
 
 const ZOOM_STEP: f64 = 1.25;

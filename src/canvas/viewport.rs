@@ -10,8 +10,8 @@ use planwire_graph::{
     scene::Scene,
 };
 
-use super::Stage;
-use crate::editor::Look;
+use super::stage::Stage;
+use crate::{browser::has_room_for_panels, editor::Look};
 
 /// How far past each edge of the screen is drawn. A pan within it only moves what is already there.
 const OVERSCAN: f64 = 192.0;
@@ -129,7 +129,7 @@ impl Stage {
             self.size.track();
             if self.stays_fitted.get_value() {
                 self.fit();
-            } else if !crate::shell::has_room_for_panels()
+            } else if !has_room_for_panels()
                 && let Some(key) = self.editor.selection.with_untracked(|selection| selection.last().cloned())
             {
                 // On a phone the inspector takes half the canvas, and may have taken the selected node with it.

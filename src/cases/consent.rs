@@ -6,7 +6,8 @@ use planwire_engine::{Document, cases, http::Secrets, knowledge::is_searched, ru
 use crate::{
     run::Reviewed,
     secrets::{SecretAnswers, SecretFields},
-    ui::{Callout, Dialog, Prose, Tone, counted},
+    ui::{Callout, Dialog, Prose},
+    vocabulary::{Tone, counted},
 };
 
 #[derive(Clone)]

@@ -11,7 +11,8 @@ use crate::{
     editor::use_editor,
     form::{Change, FormSchema, JsonEditor, ValueForm},
     run::check_fields,
-    ui::{Callout, Dialog, Prose, Tone},
+    ui::{Callout, Dialog, Prose},
+    vocabulary::Tone,
 };
 
 /// Saves `case` at `index` of the cases, which for a new one is past their end.

@@ -6,8 +6,10 @@ mod panel;
 mod suite;
 mod verdict;
 
-pub use consent::{Consent, ConsentDialog};
-pub use panel::TestsPanel;
+pub use self::{
+    consent::{Consent, ConsentDialog},
+    panel::TestsPanel,
+};
 
 /// Sets up the state that this part keeps while the page is open.
 pub fn provide() {

@@ -15,12 +15,13 @@ use super::{
     verdict,
 };
 use crate::{
+    browser::page_url,
     editor::{Panel, use_editor},
-    host::page_url,
     planner::{Connection, Learning},
     run::use_runs,
     secrets::use_secrets,
-    ui::{Empty, Icon, IconButton, Tone, counted, icons},
+    ui::{Empty, Icon, IconButton},
+    vocabulary::{Tone, counted, icons},
 };
 
 #[derive(Clone)]

@@ -9,12 +9,11 @@ use planwire_engine::{
 use serde_json::Value;
 
 use crate::{
+    browser::{lock_workflow, page_url},
     editor::{Editor, use_editor},
-    host::page_url,
     knowledge::Shelf,
-    run::lock,
     secrets::{SecretStore, use_secrets},
-    ui::Tone,
+    vocabulary::Tone,
 };
 
 struct Round {
@@ -67,7 +66,7 @@ impl Suite {
         let (workflow_id, document) = (self.editor.workflow_id.get_untracked(), self.editor.document_untracked());
         let setting = Setting { base: page_url(), secrets: self.secrets.secrets(), has_consent, ..Setting::default() };
         spawn_local(async move {
-            let Some(_lock) = lock::acquire(&workflow_id).await else {
+            let Some(_lock) = lock_workflow(&workflow_id).await else {
                 return self.editor.notices.show(Tone::Warning, "This workflow is already running. Let it end first.");
             };
             let (stop, stopped) = oneshot::channel();

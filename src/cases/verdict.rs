@@ -7,8 +7,9 @@ use planwire_engine::{
 };
 
 use crate::{
-    editor::{StepState, use_editor},
-    ui::{Prose, StateIcon, counted},
+    editor::use_editor,
+    ui::{Prose, StateIcon},
+    vocabulary::{StepState, counted},
 };
 
 pub fn tag(verdict: Option<&Verdict>) -> AnyView {

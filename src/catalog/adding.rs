@@ -10,16 +10,20 @@ use planwire_engine::{
     catalog::{Row, Update, guidance, source_from},
     host::{Host, Request},
     import::{self, AuthWay, ImportError, Imported, Options, WithWays},
+    limits::MAX_BYTES,
     load,
 };
 use serde_json::Value;
 use url::Url;
 
-use super::{Catalog, auth, use_catalog};
+use super::{
+    auth,
+    store::{Catalog, use_catalog},
+};
 use crate::{
-    host::{BrowserHost, page_url},
+    browser::{BrowserHost, page_url, read_file},
     secrets::{Instructions, Keep},
-    ui::{Tone, counted},
+    vocabulary::{Tone, counted},
 };
 
 /// Fields of a source that let it be imported again as it was.
@@ -153,7 +157,7 @@ impl Catalog {
     pub(super) fn import_file(self, file: web_sys::File) {
         self.adding.start(async move {
             self.adding.enter("Reading the file…").await;
-            let bytes = crate::files::read(&file).await.map_err(|_| format!("Could not read “{}”.", file.name()))?;
+            let bytes = read_file(&file, MAX_BYTES).await.map_err(|_| format!("Could not read “{}”.", file.name()))?;
             self.import(text_of(&bytes)?, Choices::default(), None).await
         });
     }

@@ -2,11 +2,12 @@
 
 use leptos::{ev, html, prelude::*};
 
-use super::{picker::ToolPicker, starter::StarterSet, use_catalog};
+use super::{picker::ToolPicker, starter::StarterSet, store::use_catalog};
 use crate::{
-    files::files_of,
+    browser::files_of,
     mcp::ConnectForm,
-    ui::{Callout, Dialog, Icon, Prose, Tone, focus_neighbour, icons},
+    ui::{Callout, Dialog, Icon, Prose, focus_neighbour},
+    vocabulary::{Tone, icons},
 };
 
 #[derive(Clone, Copy, PartialEq)]

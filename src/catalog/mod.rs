@@ -7,6 +7,8 @@ mod picker;
 mod starter;
 mod store;
 
-pub use adding::{Source, offer};
-pub use dialog::AddTools;
-pub use store::{Catalog, OWN_TOOLS, provide, use_catalog};
+pub use self::{
+    adding::{Source, offer},
+    dialog::AddTools,
+    store::{Catalog, OWN_TOOLS, provide_catalog, use_catalog},
+};

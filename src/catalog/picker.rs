@@ -9,14 +9,14 @@ use planwire_engine::{
 };
 
 use super::{
-    Source,
-    adding::{Choices, Offer},
+    adding::{Choices, Offer, Source},
     auth::AuthChoice,
-    use_catalog,
+    store::use_catalog,
 };
 use crate::{
     secrets::{SecretAnswers, SecretFields},
-    ui::{Callout, Prose, Tone, counted, search},
+    ui::{Callout, Prose, search},
+    vocabulary::{Tone, counted},
 };
 
 const ROWS_PER_PAGE: usize = 50;

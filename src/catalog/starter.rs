@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::use_catalog;
+use super::store::use_catalog;
 
 /// The file in `public/catalog`, the API, and what it is good for.
 const APIS: [(&str, &str, &str); 3] = [

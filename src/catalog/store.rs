@@ -12,8 +12,8 @@ use super::{adding::Adding, auth::kept_instructions};
 use crate::{
     editor::{Editor, use_editor},
     secrets::{SecretStore, use_secrets},
-    storage::{self, database::StorageError},
-    ui::Tone,
+    storage::{self, StorageError},
+    vocabulary::Tone,
 };
 
 /// The source of the tools that were written in the tool form.
@@ -54,7 +54,7 @@ pub fn use_catalog() -> Catalog {
 }
 
 /// Reads the catalog, and keeps it current.
-pub fn provide() {
+pub fn provide_catalog() {
     let catalog = use_catalog();
     spawn_local(async move {
         // Storage that is switched off is reported by autosave, and by the first write here.

@@ -8,11 +8,8 @@ use planwire_engine::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    editor::StepState as Mark,
-    run::{
-        badge,
-        turns::{action, is_conversation, is_turn, output},
-    },
+    run::{action, badge, is_conversation, is_turn, output},
+    vocabulary::StepState as Mark,
 };
 
 const MOST_ACTS: usize = 24;

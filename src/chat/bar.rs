@@ -5,7 +5,8 @@ use leptos::{ev, prelude::*};
 use crate::{
     run::{focus_first_field, use_runs},
     storage::unique_id,
-    ui::{Dialog, IconButton, icons},
+    ui::{Dialog, IconButton},
+    vocabulary::icons,
 };
 
 #[derive(Clone, Copy)]

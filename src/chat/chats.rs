@@ -12,11 +12,11 @@ use super::{
     session::{End, Message, Session, Turn},
 };
 use crate::{
+    browser::BrowserHost,
     editor::Editor,
-    host::BrowserHost,
     run::headline,
-    storage::{database::StorageError, named::SESSIONS, unique_id},
-    ui::Tone,
+    storage::{StorageError, named::SESSIONS, unique_id},
+    vocabulary::Tone,
 };
 
 const CHARACTERS_OF_NAME: usize = 48;

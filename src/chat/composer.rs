@@ -2,10 +2,7 @@
 
 use leptos::{ev, html, prelude::*};
 
-use crate::{
-    run::use_runs,
-    ui::{Icon, icons},
-};
+use crate::{run::use_runs, ui::Icon, vocabulary::icons};
 
 #[component]
 pub fn Composer(field: String) -> impl IntoView {

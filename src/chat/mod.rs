@@ -9,6 +9,4 @@ mod reply;
 mod session;
 mod turn;
 
-pub use chats::Chats;
-pub use panel::ChatPanel;
-pub use session::Message;
+pub use self::{chats::Chats, panel::ChatPanel, session::Message};

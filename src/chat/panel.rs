@@ -8,7 +8,8 @@ use super::{bar::SessionBar, composer::Composer, turn::TurnView};
 use crate::{
     editor::use_editor,
     run::{blanks, use_runs},
-    ui::{Empty, Prose, icons},
+    ui::{Empty, Prose},
+    vocabulary::icons,
 };
 
 const NEEDS: &str = "To chat, a workflow needs a text input named `message`, or exactly one required text input. \

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{activity::Activity, reply::Reply};
-use crate::editor::StepState;
+use crate::vocabulary::StepState;
 
 /// What makes a run a turn of a session. The run's journal holds it, so that a resumed run is the same turn.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

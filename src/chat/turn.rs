@@ -10,9 +10,9 @@ use super::{
     session::{End, Turn},
 };
 use crate::{
-    editor::StepState,
     run::{JsonTree, Markdown, NextQuestion, ResumeOffer, callout, headline_view, use_runs},
-    ui::{Icon, StateIcon, Tone, icons},
+    ui::{Icon, StateIcon},
+    vocabulary::{StepState, Tone, icons},
 };
 
 #[component]

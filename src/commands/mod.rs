@@ -11,12 +11,15 @@ use wasm_bindgen::JsCast;
 
 use crate::{
     appearance::{Appearance, use_appearance},
+    browser::{comes_from, is_typing},
     canvas::{Stage, use_stage},
+    catalog::use_catalog,
     editor::Panel,
     inspector::auto_wire,
     run::{Runs, use_runs},
     secrets::{SecretStore, use_secrets},
-    ui::{Choice, IconButton, Picker, Picking, comes_from, icons, is_typing},
+    ui::{Choice, IconButton, Picker, Picking},
+    vocabulary::icons,
 };
 
 /// Where the focus must be for a command's keys to work.
@@ -98,7 +101,7 @@ static GROUPS: [(&str, &[&Command]); 3] = [
     ]),
     ("Edit", &[
         &command("Add a step", icons::LuPlus, &["A"], Scope::Canvas, |on| on.stage.pick_tool(None)),
-        &command("Add tools", icons::LuImport, &[], Scope::Page, |_| crate::catalog::use_catalog().adding.is_open.set(true)),
+        &command("Add tools", icons::LuImport, &[], Scope::Page, |_| use_catalog().adding.is_open.set(true)),
         &ADD_NOTE,
         &command("Edit the selection", icons::LuPencil, &["Enter"], Scope::Canvas, |on| on.stage.edit_selection()),
         &command("Wire or unplug a port", icons::LuCable, &["W"], Scope::Canvas, |on| on.stage.wire_by_keyboard()),

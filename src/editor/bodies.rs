@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use planwire_engine::{Document, Edit};
 
 use super::{Editor, Selection};
-use crate::ui::Tone;
+use crate::vocabulary::Tone;
 
 /// The body of the last of `trail`, or with none the whole document.
 pub(super) fn shown_part(whole: &Document, trail: &[String]) -> Document {

@@ -8,7 +8,7 @@ use planwire_engine::{
 };
 
 use super::Editor;
-use crate::host::page_url;
+use crate::browser::page_url;
 
 /// What a workflow calls and what it reads, as its review words them.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::Document;
 
 use super::{autosave::SaveState, export::title, library::Library};
-use crate::ui::Tone;
+use crate::vocabulary::Tone;
 
 impl Library {
     /// Opens `document` as a new workflow, as trusted as the open one, and offers the way back.

@@ -11,14 +11,11 @@ use super::{
     manage::naming,
 };
 use crate::{
-    crash::has_crashed,
+    browser::has_crashed,
     editor::Editor,
-    storage::{
-        Record, Revision, Save,
-        database::{self, StorageError},
-        tab, unique_id,
-    },
-    ui::Tone,
+    knowledge::Shelf,
+    storage::{Record, Revision, Save, StorageError, tab, unique_id, workflows},
+    vocabulary::Tone,
 };
 
 const PAUSE: Duration = Duration::from_millis(400);
@@ -192,7 +189,7 @@ impl Autosave {
 
     /// A failure is shown to the user as well as returned.
     async fn store(self, save: Save, document: Document) -> Result<(), StorageError> {
-        let outcome = database::write(&save).await;
+        let outcome = workflows::write(&save).await;
         let is_open = save.spare_id == self.tracked.read_value().spare_id;
         match &outcome {
             Ok(id) => {
@@ -217,8 +214,7 @@ impl Autosave {
         let is_copy = stored_id != record.id;
         let spare_id = if is_copy { unique_id() } else { self.tracked.read_value().spare_id.clone() };
         if is_copy {
-            let (shelf, copy_id, notices) =
-                (crate::knowledge::Shelf::of(&record.id), stored_id.clone(), self.editor.notices);
+            let (shelf, copy_id, notices) = (Shelf::of(&record.id), stored_id.clone(), self.editor.notices);
             spawn_local(async move {
                 if let Err(cause) = shelf.copy_to(&copy_id).await {
                     notices.show(Tone::Danger, format!("The copy lacks some of its knowledge. {cause}"));

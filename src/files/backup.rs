@@ -8,11 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{export::download_text, library::Library, manage::one_off_save};
 use crate::{
-    storage::{
-        database::{self, StorageError},
-        unique_id,
-    },
-    ui::{Tone, counted},
+    storage::{StorageError, unique_id, workflows},
+    vocabulary::{Tone, counted},
 };
 
 const FORMAT: u64 = 1;
@@ -56,8 +53,8 @@ pub async fn export(library: Library) -> Result<(), StorageError> {
 
 async fn stored() -> Result<Vec<Entry>, StorageError> {
     let mut entries = Vec::new();
-    for record in database::list().await? {
-        let found = database::read(&record.id).await?;
+    for record in workflows::list().await? {
+        let found = workflows::read(&record.id).await?;
         entries.extend(found.map(|(record, document)| Entry { saved_ms: record.saved_ms, document }));
     }
     Ok(entries)
@@ -106,5 +103,5 @@ fn parse(bytes: &[u8]) -> Result<Vec<Entry>, String> {
 async fn add(entry: &Entry) -> Result<(), StorageError> {
     let mut save = one_off_save(unique_id(), &load(entry.document.as_bytes(), None)?, false, None);
     save.record.saved_ms = entry.saved_ms.min(save.record.saved_ms);
-    database::write(&save).await.map(drop)
+    workflows::write(&save).await.map(drop)
 }

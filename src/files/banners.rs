@@ -4,7 +4,10 @@ use gloo_net::http::Request;
 use leptos::{prelude::*, task::spawn_local};
 
 use super::{autosave::SaveState, examples, export::download_whole, library::use_library};
-use crate::ui::{Callout, IconButton, Prose, Tone, icons};
+use crate::{
+    ui::{Callout, IconButton, Prose},
+    vocabulary::{Tone, icons},
+};
 
 #[component]
 pub fn Banners() -> impl IntoView {

@@ -8,15 +8,17 @@ use super::{
     dialog::LibraryDialog,
     export::{download, title},
     gallery::GalleryDialog,
-    import::{DropTarget, files_of, open_files},
+    import::{DropTarget, open_files},
     library::{Shown, use_library},
     manage::naming,
 };
 use crate::{
+    browser::files_of,
     editor::use_editor,
     secrets::use_secrets,
-    storage::{MINUTE_MS, Record, database},
-    ui::{Icon, Menu, MenuItem, Tone, counted, icons},
+    storage::{MINUTE_MS, Record, workflows},
+    ui::{Icon, Menu, MenuItem},
+    vocabulary::{Tone, counted, icons},
 };
 
 const MOST_RECENT: usize = 5;
@@ -64,7 +66,7 @@ fn SavedList() -> impl IntoView {
         library.autosave.state.track();
         library.changed.track();
         spawn_local(async move {
-            _ = records.try_set(database::list().await.into_iter().flatten().take(MOST_RECENT).collect())
+            _ = records.try_set(workflows::list().await.into_iter().flatten().take(MOST_RECENT).collect())
         });
     });
     let open = move |id: String| async move {

@@ -12,7 +12,10 @@ use super::{
     export::title,
     library::{Shown, use_library},
 };
-use crate::ui::{Dialog, Icon, icons};
+use crate::{
+    ui::{Dialog, Icon},
+    vocabulary::icons,
+};
 
 /// Makes way as soon as the user starts on a workflow of their own.
 #[component]

@@ -14,17 +14,18 @@ use planwire_engine::{
     load::{self, Identified, LoadError, Source},
 };
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{DataTransfer, File, FileList};
+use web_sys::{DataTransfer, File};
 
 use super::{
     backup,
     library::{Library, use_library},
 };
 use crate::{
+    browser::{comes_from, files_of, is_typing, read_file},
     catalog::use_catalog,
     knowledge::use_knowledge,
-    ui::{Icon, Tone, comes_from, icons, is_typing},
+    ui::Icon,
+    vocabulary::{Tone, icons},
 };
 
 pub fn listen(library: Library) {
@@ -56,10 +57,6 @@ pub fn open_link_in_address(library: Library) {
     _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&page)));
 }
 
-pub fn files_of(list: Option<FileList>) -> Vec<File> {
-    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
-}
-
 pub fn open_files(library: Library, files: Vec<File>) {
     spawn_local(async move {
         for file in files {
@@ -82,19 +79,14 @@ async fn take(library: Library, origin: &str, bytes: &[u8]) {
     }
 }
 
-pub async fn read(file: &File) -> Result<Vec<u8>, JsValue> {
-    let bytes = read_up_to(file, MAX_BYTES).await?;
+/// A library file may be larger than any other.
+async fn read(file: &File) -> Result<Vec<u8>, JsValue> {
+    let bytes = read_file(file, MAX_BYTES).await?;
     if bytes.len() > MAX_BYTES && backup::is_backup(&bytes) {
-        read_up_to(file, backup::MAX_BYTES).await
+        read_file(file, backup::MAX_BYTES).await
     } else {
         Ok(bytes)
     }
-}
-
-/// Stops one byte past the limit, which is enough for the file to be refused.
-async fn read_up_to(file: &File, limit: usize) -> Result<Vec<u8>, JsValue> {
-    let start = file.slice_with_f64_and_f64(0.0, (limit + 1) as f64)?;
-    Ok(js_sys::Uint8Array::new(&JsFuture::from(start.array_buffer()).await?).to_vec())
 }
 
 fn open(library: Library, origin: &str, bytes: &[u8]) {

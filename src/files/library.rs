@@ -11,12 +11,8 @@ use super::{
 };
 use crate::{
     editor::Editor,
-    storage::{
-        Record,
-        database::{self, StorageError},
-        tab, unique_id,
-    },
-    ui::Tone,
+    storage::{Record, StorageError, tab, unique_id, workflows},
+    vocabulary::Tone,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,26 +53,26 @@ impl Library {
     pub async fn start(self) {
         let mut wanted = tab::last_open();
         for save in tab::parked() {
-            let Ok(id) = database::write(&save).await else { continue };
+            let Ok(id) = workflows::write(&save).await else { continue };
             tab::unpark(&save);
             if id != save.record.id {
                 announce_copy(self.editor, &save);
                 wanted = wanted.map(|wanted| if wanted == save.record.id { id } else { wanted });
             }
         }
-        let records = database::list().await.unwrap_or_default();
+        let records = workflows::list().await.unwrap_or_default();
         // A tab whose last workflow was never stored, or is deleted, starts afresh.
         let wanted = records.iter().find(|record| wanted.as_ref().is_none_or(|id| *id == record.id));
         // Storage that does not work is reported by the first save, when there is something to lose.
         let stored = match wanted {
-            Some(record) => database::read(&record.id).await.ok().flatten(),
+            Some(record) => workflows::read(&record.id).await.ok().flatten(),
             None => None,
         };
         let is_blank = self.editor.workflow_id.with_untracked(String::is_empty);
         if is_blank && !stored.is_some_and(|(record, text)| self.show_or_report(&record, &text)) {
             self.open_empty();
         }
-        _ = database::erase_expired().await;
+        _ = workflows::erase_expired().await;
     }
 
     pub fn show_dialog(self) {
@@ -103,7 +99,7 @@ impl Library {
         if self.is_open(&id) {
             return Ok(());
         }
-        let (record, text) = database::read(&id).await?.ok_or_else(gone)?;
+        let (record, text) = workflows::read(&id).await?.ok_or_else(gone)?;
         self.show_stored(&record, &text)
     }
 
@@ -112,7 +108,7 @@ impl Library {
         self.changed.notify();
         let (id, notices) = (self.editor.workflow_id.get_untracked(), self.editor.notices);
         let was_at_rest = self.autosave.is_at_rest();
-        let Ok(stored) = database::read(&id).await else { return };
+        let Ok(stored) = workflows::read(&id).await else { return };
         let is_deleted = stored.as_ref().is_none_or(|(record, _)| record.deleted_ms.is_some());
         if let Some((record, text)) = stored
             && self.autosave.can_catch_up_with(&record)

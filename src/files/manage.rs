@@ -5,13 +5,10 @@ use planwire_engine::{Document, Edit, load::load};
 use serde_json::Value;
 
 use super::{autosave::record_of, export::title, library::Library};
-use crate::editor::trust::may_disclose;
-use crate::knowledge::Shelf;
-use crate::storage::{
-    Record, Revision, Save,
-    database::{self, StorageError},
-    tab, unique_id,
-    versions::Version,
+use crate::{
+    editor::may_disclose,
+    knowledge::Shelf,
+    storage::{Record, Revision, Save, StorageError, tab, unique_id, versions::Version, workflows},
 };
 
 /// All that undoing a deletion needs.
@@ -37,7 +34,7 @@ pub fn gone() -> StorageError {
 }
 
 async fn read(id: &str) -> Result<(Record, Document), StorageError> {
-    let (record, text) = database::read(id).await?.ok_or_else(gone)?;
+    let (record, text) = workflows::read(id).await?.ok_or_else(gone)?;
     Ok((record, load(text.as_bytes(), None)?))
 }
 
@@ -53,7 +50,7 @@ impl Library {
         }
         let (record, mut document) = read(id).await?;
         _ = document.apply(&naming(name));
-        database::write(&one_off_save(record.id, &document, record.trusted, Some(record.revision))).await.map(drop)
+        workflows::write(&one_off_save(record.id, &document, record.trusted, Some(record.revision))).await.map(drop)
     }
 
     pub async fn duplicate(self, id: &str) -> Result<(), StorageError> {
@@ -61,14 +58,14 @@ impl Library {
         let (record, mut document) = read(id).await?;
         _ = document.apply(&naming(&format!("{} (copy)", title(&document))));
         let copy_id = unique_id();
-        database::write(&one_off_save(copy_id.clone(), &document, record.trusted, None)).await?;
+        workflows::write(&one_off_save(copy_id.clone(), &document, record.trusted, None)).await?;
         Shelf::of(id).copy_to(&copy_id).await.map_err(StorageError)
     }
 
     pub async fn delete(self, record: Record) -> Result<Deletion, StorageError> {
         // Deleting is how room is made, so a save that fails must not stand in its way.
         _ = self.autosave.save_now().await;
-        database::set_deleted(&record.id, Some(js_sys::Date::now())).await?;
+        workflows::set_deleted(&record.id, Some(js_sys::Date::now())).await?;
         let deletion = Deletion { was_open: self.is_open(&record.id), last_input: tab::last_input(&record.id), record };
         tab::set_last_input(&deletion.record.id, None);
         if deletion.was_open {
@@ -78,7 +75,7 @@ impl Library {
     }
 
     pub async fn undo(self, Deletion { record, was_open, last_input }: Deletion) -> Result<(), StorageError> {
-        database::set_deleted(&record.id, None).await?;
+        workflows::set_deleted(&record.id, None).await?;
         tab::set_last_input(&record.id, last_input.as_ref());
         if was_open {
             self.open_stored(record.id).await?;
@@ -89,14 +86,14 @@ impl Library {
     /// Makes `version` the latest save and opens it. What it replaces becomes a version in turn.
     pub async fn restore(self, version: &Version) -> Result<(), StorageError> {
         // Read first: the save below may thin it away.
-        let text = database::read_version(version).await?.ok_or_else(gone)?;
+        let text = workflows::read_version(version).await?.ok_or_else(gone)?;
         let document = load(text.as_bytes(), None)?;
         self.autosave.save_now().await?;
-        let (latest, _) = database::read(&version.record.id).await?.ok_or_else(gone)?;
+        let (latest, _) = workflows::read(&version.record.id).await?.ok_or_else(gone)?;
         // What the workflow holds may have changed since that version was agreed to.
         let trusted = version.record.trusted && !may_disclose(&document);
         let save = one_off_save(latest.id, &document, trusted, Some(latest.revision));
-        let id = database::write(&save).await?;
+        let id = workflows::write(&save).await?;
         self.show_stored(&Record { id, ..save.record }, &text)
     }
 }

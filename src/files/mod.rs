@@ -14,16 +14,15 @@ mod library;
 mod manage;
 mod share;
 
-pub use banners::Banners;
-pub use bar::WorkflowBar;
-pub use export::{download_bytes, file_stem};
-pub use gallery::Gallery;
-pub use import::{files_of, read};
-pub use library::{Library, use_library};
-pub use share::ShareButton;
-
 use leptos::{prelude::*, task::spawn_local};
 
+pub use self::{
+    banners::Banners,
+    bar::WorkflowBar,
+    gallery::Gallery,
+    library::{Library, use_library},
+    share::ShareButton,
+};
 use crate::editor::use_editor;
 
 /// Opens the first workflow, and starts saving.

@@ -7,7 +7,8 @@ use wasm_bindgen_futures::JsFuture;
 use super::export::download;
 use crate::{
     editor::use_editor,
-    ui::{Callout, Dialog, Icon, Tone, icons},
+    ui::{Callout, Dialog, Icon},
+    vocabulary::{Tone, icons},
 };
 
 /// Some chat and mail programs cut a link at about this many characters.

@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::{
     Change, Form, JsonEditor, JsonSwitch, Picker, SourceQuery,
     groups::{Elements, Fields},
-    spec::{Control, Spec, plain},
+    plain,
+    spec::{Control, Spec},
     text::TextControl,
 };
 use crate::ui::{Icon, IconButton, icons};

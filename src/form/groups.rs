@@ -6,7 +6,7 @@ use planwire_engine::Path;
 use serde_json::Value;
 use wasm_bindgen::JsCast;
 
-use super::{Form, field::field, spec::blank};
+use super::{Form, blank, field::field};
 use crate::ui::{Icon, counted, icons};
 
 /// With more fields than this, the optional ones that are not set wait behind a button.

@@ -11,15 +11,17 @@ mod text;
 
 use std::sync::Arc;
 
-pub use controls::{checkbox, fold, select};
-pub use groups::focus_last_row;
-pub use json::JsonEditor;
 use leptos::prelude::*;
-pub use picker::{Choice, Picker};
 use planwire_engine::{Document, Path, document::OUTPUT_ID, schema::Schema};
 use serde_json::Value;
-pub use spec::{blank, parse_number, plain};
 
+pub use self::{
+    controls::{checkbox, fold, select},
+    groups::focus_last_row,
+    json::JsonEditor,
+    picker::{Choice, Picker},
+    spec::{blank, parse_number, plain},
+};
 use crate::ui::{IconButton, icons};
 
 /// A schema that owns all that its `$ref`s need.

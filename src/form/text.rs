@@ -4,14 +4,7 @@ use leptos::{ev, html, prelude::*};
 use planwire_engine::reference::Template;
 use serde_json::Value;
 
-use super::{
-    SourceQuery,
-    completion::Partial,
-    draft_of,
-    field::Input,
-    picker::list_of,
-    spec::{parse_number, plain},
-};
+use super::{SourceQuery, completion::Partial, draft_of, field::Input, parse_number, picker::list_of, plain};
 
 #[component]
 pub fn TextControl(input: Input, is_number: bool) -> impl IntoView {

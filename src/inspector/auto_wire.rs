@@ -5,7 +5,8 @@ use planwire_engine::{Edit, Path, matcher, schema::some_of};
 
 use crate::{
     editor::{Editor, use_shown},
-    ui::{Icon, Tone, icons},
+    ui::Icon,
+    vocabulary::{Tone, icons},
 };
 
 /// Wires the selected steps of what the canvas shows or, with `is_for_all`, every one, as one undo step.

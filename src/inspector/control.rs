@@ -13,7 +13,8 @@ use super::{
 use crate::{
     editor::use_shown,
     form::{Change, FormSchema, Picker, ValueForm, checkbox},
-    ui::{Icon, icons},
+    ui::Icon,
+    vocabulary::icons,
 };
 
 #[component]

@@ -8,7 +8,8 @@ use super::apply_typed;
 use crate::{
     editor::use_editor,
     problems::{Notes, is_about_guidance},
-    ui::{IconButton, icons},
+    ui::IconButton,
+    vocabulary::icons,
 };
 
 fn rules_in(text: &str) -> Vec<String> {

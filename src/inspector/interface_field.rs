@@ -13,7 +13,8 @@ use super::{
 use crate::{
     editor::Editor,
     form::{focus_last_row, plain},
-    ui::{Icon, IconButton, icons},
+    ui::{Icon, IconButton},
+    vocabulary::icons,
 };
 
 /// One holder's fields as they are now.

@@ -37,7 +37,7 @@ pub use self::{
 };
 use crate::{
     editor::{Editor, use_shown},
-    ui::Tone,
+    vocabulary::Tone,
 };
 
 #[derive(Clone, PartialEq)]

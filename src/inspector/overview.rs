@@ -16,7 +16,8 @@ use crate::{
     canvas::use_stage,
     editor::{Panel, use_shown},
     run::{StoredState, blanks},
-    ui::{Empty, Icon, counted, icons},
+    ui::{Empty, Icon},
+    vocabulary::{counted, icons},
 };
 
 #[component]

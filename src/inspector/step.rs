@@ -23,7 +23,8 @@ use crate::{
     editor::use_shown,
     form::{FormSchema, Picker, ValueForm},
     run::{PinnedOutput, StepButtons, StepCall},
-    ui::{Icon, IconButton, icons},
+    ui::{Icon, IconButton},
+    vocabulary::icons,
 };
 
 #[component]

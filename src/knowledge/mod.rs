@@ -17,10 +17,9 @@ use web_sys::File;
 
 pub use self::{panel::KnowledgePanel, shelf::Shelf};
 use crate::{
+    browser::{BrowserHost, read_file},
     editor::{Editor, use_editor},
-    files,
-    host::BrowserHost,
-    ui::Tone,
+    vocabulary::Tone,
 };
 
 #[wasm_bindgen(module = "/src/knowledge/pdf.js")]
@@ -219,7 +218,7 @@ impl Knowledge {
 
 async fn read(file: &File) -> Result<Source, String> {
     let name = file.name();
-    let bytes = files::read(file).await.map_err(|_| format!("`{name}` could not be read. Is it a folder?"))?;
+    let bytes = read_file(file, MAX_BYTES).await.map_err(|_| format!("`{name}` could not be read. Is it a folder?"))?;
     let text = |value: JsValue| value.as_string().unwrap_or_default();
     Source::read(&name, &bytes, async |bytes| read_pdf(bytes).await.map(text).map_err(text)).await
 }

@@ -10,10 +10,10 @@ use serde_json::Value;
 
 use super::{Knowledge, use_knowledge};
 use crate::{
-    files::files_of,
-    host::BrowserHost,
+    browser::{BrowserHost, files_of},
     run::callout,
-    ui::{Empty, Icon, IconButton, counted, icons},
+    ui::{Empty, Icon, IconButton},
+    vocabulary::{counted, icons},
 };
 
 #[component]

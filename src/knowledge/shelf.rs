@@ -11,8 +11,8 @@ use planwire_engine::{
 use serde_json::{Value, json};
 
 use crate::{
-    host::BrowserHost,
-    storage::{database::StorageError, named::KNOWLEDGE},
+    browser::BrowserHost,
+    storage::{StorageError, named::KNOWLEDGE},
 };
 
 const MODEL: &str = "model";

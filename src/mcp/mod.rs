@@ -7,10 +7,11 @@ use planwire_engine::{
 };
 
 use crate::{
+    browser::BrowserHost,
     catalog::{Source, offer},
-    host::BrowserHost,
     secrets::use_secrets,
-    ui::{Callout, Icon, Prose, Tone, icons},
+    ui::{Callout, Icon, Prose},
+    vocabulary::{Tone, icons},
 };
 
 #[component]

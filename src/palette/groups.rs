@@ -10,7 +10,8 @@ use crate::{
     canvas::use_stage,
     catalog::{OWN_TOOLS, use_catalog},
     editor::use_editor,
-    ui::{Empty, Icon, IconButton, icons, search},
+    ui::{Empty, Icon, IconButton, search},
+    vocabulary::icons,
 };
 
 /// Shared among the sources. More would only slow typing down.

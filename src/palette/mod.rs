@@ -7,34 +7,22 @@ mod tool_form;
 use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
-use planwire_engine::{
-    Document, Tool,
-    builtin::{LLM, is_builtin},
-};
+use planwire_engine::{Document, Tool, builtin::is_builtin};
 use planwire_graph::geometry::{Point, point};
 
 use crate::{
+    browser::comes_from,
     canvas::use_stage,
     catalog::{Catalog, use_catalog},
     editor::use_editor,
     run::TryDialog,
-    ui::{Choice, Icon, IconButton, icons},
+    ui::{Choice, Icon, IconButton},
+    vocabulary::{icons, tool_icon},
 };
 
 const DRAG_THRESHOLD: f64 = 5.0;
 /// Where on its new node a dropped tool is held.
 const GRIP: Point = point(40.0, 20.0);
-
-pub fn tool_icon(tool: &Tool) -> icondata_core::Icon {
-    match tool.is_read_only() {
-        _ if is_builtin(tool) && tool.name() == LLM => icons::LuSparkles,
-        _ if tool.is_agent() => icons::LuBot,
-        _ if is_builtin(tool) => icons::LuSquareFunction,
-        _ if tool.has_body() => icons::LuWorkflow,
-        true => icons::LuSearch,
-        false => icons::LuSend,
-    }
-}
 
 /// Gets the name of the chosen tool, and its source if it is one of the catalog's.
 type OnChoice = Arc<dyn Fn(&str, Option<&Document>) + Send + Sync>;
@@ -144,7 +132,7 @@ fn Entry(tool: Arc<Tool>, source: Option<Document>, edited: Edited) -> impl Into
     };
     let on_down = move |event: ev::PointerEvent| {
         was_dragged.set_value(false);
-        if let Some(entry) = crate::ui::comes_from(&event, ".palette-tool").filter(|_| event.button() == 0) {
+        if let Some(entry) = comes_from(&event, ".palette-tool").filter(|_| event.button() == 0) {
             entry.set_pointer_capture(event.pointer_id()).ok();
             start.set_value(Some(at(&event)));
         }

@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, Row};
 use crate::{
+    browser::page_url,
     editor::use_editor,
     form::{JsonEditor, JsonSwitch, focus_last_row},
-    host::page_url,
     inspector::types,
     run::{Inferred, TryTool},
-    ui::{Callout, Dialog, Icon, IconButton, Prose, Tone, icons},
+    ui::{Callout, Dialog, Icon, IconButton, Prose},
+    vocabulary::{Tone, icons},
 };
 
 const METHODS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];

@@ -9,7 +9,10 @@ use super::{
     planning::Planning,
     preferences::{PreferenceFields, Preferences},
 };
-use crate::ui::{Callout, Dialog, Prose, Tone};
+use crate::{
+    ui::{Callout, Dialog, Prose},
+    vocabulary::Tone,
+};
 
 #[component]
 pub fn ModelDialog() -> impl IntoView {

@@ -16,7 +16,8 @@ use super::{
 use crate::{
     editor::use_editor,
     run::blanks,
-    ui::{Callout, IconButton, Prose, Tone, counted, icons},
+    ui::{Callout, IconButton, Prose},
+    vocabulary::{Tone, counted, icons},
 };
 
 impl Planning {

@@ -15,13 +15,12 @@ use super::{
     proposal::{self, Proposal},
 };
 use crate::{
+    browser::{BrowserHost, lock_workflow, page_url},
     cases::{Consent, ConsentDialog},
     editor::{Editor, use_editor},
-    host::{BrowserHost, page_url},
     knowledge::Shelf,
-    run::lock,
     secrets::{SecretStore, use_secrets},
-    ui::{Tone, counted},
+    vocabulary::{Tone, counted},
 };
 
 #[derive(Clone, Copy)]
@@ -93,7 +92,7 @@ impl Learning {
         let hosts = reviewed.map(|review| review.hosts).unwrap_or_default();
         let mut examiner = User { learning: self, secrets: use_secrets(), hosts };
         let job = async move {
-            let _lock = lock::acquire(&id).await?;
+            let _lock = lock_workflow(&id).await?;
             let reviser = Reviser { host: &Shelf::of(&id), settings: &settings, options: &options };
             Some(
                 reviser

@@ -15,22 +15,23 @@ mod saved;
 mod status;
 mod task_box;
 
-pub use connection::Connection;
-pub use learn::{Learning, LearningDialogs};
-pub use panel::PlannerPanel;
-pub use status::ModelStatus;
-pub use task_box::TaskBox;
-
 use leptos::prelude::*;
 
-use crate::editor::use_editor;
+pub use self::{
+    connection::Connection,
+    learn::{Learning, LearningDialogs},
+    panel::PlannerPanel,
+    status::ModelStatus,
+    task_box::TaskBox,
+};
+use crate::{browser::follow_model, editor::use_editor};
 
 /// Runs need the model too, so this comes before the other parts.
 pub fn provide_connection() {
     let connection = Connection::restore();
     provide_context(connection);
     let embedding_model = Signal::derive(move || connection.preferences.read().embedding_model.clone());
-    crate::host::follow_model(connection.settings, embedding_model);
+    follow_model(connection.settings, embedding_model);
 }
 
 /// Sets up the state that this part keeps while the page is open.

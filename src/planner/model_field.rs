@@ -5,10 +5,7 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::model::{Client, ModelSettings, Provider};
 
 use super::advice::explain;
-use crate::{
-    host::BrowserHost,
-    ui::{Icon, icons},
-};
+use crate::{browser::BrowserHost, ui::Icon, vocabulary::icons};
 
 #[component]
 pub fn ModelField(

@@ -9,7 +9,10 @@ use planwire_engine::{
 };
 
 use super::{notes::Search, planning::Planning};
-use crate::ui::{Callout, Empty, Icon, Prose, Tone, counted, icons};
+use crate::{
+    ui::{Callout, Empty, Icon, Prose},
+    vocabulary::{Tone, counted, icons},
+};
 
 #[component]
 pub fn PlannerPanel() -> impl IntoView {

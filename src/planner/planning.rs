@@ -1,6 +1,6 @@
 //! Runs the planner for the open workflow, and puts its plan in place.
 
-mod landing;
+pub mod landing;
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -13,7 +13,6 @@ use planwire_engine::{
     plan::{self, Attempt, Event, Lookups, Options, Outcome, Plan, PlanError},
 };
 
-pub use self::landing::has_room_for;
 use super::{
     advice::explain,
     connection::{Connection, Purpose},
@@ -21,13 +20,13 @@ use super::{
     saved,
 };
 use crate::{
+    browser::{BrowserHost, page_url},
     catalog::{Catalog, use_catalog},
     editor::{Editor, Panel},
     files::{Library, use_library},
-    host::{BrowserHost, page_url},
     knowledge::{Knowledge, use_knowledge},
     secrets::{SecretStore, use_secrets},
-    ui::{Tone, counted},
+    vocabulary::{Tone, counted},
 };
 
 /// Why planning left the workflow as it was.

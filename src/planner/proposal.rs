@@ -14,9 +14,9 @@ use super::{
 };
 use crate::{
     canvas::Preview,
-    editor::{Badge, StepState},
     run::{StateTag, callout},
-    ui::{Dialog, Tone},
+    ui::Dialog,
+    vocabulary::{Badge, StepState, Tone},
 };
 
 #[derive(Clone)]

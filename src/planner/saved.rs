@@ -6,7 +6,7 @@ use planwire_engine::{
     plan::{Plan, reuse},
 };
 
-use crate::storage::database;
+use crate::storage::workflows;
 
 /// The newest such workflow's title, and its plan. Nobody has named it, so it has to show that it is unedited. One
 /// from outside counts only once it has been reviewed. The open one never does, since what is stored of it may have
@@ -14,10 +14,10 @@ use crate::storage::database;
 pub async fn find(task: &str, catalog: &Document, open_id: &str) -> Option<(String, Plan)> {
     // Most are ruled out without being parsed.
     let word = task.split(|character: char| !character.is_ascii_alphanumeric()).max_by_key(|word| word.len())?;
-    for record in database::list().await.ok()? {
+    for record in workflows::list().await.ok()? {
         if record.trusted
             && record.id != open_id
-            && let Ok(Some((record, text))) = database::read(&record.id).await
+            && let Ok(Some((record, text))) = workflows::read(&record.id).await
             && record.trusted
             && text.contains(word)
             && let Ok(saved) = load(text.as_bytes(), None)

@@ -6,7 +6,7 @@ use super::{
     connection::{Connection, Purpose},
     dialog::ModelDialog,
 };
-use crate::ui::{Icon, icons};
+use crate::{ui::Icon, vocabulary::icons};
 
 #[component]
 pub fn ModelStatus() -> impl IntoView {

@@ -9,17 +9,18 @@ use planwire_engine::{
 };
 
 use super::{
-    Learning,
     connection::{Connection, Purpose},
     draft::DraftNote,
+    learn::Learning,
     notes::repairs_in,
-    planning::{Cause, Failure, Planning, has_room_for},
+    planning::{Cause, Failure, Planning, landing::has_room_for},
 };
 use crate::{
+    browser::BrowserHost,
     catalog::use_catalog,
     editor::{Panel, use_editor},
-    host::BrowserHost,
-    ui::{Callout, Icon, IconButton, Prose, Tone, icons},
+    ui::{Callout, Icon, IconButton, Prose},
+    vocabulary::{Tone, icons},
 };
 
 const TAIL_CHARACTERS: usize = 120;

@@ -4,6 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use planwire_engine::{
+    limits::MAX_BYTES,
     load::decode,
     run::{Decision, Question},
 };
@@ -16,9 +17,10 @@ use super::{
     runs::use_runs,
 };
 use crate::{
-    files,
+    browser::{files_of, read_file},
     form::{Change, FormSchema, ValueForm},
-    ui::{Callout, Prose, Tone},
+    ui::{Callout, Prose},
+    vocabulary::Tone,
 };
 
 /// A form shows an object's fields, so the answer is the one field of such an object.
@@ -92,7 +94,7 @@ pub fn FileForm(question: Arc<Question>) -> impl IntoView {
     let (runs, problem, asked) = (use_runs(), RwSignal::new(question.problem.clone()), question.clone());
     let pick = move |event| {
         let input = event_target::<HtmlInputElement>(&event);
-        let Some(file) = files::files_of(input.files()).pop() else { return };
+        let Some(file) = files_of(input.files()).pop() else { return };
         // So that the same file can be picked again once it is mended.
         input.set_value("");
         let asked = asked.clone();
@@ -114,6 +116,6 @@ pub fn FileForm(question: Arc<Question>) -> impl IntoView {
 }
 
 async fn text_of(file: &File) -> Result<String, String> {
-    let bytes = files::read(file).await.map_err(|_| "Is it a folder?")?;
+    let bytes = read_file(file, MAX_BYTES).await.map_err(|_| "Is it a folder?")?;
     decode(&bytes).map(String::from).map_err(|refusal| refusal.to_string())
 }

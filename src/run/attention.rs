@@ -5,8 +5,8 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use planwire_engine::run::{Decision, Outcome, Question};
 
-use super::{Runs, badge::headline, supervisor::OpenQuestion};
-use crate::{editor::StepState, ui::Tone};
+use super::{badge::headline, runs::Runs, supervisor::OpenQuestion};
+use crate::vocabulary::{StepState, Tone};
 
 impl Runs {
     pub fn ask(self, open: OpenQuestion) {

@@ -6,10 +6,7 @@ use planwire_engine::{
 };
 
 use super::turns::is_conversation;
-use crate::{
-    editor::{Badge, StepState as Mark},
-    ui::counted,
-};
+use crate::vocabulary::{Badge, StepState as Mark, counted, duration};
 
 pub fn badge(step: &StepRecord, has_run_ended: bool) -> Badge {
     let (took, progress) = (step.took_ms().map(duration).unwrap_or_default(), progress(step));
@@ -125,14 +122,4 @@ fn lasting_failures(step: &StepRecord) -> usize {
         return step.count_calls(StepRecord::is_unknown);
     }
     step.children().map(|child| lasting_failures(child)).sum::<usize>().max(step.has_failed().into())
-}
-
-pub fn duration(ms: u64) -> String {
-    if ms < 1000 { format!("{ms} ms") } else { format!("{}.{} s", ms / 1000, ms % 1000 / 100) }
-}
-
-/// Step ids for a sentence.
-pub fn named<'a>(ids: impl IntoIterator<Item = &'a String>) -> String {
-    let ids: Vec<String> = ids.into_iter().map(|id| format!("`{id}`")).collect();
-    planwire_engine::schema::some_of(ids.into_iter())
 }

@@ -14,7 +14,7 @@ use super::{
     badge::{badge, badge_in},
     record::Record,
 };
-use crate::editor::{Badge, StepState};
+use crate::vocabulary::{Badge, StepState};
 
 #[derive(Default)]
 pub struct Bench {

@@ -14,7 +14,8 @@ use crate::{
     chat::Message,
     editor::use_editor,
     form::{Change, FormSchema, ValueForm},
-    ui::{Dialog, Tone},
+    ui::Dialog,
+    vocabulary::Tone,
 };
 
 /// The key of the step, and the place in its arguments, of each blank.

@@ -5,8 +5,9 @@ use planwire_engine::debug::Aim;
 
 use super::{blanks::BlanksDialog, dialog::RunDialog, history::HistoryDialog, runs::use_runs, step_call::StateTag};
 use crate::{
-    editor::{Badge, StepState, use_editor},
-    ui::{Icon, icons},
+    editor::use_editor,
+    ui::Icon,
+    vocabulary::{Badge, StepState, icons},
 };
 
 #[component]

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use planwire_engine::{debug::Aim, run::Outcome};
 
 use super::{
-    badge::named,
     bench::Seen,
     follow::follow_end,
     json_tree::{JsonTree, ShowMore},
@@ -19,7 +18,8 @@ use super::{
 };
 use crate::{
     editor::{Look, use_editor},
-    ui::{Icon, Tone, counted},
+    ui::Icon,
+    vocabulary::{Tone, counted, named},
 };
 
 const STEPS_PER_PAGE: usize = 100;

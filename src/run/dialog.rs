@@ -9,15 +9,16 @@ use planwire_engine::{
 };
 use serde_json::{Value, json};
 
-use super::{badge::named, launch::Questions, runs::use_runs, step_call::callout};
+use super::{launch::Questions, runs::use_runs, step_call::callout};
 use crate::{
+    browser::{BrowserHost, page_url},
     editor::use_editor,
     form::{Change, FormSchema, ValueForm},
-    host::{BrowserHost, page_url},
     knowledge::use_knowledge,
     secrets::{SecretAnswers, SecretFields},
     storage::tab,
-    ui::{Dialog, Icon, Tone, icons},
+    ui::{Dialog, Icon},
+    vocabulary::{Tone, icons, named},
 };
 
 #[component]

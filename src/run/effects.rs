@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::{json_tree::JsonTree, runs::use_runs};
 use crate::{
+    browser::download_bytes,
     editor::use_editor,
-    files::download_bytes,
-    storage::{database::StorageError, state},
-    ui::{Icon, Tone, icons},
+    storage::{StorageError, state},
+    ui::Icon,
+    vocabulary::{Tone, icons},
 };
 
 pub fn save_file(name: &str, bytes: &[u8]) -> String {

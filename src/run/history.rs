@@ -2,7 +2,6 @@
 
 use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::debug::Trace;
-use wasm_bindgen::JsValue;
 
 use super::{
     badge::headline,
@@ -13,10 +12,11 @@ use super::{
 use crate::{
     editor::{Panel, use_editor},
     storage::{
-        database::StorageError,
+        StorageError,
         history::{self, MOST_PER_WORKFLOW, PastRun},
     },
-    ui::{Dialog, Empty, Tone, icons},
+    ui::{Dialog, Empty},
+    vocabulary::{Tone, icons, local_time},
 };
 
 /// What the history keeps of a run that has ended.
@@ -32,10 +32,6 @@ pub fn entry(workflow_id: &str, trace: &Trace) -> (PastRun, String) {
         },
         text,
     )
-}
-
-pub fn local_time(ms: u64) -> String {
-    js_sys::Date::new(&(ms as f64).into()).to_locale_string("default", &JsValue::UNDEFINED).into()
 }
 
 async fn read(workflow_id: &str, started_ms: u64) -> Result<Trace, StorageError> {

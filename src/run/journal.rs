@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     chat::Message,
-    storage::{database::StorageError, journal},
+    storage::{StorageError, journal},
 };
 
 #[derive(Serialize, Deserialize)]

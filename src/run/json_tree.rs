@@ -8,9 +8,10 @@ use serde_json::Value;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::{
+    browser::download_bytes,
     editor::use_editor,
-    files::download_bytes,
-    ui::{Icon, IconButton, Tone, counted, icons},
+    ui::{Icon, IconButton},
+    vocabulary::{Tone, counted, icons},
 };
 
 /// Roughly how many rows are unfolded at first.

@@ -14,15 +14,14 @@ use planwire_engine::{
 use serde_json::{Value, json};
 
 use super::{
-    badge::named,
     blanks::{Blanks, blanks},
     runs::Runs,
 };
 use crate::{
+    browser::page_url,
     chat::Message,
     editor::Panel,
-    host::page_url,
-    ui::{Tone, counted},
+    vocabulary::{Tone, counted, named},
 };
 
 /// What the user sees and answers before a run.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use wasm_bindgen::JsValue;
 
 use super::json_tree::{ShowMore, start_of};
-use crate::ui::{Callout, Tone};
+use crate::{ui::Callout, vocabulary::Tone};
 
 const CHARACTERS_PER_PAGE: usize = 30_000;
 const CHARACTERS_SEARCHED: usize = 4000;

@@ -15,7 +15,6 @@ mod items;
 mod journal;
 mod json_tree;
 mod launch;
-pub mod lock;
 mod markdown;
 mod panel;
 mod pin;
@@ -31,24 +30,27 @@ mod table;
 mod timeline;
 mod transcript;
 mod trial;
-pub mod turns;
+mod turns;
 mod unfinished;
 mod writes;
 
-pub use badge::{badge, headline};
-pub use blanks::blanks;
-pub use button::{RunButton, StepButtons};
-pub use dialog::{Reviewed, check_fields, focus_first_field};
-pub use effects::StoredState;
-pub use json_tree::JsonTree;
-pub use markdown::Markdown;
-pub use panel::{RunPanel, headline_view};
-pub use pin::PinnedOutput;
-pub use question::NextQuestion;
-pub use resume::ResumeOffer;
-pub use runs::{Runs, use_runs};
-pub use step_call::{StateTag, StepCall, callout};
-pub use trial::{Inferred, TryDialog, TryTool};
+pub use self::{
+    badge::{badge, headline},
+    blanks::blanks,
+    button::{RunButton, StepButtons},
+    dialog::{Reviewed, check_fields, focus_first_field},
+    effects::StoredState,
+    json_tree::JsonTree,
+    markdown::Markdown,
+    panel::{RunPanel, headline_view},
+    pin::PinnedOutput,
+    question::NextQuestion,
+    resume::ResumeOffer,
+    runs::{Runs, use_runs},
+    step_call::{StateTag, StepCall, callout},
+    trial::{Inferred, TryDialog, TryTool},
+    turns::{action, is_conversation, is_turn, output},
+};
 
 /// Sets up the state that this part keeps while the page is open.
 pub fn provide() {

@@ -4,13 +4,12 @@ use leptos::prelude::*;
 use planwire_engine::{debug::Aim, run::Outcome};
 
 use super::{
-    badge::headline, button::small_button, details::Details, history::local_time, record::Record, resume::ResumeOffer,
-    runs::use_runs,
+    badge::headline, button::small_button, details::Details, record::Record, resume::ResumeOffer, runs::use_runs,
 };
 use crate::{
-    editor::StepState,
     secrets::use_secrets,
-    ui::{Empty, Icon, Prose, StateIcon, Tone, counted, icons},
+    ui::{Empty, Icon, Prose, StateIcon},
+    vocabulary::{StepState, Tone, counted, icons, local_time},
 };
 
 #[component]

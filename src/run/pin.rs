@@ -13,7 +13,8 @@ use super::{button::small_button, dialog::check_fields, json_tree::JsonTree, run
 use crate::{
     editor::use_editor,
     form::{JsonEditor, blank},
-    ui::{Dialog, Tone, icons},
+    ui::Dialog,
+    vocabulary::{Tone, icons},
 };
 
 #[component]

@@ -16,7 +16,8 @@ use super::{
 };
 use crate::{
     form::{Change, FormSchema, ValueForm},
-    ui::{Callout, Icon, Prose, Tone, icons},
+    ui::{Callout, Icon, Prose},
+    vocabulary::{Tone, icons},
 };
 
 /// The oldest open question. The others follow one by one.

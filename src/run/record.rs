@@ -13,7 +13,7 @@ use planwire_engine::{
 };
 use serde_json::Value;
 
-use crate::host::BrowserHost;
+use crate::browser::{BrowserHost, page_url};
 
 const SAMPLE_EMAIL: &str = "/samples/email";
 
@@ -91,6 +91,6 @@ impl Record {
 
 fn outbox_of(request: &ShownRequest) -> Option<String> {
     let root = request.url.strip_suffix(SAMPLE_EMAIL)?;
-    let own = crate::host::page_url()?.join(&format!(".{SAMPLE_EMAIL}")).ok()?;
+    let own = page_url()?.join(&format!(".{SAMPLE_EMAIL}")).ok()?;
     (own.as_str() == request.url).then(|| format!("{root}/samples/outbox"))
 }

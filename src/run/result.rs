@@ -13,9 +13,10 @@ use super::{
     table::{Table, is_table},
 };
 use crate::{
+    browser::{download_bytes, file_stem},
     editor::use_editor,
-    files::{download_bytes, file_stem},
-    ui::{Icon, Tone, counted, icons},
+    ui::Icon,
+    vocabulary::{Tone, counted, icons},
 };
 
 /// Deep enough for a field of a step's output, in a workflow with no `output_model`.

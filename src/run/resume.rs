@@ -12,10 +12,11 @@ use planwire_engine::{
 
 use super::{journal::Unfinished, runs::use_runs};
 use crate::{
+    browser::page_url,
     editor::use_editor,
-    host::page_url,
     secrets::{SecretAnswers, SecretFields},
-    ui::{Callout, Icon, Tone, counted, icons},
+    ui::{Callout, Icon},
+    vocabulary::{Tone, counted, icons},
 };
 
 /// What there is to say about a workflow's unfinished run.

@@ -17,20 +17,19 @@ use super::{
     history,
     journal::Journal,
     launch::Questions,
-    lock::{self, Lock},
     record::Record,
     resume::Offer,
     supervisor::{OpenQuestion, PageSupervisor},
 };
 use crate::{
+    browser::{Lock, lock_workflow, page_url},
     chat::{Chats, Message},
     editor::Editor,
-    host::page_url,
     knowledge::Shelf,
     planner::Connection,
     secrets::{SecretStore, use_secrets},
-    storage::{self, database::StorageError, journal},
-    ui::Tone,
+    storage::{self, StorageError, journal},
+    vocabulary::Tone,
 };
 
 #[derive(Clone, Copy)]
@@ -146,7 +145,7 @@ impl Runs {
     }
 
     pub(super) async fn lock(self, id: &str) -> Option<Lock> {
-        let lock = lock::acquire(id).await;
+        let lock = lock_workflow(id).await;
         if lock.is_none() {
             let text = "This workflow is already running. If that is in another tab, stop it there or let it end.";
             self.editor.notices.show(Tone::Warning, text);

@@ -11,7 +11,7 @@ use super::{
     record::Record,
     runs::Runs,
 };
-use crate::{editor::Panel, ui::Tone};
+use crate::{editor::Panel, vocabulary::Tone};
 
 /// The number of repaints follows the time, and not the number of steps.
 const REPAINT_INTERVAL: Duration = Duration::from_millis(100);

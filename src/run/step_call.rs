@@ -10,17 +10,11 @@ use planwire_engine::{
     run::StepState,
 };
 
-use super::{
-    badge::{duration, page_numbers},
-    bench::Seen,
-    items::within,
-    json_tree::JsonTree,
-    runs::use_runs,
-};
+use super::{badge::page_numbers, bench::Seen, items::within, json_tree::JsonTree, runs::use_runs};
 use crate::{
-    editor::{self, Badge},
     planner::Learning,
-    ui::{Callout, Icon, Prose, StateIcon, Tone, counted, icons},
+    ui::{Callout, Icon, Prose, StateIcon},
+    vocabulary::{Badge, StepState as Mark, Tone, counted, duration, icons},
 };
 
 /// Shows nothing until the open workflow has run with a step of this key.
@@ -142,7 +136,7 @@ pub fn StateTag(badge: Badge) -> impl IntoView {
     let Badge { state, text } = badge;
     let words = match state {
         _ if text.is_empty() => state.word().to_owned(),
-        editor::StepState::Skipped => text,
+        Mark::Skipped => text,
         _ => format!("{} · {text}", state.word()),
     };
     view! { <span class=format!("tag {}", state.tone_class())><StateIcon state />{words}</span> }

@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::{effects, journal::Journal, runs::Runs};
 use crate::{
     editor::Editor,
-    storage::{database::StorageError, journal},
-    ui::Tone,
+    storage::{StorageError, journal},
+    vocabulary::Tone,
 };
 
 pub struct OpenQuestion {

@@ -8,13 +8,11 @@ use planwire_engine::{
     host::Host,
 };
 
-use super::{
-    badge::{badge_in, duration},
-    json_tree::ShowMore,
-    runs::use_runs,
-    step_call::StateTag,
+use super::{badge::badge_in, json_tree::ShowMore, runs::use_runs, step_call::StateTag};
+use crate::{
+    browser::BrowserHost,
+    vocabulary::{Badge, duration},
 };
-use crate::{editor::Badge, host::BrowserHost};
 
 const ROWS_PER_PAGE: usize = 100;
 

@@ -13,7 +13,8 @@ use super::{
 };
 use crate::{
     form::plain,
-    ui::{Icon, Tone, counted, icons},
+    ui::Icon,
+    vocabulary::{Tone, counted, icons},
 };
 
 const LONGEST_LINE: usize = 240;

@@ -21,13 +21,14 @@ use super::{
     step_call::{CallDetails, StateTag},
 };
 use crate::{
+    browser::page_url,
     editor::use_editor,
     form::{Change, FormSchema, ValueForm},
-    host::page_url,
     knowledge::Shelf,
     planner::Connection,
     secrets::{SecretAnswers, SecretFields, use_secrets},
-    ui::{Callout, Dialog, Icon, Prose, Tone, icons},
+    ui::{Callout, Dialog, Icon, Prose},
+    vocabulary::{Tone, icons},
 };
 
 /// Tries a tool of `source`, which stays as it is.

@@ -9,13 +9,13 @@ use planwire_engine::{
 };
 
 use super::{
-    Runs,
     journal::{Journal, Unfinished},
     resume::Offer,
+    runs::Runs,
 };
 use crate::{
-    storage::{database::StorageError, journal},
-    ui::Tone,
+    storage::{StorageError, journal},
+    vocabulary::Tone,
 };
 
 impl Runs {

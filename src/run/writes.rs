@@ -8,7 +8,7 @@ use super::{
     runs::use_runs,
     step_call::{callout, withheld_view},
 };
-use crate::ui::{Tone, counted};
+use crate::vocabulary::{Tone, counted};
 
 const WRITES_PER_PAGE: usize = 20;
 

@@ -3,8 +3,14 @@
 use leptos::{ev, html, prelude::*};
 use planwire_engine::http::SecretName;
 
-use super::{Keep, fields::Remember, store::instruction_for, use_secrets};
-use crate::ui::{Callout, Dialog, Empty, Prose, Tone, icons};
+use super::{
+    fields::Remember,
+    store::{Keep, instruction_for, use_secrets},
+};
+use crate::{
+    ui::{Callout, Dialog, Empty, Prose},
+    vocabulary::{Tone, icons},
+};
 
 #[component]
 pub fn SecretsDialog() -> impl IntoView {

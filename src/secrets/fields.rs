@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use leptos::prelude::*;
 use planwire_engine::http::SecretName;
 
-use super::{Instructions, Keep, SecretStore, store::instruction_for, use_secrets};
+use super::store::{Instructions, Keep, SecretStore, instruction_for, use_secrets};
 use crate::ui::Prose;
 
 /// What is typed into [`SecretFields`]. Call [`Self::keep`] when their form is submitted.

@@ -4,6 +4,8 @@ mod dialog;
 mod fields;
 mod store;
 
-pub use dialog::SecretsDialog;
-pub use fields::{SecretAnswers, SecretFields};
-pub use store::{Instructions, Keep, SecretStore, use_secrets};
+pub use self::{
+    dialog::SecretsDialog,
+    fields::{SecretAnswers, SecretFields},
+    store::{Instructions, Keep, SecretStore, use_secrets},
+};

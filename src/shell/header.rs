@@ -5,7 +5,9 @@ use leptos::prelude::*;
 use crate::{
     commands::{self, CommandButton},
     editor::use_editor,
-    files, planner, run,
+    files::{ShareButton, WorkflowBar},
+    planner::ModelStatus,
+    run::RunButton,
     ui::{Icon, icons},
 };
 
@@ -19,15 +21,15 @@ pub fn Header() -> impl IntoView {
                 <span class="visually-hidden">"Planwire"</span>
             </h1>
             <div class="header-workflow">
-                <files::WorkflowBar />
+                <WorkflowBar />
             </div>
             <div class="header-group wide-only">
                 <CommandButton command=&commands::UNDO disabled=Signal::derive(move || !editor.can_undo()) />
                 <CommandButton command=&commands::REDO disabled=Signal::derive(move || !editor.can_redo()) />
             </div>
-            <planner::ModelStatus />
-            <files::ShareButton />
-            <run::RunButton />
+            <ModelStatus />
+            <ShareButton />
+            <RunButton />
         </header>
     }
 }

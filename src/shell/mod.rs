@@ -7,22 +7,19 @@ use leptos::prelude::*;
 
 use crate::{
     appearance::Appearance,
+    browser::has_room_for_panels,
     canvas::{Canvas, Stage},
-    catalog,
+    catalog::{AddTools, provide_catalog},
     commands::{CommandLayer, Commands},
     editor::Editor,
-    files,
-    inspector::Inspector,
+    files::{self, Banners, Gallery},
+    inspector::{AgentDialog, Inspector},
     palette::Palette,
-    planner, run,
+    planner::{self, LearningDialogs, TaskBox},
+    run,
     secrets::{SecretStore, SecretsDialog},
     ui::NoticeList,
 };
-
-/// Whether the side panels fit beside the canvas. `style/shell.css` has the same threshold.
-pub fn has_room_for_panels() -> bool {
-    window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width >= 900.0)
-}
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -45,7 +42,7 @@ pub fn App() -> impl IntoView {
             editor.panel.set(None);
         }
     });
-    catalog::provide();
+    provide_catalog();
     crate::cases::provide();
     crate::knowledge::provide();
     files::provide();
@@ -54,7 +51,7 @@ pub fn App() -> impl IntoView {
     view! {
         <div class="app">
             <header::Header />
-            <files::Banners />
+            <Banners />
             <div class="workspace">
                 <Show when=move || editor.shows_tools.get()>
                     <aside class="side tools" aria-label="Tools">
@@ -64,8 +61,8 @@ pub fn App() -> impl IntoView {
                 <main class="stage">
                     <Canvas />
                     <div class="stage-bottom" hidden=move || editor.open_tool().is_some()>
-                        <files::Gallery />
-                        <planner::TaskBox />
+                        <Gallery />
+                        <TaskBox />
                     </div>
                 </main>
                 <Show when=move || editor.shows_inspector.get()>
@@ -75,9 +72,9 @@ pub fn App() -> impl IntoView {
                 </Show>
             </div>
             <dock::Dock />
-            <catalog::AddTools />
-            <planner::LearningDialogs />
-            <crate::inspector::AgentDialog />
+            <AddTools />
+            <LearningDialogs />
+            <AgentDialog />
             <CommandLayer />
             <SecretsDialog />
             <NoticeList notices=editor.notices />

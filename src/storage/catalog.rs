@@ -5,8 +5,7 @@ use planwire_engine::Document;
 use wasm_bindgen::JsValue;
 
 use super::{
-    database::{CATALOG, StorageError, begin, commit, get, parse, put_text},
-    history::with_room,
+    database::{CATALOG, StorageError, begin, commit, get, parse, put_text, with_room},
     persistence,
 };
 

@@ -1,27 +1,21 @@
-//! IndexedDB. Records and documents are stored apart, under the same id, so that a listing reads no document.
-//! A third store lists each workflow's earlier versions, whose documents lie beside the current ones.
+//! IndexedDB: its stores, its transactions, and making room in it.
 
 use futures::{channel::oneshot, future::LocalBoxFuture};
 use idb::{DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode};
-use planwire_engine::{limits::MAX_BYTES, load::LoadError, sort::Sort};
+use planwire_engine::load::LoadError;
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsValue;
 
-use super::{
-    DAY_MS, DAYS_IN_BIN, Record, Save, history, journal,
-    named::{KNOWLEDGE, SESSIONS},
-    persistence,
-    versions::{self, Version},
-};
-
-const RECORDS: &str = "records";
-const DOCUMENTS: &str = "documents";
-const VERSIONS: &str = "versions";
+pub(super) const RECORDS: &str = "records";
+pub(super) const DOCUMENTS: &str = "documents";
+pub(super) const VERSIONS: &str = "versions";
 pub(super) const CATALOG: &str = "catalog";
 pub(super) const JOURNALS: &str = "journals";
 pub(super) const HISTORY: &str = "history";
 pub(super) const STATE: &str = "state";
-const STORES: [&str; 9] = [RECORDS, DOCUMENTS, VERSIONS, CATALOG, JOURNALS, HISTORY, STATE, SESSIONS.0, KNOWLEDGE.0];
+pub(super) const SESSIONS: &str = "sessions";
+pub(super) const KNOWLEDGE: &str = "knowledge";
+const STORES: [&str; 9] = [RECORDS, DOCUMENTS, VERSIONS, CATALOG, JOURNALS, HISTORY, STATE, SESSIONS, KNOWLEDGE];
 /// Layout 1 had no store of versions, layout 2 no catalog, layout 3 no journals, layout 4 no history or state,
 /// and layout 5 no sessions or knowledge.
 const LAYOUT: u32 = 6;
@@ -47,125 +41,22 @@ impl From<LoadError> for StorageError {
     }
 }
 
-/// The most recently saved first.
-pub async fn list() -> Result<Vec<Record>, StorageError> {
-    Ok(list_with_deleted().await?.into_iter().filter(|record| record.deleted_ms.is_none()).collect())
-}
-
-pub async fn list_with_deleted() -> Result<Vec<Record>, StorageError> {
-    let stored = begin(TransactionMode::ReadOnly).await?.object_store(RECORDS)?.get_all(None, None)?.await?;
-    let mut records: Vec<Record> = stored.iter().filter_map(parse).collect();
-    records.order_by(|left, right| right.saved_ms.total_cmp(&left.saved_ms));
-    Ok(records)
-}
-
-/// A workflow's record, and its document as text.
-pub async fn read(id: &str) -> Result<Option<(Record, String)>, StorageError> {
-    let transaction = begin(TransactionMode::ReadOnly).await?;
-    let record = get(&transaction.object_store(RECORDS)?, id).await?;
-    Ok(record.zip(get_text(&transaction.object_store(DOCUMENTS)?, id).await?))
-}
-
-/// A workflow's earlier versions, newest first.
-pub async fn versions(id: &str) -> Result<Vec<Version>, StorageError> {
-    Ok(get(&begin(TransactionMode::ReadOnly).await?.object_store(VERSIONS)?, id).await?.unwrap_or_default())
-}
-
-pub async fn read_version(version: &Version) -> Result<Option<String>, StorageError> {
-    Ok(get_text(&begin(TransactionMode::ReadOnly).await?.object_store(DOCUMENTS)?, &version.key()).await?)
-}
-
-/// Stores the workflow, and gives the id that it is now under: its own, or its spare.
-pub async fn write(save: &Save) -> Result<String, StorageError> {
-    // The loader would refuse to open it again.
-    if save.document.len() > MAX_BYTES {
-        return Err(LoadError::TooLarge.into());
+/// Carries out a write. If it fails while past runs take up room, they go, and it is tried once more.
+pub(super) async fn with_room<T>(write: impl AsyncFn() -> Result<T, StorageError>) -> Result<T, StorageError> {
+    match write().await {
+        Err(_) if evict().await.unwrap_or(false) => write().await,
+        outcome => outcome,
     }
-    history::with_room(async || write_once(save).await).await
 }
 
-async fn write_once(save: &Save) -> Result<String, StorageError> {
-    // Reading and writing in one transaction keeps other tabs from coming in between.
-    let transaction = begin(TransactionMode::ReadWrite).await?;
-    let records = transaction.object_store(RECORDS)?;
-    let mut record = save.record.clone();
-    let mut stored: Option<Record> = get(&records, &record.id).await?;
-    if stored.as_ref().is_some_and(|stored| !save.may_replace(stored)) {
-        record.id.clone_from(&save.spare_id);
-        stored = get(&records, &record.id).await?;
-    }
-    match stored {
-        Some(stored) if save.is_superseded_by(&stored) => return Ok(record.id),
-        Some(stored) => keep_version(&transaction, stored, save).await?,
-        None => {}
-    }
-    put_text(&transaction.object_store(DOCUMENTS)?, &record.id, &save.document).await?;
-    put(&records, &record.id, &record).await?;
+/// Says whether there was anything to remove. It removes all, since keeping some would need room for a new index.
+async fn evict() -> Result<bool, StorageError> {
+    let transaction = begin_on(&[HISTORY], TransactionMode::ReadWrite).await?;
+    let store = transaction.object_store(HISTORY)?;
+    let count = store.count(None)?.await?;
+    store.clear()?.await?;
     commit(transaction).await?;
-    persistence::request();
-    Ok(record.id)
-}
-
-async fn keep_version(transaction: &Transaction, stored: Record, save: &Save) -> Result<(), idb::Error> {
-    let (lists, documents) = (transaction.object_store(VERSIONS)?, transaction.object_store(DOCUMENTS)?);
-    let id = stored.id.clone();
-    let mut list: Vec<Version> = get(&lists, &id).await?.unwrap_or_default();
-    if !versions::is_worth_keeping(&stored, save, list.first()) {
-        return Ok(());
-    }
-    let Some(text) = get_text(&documents, &id).await?.filter(|text| *text != save.document) else { return Ok(()) };
-    let version = Version { record: stored, bytes: text.len() };
-    put_text(&documents, &version.key(), &text).await?;
-    list.insert(0, version);
-    let (kept, dropped) = versions::thin(list, save.record.saved_ms);
-    for version in dropped {
-        documents.delete(JsValue::from(version.key()))?.await?;
-    }
-    put(&lists, &id, &kept).await
-}
-
-/// Moves a workflow into the bin, or with `None` out of it.
-pub async fn set_deleted(id: &str, deleted_ms: Option<f64>) -> Result<(), StorageError> {
-    let transaction = begin(TransactionMode::ReadWrite).await?;
-    let records = transaction.object_store(RECORDS)?;
-    if let Some(record) = get(&records, id).await? {
-        put(&records, id, &Record { deleted_ms, ..record }).await?;
-    }
-    commit(transaction).await
-}
-
-/// Removes a workflow with all that is kept for it, for good, unless another tab has taken it out of the bin.
-pub async fn erase(id: &str) -> Result<(), StorageError> {
-    history::with_room(async || erase_once(id).await).await
-}
-
-async fn erase_once(id: &str) -> Result<(), StorageError> {
-    let transaction = begin(TransactionMode::ReadWrite).await?;
-    let record: Option<Record> = get(&transaction.object_store(RECORDS)?, id).await?;
-    if record.is_some_and(|record| record.deleted_ms.is_some()) {
-        let list: Vec<Version> = get(&transaction.object_store(VERSIONS)?, id).await?.unwrap_or_default();
-        let of_versions = list.iter().map(|version| (DOCUMENTS, version.key()));
-        for (store, key) in of_versions.chain([RECORDS, DOCUMENTS, VERSIONS, STATE].map(|store| (store, id.to_owned())))
-        {
-            transaction.object_store(store)?.delete(JsValue::from(key))?.await?;
-        }
-        journal::remove_within(&transaction, id).await?;
-        history::remove_within(&transaction, id).await?;
-        for store in [SESSIONS, KNOWLEDGE] {
-            store.remove_within(&transaction, id).await?;
-        }
-    }
-    commit(transaction).await
-}
-
-pub async fn erase_expired() -> Result<(), StorageError> {
-    let oldest_kept = js_sys::Date::now() - DAYS_IN_BIN * DAY_MS;
-    for record in list_with_deleted().await? {
-        if record.deleted_ms.is_some_and(|deleted_ms| deleted_ms < oldest_kept) {
-            erase(&record.id).await?;
-        }
-    }
-    Ok(())
+    Ok(count > 0)
 }
 
 /// For a write that a step makes. A run polls no step while it saves its journal, and a transaction that is not

@@ -4,8 +4,8 @@ use idb::{ObjectStore, Transaction, TransactionMode};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 
-use super::database::{HISTORY, StorageError, begin_on, commit, get, get_text, put, put_text};
-use crate::editor::StepState;
+use super::database::{HISTORY, StorageError, begin_on, commit, get, get_text, put, put_text, with_room};
+use crate::vocabulary::StepState;
 
 /// The key of the list of all runs, newest first. Each run's text lies beside it, so that a listing reads none.
 const INDEX: &str = "index";
@@ -103,22 +103,4 @@ async fn retain(
         store.delete(JsValue::from(run.key()))?.await?;
     }
     if kept.is_empty() { store.delete(JsValue::from(INDEX))?.await } else { put(store, INDEX, &kept).await }
-}
-
-/// Carries out a write. If it fails while past runs take up room, they go, and it is tried once more.
-pub(super) async fn with_room<T>(write: impl AsyncFn() -> Result<T, StorageError>) -> Result<T, StorageError> {
-    match write().await {
-        Err(_) if evict().await.unwrap_or(false) => write().await,
-        outcome => outcome,
-    }
-}
-
-/// Says whether there was anything to remove. It removes all, since keeping some would need room for a new index.
-async fn evict() -> Result<bool, StorageError> {
-    let transaction = begin_on(&[HISTORY], TransactionMode::ReadWrite).await?;
-    let store = transaction.object_store(HISTORY)?;
-    let count = store.count(None)?.await?;
-    store.clear()?.await?;
-    commit(transaction).await?;
-    Ok(count > 0)
 }

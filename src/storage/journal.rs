@@ -4,10 +4,7 @@ use idb::{KeyRange, Query, Transaction, TransactionMode};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
-use super::{
-    database::{JOURNALS, StorageError, begin_on, commit},
-    history::with_room,
-};
+use super::database::{JOURNALS, StorageError, begin_on, commit, with_room};
 
 /// Every page, in order. One that cannot be read fails the whole, since it may tell of a write.
 pub async fn read<T: DeserializeOwned>(workflow_id: &str) -> Result<Vec<T>, StorageError> {

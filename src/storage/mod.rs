@@ -1,7 +1,7 @@
 //! Workflows kept in the browser, such that no tab ever overwrites what another has saved.
 
 pub mod catalog;
-pub mod database;
+mod database;
 pub mod history;
 pub mod journal;
 pub mod named;
@@ -10,8 +10,11 @@ pub mod state;
 pub mod tab;
 pub mod versions;
 pub mod web;
+pub mod workflows;
 
 use serde::{Deserialize, Serialize};
+
+pub use self::database::StorageError;
 
 pub const MINUTE_MS: f64 = 60_000.0;
 const HOUR_MS: f64 = 60.0 * MINUTE_MS;

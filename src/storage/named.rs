@@ -6,16 +6,13 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use wasm_bindgen::JsValue;
 
-use super::{
-    database::{StorageError, apart, begin_on, commit, parse},
-    history::with_room,
-};
+use super::database::{self, StorageError, apart, begin_on, commit, parse, with_room};
 
 #[derive(Clone, Copy)]
-pub struct NamedStore(pub(super) &'static str);
+pub struct NamedStore(&'static str);
 
-pub const SESSIONS: NamedStore = NamedStore("sessions");
-pub const KNOWLEDGE: NamedStore = NamedStore("knowledge");
+pub const SESSIONS: NamedStore = NamedStore(database::SESSIONS);
+pub const KNOWLEDGE: NamedStore = NamedStore(database::KNOWLEDGE);
 
 impl NamedStore {
     /// Those of the workflow's records that are a `T`, in the order of their names.

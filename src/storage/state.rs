@@ -3,10 +3,7 @@
 use idb::TransactionMode;
 use serde_json::{Map, Value};
 
-use super::{
-    database::{STATE, StorageError, apart, begin_on, commit, get, put},
-    history::with_room,
-};
+use super::database::{STATE, StorageError, apart, begin_on, commit, get, put, with_room};
 
 pub async fn read(workflow_id: &str) -> Result<Map<String, Value>, StorageError> {
     let store = begin_on(&[STATE], TransactionMode::ReadOnly).await?.object_store(STATE)?;

@@ -10,7 +10,8 @@ use web_sys::HtmlTextAreaElement;
 use super::sheet::Sheet;
 use crate::{
     problems::Notes,
-    ui::{Icon, Prose, Tone, counted},
+    ui::{Icon, Prose},
+    vocabulary::{Tone, counted},
 };
 
 /// Lines are drawn in blocks, so that a keystroke redraws one block and not the whole text.

@@ -2,8 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::icons;
-use crate::editor::StepState;
+use super::{StepState, icons};
 
 #[component]
 pub fn Icon(icon: icondata_core::Icon, #[prop(optional)] spin: bool) -> impl IntoView {
@@ -50,17 +49,4 @@ pub fn StateIcon(state: StepState) -> impl IntoView {
         StepState::Removed => icons::LuMinus,
     };
     view! { <Icon icon spin=state == StepState::Running /> }
-}
-
-impl StepState {
-    /// The class that colours a `.tag` for this state.
-    pub fn tone_class(self) -> &'static str {
-        match self {
-            Self::Waiting | Self::Skipped => "",
-            Self::Running | Self::Pinned | Self::Withheld | Self::Part => "info",
-            Self::Done | Self::Added => "success",
-            Self::Failed | Self::Removed => "danger",
-            Self::Unknown | Self::Asking | Self::Partial | Self::Stale | Self::Changed => "warning",
-        }
-    }
 }

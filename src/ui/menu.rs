@@ -4,7 +4,8 @@ use leptos::{ev, html, prelude::*};
 use leptos_use_event_listener::use_event_listener;
 use wasm_bindgen::JsCast;
 
-use super::{Icon, IconButton, comes_from};
+use super::{Icon, IconButton};
+use crate::browser::comes_from;
 
 #[component]
 pub fn Menu(

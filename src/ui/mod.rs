@@ -8,26 +8,21 @@ mod notices;
 mod picker;
 mod text;
 
-pub use dialog::Dialog;
-pub use icon::{Icon, IconButton, StateIcon};
-/// The Lucide icons, such as `icons::LuPlay`.
-pub use icondata_lu as icons;
-pub use listbox::{Entry, Listbox, SearchDialog};
-pub use menu::{Menu, MenuItem};
-pub use notices::{NoticeList, Notices};
-pub use picker::{Choice, Picker, Picking, search};
-pub use text::{Callout, Empty, Prose, Tone, counted};
 use wasm_bindgen::JsCast;
 
-/// Whether the event comes from somewhere that takes typing, where the page's shortcuts must keep out.
-pub fn is_typing(event: &web_sys::Event) -> bool {
-    comes_from(event, "input, textarea, select, [contenteditable], dialog").is_some()
-}
+pub use self::{
+    dialog::Dialog,
+    icon::{Icon, IconButton, StateIcon},
+    listbox::{Entry, Listbox, SearchDialog},
+    menu::{Menu, MenuItem},
+    notices::{NoticeList, Notices},
+    picker::{Choice, Picker, Picking, search},
+    text::{Callout, Empty, Prose},
+};
+use crate::browser::comes_from;
 
-/// The nearest element around the event's target that matches `selector`.
-pub fn comes_from(event: &web_sys::Event, selector: &str) -> Option<web_sys::Element> {
-    event.target()?.dyn_into::<web_sys::Element>().ok()?.closest(selector).ok()?
-}
+/// So that a view has one place to import from.
+pub use crate::vocabulary::{StepState, Tone, counted, icons};
 
 pub fn focus_neighbour(event: web_sys::KeyboardEvent) {
     let neighbour = comes_from(&event, "[role=tab]").and_then(|tab| match event.key().as_str() {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-
 use planwire_engine::sort::Sort;
 
 use super::{Entry, Listbox, SearchDialog};

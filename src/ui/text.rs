@@ -2,40 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{Icon, icons};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tone {
-    Info,
-    Success,
-    Warning,
-    Danger,
-}
-
-impl Tone {
-    pub fn class(self) -> &'static str {
-        match self {
-            Self::Info => "info",
-            Self::Success => "success",
-            Self::Warning => "warning",
-            Self::Danger => "danger",
-        }
-    }
-
-    pub fn icon(self) -> icondata_core::Icon {
-        match self {
-            Self::Info => icons::LuInfo,
-            Self::Success => icons::LuCircleCheck,
-            Self::Warning => icons::LuTriangleAlert,
-            Self::Danger => icons::LuCircleAlert,
-        }
-    }
-}
-
-/// "1 step", "2 steps".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+use super::{Icon, Tone};
 
 /// A message from the engine, with what stands between backticks set as code. It is never read as HTML.
 #[component]

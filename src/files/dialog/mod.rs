@@ -11,12 +11,9 @@ use super::{
     manage::Deletion,
 };
 use crate::{
-    storage::{
-        DAYS_IN_BIN, Record,
-        database::{self, StorageError},
-        persistence,
-    },
-    ui::{Callout, Dialog, Empty, Icon, Prose, Tone, icons},
+    storage::{DAYS_IN_BIN, Record, StorageError, persistence, workflows},
+    ui::{Callout, Dialog, Empty, Icon, Prose},
+    vocabulary::{Tone, icons},
 };
 
 /// What the parts of the dialog share. The page's notices cannot be reached behind it, so it has its own.
@@ -76,7 +73,7 @@ fn Workflows(shelf: Shelf) -> impl IntoView {
         library.changed.track();
         library.autosave.state.track();
         spawn_local(async move {
-            match database::list_with_deleted().await {
+            match workflows::list_with_deleted().await {
                 Ok(found) => _ = records.try_set(Some(found)),
                 Err(StorageError(cause)) => _ = shelf.problem.try_set(Some(cause)),
             }

@@ -5,8 +5,9 @@ use leptos::{ev, html, prelude::*};
 use super::Shelf;
 use crate::{
     files::bar::summary,
-    storage::{Record, database},
-    ui::{IconButton, icons},
+    storage::{Record, workflows},
+    ui::IconButton,
+    vocabulary::icons,
 };
 
 #[component]
@@ -94,12 +95,12 @@ pub(super) fn DeletedRow(shelf: Shelf, record: Record) -> impl IntoView {
     };
     let put_back = move |_| {
         let id = take();
-        shelf.attempt(async move { database::set_deleted(&id, None).await });
+        shelf.attempt(async move { workflows::set_deleted(&id, None).await });
     };
     let erase = move |event: ev::MouseEvent| {
         if is_asking.get_untracked() && event.detail() <= 1 {
             let id = take();
-            shelf.attempt(async move { database::erase(&id).await });
+            shelf.attempt(async move { workflows::erase(&id).await });
         } else {
             is_asking.set(true);
         }

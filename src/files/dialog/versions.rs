@@ -6,12 +6,9 @@ use wasm_bindgen::JsValue;
 use super::Shelf;
 use crate::{
     files::bar::summary,
-    storage::{
-        Record,
-        database::{self, StorageError},
-        versions::Version,
-    },
-    ui::{Empty, Icon, Tone, counted, icons},
+    storage::{Record, StorageError, versions::Version, workflows},
+    ui::{Empty, Icon},
+    vocabulary::{Tone, counted, icons},
 };
 
 #[component]
@@ -21,7 +18,7 @@ pub(super) fn Versions(shelf: Shelf, record: Record) -> impl IntoView {
     let id = record.id.clone();
     spawn_local(async move {
         _ = library.autosave.save_now().await;
-        match database::versions(&id).await {
+        match workflows::versions(&id).await {
             Ok(found) => _ = versions.try_set(Some(found)),
             Err(StorageError(cause)) => _ = shelf.problem.try_set(Some(cause)),
         }

@@ -9,7 +9,8 @@ use super::{Edited, new_agent, settings};
 use crate::{
     editor::Editor,
     form::plain,
-    ui::{Choice, Icon, IconButton, Picking, icons},
+    ui::{Choice, Icon, IconButton, Picking},
+    vocabulary::icons,
 };
 
 fn opener(editor: Editor, name: String, text: String) -> AnyView {

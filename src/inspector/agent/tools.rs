@@ -8,8 +8,9 @@ use super::{Edited, setting};
 use crate::{
     catalog::use_catalog,
     form::{self, Change, FormSchema, SourceQuery, ValueForm, Wiring, checkbox, fold},
-    palette::{tool_choices, tool_icon},
-    ui::{Icon, IconButton, Picking, icons},
+    palette::tool_choices,
+    ui::{Icon, IconButton, Picking},
+    vocabulary::{icons, tool_icon},
 };
 
 /// An entry is a name, or an object with one.

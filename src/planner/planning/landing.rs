@@ -4,7 +4,7 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{Document, Edit, knowledge::is_searched, plan::Plan};
 
 use super::Planning;
-use crate::{knowledge::Shelf, ui::Tone};
+use crate::{knowledge::Shelf, vocabulary::Tone};
 
 /// The fields that are about a workflow's own steps. The others are what a plan was made with, such as its schemas.
 const OWN_FIELDS: [&str; 7] = ["name", "task", "planned", "draft", "tests", "notes", "import_notes"];

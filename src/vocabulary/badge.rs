@@ -55,4 +55,15 @@ impl StepState {
             Self::Removed => "removed",
         }
     }
+
+    /// The class that colours a `.tag` for this state.
+    pub fn tone_class(self) -> &'static str {
+        match self {
+            Self::Waiting | Self::Skipped => "",
+            Self::Running | Self::Pinned | Self::Withheld | Self::Part => "info",
+            Self::Done | Self::Added => "success",
+            Self::Failed | Self::Removed => "danger",
+            Self::Unknown | Self::Asking | Self::Partial | Self::Stale | Self::Changed => "warning",
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::wasm_bindgen;
 
-#[wasm_bindgen(module = "/src/crash.js")]
+#[wasm_bindgen(module = "/src/browser/crash.js")]
 extern "C" {
     /// After a crash the state in memory cannot be trusted, so nothing may be saved from it.
     #[wasm_bindgen(js_name = hasCrashed)]

@@ -20,7 +20,7 @@ pub struct Lock {
 }
 
 /// `None` while another tab runs this workflow. A page that is denied locks, as on plain http, runs without one.
-pub async fn acquire(workflow_id: &str) -> Option<Lock> {
+pub async fn lock_workflow(workflow_id: &str) -> Option<Lock> {
     let ((answer, answered), (release, released)) = (oneshot::channel(), oneshot::channel());
     let on_answer = Closure::once_into_js(move |lock: JsValue| {
         _ = answer.send(!lock.is_null());

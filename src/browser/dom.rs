@@ -1,0 +1,19 @@
+//! Where an event comes from, and how wide the window is.
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+/// Whether the event comes from somewhere that takes typing, where the page's shortcuts must keep out.
+pub fn is_typing(event: &web_sys::Event) -> bool {
+    comes_from(event, "input, textarea, select, [contenteditable], dialog").is_some()
+}
+
+/// The nearest element around the event's target that matches `selector`.
+pub fn comes_from(event: &web_sys::Event, selector: &str) -> Option<web_sys::Element> {
+    event.target()?.dyn_into::<web_sys::Element>().ok()?.closest(selector).ok()?
+}
+
+/// Whether the side panels fit beside the canvas. `style/shell.css` has the same threshold.
+pub fn has_room_for_panels() -> bool {
+    window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width >= 900.0)
+}

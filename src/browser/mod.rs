@@ -1,0 +1,15 @@
+//! The browser's services as plain functions: requests, files, locks, the window and crashes.
+
+mod crash;
+mod dom;
+mod files;
+mod host;
+mod lock;
+
+pub use self::{
+    crash::{has_crashed, show_notice_on_panic},
+    dom::{comes_from, has_room_for_panels, is_typing},
+    files::{download_bytes, file_stem, files_of, read_file},
+    host::{BrowserHost, follow_model, page_url},
+    lock::{Lock, lock_workflow},
+};

@@ -1,0 +1,22 @@
+//! Numbers, times and names as they stand in a sentence.
+
+use wasm_bindgen::JsValue;
+
+/// "1 step", "2 steps".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn duration(ms: u64) -> String {
+    if ms < 1000 { format!("{ms} ms") } else { format!("{}.{} s", ms / 1000, ms % 1000 / 100) }
+}
+
+/// Step ids for a sentence.
+pub fn named<'a>(ids: impl IntoIterator<Item = &'a String>) -> String {
+    let ids: Vec<String> = ids.into_iter().map(|id| format!("`{id}`")).collect();
+    planwire_engine::schema::some_of(ids.into_iter())
+}
+
+pub fn local_time(ms: u64) -> String {
+    js_sys::Date::new(&(ms as f64).into()).to_locale_string("default", &JsValue::UNDEFINED).into()
+}
