@@ -1,28 +1,13 @@
 //! Planwire's page.
 
-mod appearance;
 mod browser;
-mod canvas;
-mod cases;
-mod catalog;
-mod chat;
-mod commands;
-mod editor;
-mod files;
 mod form;
 mod formats;
-mod inspector;
-mod knowledge;
-mod mcp;
-mod palette;
-mod planner;
-mod problems;
-mod run;
-mod secrets;
 mod shell;
+mod state;
 mod storage;
-mod text;
 mod ui;
+mod views;
 mod vocabulary;
 
 use crate::browser::show_notice_on_panic;

@@ -3,11 +3,10 @@
 mod completion;
 mod controls;
 mod field;
-mod groups;
 mod json;
 mod picker;
 mod spec;
-mod text;
+mod submit;
 
 use std::sync::Arc;
 
@@ -15,12 +14,13 @@ use leptos::prelude::*;
 use planwire_engine::{Document, Path, document::OUTPUT_ID, schema::Schema};
 use serde_json::Value;
 
+use self::field::groups::Fields;
 pub use self::{
     controls::{checkbox, fold, select},
-    groups::focus_last_row,
     json::JsonEditor,
     picker::{Choice, Picker},
-    spec::{blank, parse_number, plain},
+    spec::{blank, parse_number, plain, types},
+    submit::{check_fields, submit_once},
 };
 use crate::ui::{IconButton, icons};
 
@@ -148,7 +148,7 @@ pub fn ValueForm(
             return view! { <div class="form-rows">{fields}</div> }.into_any();
         }
         if !shows_json.get() {
-            return view! { <groups::Fields form at=Path::default() /> }.into_any();
+            return view! { <Fields form at=Path::default() /> }.into_any();
         }
         let on_input = move |value: Option<Value>| {
             let value = value.or_else(|| Some(serde_json::json!({})));

@@ -11,7 +11,7 @@ pub struct Choice {
     pub detail: String,
 }
 
-pub(super) fn list_of(found: Memo<Vec<Choice>>, on_pick: impl Fn(String) + Send + Sync + 'static) -> Listbox {
+pub fn list_of(found: Memo<Vec<Choice>>, on_pick: impl Fn(String) + Send + Sync + 'static) -> Listbox {
     let entry = |Choice { value, detail }| Entry { icon: None, title: value, detail };
     let pick = move |index: usize| {
         if let Some(choice) = found.get_untracked().into_iter().nth(index) {

@@ -95,3 +95,21 @@ pub fn parse_number(text: &str) -> Option<Number> {
 pub fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
+
+/// The types that need no more said about them, by the label that the engine gives each.
+pub fn types() -> [(&'static str, Value); 10] {
+    let of = |name: &str| json!({"type": name});
+    let list = |name: &str| json!({"type": "array", "items": of(name)});
+    [
+        ("text", of("string")),
+        ("integer", of("integer")),
+        ("number", of("number")),
+        ("boolean", of("boolean")),
+        ("object", of("object")),
+        ("list of text", list("string")),
+        ("list of integer", list("integer")),
+        ("list of number", list("number")),
+        ("list of object", list("object")),
+        ("any", json!({})),
+    ]
+}

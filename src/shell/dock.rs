@@ -3,16 +3,18 @@
 use leptos::prelude::*;
 
 use crate::{
-    cases::TestsPanel,
-    chat::ChatPanel,
-    commands::{self, CommandButton},
-    editor::{Panel, use_editor},
-    knowledge::KnowledgePanel,
-    planner::PlannerPanel,
-    problems::ProblemsPanel,
-    run::RunPanel,
-    text::TextPanel,
+    state::{Panel, use_editor},
     ui::{Icon, IconButton, Tone, counted, focus_neighbour, icons},
+    views::{
+        cases::TestsPanel,
+        chat::ChatPanel,
+        commands::{self, CommandButton},
+        knowledge::KnowledgePanel,
+        planner::PlannerPanel,
+        problems::ProblemsPanel,
+        run::RunPanel,
+        text::TextPanel,
+    },
 };
 
 const TABS: [(Panel, &str); 7] = [

@@ -3,12 +3,14 @@
 use leptos::prelude::*;
 
 use crate::{
-    commands::{self, CommandButton},
-    editor::use_editor,
-    files::{ShareButton, WorkflowBar},
-    planner::ModelStatus,
-    run::RunButton,
+    state::use_editor,
     ui::{Icon, icons},
+    views::{
+        commands::{self, CommandButton},
+        library::{ShareButton, WorkflowBar},
+        planner::ModelStatus,
+        run::RunButton,
+    },
 };
 
 #[component]

@@ -6,48 +6,24 @@ mod header;
 use leptos::prelude::*;
 
 use crate::{
-    appearance::Appearance,
-    browser::has_room_for_panels,
-    canvas::{Canvas, Stage},
-    catalog::{AddTools, provide_catalog},
-    commands::{CommandLayer, Commands},
-    editor::Editor,
-    files::{self, Banners, Gallery},
-    inspector::{AgentDialog, Inspector},
-    palette::Palette,
-    planner::{self, LearningDialogs, TaskBox},
-    run,
-    secrets::{SecretStore, SecretsDialog},
+    state,
     ui::NoticeList,
+    views::{
+        canvas::Canvas,
+        catalog::AddTools,
+        commands::{CommandLayer, Commands},
+        inspector::{AgentDialog, Inspector},
+        library::{Banners, Gallery},
+        palette::Palette,
+        planner::{LearningDialogs, TaskBox},
+        secrets::SecretsDialog,
+    },
 };
 
 #[component]
 pub fn App() -> impl IntoView {
-    let editor = Editor::new(has_room_for_panels());
-    provide_context(editor);
-    provide_context(Appearance::restore());
-    provide_context(SecretStore::restore());
-    provide_context(Stage::new(editor.shown()));
-    planner::provide_connection();
-    run::provide();
+    let editor = state::provide();
     provide_context(Commands::new());
-    // A small screen has room for the dock's panel or the inspector, not both.
-    Effect::new(move || {
-        if editor.panel.get().is_some() && !has_room_for_panels() {
-            editor.shows_inspector.set(false);
-        }
-    });
-    Effect::new(move || {
-        if editor.shows_inspector.get() && !has_room_for_panels() {
-            editor.panel.set(None);
-        }
-    });
-    provide_catalog();
-    crate::cases::provide();
-    crate::knowledge::provide();
-    files::provide();
-    planner::provide();
-
     view! {
         <div class="app">
             <header::Header />

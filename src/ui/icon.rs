@@ -1,8 +1,6 @@
-//! Icons, and buttons that show only an icon.
+//! Icons, and the buttons that show one.
 
-use leptos::prelude::*;
-
-use super::{StepState, icons};
+use leptos::{ev, prelude::*};
 
 #[component]
 pub fn Icon(icon: icondata_core::Icon, #[prop(optional)] spin: bool) -> impl IntoView {
@@ -28,25 +26,21 @@ pub fn IconButton(
     }
 }
 
-/// A step's state in a run, as a shape of its own so that colour is not the only sign.
-#[component]
-pub fn StateIcon(state: StepState) -> impl IntoView {
-    let icon = match state {
-        StepState::Waiting => icons::LuClock,
-        StepState::Running => icons::LuLoaderCircle,
-        StepState::Done => icons::LuCircleCheck,
-        StepState::Failed => icons::LuCircleX,
-        StepState::Skipped => icons::LuCircleSlash,
-        StepState::Unknown => icons::LuCircleHelp,
-        StepState::Asking => icons::LuHand,
-        StepState::Partial => icons::LuTriangleAlert,
-        StepState::Stale => icons::LuHistory,
-        StepState::Pinned => icons::LuPin,
-        StepState::Withheld => icons::LuFlaskConical,
-        StepState::Part => icons::LuArrowRightToLine,
-        StepState::Added => icons::LuPlus,
-        StepState::Changed => icons::LuPencil,
-        StepState::Removed => icons::LuMinus,
-    };
-    view! { <Icon icon spin=state == StepState::Running /> }
+/// It takes a double click as one.
+pub fn small_button(
+    icon: icondata_core::Icon,
+    label: &'static str,
+    disabled: Signal<bool>,
+    act: impl Fn() + 'static,
+) -> AnyView {
+    fn draw(icon: icondata_core::Icon, label: &'static str, disabled: Signal<bool>, act: Box<dyn Fn()>) -> AnyView {
+        let on_click = move |event: ev::MouseEvent| _ = (event.detail() <= 1).then(&act);
+        view! {
+            <button type="button" class="button small" title=label aria-label=label disabled=disabled on:click=on_click>
+                <Icon icon /><span>{label}</span>
+            </button>
+        }
+        .into_any()
+    }
+    draw(icon, label, disabled, Box::new(act))
 }

@@ -1,34 +1,34 @@
 //! The small components that every part of the page is made of. Their styles are in `style/controls.css`.
 
+mod badge;
 mod dialog;
+mod focus;
 mod icon;
+mod json_tree;
 mod listbox;
+mod markdown;
 mod menu;
 mod notices;
 mod picker;
+mod table;
 mod text;
 
-use wasm_bindgen::JsCast;
-
 pub use self::{
+    badge::{StateIcon, StateTag, headline_view},
     dialog::Dialog,
-    icon::{Icon, IconButton, StateIcon},
+    focus::{focus_first_field, focus_last_row, focus_neighbour},
+    icon::{Icon, IconButton, small_button},
+    json_tree::{JsonTree, ShowMore, shortened},
     listbox::{Entry, Listbox, SearchDialog},
+    markdown::{Markdown, is_markdown},
     menu::{Menu, MenuItem},
-    notices::{NoticeList, Notices},
-    picker::{Choice, Picker, Picking, search},
-    text::{Callout, Empty, Prose},
+    notices::NoticeList,
+    picker::{Picker, search},
+    table::{Table, is_table},
+    text::{Callout, Empty, Prose, callout},
 };
-use crate::browser::comes_from;
 
 /// So that a view has one place to import from.
-pub use crate::vocabulary::{StepState, Tone, counted, icons};
-
-pub fn focus_neighbour(event: web_sys::KeyboardEvent) {
-    let neighbour = comes_from(&event, "[role=tab]").and_then(|tab| match event.key().as_str() {
-        "ArrowLeft" => tab.previous_element_sibling(),
-        "ArrowRight" => tab.next_element_sibling(),
-        _ => None,
-    });
-    neighbour.map(|tab| tab.unchecked_into::<web_sys::HtmlElement>().focus());
-}
+pub use crate::vocabulary::{
+    Badge, StepState, Tone, counted, duration, icons, kind_icon, local_time, named, tool_icon,
+};

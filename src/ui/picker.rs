@@ -1,46 +1,13 @@
 //! A searchable list of things to do, driven by keyboard or pointer.
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
 use planwire_engine::sort::Sort;
 
 use super::{Entry, Listbox, SearchDialog};
+use crate::state::{Choice, Picking};
 
 /// More would only slow typing down; searching narrows the list.
 const MOST_SHOWN: usize = 60;
-
-#[derive(Clone)]
-pub struct Choice {
-    icon: icondata_core::Icon,
-    title: String,
-    detail: String,
-    act: Arc<dyn Fn() + Send + Sync>,
-}
-
-impl Choice {
-    pub fn new(
-        icon: icondata_core::Icon,
-        title: impl Into<String>,
-        detail: impl Into<String>,
-        act: impl Fn() + Send + Sync + 'static,
-    ) -> Self {
-        Self { icon, title: title.into(), detail: detail.into(), act: Arc::new(act) }
-    }
-}
-
-#[derive(Clone)]
-pub struct Picking {
-    title: String,
-    when_empty: &'static str,
-    choices: Arc<[Choice]>,
-}
-
-impl Picking {
-    pub fn new(title: impl Into<String>, when_empty: &'static str, choices: impl IntoIterator<Item = Choice>) -> Self {
-        Self { title: title.into(), when_empty, choices: choices.into_iter().collect() }
-    }
-}
 
 /// The indices of the entries, each a title and a detail, that hold every word of `query`. Matches in the title, and
 /// then shorter titles, come first.

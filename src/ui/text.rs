@@ -24,6 +24,10 @@ pub fn Callout(tone: Tone, children: Children) -> impl IntoView {
     }
 }
 
+pub fn callout(tone: Tone, text: String) -> AnyView {
+    view! { <Callout tone><Prose text /></Callout> }.into_any()
+}
+
 /// What stands in an empty panel. The children say what to do next.
 #[component]
 pub fn Empty(icon: icondata_core::Icon, #[prop(into)] title: String, children: Children) -> impl IntoView {

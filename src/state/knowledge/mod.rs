@@ -1,0 +1,223 @@
+//! The open workflow's knowledge: its files, its embedding model, and searching them.
+
+mod shelf;
+
+use futures::future::{AbortHandle, LocalBoxFuture, abortable};
+use leptos::{prelude::*, task::spawn_local};
+use planwire_engine::{
+    Document,
+    host::Host,
+    knowledge::{self, DEFAULT_COUNT, Found, Holdings, Library, Source},
+    limits::MAX_BYTES,
+    schema::some_of,
+};
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use web_sys::File;
+
+pub use self::shelf::Shelf;
+use super::{Editor, use_editor};
+use crate::{
+    browser::{BrowserHost, read_file},
+    vocabulary::Tone,
+};
+
+#[wasm_bindgen(module = "/src/state/knowledge/pdf.js")]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = readPdf)]
+    async fn read_pdf(bytes: &[u8]) -> Result<JsValue, JsValue>;
+}
+
+#[derive(Clone, Default)]
+pub struct Shown {
+    pub holdings: Holdings,
+    /// What is being done.
+    pub activity: Option<String>,
+    /// The last search, and whether the user asked for it. Another only brought the index up to date.
+    pub found: Option<(Found, bool)>,
+    pub messages: Messages,
+}
+
+#[derive(Clone, Copy)]
+pub struct Knowledge {
+    editor: Editor,
+    pub shown: RwSignal<Shown>,
+    search: StoredValue<Option<AbortHandle>>,
+}
+
+/// What a change leaves to say.
+type Messages = Vec<(Tone, String)>;
+
+pub fn provide() {
+    let knowledge = Knowledge { editor: use_editor(), shown: RwSignal::default(), search: StoredValue::new(None) };
+    provide_context(knowledge);
+    Effect::new(move || {
+        knowledge.editor.workflow_id.track();
+        knowledge.stop();
+        knowledge.shown.set(Shown::default());
+        knowledge.reload();
+    });
+}
+
+pub fn use_knowledge() -> Knowledge {
+    expect_context()
+}
+
+impl Knowledge {
+    /// For the review before a first run, if `document`, a version of the open workflow, searches. Tracked.
+    pub fn notice(self, document: &Document) -> Option<String> {
+        let model = self.shown.read().holdings.embedding_model.clone();
+        let origin = BrowserHost.model().and_then(|server| server.origin().ok());
+        let mut notice = knowledge::notice(model.as_deref().zip(origin.as_deref()));
+        let shown = self.shown.read();
+        if !shown.holdings.files.is_empty() {
+            let names = some_of(shown.holdings.files.iter().map(|file| file.name().to_owned()));
+            notice += &format!(" It can read your files, and pass on what it finds: {names}.");
+        }
+        knowledge::is_searched(document).then_some(notice)
+    }
+
+    fn shelf(self) -> Shelf {
+        Shelf::of(&self.editor.workflow_id.read_untracked())
+    }
+
+    fn stop(self) {
+        if let Some(search) = self.search.write_value().take() {
+            search.abort();
+        }
+        self.shown.write().activity = None;
+    }
+
+    pub fn reload(self) {
+        self.finish(Box::pin(async { Ok(Vec::new()) }), false);
+    }
+
+    /// Carries out a change to the shelf, and then lists and indexes what it holds.
+    fn change(self, work: LocalBoxFuture<'static, Result<Messages, String>>) {
+        self.stop();
+        self.shown.update(|shown| {
+            (shown.activity, shown.found, shown.messages) = (Some("Updating…".to_owned()), None, Vec::new());
+        });
+        self.finish(work, true);
+    }
+
+    fn finish(self, work: LocalBoxFuture<'static, Result<Messages, String>>, indexes: bool) {
+        let (workflow_id, shelf) = (self.editor.workflow_id.get_untracked(), self.shelf());
+        spawn_local(async move {
+            let messages = work.await.unwrap_or_else(|cause| vec![(Tone::Danger, cause)]);
+            let holdings = shelf.holdings().await;
+            if *self.editor.workflow_id.read_untracked() != workflow_id {
+                return;
+            }
+            self.shown.write().messages.extend(messages);
+            match holdings {
+                Ok(holdings) => self.shown.write().holdings = holdings,
+                Err(cause) => self.shown.write().messages.push((Tone::Danger, cause)),
+            }
+            match indexes {
+                true if untrack(|| self.sources()).is_empty() => self.stop(),
+                true => self.search(None),
+                false => {}
+            }
+        });
+    }
+
+    /// Each with whether the workflow holds it. Tracked.
+    pub fn sources(self) -> Vec<(Source, bool)> {
+        let own = knowledge::own(&self.editor.content.read());
+        let files = self.shown.read().holdings.files.clone();
+        let files = files.into_iter().filter(|file| own.iter().all(|included| included.key() != file.key()));
+        own.iter().map(|source| (source.clone(), true)).chain(files.map(|file| (file, false))).collect()
+    }
+
+    pub fn search(self, query: Option<String>) {
+        self.stop();
+        self.shown.update(|shown| {
+            shown.activity = Some(if query.is_some() { "Searching…" } else { "Indexing…" }.to_owned());
+            shown.messages.retain(|_| query.is_none());
+        });
+        let (mut shelf, document) = (self.shelf(), self.editor.document_untracked());
+        let shown = self.shown;
+        shelf.on_progress = Some(Box::new(move |done, total| {
+            shown.write().activity = Some(format!("Embedding: {done} of {total} passages"));
+        }));
+        let (work, handle) = abortable(Box::pin(async move {
+            let found =
+                knowledge::search(&shelf, &document, query.as_deref().unwrap_or(knowledge::PROBE), DEFAULT_COUNT).await;
+            let mut shown = shown.write();
+            (shown.activity, shown.found) = (None, None);
+            match found {
+                Ok(found) => shown.found = Some((found, query.is_some())),
+                Err(cause) => shown.messages.push((Tone::Danger, cause)),
+            }
+        }) as LocalBoxFuture<'static, ()>);
+        self.search.set_value(Some(handle));
+        spawn_local(async move { _ = work.await });
+    }
+
+    /// A file takes the place of an earlier one of its name. One that cannot be read does not hold up the rest.
+    pub fn add(self, chosen: Vec<File>) {
+        self.editor.distrust_if_it_may_disclose();
+        let shelf = self.shelf();
+        self.change(Box::pin(async move {
+            let (mut messages, earlier, mut added) = (Vec::new(), shelf.holdings().await?.files, Vec::new());
+            for file in chosen {
+                match read(&file).await {
+                    Ok(source) => {
+                        shelf.add(&source).await?;
+                        messages.extend(source.caveat().map(|caveat| (Tone::Warning, caveat)));
+                        added.push(source);
+                    }
+                    Err(cause) => messages.push((Tone::Danger, cause)),
+                }
+            }
+            for old in earlier.iter().filter(|old| !added.contains(old)) {
+                if added.iter().any(|new| new.name() == old.name()) {
+                    shelf.remove(old).await?;
+                    messages
+                        .push((Tone::Info, format!("`{}` has replaced the earlier file of that name.", old.name())));
+                }
+            }
+            Ok(messages)
+        }));
+    }
+
+    pub fn remove(self, source: Source, is_included: bool) {
+        let shelf = self.shelf();
+        if is_included {
+            self.editor.apply(knowledge::own_edit(&self.editor.document_untracked(), &source, false));
+        }
+        self.change(Box::pin(async move { shelf.remove(&source).await.map(|()| Vec::new()) }));
+    }
+
+    /// The browser has a copy either way, so that neither this nor undoing it loses the text.
+    pub fn include(self, source: Source, is_included: bool) {
+        let (editor, shelf) = (self.editor, self.shelf());
+        let workflow_id = editor.workflow_id.get_untracked();
+        let work = async move {
+            shelf.add(&source).await?;
+            let (mut document, was_open) =
+                (editor.document_untracked(), workflow_id == editor.workflow_id.get_untracked());
+            let edit = knowledge::own_edit(&document, &source, is_included);
+            if is_included && document.apply(&edit).is_ok() && document.to_pretty().len() > MAX_BYTES {
+                return Err(format!("With `{}`, the workflow would be over the limit of 32 MB.", source.name()));
+            }
+            if was_open {
+                editor.apply(edit);
+            }
+            Ok(Vec::new())
+        };
+        self.finish(Box::pin(work), false);
+    }
+
+    pub fn set_model(self, model: String) {
+        let shelf = self.shelf();
+        self.change(Box::pin(async move { shelf.set_model(model.trim()).await.map(|()| Vec::new()) }));
+    }
+}
+
+async fn read(file: &File) -> Result<Source, String> {
+    let name = file.name();
+    let bytes = read_file(file, MAX_BYTES).await.map_err(|_| format!("`{name}` could not be read. Is it a folder?"))?;
+    let text = |value: JsValue| value.as_string().unwrap_or_default();
+    Source::read(&name, &bytes, async |bytes| read_pdf(bytes).await.map(text).map_err(text)).await
+}

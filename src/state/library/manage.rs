@@ -1,0 +1,98 @@
+//! What the library does to a stored workflow. Each action saves the open one first, so that it sees the latest edits.
+
+use leptos::prelude::*;
+use planwire_engine::{Document, load::load};
+use serde_json::Value;
+
+use super::{
+    Library,
+    autosave::record_of,
+    title::{naming, title},
+};
+use crate::{
+    state::{Shelf, editor::may_disclose},
+    storage::{Record, Revision, Save, StorageError, tab, unique_id, versions::Version, workflows},
+};
+
+/// All that undoing a deletion needs.
+#[derive(Clone)]
+pub struct Deletion {
+    pub record: Record,
+    was_open: bool,
+    last_input: Option<Value>,
+}
+
+/// A save that comes from no editor. Having a writer of its own, it counts to every tab as another tab's.
+pub fn one_off_save(id: String, document: &Document, trusted: bool, base: Option<Revision>) -> Save {
+    let record = record_of(id, Revision { writer: unique_id(), serial: 1 }, document, trusted);
+    Save { record, document: document.to_compact(), base, spare_id: unique_id() }
+}
+
+pub fn gone() -> StorageError {
+    StorageError("That is no longer in this browser.".to_owned())
+}
+
+async fn read(id: &str) -> Result<(Record, Document), StorageError> {
+    let (record, text) = workflows::read(id).await?.ok_or_else(gone)?;
+    Ok((record, load(text.as_bytes(), None)?))
+}
+
+impl Library {
+    pub fn is_open(self, id: &str) -> bool {
+        *self.editor.workflow_id.read_untracked() == id
+    }
+
+    pub async fn rename(self, id: &str, name: &str) -> Result<(), StorageError> {
+        if self.is_open(id) {
+            self.editor.apply(naming(name));
+            return self.autosave.save_now().await;
+        }
+        let (record, mut document) = read(id).await?;
+        _ = document.apply(&naming(name));
+        workflows::write(&one_off_save(record.id, &document, record.trusted, Some(record.revision))).await.map(drop)
+    }
+
+    pub async fn duplicate(self, id: &str) -> Result<(), StorageError> {
+        self.autosave.save_now().await?;
+        let (record, mut document) = read(id).await?;
+        _ = document.apply(&naming(&format!("{} (copy)", title(&document))));
+        let copy_id = unique_id();
+        workflows::write(&one_off_save(copy_id.clone(), &document, record.trusted, None)).await?;
+        Shelf::of(id).copy_to(&copy_id).await.map_err(StorageError)
+    }
+
+    pub async fn delete(self, record: Record) -> Result<Deletion, StorageError> {
+        // Deleting is how room is made, so a save that fails must not stand in its way.
+        _ = self.autosave.save_now().await;
+        workflows::set_deleted(&record.id, Some(js_sys::Date::now())).await?;
+        let deletion = Deletion { was_open: self.is_open(&record.id), last_input: tab::last_input(&record.id), record };
+        tab::set_last_input(&deletion.record.id, None);
+        if deletion.was_open {
+            self.open_empty();
+        }
+        Ok(deletion)
+    }
+
+    pub async fn undo(self, Deletion { record, was_open, last_input }: Deletion) -> Result<(), StorageError> {
+        workflows::set_deleted(&record.id, None).await?;
+        tab::set_last_input(&record.id, last_input.as_ref());
+        if was_open {
+            self.open_stored(record.id).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes `version` the latest save and opens it. What it replaces becomes a version in turn.
+    pub async fn restore(self, version: &Version) -> Result<(), StorageError> {
+        // Read first: the save below may thin it away.
+        let text = workflows::read_version(version).await?.ok_or_else(gone)?;
+        let document = load(text.as_bytes(), None)?;
+        self.autosave.save_now().await?;
+        let (latest, _) = workflows::read(&version.record.id).await?.ok_or_else(gone)?;
+        // What the workflow holds may have changed since that version was agreed to.
+        let trusted = version.record.trusted && !may_disclose(&document);
+        let save = one_off_save(latest.id, &document, trusted, Some(latest.revision));
+        let id = workflows::write(&save).await?;
+        self.show_stored(&Record { id, ..save.record }, &text)
+    }
+}

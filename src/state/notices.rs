@@ -1,0 +1,66 @@
+//! Short messages that float over the page. Errors stay until dismissed; the rest fade.
+
+use std::{sync::Arc, time::Duration};
+
+use leptos::prelude::*;
+
+use crate::vocabulary::Tone;
+
+const MOST_SHOWN: usize = 3;
+const LIFETIME: Duration = Duration::from_secs(6);
+const LIFETIME_WITH_ACTION: Duration = Duration::from_secs(20);
+
+type Action = (&'static str, Arc<dyn Fn() + Send + Sync>);
+
+#[derive(Clone)]
+pub struct Notice {
+    pub id: u32,
+    pub tone: Tone,
+    pub text: String,
+    pub action: Option<Action>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Notices {
+    pub shown: RwSignal<Vec<Notice>>,
+    last_id: StoredValue<u32>,
+}
+
+impl Notices {
+    pub fn show(self, tone: Tone, text: impl Into<String>) {
+        self.push(tone, text.into(), None);
+    }
+
+    /// A notice with a button.
+    pub fn offer(
+        self,
+        tone: Tone,
+        text: impl Into<String>,
+        label: &'static str,
+        act: impl Fn() + Send + Sync + 'static,
+    ) {
+        self.push(tone, text.into(), Some((label, Arc::new(act))));
+    }
+
+    fn push(self, tone: Tone, text: String, action: Option<Action>) {
+        self.last_id.update_value(|id| *id += 1);
+        let id = self.last_id.get_value();
+        if tone != Tone::Danger {
+            set_timeout(move || self.dismiss(id), if action.is_some() { LIFETIME_WITH_ACTION } else { LIFETIME });
+        }
+        self.shown.update(|shown| {
+            shown.retain(|notice| notice.text != text);
+            shown.drain(..shown.len().saturating_sub(MOST_SHOWN - 1));
+            shown.push(Notice { id, tone, text, action });
+        });
+    }
+
+    /// Those that would fade anyway and offer nothing, when something begins that they would seem to be about.
+    pub fn dismiss_passing(self) {
+        self.shown.update(|shown| shown.retain(|notice| notice.tone == Tone::Danger || notice.action.is_some()));
+    }
+
+    pub fn dismiss(self, id: u32) {
+        self.shown.update(|shown| shown.retain(|notice| notice.id != id));
+    }
+}

@@ -1,0 +1,177 @@
+//! From a request to run, to a run or to the dialog on the way.
+
+use std::{collections::HashSet, sync::Arc};
+
+use leptos::prelude::*;
+use planwire_engine::{
+    check::check,
+    debug::{Aim, Plan},
+    diagnostic::error_count,
+    document::INPUT_ID,
+    knowledge::is_searched,
+    run::{Refusal, Review, StepState, review},
+};
+use serde_json::{Value, json};
+
+use super::{
+    Runs,
+    blanks::{Blanks, blanks},
+};
+use crate::{
+    browser::page_url,
+    state::{Panel, chats::Message},
+    vocabulary::{Tone, counted, named},
+};
+
+/// What the user sees and answers before a run.
+#[derive(Clone)]
+pub struct Questions {
+    pub aim: Aim,
+    /// Of what is to run.
+    pub review: Review,
+    /// For a workflow from outside: the review to read, and whether that covers the whole workflow.
+    pub unread: Option<(Review, bool)>,
+    pub needs_input: bool,
+    /// What is used when none is asked for.
+    pub input: Value,
+    /// The chat message that the run is for, which goes into the input.
+    pub message: Option<Message>,
+}
+
+impl Runs {
+    /// Starts a run of the open workflow, or first opens the dialog if there is something to ask or to warn of.
+    pub fn request(self, aim: Aim) {
+        self.request_for(aim, None);
+    }
+
+    /// As [`Self::request`], for a turn of a chat.
+    pub fn send(self, message: Message) {
+        self.request_for(Aim::Whole, Some(message));
+    }
+
+    pub fn request_for(self, aim: Aim, message: Option<Message>) {
+        let outcome = untrack(|| match self.is_running() {
+            true => Err((Tone::Info, "This workflow is running. Stop it, or let it end.".to_owned())),
+            false => self.launch(aim, message),
+        });
+        if let Err((tone, text)) = outcome {
+            self.editor.notices.show(tone, text);
+        }
+    }
+
+    /// As [`Self::request`], for the one selected step.
+    pub fn request_selected(self, aim: fn(String) -> Aim) {
+        let (selection, document) = (self.editor.selection.get_untracked(), self.editor.content.get_untracked());
+        match selection.first().filter(|key| selection.len() == 1 && document.step(key).is_some()) {
+            _ if untrack(|| self.editor.open_tool()).is_some() => {
+                self.editor
+                    .notices
+                    .show(Tone::Info, "These steps run as a whole. Go back, and run the step that calls them.");
+            }
+            Some(key) => self.request(aim(key.clone())),
+            None => self.editor.notices.show(Tone::Info, "Select one step first."),
+        }
+    }
+
+    fn launch(self, aim: Aim, message: Option<Message>) -> Result<(), (Tone, String)> {
+        let (editor, document, refused) = (self.editor, self.document(), |cause| (Tone::Danger, cause));
+        if document.steps().is_empty() {
+            return Err((Tone::Info, "There is nothing to run yet. Describe a task, or add a tool as a step.".into()));
+        }
+        let known = self.with_bench(|bench| bench.results.input().cloned()).flatten();
+        let known = match &message {
+            Some(message) => message.input(&document),
+            None => known.filter(|_| matches!(aim, Aim::Only(_))),
+        };
+        let plan = self.plan(aim.clone(), known.clone().unwrap_or_else(|| json!({}))).map_err(refused)?;
+        let found = if aim.target().is_some() { Arc::new(check(&plan.document)) } else { editor.diagnostics.get() };
+        let errors = error_count(&found);
+        if errors > 0 && errors == blanks(&found).count() {
+            self.blanks.set(Some(Blanks::new(aim, message, &found)));
+            return Ok(());
+        }
+        if errors > 0 {
+            editor.panel.set(Some(Panel::Problems));
+            let text = format!("Fix the {} listed under Problems, then run again.", counted(errors, "error"));
+            return Err((Tone::Warning, text));
+        }
+        if !self.connection.is_ready_for(&plan.document, &mut plan.calls()) {
+            return Ok(());
+        }
+        let own = review(&plan.document, page_url().as_ref()).map_err(|refusal| refused(refusal.to_string()))?;
+        let unread = (!editor.trusted.get() && (!own.is_empty() || is_searched(&plan.document))).then(|| {
+            review(&document, page_url().as_ref()).map_or_else(|_| (own.clone(), false), |whole| (whole, true))
+        });
+        let takes_input = plan.document.steps().iter().any(|step| step.dependencies().any(|id| id == INPUT_ID))
+            || !plan.document.schema(plan.document.field("input_schema")).fields().is_empty();
+        let (held, input) = (self.secrets.secrets(), plan.scope.input.clone());
+        // The inputs may have changed since the session asked for them.
+        let is_outdated = |message: &Message| {
+            !message.other_fields(&document).is_empty()
+                && matches!(plan.prepare(self.options()), Err(Refusal::Input(_)))
+        };
+        let needs_input = takes_input && (known.is_none() || message.as_ref().is_some_and(is_outdated));
+        let mut asked = Questions { aim, unread, needs_input, input, message, review: own };
+        let is_open = asked.unread.is_some()
+            || asked.needs_input
+            || !asked.review.secrets.iter().all(|secret| held.contains(secret))
+            || !self.cautions(&plan, &asked.review).is_empty();
+        if !is_open {
+            match self.start(plan, asked.message.clone()) {
+                Ok(()) => return Ok(()),
+                Err(Refusal::Input(_)) if asked.message.is_none() => asked.needs_input = true,
+                Err(refusal) => return Err(refused(refusal.to_string())),
+            }
+        }
+        self.asked.set(Some(asked));
+        Ok(())
+    }
+
+    /// What the user must know before `plan` is carried out. Tracked.
+    pub fn cautions(self, plan: &Plan, review: &Review) -> Vec<String> {
+        let scope = &plan.scope;
+        // A method that writes counts, whatever its tool claims.
+        let by_method: HashSet<&str> =
+            review.writes.iter().filter_map(|write| write.step.split([' ', '/']).next()).collect();
+        let writes = plan.calls().filter(|id| by_method.contains(id) || plan.writes(id));
+        let writes: Vec<String> = writes.map(str::to_owned).collect();
+        let is_part = scope.aim.target().is_some();
+        let was_sent = |id: &&String| {
+            self.with_bench(|bench| bench.results.was_called(id) && (is_part || bench.results.is_from_part(id)))
+                == Some(true)
+        };
+        let (again, first): (Vec<&String>, Vec<&String>) = writes.iter().partition(was_sent);
+        let mut cautions = Vec::new();
+        let earlier = self.offer().filter(|_| plan.is_resumable()).map_or(0, |offer| offer.writes);
+        if earlier > 0 {
+            cautions.push(format!(
+                "The last run is unfinished, and has sent {}. Running starts over, and may repeat what it did. \
+                 To go on instead, press Resume in the Run panel.",
+                counted(earlier, "write")
+            ));
+        }
+        if !again.is_empty() && scope.aim != Aim::Dry {
+            cautions.push(format!("This sends a write again that has already been made: {}.", named(again)));
+        }
+        if is_part && !first.is_empty() {
+            cautions.push(format!("This is a real run, and sends the writes of {}.", named(first)));
+        }
+        if !scope.stale.is_empty() {
+            let stale = named(&scope.stale);
+            cautions.push(format!("It reuses stale results: {stale}. To renew them, use Run up to here instead."));
+        }
+        if let Aim::Only(target) = &scope.aim {
+            // A step that was skipped is only judged again.
+            let is_new = |id: &&str| id != target && !self.was_skipped(id);
+            let others: Vec<String> = plan.calls().filter(is_new).map(str::to_owned).collect();
+            if !others.is_empty() {
+                cautions.push(format!("There is no result to reuse for {}, which will run first.", named(&others)));
+            }
+        }
+        cautions
+    }
+
+    fn was_skipped(self, id: &str) -> bool {
+        self.with_bench(|bench| matches!(bench.results.state(id), Some(StepState::Skipped { .. }))) == Some(true)
+    }
+}

@@ -1,0 +1,112 @@
+//! The page's side of a run's two needs: answers from the user, and a place for its journal.
+
+use std::{cell::Cell, sync::Arc};
+
+use futures::{FutureExt, channel::oneshot, future::LocalBoxFuture};
+use planwire_engine::run::{CallId, Decision, Entry, Question, Supervisor};
+use serde_json::Value;
+
+use super::{Runs, attention::OpenQuestion, journal::Journal};
+use crate::{
+    browser::download_bytes,
+    state::Editor,
+    storage::{StorageError, journal, state},
+    vocabulary::Tone,
+};
+
+pub struct PageSupervisor {
+    runs: Runs,
+    editor: Editor,
+    workflow_id: String,
+    journal: Journal,
+    goes_unsaved: Cell<bool>,
+}
+
+impl PageSupervisor {
+    pub fn new(runs: Runs, editor: Editor, workflow_id: String, journal: Journal) -> Self {
+        Self { runs, editor, workflow_id, journal, goes_unsaved: Cell::new(false) }
+    }
+}
+
+impl Supervisor for PageSupervisor {
+    fn decide(&self, question: Question) -> LocalBoxFuture<'_, Decision> {
+        let (answer, answered) = oneshot::channel();
+        self.runs.ask(OpenQuestion { workflow_id: self.workflow_id.clone(), question: Arc::new(question), answer });
+        answered.map(|decision| decision.unwrap_or(Decision::Reject)).boxed_local()
+    }
+
+    fn streamed(&self, call: &CallId, text: &str) {
+        self.runs.change(&self.workflow_id, |record| {
+            record.stream(call, text);
+            None
+        });
+    }
+
+    fn save_file(&self, name: String, text: String) -> LocalBoxFuture<'_, Result<String, String>> {
+        Box::pin(async move { Ok(save_file(&name, text.as_bytes())) })
+    }
+
+    fn save_bytes(&self, name: String, bytes: Vec<u8>) -> LocalBoxFuture<'_, Result<String, String>> {
+        Box::pin(async move {
+            save_file(&name, &bytes);
+            Ok(name)
+        })
+    }
+
+    fn stored(&self, key: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
+        Box::pin(stored(&self.workflow_id, key))
+    }
+
+    fn store(&self, key: String, value: Value) -> LocalBoxFuture<'_, Result<(), String>> {
+        Box::pin(store(&self.workflow_id, key, value))
+    }
+
+    fn recall(&self, step: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
+        Box::pin(
+            async move { Ok(self.journal.message.as_ref().and_then(|message| self.runs.chats.recall(message, &step))) },
+        )
+    }
+
+    fn remember(&self, step: String, memory: Value) -> LocalBoxFuture<'_, Result<(), String>> {
+        Box::pin(async move {
+            if let Some(message) = &self.journal.message {
+                self.runs.chats.remember(&self.workflow_id, message, step, memory).await;
+            }
+            Ok(())
+        })
+    }
+
+    fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>> {
+        Box::pin(async move {
+            if self.goes_unsaved.get() {
+                return Ok(());
+            }
+            match self.journal.append(entries).await {
+                // Half a journal could have a write repeated. None at all cannot, so a browser without storage still runs.
+                Err(StorageError(cause)) if self.journal.is_empty() => {
+                    self.goes_unsaved.set(true);
+                    _ = journal::remove(&self.workflow_id).await;
+                    self.editor
+                        .notices
+                        .show(Tone::Warning, format!("This run cannot be resumed if it is cut short. {cause}"));
+                    Ok(())
+                }
+                saved => saved.map_err(|StorageError(cause)| cause),
+            }
+        })
+    }
+}
+
+fn save_file(name: &str, bytes: &[u8]) -> String {
+    // Under this type the browser keeps the name as it is, and never opens the file as a page of this site.
+    download_bytes(name, "application/octet-stream", bytes);
+    format!("{name}, in the browser's downloads")
+}
+
+async fn stored(workflow_id: &str, key: String) -> Result<Option<Value>, String> {
+    Ok(state::read(workflow_id).await.map_err(|StorageError(cause)| cause)?.swap_remove(&key))
+}
+
+async fn store(workflow_id: &str, key: String, value: Value) -> Result<(), String> {
+    state::write(workflow_id, &key, &value).await.map_err(|StorageError(cause)| cause)
+}

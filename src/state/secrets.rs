@@ -1,0 +1,137 @@
+//! The page's secrets. They live in Web Storage under keys of their own, apart from all that is saved or exported.
+
+use std::collections::BTreeMap;
+
+use leptos::{ev, prelude::*};
+use planwire_engine::http::{SecretName, Secrets};
+use web_sys::Storage;
+
+use crate::storage::web;
+
+const KEY_PREFIX: &str = "planwire.secret ";
+
+/// How long a value is kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    /// Through reloads, until the tab closes.
+    Tab,
+    /// In every tab of this browser, until it is forgotten.
+    Device,
+}
+
+impl Keep {
+    pub fn remembered_if(remembers: bool) -> Self {
+        if remembers { Self::Device } else { Self::Tab }
+    }
+
+    fn storage(self) -> Option<Storage> {
+        match self {
+            Self::Tab => web::tab(),
+            Self::Device => web::device(),
+        }
+    }
+
+    fn stored(self) -> Vec<(SecretName, Held)> {
+        let Some(storage) = self.storage() else { return Vec::new() };
+        let entry = |index| {
+            let key = storage.key(index).ok()??;
+            let (origin, name) = key.strip_prefix(KEY_PREFIX)?.split_once(' ')?;
+            let held = Held { value: storage.get_item(&key).ok()??, keep: self };
+            Some((SecretName { name: name.to_owned(), origin: origin.to_owned() }, held))
+        };
+        (0..storage.length().unwrap_or_default()).filter_map(entry).collect()
+    }
+
+    fn erase(self, secret: &SecretName) {
+        _ = self.storage().map(|storage| storage.remove_item(&key(secret)));
+    }
+}
+
+/// One key for each secret, so that two tabs never write over each other's.
+fn key(SecretName { name, origin }: &SecretName) -> String {
+    format!("{KEY_PREFIX}{origin} {name}")
+}
+
+/// What to enter for each secret, as the description of its API has it.
+pub type Instructions = Vec<(SecretName, String)>;
+
+pub fn instruction_for(instructions: &Instructions, secret: &SecretName) -> Option<String> {
+    instructions.iter().find(|(own, _)| own == secret).map(|(_, text)| text.clone())
+}
+
+struct Held {
+    value: String,
+    keep: Keep,
+}
+
+#[derive(Clone, Copy)]
+pub struct SecretStore {
+    held: RwSignal<BTreeMap<SecretName, Held>>,
+    pub shows_dialog: RwSignal<bool>,
+    /// The catalog keeps these current.
+    pub instructions: RwSignal<Instructions>,
+}
+
+pub fn use_secrets() -> SecretStore {
+    expect_context()
+}
+
+impl SecretStore {
+    pub fn restore() -> Self {
+        let held = RwSignal::new(Keep::Device.stored().into_iter().chain(Keep::Tab.stored()).collect());
+        let store = Self { held, shows_dialog: RwSignal::new(false), instructions: RwSignal::default() };
+        window_event_listener(ev::storage, move |_| store.follow_other_tabs());
+        store
+    }
+
+    /// What another tab remembers or forgets holds here too, but this tab's own values come first.
+    fn follow_other_tabs(self) {
+        let mut held = self.held.write();
+        held.retain(|_, held| held.keep == Keep::Tab);
+        for (secret, remembered) in Keep::Device.stored() {
+            held.entry(secret).or_insert(remembered);
+        }
+    }
+
+    /// Every value, for the engine. Not tracked.
+    pub fn secrets(self) -> Secrets {
+        let mut secrets = Secrets::default();
+        for (secret, held) in self.held.read_untracked().iter() {
+            // One that was spoilt in storage is left out, and so is reported as missing.
+            _ = secrets.insert(&secret.name, &secret.origin, &held.value);
+        }
+        secrets
+    }
+
+    /// Tracked.
+    pub fn has(self, secret: &SecretName) -> bool {
+        self.held.read().contains_key(secret)
+    }
+
+    /// Tracked.
+    pub fn list(self) -> Vec<(SecretName, Keep)> {
+        self.held.read().iter().map(|(secret, held)| (secret.clone(), held.keep)).collect()
+    }
+
+    /// Adds or replaces the value of `name` for the origin of `address`. The error says what to change.
+    pub fn set(self, name: &str, address: &str, value: &str, keep: Keep) -> Result<(), String> {
+        let secret = Secrets::default().insert(name, address, value)?;
+        let is_stored = keep.storage().is_some_and(|storage| storage.set_item(&key(&secret), value).is_ok());
+        match keep {
+            Keep::Device if !is_stored => {
+                return Err("The browser's storage is full or blocked. Keep the secret for this tab only.".to_owned());
+            }
+            Keep::Device => Keep::Tab.erase(&secret),
+            // Without storage it still lasts until the page is left.
+            Keep::Tab => Keep::Device.erase(&secret),
+        }
+        self.held.write().insert(secret, Held { value: value.to_owned(), keep });
+        Ok(())
+    }
+
+    pub fn forget(self, secret: &SecretName) {
+        Keep::Tab.erase(secret);
+        Keep::Device.erase(secret);
+        self.held.write().remove(secret);
+    }
+}

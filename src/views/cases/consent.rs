@@ -1,0 +1,41 @@
+//! The dialog on the way to running the cases: the review of a workflow from outside, its writes, and secret values.
+
+use leptos::{ev, prelude::*};
+
+use crate::{
+    state::Consent,
+    ui::{Callout, Dialog, Prose, Tone},
+    views::{
+        run::Reviewed,
+        secrets::{SecretAnswers, SecretFields},
+    },
+};
+
+#[component]
+pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Callback<()>) -> impl IntoView {
+    let Consent { document, review, needs_review, warning } = asked.clone();
+    let answers = SecretAnswers::new(review.secrets.clone());
+    let problem = RwSignal::new(None::<String>);
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        if let Err(message) = answers.keep() {
+            return problem.set(Some(message));
+        }
+        on_agree.run(asked.clone());
+        on_close.run(());
+    };
+    view! {
+        <Dialog title=if needs_review { "Review before running" } else { "Run the test cases" } on_close>
+            <form class="stack" on:submit=on_submit>
+                {needs_review.then(|| view! { <Reviewed review document /> })}
+                {warning.map(|text| view! { <Callout tone=Tone::Warning><Prose text /></Callout> })}
+                <SecretFields answers />
+                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                <div class="dialog-actions">
+                    <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
+                    <button type="submit" class="button primary">"Run"</button>
+                </div>
+            </form>
+        </Dialog>
+    }
+}

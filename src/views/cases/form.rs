@@ -1,0 +1,80 @@
+//! The dialog that adds or edits one case.
+
+use leptos::{ev, prelude::*};
+use planwire_engine::{
+    Path,
+    cases::{self, Case, Need},
+};
+use serde_json::{Value, json};
+
+use crate::{
+    form::{Change, FormSchema, JsonEditor, ValueForm, check_fields},
+    state::use_editor,
+    ui::{Callout, Dialog, Prose, Tone},
+};
+
+/// Saves `case` at `index` of the cases, which for a new one is past their end.
+#[component]
+pub fn CaseDialog(index: usize, case: Value, on_close: Callback<()>) -> impl IntoView {
+    let editor = use_editor();
+    let document = editor.document_untracked();
+    let written = Case { json: &case, index };
+    let (name, input) = (RwSignal::new(written.name()), RwSignal::new(written.input()));
+    let (expect, is_partial) = (RwSignal::new(written.expect().cloned()), RwSignal::new(written.is_partial()));
+    let answers = RwSignal::new(case.get("answers").cloned());
+    let asks = cases::attended_steps(&document).into_iter().find(|step| step.need != Need::Approval);
+    let asking = asks.map(|step| step.path).or_else(|| case.get("answers").map(|_| "STEP".to_owned()));
+    let schema = FormSchema::new(&document, document.field("input_schema"));
+    let title = if index < cases::all(&document).len() { "Edit the test case" } else { "Add a test case" };
+    let problem = RwSignal::new(None::<String>);
+
+    let save = move || -> Result<(), String> {
+        let mut json = json!({"name": name.get().trim(), "input": input.get(), "expect": expect.get()});
+        for (key, value) in [("partial", is_partial.get().then_some(true.into())), ("answers", answers.get())] {
+            value.into_iter().for_each(|value| Path::key(key).set(&mut json, value));
+        }
+        Case { json: &json, index }.fault().map_or(Ok(()), Err)?;
+        editor.try_apply(cases::put(&editor.document(), index, Some(json)), None).map_err(|error| error.to_string())
+    };
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        match check_fields(&event).and_then(|()| untrack(save)) {
+            Ok(()) => on_close.run(()),
+            Err(message) => problem.set(Some(message)),
+        }
+    };
+    view! {
+        <Dialog title on_close>
+            <form class="stack" on:submit=on_submit>
+                <label class="field">
+                    <span class="field-label">"Name"</span>
+                    <input type="text" prop:value=name on:input=move |event| name.set(event_target_value(&event)) />
+                </label>
+                <ValueForm title="Input" schema value=input on_change=move |change: Change| input.update(|input| change.apply(input)) />
+                {json_field("Expected result", "As JSON. Lists are compared in order, and 1 equals 1.0.".to_owned(), expect)}
+                <label class="row"><input type="checkbox" bind:checked=is_partial />"Ignore the fields that it does not name"</label>
+                {asking.map(|step| json_field("Answers", answers_hint(&step), answers))}
+                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                <div class="dialog-actions">
+                    <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
+                    <button type="submit" class="button primary">"Save"</button>
+                </div>
+            </form>
+        </Dialog>
+    }
+}
+
+fn answers_hint(step: &str) -> String {
+    format!(r#"For the steps that ask, as `{{"{step}": …}}`. A file is `{{"name": …, "text": …}}`."#)
+}
+
+fn json_field(label: &'static str, hint: String, value: RwSignal<Option<Value>>) -> AnyView {
+    view! {
+        <div class="field">
+            <span class="field-label">{label}</span>
+            <JsonEditor label value on_input=move |typed| value.set(typed) />
+            <span class="hint"><Prose text=hint /></span>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,120 @@
+//! The "Add tools" dialog: first where the tools come from, then which of them to keep.
+
+use leptos::{ev, html, prelude::*};
+
+use super::{mcp::ConnectForm, picker::ToolPicker, starter::StarterSet};
+use crate::{
+    browser::files_of,
+    state::use_catalog,
+    ui::{Callout, Dialog, Icon, Prose, Tone, focus_neighbour, icons},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Description,
+    Mcp,
+    Starter,
+}
+
+const TABS: &[(Tab, &str)] =
+    &[(Tab::Description, "API description"), (Tab::Mcp, "MCP server"), (Tab::Starter, "Starter set")];
+
+#[component]
+pub fn AddTools() -> impl IntoView {
+    let adding = use_catalog().adding;
+    let is_picking = Memo::new(move |_| adding.offer.read().is_some());
+    view! {
+        <Show when=move || adding.is_open.get()>
+            <Dialog title="Add tools" wide=true on_close=move |()| adding.close() class:add-tools=true>
+                // Hidden rather than removed, so that Back finds what was typed.
+                <div class="stack" hidden=is_picking><Sources /></div>
+                <Show when=move || is_picking.get()><ToolPicker /></Show>
+                {move || adding.problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                <p class="row hint import-progress" role="status">
+                    {move || adding.progress.get().map(|phase| view! { <Icon icon=icons::LuLoaderCircle spin=true />{phase} })}
+                </p>
+            </Dialog>
+        </Show>
+    }
+}
+
+#[component]
+fn Sources() -> impl IntoView {
+    let (adding, open) = (use_catalog().adding, RwSignal::new(Tab::Description));
+    let tab = move |&(tab, title): &(Tab, &'static str)| {
+        let choose = move |_| {
+            adding.stop();
+            open.set(tab);
+        };
+        view! {
+            <button type="button" role="tab" class="dock-tab" aria-selected=move || (open.get() == tab).to_string() on:click=choose>
+                {title}
+            </button>
+        }
+    };
+    let panel = move || match open.get() {
+        Tab::Description => view! { <Description /> }.into_any(),
+        Tab::Mcp => view! { <ConnectForm /> }.into_any(),
+        Tab::Starter => view! { <StarterSet /> }.into_any(),
+    };
+    view! {
+        <div class="row" role="tablist" aria-label="Where the tools come from" on:keydown=focus_neighbour>
+            {TABS.iter().map(tab).collect_view()}
+        </div>
+        <div class="stack" role="tabpanel">{panel}</div>
+    }
+}
+
+#[component]
+fn Description() -> impl IntoView {
+    /// A text field takes seconds to lay out a long paste.
+    const LONGEST_SHOWN: usize = 20_000;
+    let catalog = use_catalog();
+    let (text, file_input, field) =
+        (RwSignal::new(String::new()), NodeRef::<html::Input>::new(), NodeRef::<html::Textarea>::new());
+    field.on_load(|field| request_animation_frame(move || _ = field.focus()));
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        catalog.import_text(text.get_untracked());
+    };
+    let on_paste = move |event: ev::ClipboardEvent| {
+        let pasted = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok());
+        if let Some(pasted) = pasted.filter(|pasted| pasted.len() > LONGEST_SHOWN) {
+            event.prevent_default();
+            catalog.import_text(pasted);
+        }
+    };
+    let on_file = move |event: ev::Event| {
+        let input: web_sys::HtmlInputElement = event_target(&event);
+        if let Some(file) = files_of(input.files()).pop() {
+            catalog.import_file(file);
+        }
+        // Or choosing the same file again would go unnoticed.
+        input.set_value("");
+    };
+    view! {
+        <form class="stack" on:submit=on_submit>
+            <label class="field">
+                <span class="field-label">"Description, or its URL"</span>
+                <textarea
+                    node_ref=field
+                    rows="8"
+                    spellcheck="false"
+                    placeholder="https://api.example.com/openapi.json\n\ncurl https://api.example.com/orders -H 'Authorization: Bearer …'"
+                    bind:value=text
+                    on:paste=on_paste
+                />
+            </label>
+            <p class="hint">"OpenAPI as JSON or YAML, a cURL command, a list of functions, or a Planwire file. You can also drop a file here."</p>
+            <div class="dialog-actions">
+                <input node_ref=file_input type="file" hidden on:change=on_file />
+                <button type="button" class="button" on:click=move |_| _ = file_input.get_untracked().map(|input| input.click())>
+                    <Icon icon=icons::LuFileUp />
+                    "Choose a file"
+                </button>
+                <span class="grow" />
+                <button type="submit" class="button primary" disabled=move || text.read().trim().is_empty()>"Import"</button>
+            </div>
+        </form>
+    }
+}

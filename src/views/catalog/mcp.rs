@@ -1,0 +1,75 @@
+//! The form that connects to an MCP server, and hands its tools to the catalog's picker.
+
+use leptos::{ev, html, prelude::*, task::spawn_local_scoped_with_cancellation};
+use planwire_engine::{
+    import::Imported,
+    mcp::{Connection, list_tools},
+};
+
+use crate::{
+    browser::BrowserHost,
+    state::{
+        catalog::{Source, offer},
+        use_secrets,
+    },
+    ui::{Callout, Icon, Prose, Tone, icons},
+};
+
+#[component]
+pub fn ConnectForm() -> impl IntoView {
+    let store = use_secrets();
+    let [address, header, key] = ["", "Authorization", ""].map(|text| RwSignal::new(text.to_owned()));
+    let (is_listing, problem) = (RwSignal::new(false), RwSignal::new(None::<String>));
+    let field = NodeRef::<html::Input>::new();
+    field.on_load(|field| request_animation_frame(move || _ = field.focus()));
+
+    let list = move || async move {
+        let Connection { server, secrets: lifted } =
+            Connection::from_typed(&address.get_untracked(), &header.get_untracked(), &key.get_untracked())?;
+        // The store gets them only when the user accepts the tools, so a mistyped key replaces nothing.
+        let mut secrets = store.secrets();
+        for secret in &lifted {
+            secrets.insert(&secret.name, &secret.origin, &secret.value)?;
+        }
+        let listed = list_tools(&BrowserHost, &server, &secrets).await?;
+        Ok::<_, String>(Imported { secrets: lifted, ..listed })
+    };
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        is_listing.set(true);
+        problem.set(None);
+        spawn_local_scoped_with_cancellation(async move {
+            problem.set(list().await.map(|listed| offer(listed, Source::Listed)).err());
+            is_listing.set(false);
+        });
+    };
+    view! {
+        <form class="stack" on:submit=on_submit>
+            <label class="field">
+                <span class="field-label">"Server address"</span>
+                <input node_ref=field required inputmode="url" spellcheck="false" placeholder="https://example.com/mcp" bind:value=address />
+            </label>
+            <div class="row">
+                <label class="field">
+                    <span class="field-label">"Auth header"</span>
+                    <input spellcheck="false" bind:value=header />
+                </label>
+                <label class="field grow">
+                    <span class="field-label">"Key or token, if it needs one"</span>
+                    <input type="password" autocomplete="off" bind:value=key />
+                </label>
+            </div>
+            <p class="hint">
+                "A key becomes a secret: it goes only to this server, and never into a file or link. \
+                 Next you choose which tools to allow."
+            </p>
+            {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+            <div class="dialog-actions">
+                <span class="row hint grow" role="status">
+                    <Show when=move || is_listing.get()><Icon icon=icons::LuLoaderCircle spin=true />"Asking the server…"</Show>
+                </span>
+                <button type="submit" class="button primary" disabled=is_listing>"List tools"</button>
+            </div>
+        </form>
+    }
+}

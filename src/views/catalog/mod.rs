@@ -1,0 +1,9 @@
+//! The dialog that adds tools to the catalog.
+
+mod auth;
+mod dialog;
+mod mcp;
+mod picker;
+mod starter;
+
+pub use self::dialog::AddTools;

@@ -1,0 +1,62 @@
+//! A step's arguments, or the output's mapping, as a form whose fields can be wired.
+
+use leptos::prelude::*;
+use planwire_engine::{Diagnostic, Edit, Path, document::OUTPUT_ID};
+use serde_json::json;
+
+use super::{apply_typed, control_keys::FORM_KEYS, problems_of, sources};
+use crate::{
+    form::{Change, FormSchema, ValueForm, Wiring},
+    state::{Editor, use_runs, use_shown},
+    views::problems::Notes,
+};
+
+/// Makes a form's change in a step, where the form shows the value at `root`.
+pub fn change_step(editor: Editor, step: String, root: Path, Change { at, value, is_typed }: Change) {
+    let edit = Edit::SetValue { step, at: Path([root.0, at.0].concat()), value };
+    if is_typed {
+        apply_typed(editor, edit);
+    } else {
+        editor.apply(edit);
+    }
+}
+
+/// The sources and the problems of a form that shows the value at `root` in a step.
+pub fn wiring(editor: Editor, step: Signal<String>, root: Path, takes: fn(&Path) -> bool) -> Wiring {
+    let (problems, root) = (problems_of(editor, step), StoredValue::new(root));
+    let notes = move |(field, takes_inner): (Path, bool)| {
+        let field = Path([root.get_value().0, field.0].concat());
+        let concerns = move |found: &Diagnostic| {
+            found.at.as_ref().is_some_and(|at| *at == field || (takes_inner && at.starts_with(&field)))
+        };
+        view! { <Notes problems concerns /> }.into_any()
+    };
+    let runs = use_runs();
+    let sources = move |query| {
+        // Results are kept for the main workflow's steps, whose ids a body may use too.
+        let last = |id: &str| runs.last_output(id).filter(|_| editor.open_tool().is_none());
+        sources::references(&editor.content.read(), &step.read(), &root.read_value(), &query, &last)
+    };
+    Wiring { takes, sources: Callback::new(sources), notes: Callback::new(notes) }
+}
+
+#[component]
+pub fn Arguments(title: &'static str, #[prop(into)] step: Signal<String>) -> impl IntoView {
+    let editor = use_shown();
+    let schema = Memo::new(move |_| FormSchema::of_args(&editor.content.read(), &step.read()));
+    let value =
+        Memo::new(move |_| editor.content.read().step(&step.read()).map_or(json!({}), |step| step.args().clone()));
+    let wiring = wiring(editor, step, Path::args(), |_| true);
+    let on_change = move |change| change_step(editor, step.get_untracked(), Path::args(), change);
+    view! { <ValueForm title schema value on_change wiring /> }
+}
+
+/// A node's problems, less those that its forms show beside their fields.
+#[component]
+pub fn OtherProblems(#[prop(into)] step: Signal<String>) -> impl IntoView {
+    let concerns = |found: &Diagnostic| {
+        let keys: &[&str] = if found.step.as_deref() == Some(OUTPUT_ID) { &[] } else { &FORM_KEYS };
+        found.at.as_ref().is_none_or(|at| !keys.iter().chain(&["args"]).any(|key| at.is_under(key)))
+    };
+    view! { <Notes problems=problems_of(use_shown(), step) concerns /> }
+}

@@ -1,0 +1,106 @@
+//! The arguments of an `ask` step, with a simple choice of the answer's type.
+
+use leptos::prelude::*;
+use planwire_engine::{Diagnostic, Edit, Path};
+use serde_json::{Value, json};
+
+use super::{
+    arguments::{change_step, wiring},
+    problems_of,
+};
+use crate::{
+    form::{Change, FormSchema, JsonEditor, ValueForm},
+    state::use_shown,
+    views::problems::Notes,
+};
+
+const LISTED: &str = "one of a list";
+const OTHER: &str = "a schema";
+
+/// Each type's label, and the `schema` that it starts as.
+fn answer_types() -> [(&'static str, Option<Value>); 5] {
+    [
+        ("text", None),
+        ("number", Some(json!({"type": "number"}))),
+        ("yes or no", Some(json!({"type": "boolean"}))),
+        (LISTED, Some(json!({"type": "string", "enum": ["first", "second"]}))),
+        (OTHER, Some(json!({"type": "object", "properties": {"note": {"type": "string"}}}))),
+    ]
+}
+
+fn label_of(schema: Option<&Value>) -> &'static str {
+    let is_listed = |schema: &Value| *schema == json!({"type": "string", "enum": schema["enum"]});
+    match schema {
+        Some(schema) if *schema == json!({"type": "string"}) => "text",
+        Some(schema) if is_listed(schema) => LISTED,
+        _ => answer_types().into_iter().find(|(_, own)| own.as_ref() == schema).map_or(OTHER, |(label, _)| label),
+    }
+}
+
+#[component]
+pub fn Ask(step: RwSignal<String>) -> impl IntoView {
+    let editor = use_shown();
+    let args = Memo::new(move |_| editor.content.read().step(&step.read()).map_or(json!({}), |it| it.args().clone()));
+    let answer = Memo::new(move |_| args.read().get("schema").cloned());
+    // While its JSON is being typed, a schema may pass through a simple type.
+    let wants_json = RwSignal::new(false);
+    let label = Memo::new(move |_| if wants_json.get() { OTHER } else { label_of(answer.read().as_ref()) });
+    let on_change = move |change| change_step(editor, step.get_untracked(), Path::args(), change);
+    let choose = move |event| {
+        let chosen = answer_types().into_iter().find(|(label, _)| *label == event_target_value(&event));
+        let set = |name, value| Edit::SetValue { step: step.get_untracked(), at: Path::arg(name), value };
+        wants_json.set(false);
+        editor.apply(Edit::Batch { edits: vec![set("schema", chosen.and_then(|it| it.1)), set("default", None)] });
+    };
+    // One of the arguments, under the schema that `field` gives it.
+    let form = move |name: &'static str, field: Signal<Value>| {
+        let schema = Memo::new(move |_| {
+            let root = json!({"properties": {name: field.get()}, "required": ["question", "schema"]});
+            FormSchema::new(&editor.content.read(), Some(&root))
+        });
+        let value = Memo::new(move |_| Value::from_iter(args.read().get(name).map(|value| (name, value.clone()))));
+        view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::args(), |_| true) /> }
+    };
+    let details = move || match label.get() {
+        LISTED => {
+            let options =
+                json!({"type": "array", "items": {"type": "string"}, "description": "The answers to choose from."});
+            let schema = FormSchema::new(&editor.document_untracked(), Some(&json!({"properties": {"enum": options}})));
+            let value = Memo::new(move |_| {
+                Value::from_iter(args.read()["schema"].get("enum").map(|all| ("enum", all.clone())))
+            });
+            let on_change = move |change| change_step(editor, step.get_untracked(), Path::arg("schema"), change);
+            view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::arg("schema"), |_| true) /> }.into_any()
+        }
+        OTHER => {
+            let on_input = move |value| {
+                wants_json.set(true);
+                on_change(Change { at: Path::key("schema"), value, is_typed: true });
+            };
+            let concerns =
+                |found: &Diagnostic| found.at.as_ref().is_some_and(|at| at.starts_with(&Path::arg("schema")));
+            view! {
+                <JsonEditor label="The answer's JSON Schema" value=answer on_input />
+                <Notes problems=problems_of(editor, step.into()) concerns />
+            }
+            .into_any()
+        }
+        _ => ().into_any(),
+    };
+    let default = Signal::derive(move || {
+        let mut field = answer.get().filter(Value::is_object).unwrap_or_else(|| json!({"type": "string"}));
+        field["description"] = "Offered as the answer, and taken when nobody is there to ask.".into();
+        field
+    });
+    let option = move |(name, _)| view! { <option prop:selected=move || label.get() == name>{name}</option> };
+    view! {
+        <h2 class="section-title">"Question"</h2>
+        {form("question", Signal::stored(json!({"type": "string"})))}
+        <label class="field">
+            <span class="field-label">"The answer is"</span>
+            <select on:change=choose>{answer_types().map(option)}</select>
+        </label>
+        {details}
+        {form("default", default)}
+    }
+}

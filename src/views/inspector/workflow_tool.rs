@@ -1,0 +1,38 @@
+//! The name and description of the `workflow` tool whose body is open.
+
+use leptos::prelude::*;
+use planwire_engine::{Edit, Path, document::RESERVED_IDS};
+
+use super::{apply_typed, name_field::NameField};
+use crate::state::{Editor, use_editor};
+
+pub fn rename_tool(editor: Editor, old: &str, new: &str) -> Result<(), String> {
+    if new.is_empty() || RESERVED_IDS.contains(&new) {
+        return Err("Give the tool a name of its own, such as `label_ticket`.".to_owned());
+    }
+    let edit = Edit::RenameTool { name: old.to_owned(), to: new.to_owned() };
+    editor.try_apply(edit, None).map_err(|refusal| refusal.to_string())
+}
+
+#[component]
+pub fn WorkflowTool(name: Signal<String>) -> impl IntoView {
+    let editor = use_editor();
+    let tool = Memo::new(move |_| editor.content.read().declared_tool(&name.read()).cloned());
+    let rename = move |old: &str, new: &str| rename_tool(editor, old, new);
+    let describe = move |event| {
+        let Some(mut json) = tool.get_untracked().map(|tool| tool.json().clone()) else { return };
+        Path::key("description").set(&mut json, event_target_value(&event).into());
+        apply_typed(editor, Edit::PutTools { tools: vec![json] });
+    };
+    view! {
+        <h2>"Workflow tool"</h2>
+        <div class="field">
+            <span class="field-label">"Name"</span>
+            <NameField label="Tool name" name rename />
+        </div>
+        <label class="field">
+            <span class="field-label">"Description"</span>
+            <textarea rows="3" prop:value=move || tool.get().map(|tool| tool.description().to_owned()) on:input=describe />
+        </label>
+    }
+}

@@ -1,0 +1,11 @@
+//! Where workflows come and go: the header's menu, the library dialog, examples, dropped files and sharing.
+
+mod banners;
+mod bar;
+mod dialog;
+mod drop_target;
+mod gallery;
+mod share;
+mod summary;
+
+pub use self::{banners::Banners, bar::WorkflowBar, gallery::Gallery, share::ShareButton};

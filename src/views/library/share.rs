@@ -1,0 +1,101 @@
+//! The Share button and its dialog: the workflow as a link, or as a file.
+
+use leptos::{html, prelude::*, task::spawn_local};
+use planwire_engine::link;
+use wasm_bindgen_futures::JsFuture;
+
+use crate::{
+    state::{library::download, use_editor},
+    ui::{Callout, Dialog, Icon, Tone, icons},
+};
+
+/// Some chat and mail programs cut a link at about this many characters.
+const LONG_FOR_CHAT: usize = 2_000;
+/// Firefox opens no longer address.
+const TOO_LONG_FOR_BROWSERS: usize = 1_000_000;
+
+#[component]
+pub fn ShareButton() -> impl IntoView {
+    let is_open = RwSignal::new(false);
+    view! {
+        <button type="button" class="button" aria-label="Share" data-command="share" on:click=move |_| is_open.set(true)>
+            <Icon icon=icons::LuShare2 />
+            <span class="wide-only">"Share"</span>
+        </button>
+        <Show when=move || is_open.get()>
+            <Dialog title="Share this workflow" on_close=move |()| is_open.set(false)>
+                <ShareForm />
+            </Dialog>
+        </Show>
+    }
+}
+
+#[component]
+fn ShareForm() -> impl IntoView {
+    let document = use_editor().document_untracked();
+    let location = window().location();
+    // The query is left out: it belongs to this visit, and may hold a token.
+    let page = location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default();
+    let link = link::create(&page, &document);
+    let is_local = matches!(location.hostname().as_deref(), Ok("localhost" | "127.0.0.1" | "[::1]"));
+    let warning = match link.len() {
+        ..=LONG_FOR_CHAT => None,
+        TOO_LONG_FOR_BROWSERS.. => Some("This link is too long for some browsers to open. Send the file instead."),
+        _ => Some("This link is long enough for chat and mail programs to cut it. The file is safer."),
+    };
+    let length = String::from(js_sys::Number::from(link.len() as f64).to_locale_string("en"));
+
+    let field = NodeRef::<html::Input>::new();
+    let outcome = RwSignal::new("");
+    let copy = move |_| {
+        let Some(field) = field.get_untracked() else { return };
+        field.select();
+        spawn_local(async move {
+            // A page served over plain HTTP has no clipboard to write to.
+            let is_copied = window().is_secure_context()
+                && JsFuture::from(window().navigator().clipboard().write_text(&field.value())).await.is_ok();
+            outcome.try_set(if is_copied { "Copied." } else { "Press Ctrl+C or ⌘C to copy it." });
+        });
+    };
+    view! {
+        <p class="muted">
+            "The link holds the whole workflow, with the tools that it uses. Nothing is uploaded, "
+            "and your model key and secrets stay in this browser."
+        </p>
+        <div class="field">
+            <label class="field-label" for="share-link">"Link"</label>
+            <div class="row">
+                <input
+                    node_ref=field
+                    id="share-link"
+                    class="mono"
+                    readonly
+                    value=link
+                    on:click=move |_| _ = field.get_untracked().map(|field| field.select())
+                />
+                <button type="button" class="button primary" autofocus on:click=copy>
+                    <Icon icon=icons::LuCopy />
+                    "Copy"
+                </button>
+            </div>
+            <p class="hint row">
+                <span class="grow">{length}" characters"</span>
+                <span role="status">{outcome}</span>
+            </p>
+        </div>
+        {warning.map(|text| view! { <Callout tone=Tone::Warning>{text}</Callout> })}
+        <div class="share-file row">
+            <p class="hint grow">
+                {if is_local {
+                    "This link points at your own computer. Others can paste it into their Planwire, or open the file."
+                } else {
+                    "The file opens in any Planwire, and on the command line."
+                }}
+            </p>
+            <button type="button" class="button" on:click=move |_| download(&document)>
+                <Icon icon=icons::LuDownload />
+                "Download file"
+            </button>
+        </div>
+    }
+}

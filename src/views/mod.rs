@@ -1,0 +1,16 @@
+//! The parts of the screen. Each draws from `state` and calls its actions, and `shell` sets it in place.
+
+pub mod canvas;
+pub mod cases;
+pub mod catalog;
+pub mod chat;
+pub mod commands;
+pub mod inspector;
+pub mod knowledge;
+pub mod library;
+pub mod palette;
+pub mod planner;
+pub mod problems;
+pub mod run;
+pub mod secrets;
+pub mod text;

@@ -1,0 +1,151 @@
+//! A tool as its form holds it. Whatever the form has no field for is kept as it was.
+
+use planwire_engine::{Document, Edit, Path, Tool, http::as_text, schema::Schema};
+use serde_json::{Map, Value, json};
+
+use crate::form::types;
+
+/// A header, an argument or a result field.
+#[derive(Clone, Default, PartialEq)]
+pub struct Row {
+    pub name: String,
+    /// A header's value, or the label of a field's type.
+    pub value: String,
+    pub required: bool,
+    /// Whether the URL brought the row, and the user has not changed it since.
+    pub is_from_url: bool,
+    /// The field's schema and its label when the form opened. It is kept unless the type is changed.
+    original: Option<(String, Value)>,
+}
+
+impl Row {
+    pub fn new(value: &str) -> Self {
+        Self { value: value.to_owned(), required: true, ..Self::default() }
+    }
+
+    fn schema(&self) -> Value {
+        let kept = self.original.clone().filter(|(label, _)| *label == self.value).map(|(_, schema)| schema);
+        let chosen = || types().into_iter().find(|(label, _)| *label == self.value).map(|(_, schema)| schema);
+        kept.or_else(chosen).unwrap_or_else(|| json!({}))
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Draft {
+    json: Value,
+    pub name: String,
+    pub description: String,
+    pub method: String,
+    pub url: String,
+    pub headers: Vec<Row>,
+    pub inputs: Vec<Row>,
+    pub outputs: Vec<Row>,
+}
+
+fn field_rows(schema: Schema<'_>) -> Vec<Row> {
+    let required = schema.node["required"].as_array();
+    let row = |(name, node): (&String, &Value)| {
+        let label = schema.at(node).label();
+        let required = required.is_some_and(|names| names.iter().any(|listed| listed == name));
+        Row {
+            name: name.clone(),
+            value: label.clone(),
+            required,
+            is_from_url: false,
+            original: Some((label, node.clone())),
+        }
+    };
+    schema.node["properties"].as_object().into_iter().flatten().map(row).collect()
+}
+
+fn named(rows: &[Row]) -> impl Iterator<Item = (&str, &Row)> {
+    rows.iter().map(|row| (row.name.trim(), row)).filter(|(name, _)| !name.is_empty())
+}
+
+impl Draft {
+    pub fn new(document: &Document, json: Value) -> Self {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let header = |(name, value): (&String, &Value)| Row { name: name.clone(), ..Row::new(&as_text(value)) };
+        Self {
+            name: text(&json["name"]),
+            description: text(&json["description"]),
+            method: json["http"]["method"].as_str().unwrap_or("GET").to_ascii_uppercase(),
+            url: text(&json["http"]["url"]),
+            headers: json["http"]["headers"].as_object().into_iter().flatten().map(header).collect(),
+            inputs: field_rows(document.schema(json.get("input_schema"))),
+            outputs: field_rows(document.schema(json.get("output_schema"))),
+            json,
+        }
+    }
+
+    /// Whether the tool is bound by something other than `http`, so that it has no method or URL to edit.
+    pub fn has_other_binding(&self) -> bool {
+        let tool = Tool::new(self.json.as_object().cloned().unwrap_or_default());
+        tool.binding().is_some_and(|(key, _)| key != "http")
+    }
+
+    /// Gives each name between braces in the URL an argument, and drops those that an earlier URL gave.
+    pub fn declare_url_arguments(&mut self) {
+        let names = self.url.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        let names: Vec<&str> = names.filter(|name| !name.is_empty() && !name.starts_with("secret:")).collect();
+        self.inputs.retain(|row| !row.is_from_url || names.contains(&row.name.as_str()));
+        for name in names {
+            if named(&self.inputs).all(|(declared, _)| declared != name) {
+                self.inputs.push(Row { name: name.to_owned(), is_from_url: true, ..Row::new("text") });
+            }
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut json = self.json.clone();
+        let mut put = |path: Path, value: Option<Value>| match value {
+            Some(value) => path.set(&mut json, value),
+            None => drop(path.remove(&mut json)),
+        };
+        put(Path::key("name"), Some(self.name.trim().into()));
+        put(Path::key("description"), Some(self.description.trim().into()));
+        for (key, rows) in [("input_schema", &self.inputs), ("output_schema", &self.outputs)] {
+            let properties: Map<String, Value> =
+                named(rows).map(|(name, row)| (name.to_owned(), row.schema())).collect();
+            let required: Vec<&str> = named(rows).filter(|(_, row)| row.required).map(|(name, _)| name).collect();
+            if !properties.is_empty() || self.json[key].get("properties").is_some() {
+                put(Path::key(key).join("type"), Some(self.json[key].get("type").cloned().unwrap_or("object".into())));
+                put(Path::key(key).join("properties"), Some(properties.into()));
+                put(Path::key(key).join("required"), (!required.is_empty()).then(|| required.into()));
+            }
+        }
+        if !self.url.trim().is_empty() || self.json.get("http").is_some() {
+            let headers: Map<String, Value> =
+                named(&self.headers).map(|(name, row)| (name.to_owned(), row.value.trim().into())).collect();
+            put(Path::key("http").join("method"), Some(self.method.as_str().into()));
+            put(Path::key("http").join("url"), Some(self.url.trim().into()));
+            put(Path::key("http").join("headers"), (!headers.is_empty()).then(|| headers.into()));
+        }
+        json
+    }
+
+    /// The edit that saves the tool in place of the one called `old_name`, or what is wrong with it.
+    pub fn saving(&self, document: &Document, old_name: Option<&str>) -> Result<Edit, String> {
+        let name = self.name.trim();
+        if name.is_empty() {
+            return Err("Give the tool a name, such as `get_forecast`.".to_owned());
+        }
+        if old_name != Some(name) && document.declared_tool(name).is_some() {
+            return Err(format!("There is a tool `{name}` already. Choose another name."));
+        }
+        if old_name.is_none() && self.url.trim().is_empty() && !self.has_other_binding() {
+            return Err("Give the URL that the tool calls.".to_owned());
+        }
+        for rows in [&self.headers, &self.inputs, &self.outputs] {
+            let mut seen = std::collections::HashSet::new();
+            if let Some((repeated, _)) = named(rows).find(|(name, _)| !seen.insert(*name)) {
+                return Err(format!("`{repeated}` is listed twice."));
+            }
+        }
+        let mut edits = vec![Edit::PutTools { tools: vec![self.to_json()] }];
+        if let Some(old) = old_name {
+            edits.insert(0, Edit::RenameTool { name: old.to_owned(), to: name.to_owned() });
+        }
+        Ok(Edit::Batch { edits })
+    }
+}

@@ -1,0 +1,223 @@
+//! The form that adds an HTTP tool, or changes a tool.
+
+use std::sync::Arc;
+
+use leptos::{ev, html, prelude::*};
+use planwire_engine::{Edit, Path, Tool, http::Binding};
+use serde_json::{Value, json};
+
+use super::draft::{Draft, Row};
+use crate::{
+    browser::page_url,
+    form::{JsonEditor, JsonSwitch, types},
+    state::use_editor,
+    ui::{Callout, Dialog, Icon, IconButton, Prose, Tone, focus_last_row, icons},
+    views::run::{Inferred, TryTool},
+};
+
+const METHODS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
+
+#[component]
+pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
+    let editor = use_editor();
+    let old_name = StoredValue::new(tool.as_ref().map(|tool| tool.name().to_owned()));
+    // A trial has the one tool alone, without those that a body calls.
+    let (is_new, has_body) = (tool.is_none(), tool.as_ref().is_some_and(|tool| tool.has_body()));
+    let draft =
+        RwSignal::new(Draft::new(&editor.document_untracked(), tool.map_or(json!({}), |tool| tool.json().clone())));
+    let (problem, shows_json) = (RwSignal::new(None::<String>), RwSignal::new(false));
+
+    let save = move || {
+        draft.update(Draft::declare_url_arguments);
+        let edit = draft.read().saving(&editor.document_untracked(), old_name.read_value().as_deref())?;
+        draft.read().to_json().get("http").map(|http| Binding::new(http, page_url().as_ref())).transpose()?;
+        editor.try_apply(edit, None).map_err(|refusal| refusal.to_string())
+    };
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        match untrack(save) {
+            Ok(()) => on_close.run(()),
+            Err(reason) => problem.set(Some(reason)),
+        }
+    };
+    let remove = move |_| {
+        editor.apply(Edit::RemoveTool { name: old_name.get_value().unwrap_or_default() });
+        on_close.run(());
+    };
+    let as_json = move || {
+        let written = RwSignal::new(Some(draft.read_untracked().to_json()));
+        let on_input = move |json: Option<Value>| {
+            draft.set(Draft::new(&editor.document_untracked(), json.clone().unwrap_or_default()));
+            written.set(json);
+        };
+        view! { <JsonEditor label="Tool" value=written on_input /> }
+    };
+    // The schema that a trial inferred. A later trial may improve on it, unless the user has changed it since.
+    let (is_trying, inferred) = (RwSignal::new(false), RwSignal::new(None::<Value>));
+    let trial = move || {
+        draft.update(Draft::declare_url_arguments);
+        let (document, mut tool) = (editor.document_untracked(), draft.read_untracked().to_json());
+        if inferred.read_untracked().as_ref() == Some(&tool["output_schema"]) {
+            Path::key("output_schema").remove(&mut tool);
+        }
+        let definitions = document.shared_field("definitions").cloned();
+        let on_inferred = move |schema: Value| {
+            let mut tool = draft.read_untracked().to_json();
+            Path::key("output_schema").set(&mut tool, schema.clone());
+            draft.set(Draft::new(&document, tool));
+            inferred.set(Some(schema));
+        };
+        view! {
+            <TryTool tool definitions on_inferred />
+            {move || inferred.read().as_ref().map(|schema| view! { <Inferred schema=schema.clone() /> })}
+        }
+    };
+    view! {
+        <Dialog title=if is_new { "Add an HTTP tool" } else { "Edit the tool" } on_close class:tool-form=true>
+            {move || is_trying.get().then(|| untrack(trial))}
+            <form class="stack" class:try-actions=is_trying on:submit=on_submit>
+                <Show when=move || !is_trying.get()>
+                    <Show when=move || !shows_json.get() fallback=as_json>
+                        <Fields draft />
+                    </Show>
+                </Show>
+                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                <div class="dialog-actions">
+                    <Show when=move || !is_trying.get()>
+                        <JsonSwitch name="the tool" is_on=shows_json />
+                    </Show>
+                    <button type="button" class="button" hidden=has_body on:click=move |_| is_trying.update(|is_on| *is_on = !*is_on)>
+                        {move || if is_trying.get() { "Back to the form" } else { "Try" }}
+                    </button>
+                    <span class="grow" />
+                    {move || (!is_new && !is_trying.get()).then(|| view! { <button type="button" class="button danger" on:click=remove>"Remove"</button> })}
+                    <button type="submit" class="button primary">{if is_new { "Add tool" } else { "Save" }}</button>
+                </div>
+            </form>
+        </Dialog>
+    }
+}
+
+#[component]
+fn Fields(draft: RwSignal<Draft>) -> impl IntoView {
+    let text = move |label: &'static str, placeholder: &'static str, field: fn(&mut Draft) -> &mut String| {
+        view! {
+            <label class="field grow">
+                <span class="field-label">{label}</span>
+                <input
+                    placeholder=placeholder
+                    spellcheck="false"
+                    prop:value=field(&mut draft.get_untracked()).clone()
+                    on:input=move |event| {
+                        let mut draft = draft.write();
+                        *field(&mut draft) = event_target_value(&event);
+                        draft.declare_url_arguments();
+                    }
+                />
+            </label>
+        }
+    };
+    let is_http = !draft.read_untracked().has_other_binding();
+    view! {
+        <div class="stack">
+            {text("Name", "get_forecast", |draft| &mut draft.name)}
+            {text("Description", "What it does. The planner reads this.", |draft| &mut draft.description)}
+            <Show when=move || is_http>
+                <div class="row">
+                    <label class="field">
+                        <span class="field-label">"Method"</span>
+                        <select on:change=move |event| draft.write().method = event_target_value(&event)>
+                            {options(METHODS.to_vec(), draft.read_untracked().method.clone())}
+                        </select>
+                    </label>
+                    {text("URL", "https://api.example.com/forecast/{city}", |draft| &mut draft.url)}
+                </div>
+                <Rows draft noun="Header" hint="For a key, write {secret:NAME}. Its value is asked for at the run, and never shared." rows=|draft| &mut draft.headers />
+            </Show>
+            <Rows draft noun="Argument" hint="Those not in the URL go in the query, or for a write in a JSON body." rows=|draft| &mut draft.inputs />
+            <Rows draft noun="Result field" hint="Fields of the JSON reply, which become ports." rows=|draft| &mut draft.outputs />
+        </div>
+    }
+}
+
+fn options(offered: Vec<&str>, current: String) -> impl IntoView + use<> {
+    let mut labels: indexmap::IndexSet<String> = offered.into_iter().map(str::to_owned).collect();
+    labels.insert(current.clone());
+    labels
+        .into_iter()
+        .map(|label| view! { <option prop:selected=label == current>{label.clone()}</option> })
+        .collect_view()
+}
+
+#[component]
+fn Rows(
+    draft: RwSignal<Draft>,
+    noun: &'static str,
+    hint: &'static str,
+    rows: fn(&mut Draft) -> &mut Vec<Row>,
+) -> impl IntoView {
+    let is_header = noun == "Header";
+    let shown = Memo::new(move |_| std::mem::take(rows(&mut draft.get())));
+    let list = NodeRef::<html::Div>::new();
+    let row_view = move |index: usize| {
+        let row = Memo::new(move |_| shown.read().get(index).cloned().unwrap_or_default());
+        let change = move |change: &dyn Fn(&mut Row)| {
+            if let Some(row) = rows(&mut draft.write()).get_mut(index) {
+                row.is_from_url = false;
+                change(row);
+            }
+        };
+        let set_value = move |event: ev::Event| change(&|row| row.value = event_target_value(&event));
+        let value = if is_header {
+            view! { <input class="grow" aria-label="Header value" placeholder="Value" prop:value=move || row.get().value on:input=set_value /> }.into_any()
+        } else {
+            view! {
+                <select class="grow" aria-label=format!("{noun} type") on:change=set_value>
+                    {move || options(types().map(|(label, _)| label).to_vec(), row.get().value)}
+                </select>
+                <label class="row">
+                    <input
+                        type="checkbox"
+                        prop:checked=move || row.read().required
+                        on:change=move |event| change(&|row| row.required = event_target_checked(&event))
+                    />
+                    "Required"
+                </label>
+            }
+            .into_any()
+        };
+        view! {
+            <div class="row">
+                <input
+                    class="grow"
+                    aria-label=format!("{noun} name")
+                    placeholder="Name"
+                    spellcheck="false"
+                    prop:value=move || row.get().name
+                    on:input=move |event| change(&|row| row.name = event_target_value(&event))
+                />
+                {value}
+                <IconButton icon=icons::LuX label=format!("Remove this {}", noun.to_lowercase()) on_click=move |_| _ = rows(&mut draft.write()).remove(index) />
+            </div>
+        }
+    };
+    let add = move |_| {
+        rows(&mut draft.write()).push(Row::new(if is_header { "" } else { "text" }));
+        focus_last_row(list);
+    };
+    view! {
+        <div class="field">
+            <div class="row">
+                <span class="field-label grow">{noun}"s"</span>
+                <button type="button" class="button small quiet" aria-label=format!("Add {}", noun.to_lowercase()) on:click=add>
+                    <Icon icon=icons::LuPlus />
+                    "Add"
+                </button>
+            </div>
+            <div node_ref=list class="field">
+                <For each=move || 0..shown.read().len() key=|index| *index children=row_view />
+            </div>
+            <p class="hint">{hint}</p>
+        </div>
+    }
+}

@@ -1,0 +1,67 @@
+//! The dialog that lists a workflow's past runs.
+
+use leptos::{prelude::*, task::spawn_local};
+
+use crate::{
+    state::{runs::read_past_run, use_editor, use_runs},
+    storage::{
+        StorageError,
+        history::{self, MOST_PER_WORKFLOW, PastRun},
+    },
+    ui::{Dialog, Empty, Tone, callout, headline_view, icons, local_time},
+};
+
+#[component]
+pub fn HistoryDialog() -> impl IntoView {
+    let (runs, id) = (use_runs(), StoredValue::new(use_editor().workflow_id.get_untracked()));
+    let (listed, problem) = (RwSignal::new(None::<Vec<PastRun>>), RwSignal::new(None));
+    let fail = move |StorageError(cause)| _ = problem.try_set(Some(cause));
+    let load = move |clears: bool| {
+        let id = id.get_value();
+        spawn_local(async move {
+            if clears && history::clear(&id).await.map_err(fail).is_ok() {
+                runs.show_past(None);
+            }
+            _ = history::list(&id).await.map(|found| listed.try_set(Some(found))).map_err(fail);
+        });
+    };
+    load(false);
+    let row = move |run: PastRun| {
+        let (words, when) = (headline_view(run.state, run.headline.clone()), local_time(run.started_ms));
+        let open = move |_| {
+            let run = run.clone();
+            spawn_local(async move {
+                if read_past_run(&run.workflow_id, run.started_ms)
+                    .await
+                    .map(|trace| runs.show_past(Some(trace)))
+                    .map_err(fail)
+                    .is_ok()
+                {
+                    runs.shows_history.set(false);
+                }
+            });
+        };
+        view! {
+            <li><button type="button" class="run-row past-run" on:click=open>{words}<span class="muted small">{when}</span></button></li>
+        }
+    };
+    let content = move || {
+        let found = listed.get()?;
+        Some(match found.is_empty() {
+            true => view! { <Empty icon=icons::LuHistory title="No past runs">"Each run of this workflow is kept here once it ends."</Empty> }.into_any(),
+            false => view! {
+                <ul class="past-runs" aria-label="Past runs">{found.into_iter().map(row).collect_view()}</ul>
+                <div class="row">
+                    <p class="hint grow">{format!("This browser keeps the last {MOST_PER_WORKFLOW} runs, and gives them up when it is short of room.")}</p>
+                    <button type="button" class="button danger" on:click=move |_| load(true)>"Clear history"</button>
+                </div>
+            }.into_any(),
+        })
+    };
+    view! {
+        <Dialog title="Run history" wide=true on_close=move |()| runs.shows_history.set(false)>
+            {move || problem.get().map(|text| callout(Tone::Danger, text))}
+            {content}
+        </Dialog>
+    }
+}

@@ -1,0 +1,99 @@
+//! What lies within a step: its items, and the steps of a body. Each unfolds in turn, and only what is unfolded is drawn.
+
+mod transcript;
+
+use std::sync::Arc;
+
+use leptos::{ev, prelude::*};
+use planwire_engine::debug::StepRecord;
+
+use self::transcript::transcript;
+use super::call::CallDetails;
+use crate::{
+    state::trace::{badge, is_conversation},
+    ui::{ShowMore, StateTag},
+};
+
+const ROWS_PER_PAGE: usize = 50;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Child {
+    Item(usize),
+    Step(String),
+}
+
+fn went_wrong(call: &StepRecord) -> bool {
+    call.has_failed() || call.has_failure_within
+}
+
+pub type Call = Memo<Option<Arc<StepRecord>>>;
+
+/// `path` is that of `parent` in its run.
+pub fn within(parent: Call, path: Signal<String>) -> AnyView {
+    let converses = Memo::new(move |_| parent.get().is_some_and(|step| is_conversation(&step)));
+    (move || if converses.get() { transcript(parent, path) } else { rows(parent, path) }).into_any()
+}
+
+fn rows(parent: Call, path: Signal<String>) -> AnyView {
+    let (shown, wants_failed) = (RwSignal::new(ROWS_PER_PAGE), RwSignal::new(false));
+    let has_failures = Memo::new(move |_| {
+        parent.get().is_some_and(|step| step.items.failed > 0 || (step.has_failure_within && step.items.ended > 0))
+    });
+    let listed = Memo::new(move |_| {
+        let (Some(step), only_failed) = (parent.get(), wants_failed.get() && has_failures.get()) else {
+            return (Vec::new(), 0);
+        };
+        let items = step.calls.iter().filter(|(_, item)| !only_failed || went_wrong(item));
+        let count = if only_failed { items.clone().count() } else { step.calls.len() } + step.inside.0.len();
+        let children = items.map(|(item, _)| Child::Item(*item)).chain(step.inside.0.keys().cloned().map(Child::Step));
+        (children.take(shown.get()).collect(), count)
+    });
+    let count = Memo::new(move |_| listed.read().1);
+    let row = move |child: Child| {
+        let is_loop = parent.get_untracked().is_some_and(|step| step.items.total.is_some());
+        let name = match &child {
+            Child::Item(item) => format!("{} {} ", if is_loop { "Item" } else { "Call" }, item + 1),
+            Child::Step(id) => format!("{id} "),
+        };
+        let own_part = match &child {
+            Child::Item(item) => format!(" #{}", item + 1),
+            Child::Step(id) => format!("/{id}"),
+        };
+        let call = Memo::new(move |_| {
+            let step = parent.get()?;
+            match &child {
+                Child::Item(item) => step.calls.get(item).cloned(),
+                Child::Step(id) => step.inside.0.get(id).cloned(),
+            }
+        });
+        folded_call(call, Signal::derive(move || format!("{}{own_part}", path.read())), name, true)
+    };
+    view! {
+        <Show when=move || has_failures.get()>
+            <label class="row small">
+                <input type="checkbox" prop:checked=wants_failed on:change=move |event| wants_failed.set(event_target_checked(&event)) />
+                "Only those that failed"
+            </label>
+        </Show>
+        <Show when=move || { count.get() > 0 }>
+            <div>
+                <For each=move || listed.read().0.clone() key=Child::clone children=row />
+                {move || view! { <ShowMore shown count=count.get() step=ROWS_PER_PAGE /> }}
+            </div>
+        </Show>
+    }
+    .into_any()
+}
+
+pub fn folded_call(call: Call, path: Signal<String>, name: String, shows_state: bool) -> AnyView {
+    let is_open = RwSignal::new(false);
+    let on_toggle = move |event: ev::Event| {
+        let now = event_target::<web_sys::Element>(&event).has_attribute("open");
+        is_open.maybe_update(|is_open| std::mem::replace(is_open, now) != now);
+    };
+    let own = move || call.get().map(|step| view! { <CallDetails step has_run_ended=false /> });
+    let details = move || is_open.get().then(|| view! { <div class="stack">{own}{within(call, path)}</div> });
+    let state = move || call.get().filter(|_| shows_state).map(|call| view! { <StateTag badge=badge(&call, false) /> });
+    view! { <details class="run-fold" on:toggle=on_toggle><summary>{name}{state}</summary>{details}</details> }
+        .into_any()
+}

@@ -1,0 +1,104 @@
+//! Pinning a step's output in the inspector: from its last result, or typed.
+
+use std::sync::Arc;
+
+use leptos::{ev, prelude::*};
+use planwire_engine::{
+    debug::{can_pin, misfit, pin_edit, pin_of},
+    run::StepState,
+};
+use serde_json::Value;
+
+use crate::{
+    form::{JsonEditor, blank, check_fields},
+    state::{use_editor, use_runs},
+    ui::{Dialog, JsonTree, Tone, callout, icons, small_button},
+};
+
+#[component]
+pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
+    let (editor, runs, is_typing) = (use_editor(), use_runs(), RwSignal::new(false));
+    // `None` for a step that cannot have one.
+    let pin = Memo::new(move |_| {
+        let document = editor.content.read();
+        let own = document.step(&step.read()).filter(|own| can_pin(&document, own))?;
+        let fault = |pin| misfit(&document, &step.read(), pin);
+        Some(pin_of(&document, own).map(|pin| (Arc::new(pin.clone()), fault(pin))))
+    });
+    let output = move || match runs.seen(&step.read())?.step.state.clone() {
+        StepState::Done(output) => Some(output.value),
+        _ => None,
+    };
+    let set = move |value: Option<&Value>| {
+        let edit = pin_edit(&step.read_untracked(), value)?;
+        editor.try_apply(edit, None).map_err(|refusal| refusal.to_string())
+    };
+    let set_or_tell =
+        move |value: Option<&Value>| _ = set(value).map_err(|text| editor.notices.show(Tone::Warning, text));
+    let content = move || {
+        let (pin, type_one) = (pin.get()?, move || is_typing.set(true));
+        let (hint, buttons) = match pin {
+            Some(_) => (
+                "Runs in this page use it and do not call the step. It is saved and shared with the workflow.",
+                [
+                    small_button(icons::LuPencil, "Edit the pin", false.into(), type_one),
+                    small_button(icons::LuPinOff, "Unpin", false.into(), move || set_or_tell(None)),
+                ],
+            ),
+            None => (
+                "Pin an output to work on the later steps without calling this one.",
+                [
+                    small_button(
+                        icons::LuPin,
+                        "Pin the last output",
+                        Signal::derive(move || output().is_none()),
+                        move || {
+                            set_or_tell(untrack(output).as_deref());
+                        },
+                    ),
+                    small_button(icons::LuPencil, "Type an output", false.into(), type_one),
+                ],
+            ),
+        };
+        let (value, fault) = pin.unzip();
+        Some(view! {
+            <section class="inspector-section" aria-label="Pinned output">
+                <h2 class="section-title">"Pinned output"</h2>
+                <p class="hint">{hint}</p>
+                {fault.flatten().map(|text| callout(Tone::Warning, text))}
+                {value.map(|value| view! { <JsonTree value /> })}
+                <div class="step-buttons">{buttons}</div>
+            </section>
+        })
+    };
+    let dialog = move || {
+        let (document, key) = (editor.content.get_untracked(), step.get_untracked());
+        let start = pin.get_untracked().flatten().map(|(pin, _)| pin).or_else(|| untrack(output));
+        let start = start.as_deref().cloned().or_else(|| document.output_schema_of(&key).map(blank));
+        let (typed, problem, title) = (RwSignal::new(start), RwSignal::new(None), format!("Pin the output of {key}"));
+        let on_submit = move |event: ev::SubmitEvent| {
+            event.prevent_default();
+            let pinned = check_fields(&event).and_then(|()| {
+                let value = typed.get_untracked().ok_or("Type the output as JSON.")?;
+                misfit(&document, &key, &value).map_or_else(|| set(Some(&value)), Err)
+            });
+            match pinned {
+                Ok(()) => is_typing.set(false),
+                Err(text) => problem.set(Some(text)),
+            }
+        };
+        view! {
+            <Dialog title on_close=move |()| is_typing.set(false)>
+                <form class="stack" on:submit=on_submit>
+                    <div><JsonEditor label="Output" value=typed on_input=move |value| typed.set(value) /></div>
+                    {move || problem.get().map(|text| callout(Tone::Danger, text))}
+                    <div class="dialog-actions">
+                        <button type="button" class="button" on:click=move |_| is_typing.set(false)>"Cancel"</button>
+                        <button type="submit" class="button primary">"Pin"</button>
+                    </div>
+                </form>
+            </Dialog>
+        }
+    };
+    view! { {content} {move || is_typing.get().then(dialog)} }
+}

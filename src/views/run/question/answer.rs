@@ -1,0 +1,113 @@
+//! The forms of the steps that ask: a typed answer for `ask`, and a file for `read_file`.
+
+use std::sync::Arc;
+
+use leptos::{ev, prelude::*, task::spawn_local};
+use planwire_engine::{
+    limits::MAX_BYTES,
+    load::decode,
+    run::{Decision, Question},
+};
+use serde_json::{Value, json};
+use web_sys::{File, HtmlInputElement};
+
+use super::{call_name, deciding, taking_focus};
+use crate::{
+    browser::{files_of, read_file},
+    form::{Change, FormSchema, ValueForm, check_fields, submit_once},
+    state::use_runs,
+    ui::{Callout, Prose, Tone},
+};
+
+/// A form shows an object's fields, so the answer is the one field of such an object.
+const FIELD: &str = "answer";
+
+/// The frame that both forms share. `on_submit` gives the reason when it has no answer to send.
+fn frame(
+    question: Arc<Question>,
+    problem: RwSignal<Option<String>>,
+    fields: AnyView,
+    on_submit: Option<Callback<(), Result<(), String>>>,
+) -> AnyView {
+    let runs = use_runs();
+    let name = call_name(runs, &question.call);
+    let title = question.args["question"].as_str().unwrap_or("Choose a file").to_owned();
+    let submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        if let Err(reason) = check_fields(&event).and_then(|()| on_submit.map_or(Ok(()), |send| send.run(()))) {
+            problem.set(Some(reason));
+        }
+    };
+    let decline = deciding(runs, StoredValue::new(question), Decision::Reject);
+    view! {
+        <form node_ref=taking_focus() class="run-question stack" tabindex="-1" aria-label=name.clone() on:submit=submit>
+            <div class="row result-head">
+                <div class="grow"><h3>{title}</h3><p class="hint">"Asked by "{name.clone()}</p></div>
+                <button type="button" class="button small danger" on:click=decline>"Fail the step"</button>
+                <button type="submit" class="button small primary" hidden=on_submit.is_none() on:click=submit_once>"Answer"</button>
+            </div>
+            {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+            {fields}
+        </form>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn AnswerForm(question: Arc<Question>) -> impl IntoView {
+    let runs = use_runs();
+    let wanted = question.args.get("schema").cloned().unwrap_or_else(|| json!({"type": "string"}));
+    // `$defs` goes along, so that a `$ref` from the root still finds it.
+    let root = json!({"$defs": wanted["$defs"], "properties": {FIELD: wanted}, "required": [FIELD]});
+    let document = untrack(|| runs.with_record(|record| record.document.clone())).unwrap_or_default();
+    let schema = FormSchema::new(&document, Some(&root));
+    // An answer that was refused comes back to be corrected.
+    let sent = runs.sent_answers;
+    let offered = question.args.get("default").filter(|default| !default.is_null());
+    let start = question
+        .problem
+        .as_ref()
+        .and_then(|_| sent.write_value().remove(&question.call.to_string()))
+        .or(offered.cloned());
+    let value = RwSignal::new(Value::from_iter(start.map(|start| (FIELD, start))));
+    let on_change = move |change: Change| value.update(|value| change.apply(value));
+    let (problem, asked) = (RwSignal::new(question.problem.clone()), question.clone());
+    let send = Callback::new(move |()| {
+        let answer = value.read_untracked().get(FIELD).cloned().ok_or("Give an answer first.")?;
+        sent.write_value().insert(asked.call.to_string(), answer.clone());
+        runs.answer(&asked, Decision::Edit(answer));
+        Ok(())
+    });
+    frame(question, problem, view! { <ValueForm schema value on_change /> }.into_any(), Some(send))
+}
+
+#[component]
+pub fn FileForm(question: Arc<Question>) -> impl IntoView {
+    let (runs, problem, asked) = (use_runs(), RwSignal::new(question.problem.clone()), question.clone());
+    let pick = move |event| {
+        let input = event_target::<HtmlInputElement>(&event);
+        let Some(file) = files_of(input.files()).pop() else { return };
+        // So that the same file can be picked again once it is mended.
+        input.set_value("");
+        let asked = asked.clone();
+        spawn_local(async move {
+            match text_of(&file).await {
+                Ok(text) => runs.answer(&asked, Decision::Edit(json!({"name": file.name(), "text": text}))),
+                Err(cause) => _ = problem.try_set(Some(format!("Could not read “{}”. {cause}", file.name()))),
+            }
+        });
+    };
+    let fields = view! {
+        <label class="field">
+            <span class="field-label">"File"</span>
+            <input type="file" on:change=pick />
+        </label>
+        <p class="hint">"A text file, such as CSV or JSON, of up to 32 MB."</p>
+    };
+    frame(question, problem, fields.into_any(), None)
+}
+
+async fn text_of(file: &File) -> Result<String, String> {
+    let bytes = read_file(file, MAX_BYTES).await.map_err(|_| "Is it a folder?")?;
+    decode(&bytes).map(String::from).map_err(|refusal| refusal.to_string())
+}

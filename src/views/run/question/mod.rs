@@ -1,0 +1,162 @@
+//! A call that waits for the user: one to approve, a write whose outcome an earlier run never learnt, or a step that asks.
+
+mod answer;
+
+use std::sync::Arc;
+
+use leptos::{ev, html, prelude::*};
+use planwire_engine::run::{CallId, Decision, Question, QuestionKind};
+
+use self::answer::{AnswerForm, FileForm};
+use super::call::request_view;
+use crate::{
+    form::{Change, FormSchema, ValueForm, check_fields, submit_once},
+    state::{
+        Runs,
+        trace::{Record, is_conversation, request_for},
+        use_runs,
+    },
+    ui::{Callout, Icon, JsonTree, Prose, Tone, icons},
+};
+
+/// The oldest open question. The others follow one by one.
+#[component]
+pub fn NextQuestion() -> impl IntoView {
+    let runs = use_runs();
+    let next = Memo::new_with_compare(
+        move |_| runs.next_question(),
+        |old, new| old.map(|old| old.as_ref().map(Arc::as_ptr)) != new.map(|new| new.as_ref().map(Arc::as_ptr)),
+    );
+    // Rebuilt in place, a form would keep the focus on Approve, and a held key would approve the next call unseen.
+    let key = |question: &Arc<Question>| Arc::as_ptr(question) as usize;
+    let form = |question: Arc<Question>| match question.kind {
+        QuestionKind::Answer => view! { <AnswerForm question /> }.into_any(),
+        QuestionKind::File => view! { <FileForm question /> }.into_any(),
+        QuestionKind::Approval | QuestionKind::OutcomeUnknown => view! { <QuestionForm question /> }.into_any(),
+    };
+    view! { <For each=move || next.get() key children=form /> }
+}
+
+/// Where a call is, in words: `each #2/send` is "each, item 2 of 3 › send".
+fn call_name(runs: Runs, call: &CallId) -> String {
+    let total = |id: &str| untrack(|| runs.with_record(|record| record.step(id)?.items.total)).flatten();
+    let path = call.to_string();
+    let level = |(depth, level): (usize, &str)| match level.split_once(" #") {
+        Some((id, number)) => match total(id).filter(|_| depth == 0) {
+            Some(total) => format!("{id}, item {number} of {total}"),
+            None => format!("{id}, call {number}"),
+        },
+        None => level.to_owned(),
+    };
+    Vec::from_iter(path.split('/').enumerate().map(level)).join(" › ")
+}
+
+/// Who wants the call, if a model has asked for it.
+fn asking_agent(runs: Runs, call: &CallId) -> Option<String> {
+    let (around, id) = call.step.rsplit_once('/')?;
+    let agent = |record: &Record| {
+        let step = record.step(around).filter(|step| is_conversation(step))?;
+        Some(request_for(step, id)?.0["agent"].as_str()?.to_owned())
+    };
+    untrack(|| runs.with_record(agent))?
+}
+
+/// The answer before this one took the focus away with its form.
+fn taking_focus() -> NodeRef<html::Form> {
+    let form = NodeRef::<html::Form>::new();
+    form.on_load(|form| {
+        request_animation_frame(move || {
+            if document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
+                _ = form.focus();
+            }
+        });
+    });
+    form
+}
+
+/// The second click of a double click would answer the next question unseen.
+fn deciding(runs: Runs, question: StoredValue<Arc<Question>>, decision: Decision) -> impl Fn(ev::MouseEvent) {
+    move |event| {
+        if event.detail() <= 1 {
+            runs.answer(&question.get_value(), decision.clone());
+        }
+    }
+}
+
+#[component]
+fn QuestionForm(question: Arc<Question>) -> impl IntoView {
+    let runs = use_runs();
+    let Question { call, kind, args, request, problem, .. } = Question::clone(&question);
+    let (schema, element) = untrack(|| {
+        runs.with_record(|record| {
+            let schema = record.document.tool(&question.tool).and_then(|tool| tool.input_schema());
+            (Some(FormSchema::new(&record.document, schema)), record.element(&call).cloned())
+        })
+    })
+    .unwrap_or_default();
+    let name = call_name(runs, &call);
+    let (agent, tool) = (asking_agent(runs, &call), question.tool.clone());
+    let is_approval = kind == QuestionKind::Approval;
+    let (is_editing, problem) = (RwSignal::new(problem.is_some()), RwSignal::new(problem));
+    let (edited, question) = (RwSignal::new(args.clone()), StoredValue::new(question));
+
+    let answer = move |decision| runs.answer(&question.get_value(), decision);
+    let on_click = move |decision| deciding(runs, question, decision);
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        match check_fields(&event) {
+            Ok(()) if is_editing.get_untracked() => answer(Decision::Edit(edited.get_untracked())),
+            Ok(()) => answer(Decision::Approve),
+            Err(message) => problem.set(Some(message)),
+        }
+    };
+    let call_view = move || match (schema.clone().filter(|_| is_editing.get()), request.clone()) {
+        (Some(schema), _) => {
+            let on_change = move |change: Change| edited.update(|args| change.apply(args));
+            view! { <div><ValueForm title="Arguments" schema value=edited on_change /></div> }.into_any()
+        }
+        (None, Some(request)) => request_view(request).into_any(),
+        (None, None) => view! { <div><JsonTree value=Arc::new(args.clone()) /></div> }.into_any(),
+    };
+    let form = taking_focus();
+    let (title, yes, no) = match (is_approval, agent) {
+        (true, Some(agent)) => (format!("Let the agent {agent} call {tool}?"), "Approve", "Reject"),
+        (true, None) => (format!("Approve {name}?"), "Approve", "Reject"),
+        (false, Some(agent)) => {
+            (format!("Did the call of {tool} by the agent {agent} take effect?"), "Send it again", "Fail the call")
+        }
+        (false, None) => (format!("Did {name} take effect?"), "Send it again", "Fail the step"),
+    };
+    view! {
+        <form node_ref=form class="run-question stack" tabindex="-1" aria-label=name on:submit=on_submit>
+            <div class="row result-head">
+                <h3 class="grow">{title}</h3>
+                <button type="button" class="button small danger" on:click=on_click(Decision::Reject)>{no}</button>
+                <Show when=move || !is_editing.get()>
+                    <button type="button" class="button small" on:click=move |_| is_editing.set(true)>
+                        <Icon icon=icons::LuPencil />"Edit"
+                    </button>
+                </Show>
+                {(!is_approval).then(|| view! {
+                    <button type="button" class="button small" on:click=on_click(Decision::TakeAsDone)>"Take it as done"</button>
+                })}
+                <button type="submit" class="button small" class:primary=is_approval on:click=submit_once>{yes}</button>
+            </div>
+            {(!is_approval).then(|| view! {
+                <Callout tone=Tone::Warning>
+                    <Prose text="This write was under way when the run was cut short. Check the other side first: sending it again may do it twice. Taken as done, its output is `null`." />
+                </Callout>
+            })}
+            {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+            <div class="step-call-halves">
+                {call_view}
+                {element.map(|element| view! {
+                    <section class="step-call-half" aria-label="Item">
+                        <h4 class="section-title">"Item"</h4>
+                        <JsonTree value=Arc::new(element) />
+                    </section>
+                })}
+            </div>
+        </form>
+    }
+}

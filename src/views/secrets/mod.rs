@@ -1,0 +1,9 @@
+//! The fields that ask for the values of `{secret:NAME}`, and the dialog that lists them.
+
+mod dialog;
+mod fields;
+
+pub use self::{
+    dialog::SecretsDialog,
+    fields::{SecretAnswers, SecretFields},
+};
