@@ -20,7 +20,7 @@ pub use self::{
     json::JsonEditor,
     picker::{Choice, Picker},
     spec::{blank, parse_number, plain, types},
-    submit::{check_fields, submit_once},
+    submit::{SubmitError, check_fields, submit_once, submitting},
 };
 use crate::ui::{IconButton, icons};
 

@@ -27,19 +27,13 @@ pub struct Notices {
 }
 
 impl Notices {
-    pub fn show(self, tone: Tone, text: impl Into<String>) {
-        self.push(tone, text.into(), None);
+    pub fn show(self, tone: Tone, text: impl ToString) {
+        self.push(tone, text.to_string(), None);
     }
 
     /// A notice with a button.
-    pub fn offer(
-        self,
-        tone: Tone,
-        text: impl Into<String>,
-        label: &'static str,
-        act: impl Fn() + Send + Sync + 'static,
-    ) {
-        self.push(tone, text.into(), Some((label, Arc::new(act))));
+    pub fn offer(self, tone: Tone, text: impl ToString, label: &'static str, act: impl Fn() + Send + Sync + 'static) {
+        self.push(tone, text.to_string(), Some((label, Arc::new(act))));
     }
 
     fn push(self, tone: Tone, text: String, action: Option<Action>) {

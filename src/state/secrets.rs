@@ -59,6 +59,16 @@ pub fn instruction_for(instructions: &Instructions, secret: &SecretName) -> Opti
     instructions.iter().find(|(own, _)| own == secret).map(|(_, text)| text.clone())
 }
 
+/// Why a secret was not kept. It says what to change.
+#[derive(Debug, thiserror::Error)]
+pub enum SecretError {
+    /// The engine's reason against its name, origin or value.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("The browser's storage is full or blocked. Keep the secret for this tab only.")]
+    NoRoom,
+}
+
 struct Held {
     value: String,
     keep: Keep,
@@ -113,14 +123,12 @@ impl SecretStore {
         self.held.read().iter().map(|(secret, held)| (secret.clone(), held.keep)).collect()
     }
 
-    /// Adds or replaces the value of `name` for the origin of `address`. The error says what to change.
-    pub fn set(self, name: &str, address: &str, value: &str, keep: Keep) -> Result<(), String> {
-        let secret = Secrets::default().insert(name, address, value)?;
+    /// Adds or replaces the value of `name` for the origin of `address`.
+    pub fn set(self, name: &str, address: &str, value: &str, keep: Keep) -> Result<(), SecretError> {
+        let secret = Secrets::default().insert(name, address, value).map_err(SecretError::Invalid)?;
         let is_stored = keep.storage().is_some_and(|storage| storage.set_item(&key(&secret), value).is_ok());
         match keep {
-            Keep::Device if !is_stored => {
-                return Err("The browser's storage is full or blocked. Keep the secret for this tab only.".to_owned());
-            }
+            Keep::Device if !is_stored => return Err(SecretError::NoRoom),
             Keep::Device => Keep::Tab.erase(&secret),
             // Without storage it still lasts until the page is left.
             Keep::Tab => Keep::Device.erase(&secret),

@@ -5,7 +5,8 @@ use planwire_engine::Document;
 use wasm_bindgen::JsValue;
 
 use super::{
-    database::{CATALOG, StorageError, begin, commit, get, parse, put_text, with_room},
+    database::{CATALOG, begin, commit, get, parse, put_text, with_room},
+    error::StorageError,
     persistence,
 };
 

@@ -2,9 +2,10 @@
 
 use futures::{channel::oneshot, future::LocalBoxFuture};
 use idb::{DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode};
-use planwire_engine::load::LoadError;
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsValue;
+
+use super::error::StorageError;
 
 pub(super) const RECORDS: &str = "records";
 pub(super) const DOCUMENTS: &str = "documents";
@@ -19,27 +20,6 @@ const STORES: [&str; 9] = [RECORDS, DOCUMENTS, VERSIONS, CATALOG, JOURNALS, HIST
 /// Layout 1 had no store of versions, layout 2 no catalog, layout 3 no journals, layout 4 no history or state,
 /// and layout 5 no sessions or knowledge.
 const LAYOUT: u32 = 6;
-
-/// The cause, as a sentence.
-pub struct StorageError(pub String);
-
-impl From<idb::Error> for StorageError {
-    fn from(error: idb::Error) -> Self {
-        Self(match &error {
-            idb::Error::DomException(cause) if cause.name() == "VersionError" => {
-                "This browser's library is from a newer Planwire, and is left as it is. Reload to get that version."
-                    .to_owned()
-            }
-            _ => format!("The browser's storage is full or switched off (`{error}`)."),
-        })
-    }
-}
-
-impl From<LoadError> for StorageError {
-    fn from(error: LoadError) -> Self {
-        Self(error.to_string())
-    }
-}
 
 /// Carries out a write. If it fails while past runs take up room, they go, and it is tried once more.
 pub(super) async fn with_room<T>(write: impl AsyncFn() -> Result<T, StorageError>) -> Result<T, StorageError> {
@@ -64,15 +44,11 @@ async fn evict() -> Result<bool, StorageError> {
 pub(super) async fn apart(write: LocalBoxFuture<'static, Result<(), StorageError>>) -> Result<(), StorageError> {
     let (sender, written) = oneshot::channel();
     wasm_bindgen_futures::spawn_local(async move { _ = sender.send(write.await) });
-    written.await.unwrap_or_else(|_| Err(StorageError("The write was cut short.".to_owned())))
+    written.await.unwrap_or(Err(StorageError::CutShort))
 }
 
 pub(super) async fn commit(transaction: Transaction) -> Result<(), StorageError> {
-    if transaction.await?.is_committed() {
-        Ok(())
-    } else {
-        Err(StorageError("The browser's storage is full.".to_owned()))
-    }
+    if transaction.await?.is_committed() { Ok(()) } else { Err(StorageError::Full) }
 }
 
 pub(super) async fn get_text(store: &ObjectStore, key: &str) -> Result<Option<String>, idb::Error> {

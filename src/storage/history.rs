@@ -4,7 +4,10 @@ use idb::{ObjectStore, Transaction, TransactionMode};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 
-use super::database::{HISTORY, StorageError, begin_on, commit, get, get_text, put, put_text, with_room};
+use super::{
+    database::{HISTORY, begin_on, commit, get, get_text, put, put_text, with_room},
+    error::StorageError,
+};
 use crate::vocabulary::StepState;
 
 /// The key of the list of all runs, newest first. Each run's text lies beside it, so that a listing reads none.

@@ -4,14 +4,17 @@ use idb::{KeyRange, Query, Transaction, TransactionMode};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
-use super::database::{JOURNALS, StorageError, begin_on, commit, with_room};
+use super::{
+    database::{JOURNALS, begin_on, commit, with_room},
+    error::StorageError,
+};
 
 /// Every page, in order. One that cannot be read fails the whole, since it may tell of a write.
 pub async fn read<T: DeserializeOwned>(workflow_id: &str) -> Result<Vec<T>, StorageError> {
     let store = begin_on(&[JOURNALS], TransactionMode::ReadOnly).await?.object_store(JOURNALS)?;
     let pages = store.get_all(Some(pages_of(workflow_id)?), None)?.await?;
     let pages: Option<Vec<T>> = pages.iter().map(super::database::parse).collect();
-    pages.ok_or_else(|| StorageError("The saved run cannot be read.".to_owned()))
+    pages.ok_or(StorageError::BrokenJournal)
 }
 
 /// Page 0 starts a new journal, in place of any earlier one.

@@ -2,6 +2,7 @@
 
 pub mod catalog;
 mod database;
+mod error;
 pub mod history;
 pub mod journal;
 pub mod named;
@@ -14,7 +15,7 @@ pub mod workflows;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::database::StorageError;
+pub use self::error::StorageError;
 
 pub const MINUTE_MS: f64 = 60_000.0;
 const HOUR_MS: f64 = 60.0 * MINUTE_MS;

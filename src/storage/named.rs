@@ -6,7 +6,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use wasm_bindgen::JsValue;
 
-use super::database::{self, StorageError, apart, begin_on, commit, parse, with_room};
+use super::{
+    database::{self, apart, begin_on, commit, parse, with_room},
+    error::StorageError,
+};
 
 #[derive(Clone, Copy)]
 pub struct NamedStore(&'static str);

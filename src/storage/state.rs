@@ -3,7 +3,10 @@
 use idb::TransactionMode;
 use serde_json::{Map, Value};
 
-use super::database::{STATE, StorageError, apart, begin_on, commit, get, put, with_room};
+use super::{
+    database::{STATE, apart, begin_on, commit, get, put, with_room},
+    error::StorageError,
+};
 
 pub async fn read(workflow_id: &str) -> Result<Map<String, Value>, StorageError> {
     let store = begin_on(&[STATE], TransactionMode::ReadOnly).await?.object_store(STATE)?;

@@ -7,10 +7,8 @@ use wasm_bindgen::JsValue;
 
 use super::{
     DAY_MS, DAYS_IN_BIN, Record, Save,
-    database::{
-        DOCUMENTS, RECORDS, STATE, StorageError, VERSIONS, begin, commit, get, get_text, parse, put, put_text,
-        with_room,
-    },
+    database::{DOCUMENTS, RECORDS, STATE, VERSIONS, begin, commit, get, get_text, parse, put, put_text, with_room},
+    error::StorageError,
     history, journal,
     named::{KNOWLEDGE, SESSIONS},
     persistence,

@@ -8,10 +8,11 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
     Document, Edit,
     catalog::{Row, Update, guidance, source_from},
-    host::{Host, Request},
+    edit::EditError,
+    host::{Host, HostError, Request},
     import::{self, AuthWay, ImportError, Imported, Options, WithWays},
     limits::MAX_BYTES,
-    load,
+    load::{self, LoadError},
 };
 use serde_json::Value;
 use url::Url;
@@ -23,7 +24,7 @@ use super::{
 };
 use crate::{
     browser::{BrowserHost, page_url, read_file},
-    state::secrets::{Instructions, Keep},
+    state::secrets::{Instructions, Keep, SecretError},
     vocabulary::{Tone, counted},
 };
 
@@ -36,6 +37,30 @@ const PAUSE_MS: u32 = 30;
 
 /// A smaller file is read before a notice could be.
 const LARGE_FILE_BYTES: usize = 200_000;
+const DOWNLOAD_INSTEAD: &str = "You can also download the description, and choose the file here.";
+
+/// Why tools did not reach the catalog.
+#[derive(Debug, thiserror::Error)]
+pub enum AddError {
+    #[error("Could not read “{0}”.")]
+    UnreadableFile(String),
+    #[error("`{address}` is not a URL: {fault}.")]
+    NotUrl { address: String, fault: url::ParseError },
+    #[error("{0} {DOWNLOAD_INSTEAD}")]
+    Unreachable(HostError),
+    #[error("`{url}` answered with status {status}. Check the address. {DOWNLOAD_INSTEAD}")]
+    Refused { url: String, status: u16 },
+    #[error(transparent)]
+    Interrupted(HostError),
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    Import(#[from] ImportError),
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    #[error(transparent)]
+    Secret(#[from] SecretError),
+}
 
 /// What an import was made from.
 #[derive(Clone)]
@@ -97,10 +122,10 @@ pub fn offer(imported: Imported, source: Source) {
 
 impl Adding {
     /// Does `work` in the open dialog, in place of any that is under way.
-    pub fn start(self, work: impl Future<Output = Result<(), String>> + 'static) {
+    pub fn start(self, work: impl Future<Output = Result<(), AddError>> + 'static) {
         self.stop();
         let (work, handle) = abortable(async move {
-            self.problem.set(work.await.err());
+            self.problem.set(work.await.err().map(|error| error.to_string()));
             self.progress.set(None);
         });
         self.work.set_value(Some(handle));
@@ -158,7 +183,7 @@ impl Catalog {
     pub fn import_file(self, file: web_sys::File) {
         self.adding.start(async move {
             self.adding.enter("Reading the file…").await;
-            let bytes = read_file(&file, MAX_BYTES).await.map_err(|_| format!("Could not read “{}”.", file.name()))?;
+            let bytes = read_file(&file, MAX_BYTES).await.map_err(|_| AddError::UnreadableFile(file.name()))?;
             self.import(text_of(&bytes)?, Choices::default(), None).await
         });
     }
@@ -175,10 +200,10 @@ impl Catalog {
         }
     }
 
-    async fn fetch_and_import(self, address: String, title: Option<String>) -> Result<(), String> {
+    async fn fetch_and_import(self, address: String, title: Option<String>) -> Result<(), AddError> {
         self.adding.enter("Fetching the description…").await;
         let url = Url::options().base_url(page_url().as_ref()).parse(address.trim());
-        let url = url.map_err(|fault| format!("`{address}` is not a URL: {fault}."))?.to_string();
+        let url = url.map_err(|fault| AddError::NotUrl { address, fault })?.to_string();
         let request = Request {
             method: "GET".to_owned(),
             url: url.clone(),
@@ -186,33 +211,37 @@ impl Catalog {
             body: None,
             follow_redirects: true,
         };
-        let advised =
-            |cause: String| format!("{cause} You can also download the description, and choose the file here.");
-        let mut response = BrowserHost.send(request).await.map_err(|error| advised(error.message))?;
+
+        let mut response = BrowserHost.send(request).await.map_err(AddError::Unreachable)?;
         if response.status >= 400 {
-            return Err(advised(format!("`{url}` answered with status {}. Check the address.", response.status)));
+            return Err(AddError::Refused { url, status: response.status });
         }
-        let bytes = response.bytes().await.map_err(|error| error.message)?;
+        let bytes = response.bytes().await.map_err(AddError::Interrupted)?;
         let options = Options { base_url: None, source_url: Some(url) };
         self.import(text_of(&bytes)?, Choices { options, auth: None }, title).await
     }
 
     /// `title` stands in for the description's own.
-    pub async fn import(self, text: Arc<str>, choices: Choices, title: Option<String>) -> Result<(), String> {
+    pub async fn import(self, text: Arc<str>, choices: Choices, title: Option<String>) -> Result<(), AddError> {
         self.adding.enter("Making tools of the description…").await;
-        load::prepare(text.as_bytes()).await.map_err(|error| error.to_string())?;
+        load::prepare(text.as_bytes()).await?;
         let titled = |imported: Imported| Imported { title: title.unwrap_or(imported.title), ..imported };
         match choices.import(&text) {
             Ok((imported, ways)) => self.propose_text((titled(imported), ways), text, choices).await,
             Err(error @ ImportError::Unrecognised) => {
-                self.propose(titled(tools_of(&text).ok_or(error.to_string())?), Source::File(text)).await
+                self.propose(titled(tools_of(&text).ok_or(error)?), Source::File(text)).await
             }
-            Err(error) => Err(error.to_string()),
+            Err(error) => Err(error.into()),
         }
     }
 
     /// What the user chose for this source before stays, until they change it in the picker.
-    async fn propose_text(self, found: WithWays<Imported>, text: Arc<str>, mut choices: Choices) -> Result<(), String> {
+    async fn propose_text(
+        self,
+        found: WithWays<Imported>,
+        text: Arc<str>,
+        mut choices: Choices,
+    ) -> Result<(), AddError> {
         let (mut imported, mut ways) = found;
         let earlier = self.source(&imported.title).filter(|_| self.adding.offer.read_untracked().is_none());
         let kept = |key| Some(earlier.as_ref()?.field(key)?.as_str()?.to_owned());
@@ -224,19 +253,18 @@ impl Catalog {
         if kept(BASE_URL).is_some() || auth.is_some() {
             (choices.options.base_url, choices.auth) = (kept(BASE_URL), auth);
             self.adding.enter("Applying your earlier choices…").await;
-            let again = choices.import(&text).map_err(|error| error.to_string())?;
+            let again = choices.import(&text)?;
             (imported, ways) = (Imported { title: imported.title, ..again.0 }, again.1);
         }
         imported.notes.extend(gone.map(|names| format!("The API no longer offers `{names}`, which you chose before.")));
         self.propose(imported, Source::Text(text, choices, ways)).await
     }
 
-    pub async fn propose(self, mut imported: Imported, source: Source) -> Result<(), String> {
+    pub async fn propose(self, mut imported: Imported, source: Source) -> Result<(), AddError> {
         self.adding.enter("Comparing with the catalog…").await;
         imported.title =
             Some(imported.title.trim()).filter(|title| !title.is_empty()).unwrap_or("Imported tools").to_owned();
-        let new = source_from(&imported.title, &imported.tools, imported.definitions.clone().into());
-        let new = new.map_err(|error| error.to_string())?;
+        let new = source_from(&imported.title, &imported.tools, imported.definitions.clone().into())?;
         let update = Update::new(self.source(&imported.title), new, &self.editor.document_untracked());
         self.adding.enter("Listing the tools…").await;
         let instructions = instructions_in(&imported, source.ways());
@@ -244,10 +272,9 @@ impl Catalog {
         Ok(())
     }
 
-    pub async fn accept(self, offer: Arc<Offer>, accepted: impl Fn(&Row) -> bool) -> Result<(), String> {
+    pub async fn accept(self, offer: Arc<Offer>, accepted: impl Fn(&Row) -> bool) -> Result<(), AddError> {
         self.adding.enter("Saving the tools…").await;
-        let outcome = offer.update.accept(accepted, &self.editor.document_untracked());
-        let (mut source, edit) = outcome.map_err(|error| error.to_string())?;
+        let (mut source, edit) = offer.update.accept(accepted, &self.editor.document_untracked())?;
         if let Source::Text(_, Choices { options, auth }, _) = &offer.source {
             for (key, text) in [(BASE_URL, &options.base_url), (SOURCE_URL, &options.source_url), (AUTH, auth)] {
                 _ = source.apply(&Edit::SetField { key: key.to_owned(), value: text.clone().map(Value::from) });
@@ -259,7 +286,7 @@ impl Catalog {
             // A single tool, such as a cURL command, adds to its source and is no new version of it.
             if value.is_some() || offer.imported.tools.len() > 1 {
                 let guiding = Edit::SetField { key: guidance::KEY.to_owned(), value };
-                source.apply(&guiding).map_err(|error| error.to_string())?;
+                source.apply(&guiding)?;
             }
         }
         for secret in &offer.imported.secrets {
@@ -275,8 +302,8 @@ impl Catalog {
     }
 }
 
-fn text_of(bytes: &[u8]) -> Result<Arc<str>, String> {
-    load::decode(bytes).map(Arc::from).map_err(|error| error.to_string())
+fn text_of(bytes: &[u8]) -> Result<Arc<str>, LoadError> {
+    load::decode(bytes).map(Arc::from)
 }
 
 /// The tools of a Planwire file.

@@ -18,10 +18,7 @@ pub use self::{
     choices::tool_choices,
 };
 use super::{Editor, SecretStore, use_editor, use_secrets};
-use crate::{
-    storage::{self, StorageError},
-    vocabulary::Tone,
-};
+use crate::{storage, vocabulary::Tone};
 
 /// The source of the tools that were written in the tool form.
 pub const OWN_TOOLS: &str = "My tools";
@@ -114,7 +111,7 @@ impl Catalog {
         spawn_local(async move {
             match storage::catalog::write(&name, source.as_ref()).await {
                 Ok(()) => _ = self.channel.read_value().as_ref().map(|channel| channel.post_message(&name.into())),
-                Err(StorageError(cause)) => {
+                Err(cause) => {
                     let text = format!("The change to “{name}” will last only until this tab closes. {cause}");
                     self.editor.notices.show(Tone::Danger, text);
                 }

@@ -19,7 +19,7 @@ pub use self::{
 use super::{Editor, trace::headline};
 use crate::{
     browser::BrowserHost,
-    storage::{StorageError, named::SESSIONS, unique_id},
+    storage::{named::SESSIONS, unique_id},
     vocabulary::Tone,
 };
 
@@ -109,7 +109,7 @@ impl Chats {
         edit(&mut session);
         session.revision += 1;
         self.take_in(session.clone());
-        if let Err(StorageError(cause)) = SESSIONS.write(workflow_id, id, &session).await {
+        if let Err(cause) = SESSIONS.write(workflow_id, id, &session).await {
             self.editor.notices.show(Tone::Warning, format!("This chat may not survive a reload. {cause}"));
         }
     }
@@ -129,7 +129,7 @@ impl Chats {
     pub fn delete(self, id: String) {
         let workflow_id = self.editor.workflow_id.get_untracked();
         spawn_local(async move {
-            if let Err(StorageError(cause)) = SESSIONS.remove(&workflow_id, &id).await {
+            if let Err(cause) = SESSIONS.remove(&workflow_id, &id).await {
                 self.editor.notices.show(Tone::Warning, format!("This session may be back after a reload. {cause}"));
             }
             self.sessions.write().retain(|each| each.id != id);

@@ -183,7 +183,7 @@ impl Editor {
 
     /// Makes an edit as one undo step, and says whether it could. A refusal is shown as a notice.
     pub fn apply(self, edit: Edit) -> bool {
-        self.try_apply(edit, None).inspect_err(|error| self.notices.show(Tone::Danger, error.to_string())).is_ok()
+        self.try_apply(edit, None).inspect_err(|error| self.notices.show(Tone::Danger, error)).is_ok()
     }
 
     /// Makes an edit, and leaves a refusal to the caller. Consecutive edits with the same `group`, such as the

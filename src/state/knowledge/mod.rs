@@ -7,7 +7,7 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
     Document,
     host::Host,
-    knowledge::{self, DEFAULT_COUNT, Found, Holdings, Library, Source},
+    knowledge::{self, DEFAULT_COUNT, Found, Holdings, Source},
     limits::MAX_BYTES,
     schema::some_of,
 };
@@ -18,6 +18,7 @@ pub use self::shelf::Shelf;
 use super::{Editor, use_editor};
 use crate::{
     browser::{BrowserHost, read_file},
+    storage::StorageError,
     vocabulary::Tone,
 };
 
@@ -46,6 +47,20 @@ pub struct Knowledge {
 
 /// What a change leaves to say.
 type Messages = Vec<(Tone, String)>;
+
+/// Why a change to the knowledge was not made.
+#[derive(Debug, thiserror::Error)]
+enum KnowledgeError {
+    #[error("`{0}` could not be read. Is it a folder?")]
+    Unreadable(String),
+    /// The engine's reason why the file's bytes make no source.
+    #[error("{0}")]
+    NoSource(String),
+    #[error("With `{0}`, the workflow would be over the limit of 32 MB.")]
+    TooLarge(String),
+    #[error(transparent)]
+    Storage(#[from] StorageError),
+}
 
 pub fn provide() {
     let knowledge = Knowledge { editor: use_editor(), shown: RwSignal::default(), search: StoredValue::new(None) };
@@ -92,7 +107,7 @@ impl Knowledge {
     }
 
     /// Carries out a change to the shelf, and then lists and indexes what it holds.
-    fn change(self, work: LocalBoxFuture<'static, Result<Messages, String>>) {
+    fn change(self, work: LocalBoxFuture<'static, Result<Messages, KnowledgeError>>) {
         self.stop();
         self.shown.update(|shown| {
             (shown.activity, shown.found, shown.messages) = (Some("Updating…".to_owned()), None, Vec::new());
@@ -100,18 +115,18 @@ impl Knowledge {
         self.finish(work, true);
     }
 
-    fn finish(self, work: LocalBoxFuture<'static, Result<Messages, String>>, indexes: bool) {
+    fn finish(self, work: LocalBoxFuture<'static, Result<Messages, KnowledgeError>>, indexes: bool) {
         let (workflow_id, shelf) = (self.editor.workflow_id.get_untracked(), self.shelf());
         spawn_local(async move {
-            let messages = work.await.unwrap_or_else(|cause| vec![(Tone::Danger, cause)]);
-            let holdings = shelf.holdings().await;
+            let messages = work.await.unwrap_or_else(|cause| vec![(Tone::Danger, cause.to_string())]);
+            let holdings = shelf.held().await;
             if *self.editor.workflow_id.read_untracked() != workflow_id {
                 return;
             }
             self.shown.write().messages.extend(messages);
             match holdings {
                 Ok(holdings) => self.shown.write().holdings = holdings,
-                Err(cause) => self.shown.write().messages.push((Tone::Danger, cause)),
+                Err(cause) => self.shown.write().messages.push((Tone::Danger, cause.to_string())),
             }
             match indexes {
                 true if untrack(|| self.sources()).is_empty() => self.stop(),
@@ -159,7 +174,7 @@ impl Knowledge {
         self.editor.distrust_if_it_may_disclose();
         let shelf = self.shelf();
         self.change(Box::pin(async move {
-            let (mut messages, earlier, mut added) = (Vec::new(), shelf.holdings().await?.files, Vec::new());
+            let (mut messages, earlier, mut added) = (Vec::new(), shelf.held().await?.files, Vec::new());
             for file in chosen {
                 match read(&file).await {
                     Ok(source) => {
@@ -167,7 +182,7 @@ impl Knowledge {
                         messages.extend(source.caveat().map(|caveat| (Tone::Warning, caveat)));
                         added.push(source);
                     }
-                    Err(cause) => messages.push((Tone::Danger, cause)),
+                    Err(cause) => messages.push((Tone::Danger, cause.to_string())),
                 }
             }
             for old in earlier.iter().filter(|old| !added.contains(old)) {
@@ -186,7 +201,7 @@ impl Knowledge {
         if is_included {
             self.editor.apply(knowledge::own_edit(&self.editor.document_untracked(), &source, false));
         }
-        self.change(Box::pin(async move { shelf.remove(&source).await.map(|()| Vec::new()) }));
+        self.change(Box::pin(async move { Ok(shelf.remove(&source).await.map(|()| Vec::new())?) }));
     }
 
     /// The browser has a copy either way, so that neither this nor undoing it loses the text.
@@ -199,7 +214,7 @@ impl Knowledge {
                 (editor.document_untracked(), workflow_id == editor.workflow_id.get_untracked());
             let edit = knowledge::own_edit(&document, &source, is_included);
             if is_included && document.apply(&edit).is_ok() && document.to_pretty().len() > MAX_BYTES {
-                return Err(format!("With `{}`, the workflow would be over the limit of 32 MB.", source.name()));
+                return Err(KnowledgeError::TooLarge(source.name().to_owned()));
             }
             if was_open {
                 editor.apply(edit);
@@ -211,13 +226,14 @@ impl Knowledge {
 
     pub fn set_model(self, model: String) {
         let shelf = self.shelf();
-        self.change(Box::pin(async move { shelf.set_model(model.trim()).await.map(|()| Vec::new()) }));
+        self.change(Box::pin(async move { Ok(shelf.set_model(model.trim()).await.map(|()| Vec::new())?) }));
     }
 }
 
-async fn read(file: &File) -> Result<Source, String> {
+async fn read(file: &File) -> Result<Source, KnowledgeError> {
     let name = file.name();
-    let bytes = read_file(file, MAX_BYTES).await.map_err(|_| format!("`{name}` could not be read. Is it a folder?"))?;
+    let bytes = read_file(file, MAX_BYTES).await.map_err(|_| KnowledgeError::Unreadable(name.clone()))?;
     let text = |value: JsValue| value.as_string().unwrap_or_default();
-    Source::read(&name, &bytes, async |bytes| read_pdf(bytes).await.map(text).map_err(text)).await
+    let source = Source::read(&name, &bytes, async |bytes| read_pdf(bytes).await.map(text).map_err(text)).await;
+    source.map_err(KnowledgeError::NoSource)
 }

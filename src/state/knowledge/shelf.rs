@@ -30,10 +30,6 @@ pub struct Shelf {
     pub(super) on_progress: Option<Box<dyn Fn(u64, u64)>>,
 }
 
-fn cause(StorageError(cause): StorageError) -> String {
-    cause
-}
-
 fn entry(file: &Source) -> String {
     format!("{FILES}{}/{}", file.name(), file.key())
 }
@@ -43,34 +39,51 @@ impl Shelf {
         Self { workflow_id: workflow_id.to_owned(), on_progress: None }
     }
 
-    async fn read(&self, name: &str) -> Result<Value, String> {
-        Ok(KNOWLEDGE.read(&self.workflow_id, name).await.map_err(cause)?.unwrap_or_default())
+    async fn read(&self, name: &str) -> Result<Value, StorageError> {
+        Ok(KNOWLEDGE.read(&self.workflow_id, name).await?.unwrap_or_default())
     }
 
-    async fn write(&self, name: &str, record: &Value) -> Result<(), String> {
-        KNOWLEDGE.write(&self.workflow_id, name, record).await.map_err(cause)
+    async fn write(&self, name: &str, record: &Value) -> Result<(), StorageError> {
+        KNOWLEDGE.write(&self.workflow_id, name, record).await
     }
 
-    pub(super) async fn add(&self, file: &Source) -> Result<(), String> {
+    pub(super) async fn held(&self) -> Result<Holdings, StorageError> {
+        let mut files = Vec::new();
+        for entry in KNOWLEDGE.list_starting(&self.workflow_id, FILES).await? {
+            let [name, key] = ["name", "key"].map(|field| entry[field].as_str().unwrap_or_default());
+            match LISTED.with_borrow(|listed| listed.iter().find(|file| file.key() == key).cloned()) {
+                Some(file) => files.push(file),
+                None => {
+                    let text = self.read(&format!("{TEXTS}{key}")).await?;
+                    files.extend(text.as_str().map(|text| Source::new(name, text)));
+                }
+            }
+        }
+        LISTED.set(files.clone());
+        let embedding_model = self.read(MODEL).await?.as_str().filter(|name| !name.is_empty()).map(str::to_owned);
+        Ok(Holdings { files, embedding_model })
+    }
+
+    pub(super) async fn add(&self, file: &Source) -> Result<(), StorageError> {
         self.write(&format!("{TEXTS}{}", file.key()), &file.text().into()).await?;
         self.write(&entry(file), &json!({"name": file.name(), "key": file.key()})).await
     }
 
-    pub(super) async fn remove(&self, file: &Source) -> Result<(), String> {
+    pub(super) async fn remove(&self, file: &Source) -> Result<(), StorageError> {
         for start in [entry(file), format!("{TEXTS}{}", file.key()), format!("{VECTORS}{}", file.key())] {
-            KNOWLEDGE.remove_starting(&self.workflow_id, &start).await.map_err(cause)?;
+            KNOWLEDGE.remove_starting(&self.workflow_id, &start).await?;
         }
         Ok(())
     }
 
     /// Empty for none.
-    pub(super) async fn set_model(&self, model: &str) -> Result<(), String> {
+    pub(super) async fn set_model(&self, model: &str) -> Result<(), StorageError> {
         self.write(MODEL, &model.into()).await
     }
 
     /// For a copy of the workflow. Its vectors are made again when it first searches.
-    pub async fn copy_to(&self, workflow_id: &str) -> Result<(), String> {
-        let (copy, Holdings { files, embedding_model }) = (Self::of(workflow_id), self.holdings().await?);
+    pub async fn copy_to(&self, workflow_id: &str) -> Result<(), StorageError> {
+        let (copy, Holdings { files, embedding_model }) = (Self::of(workflow_id), self.held().await?);
         for file in &files {
             copy.add(file).await?;
         }
@@ -81,22 +94,7 @@ impl Shelf {
 
 impl Library for Shelf {
     fn holdings(&self) -> LocalBoxFuture<'_, Result<Holdings, String>> {
-        Box::pin(async {
-            let mut files = Vec::new();
-            for entry in KNOWLEDGE.list_starting(&self.workflow_id, FILES).await.map_err(cause)? {
-                let [name, key] = ["name", "key"].map(|field| entry[field].as_str().unwrap_or_default());
-                match LISTED.with_borrow(|listed| listed.iter().find(|file| file.key() == key).cloned()) {
-                    Some(file) => files.push(file),
-                    None => {
-                        let text = self.read(&format!("{TEXTS}{key}")).await?;
-                        files.extend(text.as_str().map(|text| Source::new(name, text)));
-                    }
-                }
-            }
-            LISTED.set(files.clone());
-            let embedding_model = self.read(MODEL).await?.as_str().filter(|name| !name.is_empty()).map(str::to_owned);
-            Ok(Holdings { files, embedding_model })
-        })
+        Box::pin(async { self.held().await.map_err(|cause| cause.to_string()) })
     }
 
     fn vectors<'a>(&'a self, key: &'a str) -> LocalBoxFuture<'a, Option<Value>> {
@@ -104,7 +102,8 @@ impl Library for Shelf {
     }
 
     fn keep_vectors<'a>(&'a self, key: &'a str, record: &'a Value) -> LocalBoxFuture<'a, Result<(), String>> {
-        async move { self.write(&format!("{VECTORS}{key}"), record).await }.boxed_local()
+        async move { self.write(&format!("{VECTORS}{key}"), record).await.map_err(|cause| cause.to_string()) }
+            .boxed_local()
     }
 
     fn embedding(&self, done: u64, total: u64) {

@@ -200,8 +200,8 @@ impl Autosave {
                     self.settle(save, id.clone());
                 }
             }
-            Err(StorageError(cause)) if is_open => self.state.set(SaveState::Failed(cause.clone())),
-            Err(StorageError(cause)) => {
+            Err(cause) if is_open => self.state.set(SaveState::Failed(cause.to_string())),
+            Err(cause) => {
                 let text = format!("“{}” could not be saved. {cause}", save.record.title);
                 self.editor.notices.offer(Tone::Danger, text, "Download", move || download_whole(&document));
             }

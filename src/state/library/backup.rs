@@ -14,7 +14,24 @@ use crate::{
 
 const FORMAT: u64 = 1;
 pub const MAX_BYTES: usize = 256 * 1024 * 1024;
-const TOO_LARGE: &str = "A library file may hold up to 256 MB.";
+const DAMAGED: &str = "This library file is damaged or cut short. Export it again.";
+
+/// Why the library could not be exported or imported.
+#[derive(Debug, thiserror::Error)]
+pub enum BackupError {
+    #[error("A library file may hold up to 256 MB.")]
+    TooLarge,
+    #[error("{} Export the largest workflows one by one, and delete them.", Self::TooLarge)]
+    TooLargeToExport,
+    #[error("{DAMAGED} {0}")]
+    Damaged(#[from] LoadError),
+    #[error("{DAMAGED} (`{0}`)")]
+    Misshapen(#[from] serde_json::Error),
+    #[error("This library file is from a newer Planwire. Update Planwire to open it.")]
+    Newer,
+    #[error(transparent)]
+    Storage(#[from] StorageError),
+}
 
 #[derive(Serialize, Deserialize)]
 struct Backup {
@@ -35,7 +52,7 @@ pub fn is_backup(bytes: &[u8]) -> bool {
     bytes.iter().filter(|byte| byte.is_ascii_graphic()).take(start.len()).eq(start)
 }
 
-pub async fn export_backup(library: Library) -> Result<(), StorageError> {
+pub async fn export_backup(library: Library) -> Result<(), BackupError> {
     let mut workflows = Vec::new();
     // Full storage is just when a backup is wanted, so it takes along what could not be saved.
     if library.autosave.save_now().await.is_err() {
@@ -45,7 +62,7 @@ pub async fn export_backup(library: Library) -> Result<(), StorageError> {
     workflows.extend(stored().await?);
     let text = serde_json::to_string_pretty(&Backup { planwire_library: FORMAT, workflows }).unwrap_or_default() + "\n";
     if text.len() > MAX_BYTES {
-        return Err(StorageError(format!("{TOO_LARGE} Export the largest workflows one by one, and delete them.")));
+        return Err(BackupError::TooLargeToExport);
     }
     download_text("planwire-library.json", &text);
     Ok(())
@@ -79,7 +96,7 @@ pub async fn import(library: Library, origin: &str, bytes: &[u8]) {
     if !known.is_empty() {
         text += &format!(" Skipped {} that the library already has.", known.len());
     }
-    if let Some(StorageError(cause)) = failures.first() {
+    if let Some(cause) = failures.first() {
         text += &format!(" Could not add {}. {cause}", failures.len());
     }
     let tone = if failures.is_empty() { Tone::Success } else { Tone::Danger };
@@ -87,17 +104,15 @@ pub async fn import(library: Library, origin: &str, bytes: &[u8]) {
     notices.offer(tone, text, "Show library", move || library.show_dialog());
 }
 
-fn parse(bytes: &[u8]) -> Result<Vec<Entry>, String> {
+fn parse(bytes: &[u8]) -> Result<Vec<Entry>, BackupError> {
     if bytes.len() > MAX_BYTES {
-        return Err(TOO_LARGE.to_owned());
+        return Err(BackupError::TooLarge);
     }
-    let damaged = |cause: String| format!("This library file is damaged or cut short. Export it again. {cause}");
-    let text = planwire_engine::text::decode(bytes).ok_or(LoadError::NotText);
-    let json = text.and_then(|text| read_value(&text)).map_err(|error| damaged(error.to_string()))?;
+    let json = read_value(&planwire_engine::text::decode(bytes).ok_or(LoadError::NotText)?)?;
     if json["planwire_library"].as_u64().is_some_and(|format| format > FORMAT) {
-        return Err("This library file is from a newer Planwire. Update Planwire to open it.".to_owned());
+        return Err(BackupError::Newer);
     }
-    Ok(serde_json::from_value::<Backup>(json).map_err(|error| damaged(format!("(`{error}`)")))?.workflows)
+    Ok(serde_json::from_value::<Backup>(json)?.workflows)
 }
 
 async fn add(entry: &Entry) -> Result<(), StorageError> {

@@ -45,7 +45,7 @@ pub fn open_link_in_address(library: Library) {
     let Some(unpacked) = link::unpack(&location.hash().unwrap_or_default()) else { return };
     match unpacked {
         Ok(json) => open(library, "the link", &json),
-        Err(error) => library.editor.notices.show(Tone::Danger, error.to_string()),
+        Err(error) => library.editor.notices.show(Tone::Danger, error),
     }
     // Left in the address, the link would hide later edits behind a fresh copy at each reload.
     let page = location.pathname().unwrap_or_default() + &location.search().unwrap_or_default();

@@ -28,12 +28,8 @@ pub fn one_off_save(id: String, document: &Document, trusted: bool, base: Option
     Save { record, document: document.to_compact(), base, spare_id: unique_id() }
 }
 
-pub fn gone() -> StorageError {
-    StorageError("That is no longer in this browser.".to_owned())
-}
-
 async fn read(id: &str) -> Result<(Record, Document), StorageError> {
-    let (record, text) = workflows::read(id).await?.ok_or_else(gone)?;
+    let (record, text) = workflows::read(id).await?.ok_or(StorageError::WorkflowGone)?;
     Ok((record, load(text.as_bytes(), None)?))
 }
 
@@ -58,7 +54,7 @@ impl Library {
         _ = document.apply(&naming(&format!("{} (copy)", title(&document))));
         let copy_id = unique_id();
         workflows::write(&one_off_save(copy_id.clone(), &document, record.trusted, None)).await?;
-        Shelf::of(id).copy_to(&copy_id).await.map_err(StorageError)
+        Shelf::of(id).copy_to(&copy_id).await
     }
 
     pub async fn delete(self, record: Record) -> Result<Deletion, StorageError> {
@@ -85,10 +81,10 @@ impl Library {
     /// Makes `version` the latest save and opens it. What it replaces becomes a version in turn.
     pub async fn restore(self, version: &Version) -> Result<(), StorageError> {
         // Read first: the save below may thin it away.
-        let text = workflows::read_version(version).await?.ok_or_else(gone)?;
+        let text = workflows::read_version(version).await?.ok_or(StorageError::WorkflowGone)?;
         let document = load(text.as_bytes(), None)?;
         self.autosave.save_now().await?;
-        let (latest, _) = workflows::read(&version.record.id).await?.ok_or_else(gone)?;
+        let (latest, _) = workflows::read(&version.record.id).await?.ok_or(StorageError::WorkflowGone)?;
         // What the workflow holds may have changed since that version was agreed to.
         let trusted = version.record.trusted && !may_disclose(&document);
         let save = one_off_save(latest.id, &document, trusted, Some(latest.revision));

@@ -13,6 +13,7 @@ use leptos::{ev, html, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
 use planwire_engine::{Document, load::load};
 
+use self::autosave::{Autosave, Tracked, announce_copy};
 pub use self::{
     autosave::SaveState,
     backup::export_backup,
@@ -20,10 +21,6 @@ pub use self::{
     import::open_files,
     manage::Deletion,
     title::{naming, title},
-};
-use self::{
-    autosave::{Autosave, Tracked, announce_copy},
-    manage::gone,
 };
 use super::{Editor, use_editor};
 use crate::{
@@ -124,7 +121,7 @@ impl Library {
         if self.is_open(&id) {
             return Ok(());
         }
-        let (record, text) = workflows::read(&id).await?.ok_or_else(gone)?;
+        let (record, text) = workflows::read(&id).await?.ok_or(StorageError::WorkflowGone)?;
         self.show_stored(&record, &text)
     }
 
@@ -154,14 +151,14 @@ impl Library {
     /// A workflow that cannot be read stays in storage as it is.
     pub fn show_stored(self, record: &Record, text: &str) -> Result<(), StorageError> {
         let document = load(text.as_bytes(), None)
-            .map_err(|error| StorageError(format!("Could not open “{}”. {error}", record.title)))?;
+            .map_err(|cause| StorageError::Unopenable { title: record.title.clone(), cause })?;
         self.show(record.id.clone(), Tracked::stored(record, &document), document, record.trusted);
         Ok(())
     }
 
     /// Says whether it could.
     fn show_or_report(self, record: &Record, text: &str) -> bool {
-        self.show_stored(record, text).map_err(|error| self.editor.notices.show(Tone::Danger, error.0)).is_ok()
+        self.show_stored(record, text).map_err(|error| self.editor.notices.show(Tone::Danger, error)).is_ok()
     }
 
     fn show(self, id: String, tracked: Tracked, document: Document, trusted: bool) {

@@ -35,7 +35,7 @@ impl Planning {
         let removals = OWN_FIELDS.map(|key| Edit::SetField { key: key.to_owned(), value: None });
         let edits = removals.into_iter().chain([Edit::ReplaceSteps { steps: Vec::new() }]).collect();
         if let Err(error) = document.apply(&Edit::Batch { edits }) {
-            self.editor.notices.show(Tone::Danger, error.to_string());
+            self.editor.notices.show(Tone::Danger, error);
             return false;
         }
         let shelf = Shelf::of(&self.editor.workflow_id.get_untracked());

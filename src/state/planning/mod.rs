@@ -320,7 +320,7 @@ impl Planning {
             (Some(draft), Some(error)) => {
                 self.open_draft(&draft);
                 self.remarks.set(remarks);
-                self.editor.notices.show(Tone::Warning, error.to_string());
+                self.editor.notices.show(Tone::Warning, error);
             }
             (None, None) => {}
         }

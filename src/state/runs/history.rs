@@ -30,7 +30,7 @@ pub fn entry(workflow_id: &str, trace: &Trace) -> (PastRun, String) {
 
 pub async fn read_past_run(workflow_id: &str, started_ms: u64) -> Result<Trace, StorageError> {
     let trace = history::read(workflow_id, started_ms).await?.and_then(|text| serde_json::from_str(&text).ok());
-    trace.ok_or_else(|| StorageError("That run is no longer in the history.".to_owned()))
+    trace.ok_or(StorageError::RunGone)
 }
 
 impl Runs {
@@ -46,7 +46,7 @@ impl Runs {
                 _ if *editor.workflow_id.read_untracked() != id => {}
                 _ if untrack(|| self.is_running()) => self.open_history(),
                 Ok(trace) => self.show_past(Some(trace)),
-                Err(StorageError(cause)) => editor.notices.show(Tone::Info, cause),
+                Err(cause) => editor.notices.show(Tone::Info, cause),
             }
         });
     }

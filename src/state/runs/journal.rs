@@ -88,7 +88,7 @@ impl Journal {
         let first = self.is_empty().then(|| (self.document.to_compact(), self.scope.clone())).unzip();
         let message = self.message.clone().filter(|_| self.is_empty());
         let page = Page { workflow: first.0, scope: first.1.flatten(), message, entries: entries.into() };
-        let text = serde_json::to_string(&page).map_err(|error| StorageError(error.to_string()))?;
+        let text = serde_json::to_string(&page)?;
         journal::write(&self.workflow_id, self.pages.get(), &text).await?;
         self.pages.set(self.pages.get() + 1);
         Ok(())

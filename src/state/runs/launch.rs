@@ -20,6 +20,7 @@ use super::{
 use crate::{
     browser::page_url,
     state::{Panel, chats::Message},
+    storage::StorageError,
     vocabulary::{Tone, counted, named},
 };
 
@@ -38,6 +39,36 @@ pub struct Questions {
     pub message: Option<Message>,
 }
 
+/// Why a run did not start, or go on.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum NotStarted {
+    #[error("This workflow is running. Stop it, or let it end.")]
+    Running,
+    #[error("There is nothing to run yet. Describe a task, or add a tool as a step.")]
+    NoSteps,
+    #[error("Fix the {} listed under Problems, then run again.", counted(*.0, "error"))]
+    Errors(usize),
+    /// The engine's reason why this part cannot run by itself.
+    #[error("{0}")]
+    NoPlan(String),
+    #[error("That run has since been finished or discarded in another tab.")]
+    Gone,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Storage(#[from] StorageError),
+}
+
+impl NotStarted {
+    fn tone(&self) -> Tone {
+        match self {
+            Self::Running | Self::NoSteps => Tone::Info,
+            Self::Errors(_) => Tone::Warning,
+            Self::NoPlan(_) | Self::Gone | Self::Refused(_) | Self::Storage(_) => Tone::Danger,
+        }
+    }
+}
+
 impl Runs {
     /// Starts a run of the open workflow, or first opens the dialog if there is something to ask or to warn of.
     pub fn request(self, aim: Aim) {
@@ -50,12 +81,8 @@ impl Runs {
     }
 
     pub fn request_for(self, aim: Aim, message: Option<Message>) {
-        let outcome = untrack(|| match self.is_running() {
-            true => Err((Tone::Info, "This workflow is running. Stop it, or let it end.".to_owned())),
-            false => self.launch(aim, message),
-        });
-        if let Err((tone, text)) = outcome {
-            self.editor.notices.show(tone, text);
+        if let Err(reason) = untrack(|| self.launch(aim, message)) {
+            self.editor.notices.show(reason.tone(), reason);
         }
     }
 
@@ -73,17 +100,20 @@ impl Runs {
         }
     }
 
-    fn launch(self, aim: Aim, message: Option<Message>) -> Result<(), (Tone, String)> {
-        let (editor, document, refused) = (self.editor, self.document(), |cause| (Tone::Danger, cause));
+    fn launch(self, aim: Aim, message: Option<Message>) -> Result<(), NotStarted> {
+        if self.is_running() {
+            return Err(NotStarted::Running);
+        }
+        let (editor, document) = (self.editor, self.document());
         if document.steps().is_empty() {
-            return Err((Tone::Info, "There is nothing to run yet. Describe a task, or add a tool as a step.".into()));
+            return Err(NotStarted::NoSteps);
         }
         let known = self.with_bench(|bench| bench.results.input().cloned()).flatten();
         let known = match &message {
             Some(message) => message.input(&document),
             None => known.filter(|_| matches!(aim, Aim::Only(_))),
         };
-        let plan = self.plan(aim.clone(), known.clone().unwrap_or_else(|| json!({}))).map_err(refused)?;
+        let plan = self.plan(aim.clone(), known.clone().unwrap_or_else(|| json!({}))).map_err(NotStarted::NoPlan)?;
         let found = if aim.target().is_some() { Arc::new(check(&plan.document)) } else { editor.diagnostics.get() };
         let errors = error_count(&found);
         if errors > 0 && errors == blanks(&found).count() {
@@ -92,13 +122,12 @@ impl Runs {
         }
         if errors > 0 {
             editor.panel.set(Some(Panel::Problems));
-            let text = format!("Fix the {} listed under Problems, then run again.", counted(errors, "error"));
-            return Err((Tone::Warning, text));
+            return Err(NotStarted::Errors(errors));
         }
         if !self.connection.is_ready_for(&plan.document, &mut plan.calls()) {
             return Ok(());
         }
-        let own = review(&plan.document, page_url().as_ref()).map_err(|refusal| refused(refusal.to_string()))?;
+        let own = review(&plan.document, page_url().as_ref())?;
         let unread = (!editor.trusted.get() && (!own.is_empty() || is_searched(&plan.document))).then(|| {
             review(&document, page_url().as_ref()).map_or_else(|_| (own.clone(), false), |whole| (whole, true))
         });
@@ -120,7 +149,7 @@ impl Runs {
             match self.start(plan, asked.message.clone()) {
                 Ok(()) => return Ok(()),
                 Err(Refusal::Input(_)) if asked.message.is_none() => asked.needs_input = true,
-                Err(refusal) => return Err(refused(refusal.to_string())),
+                Err(refusal) => return Err(refusal.into()),
             }
         }
         self.asked.set(Some(asked));

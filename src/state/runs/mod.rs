@@ -37,7 +37,7 @@ use super::{
 };
 use crate::{
     browser::{Lock, lock_workflow, page_url},
-    storage::{self, StorageError},
+    storage,
     vocabulary::Tone,
 };
 
@@ -219,7 +219,7 @@ impl Runs {
 
     async fn finish(self, id: &str, trace: Trace) {
         let (past, text) = history::entry(id, &trace);
-        if let Err(StorageError(cause)) = storage::history::add(past, &text).await {
+        if let Err(cause) = storage::history::add(past, &text).await {
             self.editor.notices.show(Tone::Warning, format!("This run is not in the history. {cause}"));
         }
         if let Some(bench) = self.benches.write().get_mut(id) {

@@ -10,7 +10,7 @@ use super::{Runs, attention::OpenQuestion, journal::Journal};
 use crate::{
     browser::download_bytes,
     state::Editor,
-    storage::{StorageError, journal, state},
+    storage::{journal, state},
     vocabulary::Tone,
 };
 
@@ -54,11 +54,13 @@ impl Supervisor for PageSupervisor {
     }
 
     fn stored(&self, key: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
-        Box::pin(stored(&self.workflow_id, key))
+        Box::pin(async move {
+            Ok(state::read(&self.workflow_id).await.map_err(|cause| cause.to_string())?.swap_remove(&key))
+        })
     }
 
     fn store(&self, key: String, value: Value) -> LocalBoxFuture<'_, Result<(), String>> {
-        Box::pin(store(&self.workflow_id, key, value))
+        Box::pin(async move { state::write(&self.workflow_id, &key, &value).await.map_err(|cause| cause.to_string()) })
     }
 
     fn recall(&self, step: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
@@ -83,7 +85,7 @@ impl Supervisor for PageSupervisor {
             }
             match self.journal.append(entries).await {
                 // Half a journal could have a write repeated. None at all cannot, so a browser without storage still runs.
-                Err(StorageError(cause)) if self.journal.is_empty() => {
+                Err(cause) if self.journal.is_empty() => {
                     self.goes_unsaved.set(true);
                     _ = journal::remove(&self.workflow_id).await;
                     self.editor
@@ -91,7 +93,7 @@ impl Supervisor for PageSupervisor {
                         .show(Tone::Warning, format!("This run cannot be resumed if it is cut short. {cause}"));
                     Ok(())
                 }
-                saved => saved.map_err(|StorageError(cause)| cause),
+                saved => saved.map_err(|cause| cause.to_string()),
             }
         })
     }
@@ -101,12 +103,4 @@ fn save_file(name: &str, bytes: &[u8]) -> String {
     // Under this type the browser keeps the name as it is, and never opens the file as a page of this site.
     download_bytes(name, "application/octet-stream", bytes);
     format!("{name}, in the browser's downloads")
-}
-
-async fn stored(workflow_id: &str, key: String) -> Result<Option<Value>, String> {
-    Ok(state::read(workflow_id).await.map_err(|StorageError(cause)| cause)?.swap_remove(&key))
-}
-
-async fn store(workflow_id: &str, key: String, value: Value) -> Result<(), String> {
-    state::write(workflow_id, &key, &value).await.map_err(|StorageError(cause)| cause)
 }

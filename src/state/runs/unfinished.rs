@@ -13,12 +13,9 @@ use planwire_engine::{
 use super::{
     Runs,
     journal::{Journal, Unfinished},
+    launch::NotStarted,
 };
-use crate::{
-    browser::page_url,
-    storage::{StorageError, journal},
-    vocabulary::Tone,
-};
+use crate::{browser::page_url, storage::journal, vocabulary::Tone};
 
 /// What there is to say about a workflow's unfinished run.
 #[derive(Clone)]
@@ -65,9 +62,8 @@ impl Runs {
     }
 
     /// The journal is read afresh, since another tab may have taken the run further.
-    async fn resume_locked(self, id: &str) -> Result<(), String> {
-        let saved = Unfinished::read(id).await.map_err(|StorageError(cause)| cause)?;
-        let saved = saved.ok_or("That run has since been finished or discarded in another tab.")?;
+    async fn resume_locked(self, id: &str) -> Result<(), NotStarted> {
+        let saved = Unfinished::read(id).await?.ok_or(NotStarted::Gone)?;
         let (journal, Unfinished { document, scope, entries, .. }) = (Journal::continuing(id, &saved), saved);
         let done = entries.iter().filter(|entry| matches!(entry, Entry::Done { .. })).filter_map(Entry::call);
         let done: HashSet<&str> = done.filter(|call| call.item.is_none()).map(|call| call.step.as_str()).collect();
@@ -77,7 +73,7 @@ impl Runs {
             return Ok(());
         }
         let options = RunOptions { journal: entries, ..self.options() };
-        let run = Run::prepare(&document, options).map_err(|refusal| refusal.to_string())?;
+        let run = Run::prepare(&document, options)?;
         let scope = scope.unwrap_or_else(|| Scope { input: run.state().input.clone(), ..Scope::default() });
         self.carry_out(id, run, journal, document, scope).await;
         Ok(())
@@ -88,7 +84,7 @@ impl Runs {
         let id = self.editor.workflow_id.get_untracked();
         spawn_local(async move {
             let Some(_lock) = self.lock(&id).await else { return };
-            if let Err(StorageError(cause)) = journal::remove(&id).await {
+            if let Err(cause) = journal::remove(&id).await {
                 self.editor.notices.show(Tone::Danger, cause);
             }
             self.look_for_unfinished(&id).await;

@@ -18,8 +18,8 @@ pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Call
     let problem = RwSignal::new(None::<String>);
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
-        if let Err(message) = answers.keep() {
-            return problem.set(Some(message));
+        if let Err(error) = answers.keep() {
+            return problem.set(Some(error.to_string()));
         }
         on_agree.run(asked.clone());
         on_close.run(());

@@ -1,6 +1,6 @@
 //! The dialog that adds or edits one case.
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use planwire_engine::{
     Path,
     cases::{self, Case, Need},
@@ -8,7 +8,7 @@ use planwire_engine::{
 use serde_json::{Value, json};
 
 use crate::{
-    form::{Change, FormSchema, JsonEditor, ValueForm, check_fields},
+    form::{Change, FormSchema, JsonEditor, SubmitError, ValueForm, submitting},
     state::use_editor,
     ui::{Callout, Dialog, Prose, Tone},
 };
@@ -28,21 +28,15 @@ pub fn CaseDialog(index: usize, case: Value, on_close: Callback<()>) -> impl Int
     let title = if index < cases::all(&document).len() { "Edit the test case" } else { "Add a test case" };
     let problem = RwSignal::new(None::<String>);
 
-    let save = move || -> Result<(), String> {
+    let save = move || {
         let mut json = json!({"name": name.get().trim(), "input": input.get(), "expect": expect.get()});
         for (key, value) in [("partial", is_partial.get().then_some(true.into())), ("answers", answers.get())] {
             value.into_iter().for_each(|value| Path::key(key).set(&mut json, value));
         }
-        Case { json: &json, index }.fault().map_or(Ok(()), Err)?;
-        editor.try_apply(cases::put(&editor.document(), index, Some(json)), None).map_err(|error| error.to_string())
+        Case { json: &json, index }.fault().map(SubmitError::Invalid).map_or(Ok(()), Err)?;
+        editor.try_apply(cases::put(&editor.document(), index, Some(json)), None).map_err(SubmitError::Edit)
     };
-    let on_submit = move |event: ev::SubmitEvent| {
-        event.prevent_default();
-        match check_fields(&event).and_then(|()| untrack(save)) {
-            Ok(()) => on_close.run(()),
-            Err(message) => problem.set(Some(message)),
-        }
-    };
+    let on_submit = submitting(problem, move || untrack(save).map(|()| on_close.run(())));
     view! {
         <Dialog title on_close>
             <form class="stack" on:submit=on_submit>

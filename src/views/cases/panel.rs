@@ -53,7 +53,7 @@ pub fn TestsPanel() -> impl IntoView {
         match asked {
             Ok(Some(asked)) => open.set(Some(Open::Consent(asked))),
             Ok(None) => suite.start(false),
-            Err(refusal) => editor.notices.show(Tone::Danger, refusal.to_string()),
+            Err(refusal) => editor.notices.show(Tone::Danger, refusal),
         }
     };
     let add = move |case: Value| open.set(Some(Open::Case(count(), case)));

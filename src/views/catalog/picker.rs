@@ -1,6 +1,6 @@
 //! An import's tools to choose from and, for a source that the catalog has already, what has changed.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, mem::discriminant, sync::Arc};
 
 use leptos::{html, prelude::*};
 use planwire_engine::{
@@ -152,8 +152,9 @@ fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
 }
 
 fn summary(offer: &Offer) -> impl IntoView + use<> {
-    let count = |word: &str| offer.update.rows.iter().filter(|row| label(&row.change).0 == word).count();
-    let text = match ["Added", "Removed", "Changed"].map(count) {
+    let count =
+        |kind: Change| offer.update.rows.iter().filter(|row| discriminant(&row.change) == discriminant(&kind)).count();
+    let text = match [Change::Added, Change::Removed, Change::Changed(Vec::new())].map(count) {
         [0, 0, 0] => "Nothing has changed since the last import.".to_owned(),
         [added, removed, changed] => format!(
             "Since the last import: {added} added, {removed} removed, {changed} changed. This workflow's copies follow, \

@@ -79,7 +79,7 @@ pub fn Inspector() -> impl IntoView {
 /// Makes an edit from a keystroke. All that is typed in one visit to a field is one undo step.
 fn apply_typed(editor: Editor, edit: Edit) {
     if let Err(refusal) = editor.try_apply(edit, Some("inspector")) {
-        editor.notices.show(Tone::Danger, refusal.to_string());
+        editor.notices.show(Tone::Danger, refusal);
     }
 }
 

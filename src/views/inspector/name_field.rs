@@ -3,15 +3,39 @@
 use std::{sync::Arc, time::Duration};
 
 use leptos::{ev, prelude::*};
+use planwire_engine::edit::EditError;
 
 use crate::ui::Prose;
 
-/// `rename` gives the reason when it refuses. It may be called after the field is gone, so it must own its state.
+/// Why a name was refused.
+#[derive(Debug, thiserror::Error)]
+pub enum RenameError {
+    #[error("Give the tool a name of its own, such as `label_ticket`.")]
+    ToolNameUnfit,
+    #[error("A field needs a name.")]
+    FieldUnnamed,
+    #[error("There is a field `{0}` already.")]
+    FieldTaken(String),
+    #[error("There is no field `{0}`.")]
+    NoField(String),
+    #[error("This field is gone.")]
+    FieldGone,
+    #[error("An option needs a value.")]
+    OptionEmpty,
+    #[error("These options are numbers.")]
+    OptionNoNumber,
+    #[error("There is an option `{0}` already.")]
+    OptionTaken(String),
+    #[error(transparent)]
+    Edit(#[from] EditError),
+}
+
+/// `rename` may be called after the field is gone, so it must own its state.
 #[component]
 pub fn NameField(
     label: &'static str,
     #[prop(into)] name: Signal<String>,
-    rename: impl Fn(&str, &str) -> Result<(), String> + Send + Sync + 'static,
+    rename: impl Fn(&str, &str) -> Result<(), RenameError> + Send + Sync + 'static,
 ) -> impl IntoView {
     // The name as it was when the typing began, and as it is typed.
     let shared_draft = ArcRwSignal::new(None::<(String, String)>);
@@ -22,7 +46,7 @@ pub fn NameField(
         if outcome.is_ok() {
             shared_draft.set(None);
         }
-        refusal.try_set(outcome.err());
+        refusal.try_set(outcome.err().map(|error| error.to_string()));
     });
     let (on_enter, on_removal) = (commit.clone(), commit.clone());
     // Selecting another node removes the field before it hears that it was left.

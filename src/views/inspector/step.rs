@@ -34,7 +34,7 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
     let id = Signal::derive(move || step.get().map(|step| step.id().to_owned()).unwrap_or_default());
     let rename = move |_: &str, id: &str| {
         let edit = Edit::RenameStep { step: shared_key.get_untracked(), id: id.to_owned() };
-        editor.try_apply(edit, None).map_err(|refusal| refusal.to_string())?;
+        editor.try_apply(edit, None)?;
         shared_key.set(id.to_owned());
         Ok(())
     };

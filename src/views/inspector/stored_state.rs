@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{
     state::{use_editor, use_runs},
-    storage::{StorageError, state},
+    storage::state,
     ui::{Icon, JsonTree, Tone, icons},
 };
 
@@ -34,7 +34,7 @@ pub fn StoredState() -> impl IntoView {
             spawn_local(async move {
                 match state::clear(&id).await {
                     Ok(()) => editor.notices.show(Tone::Success, "Cleared. The next run starts from the defaults."),
-                    Err(StorageError(cause)) => editor.notices.show(Tone::Danger, cause),
+                    Err(cause) => editor.notices.show(Tone::Danger, cause),
                 }
                 look(id).await;
             });

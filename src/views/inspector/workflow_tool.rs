@@ -3,15 +3,18 @@
 use leptos::prelude::*;
 use planwire_engine::{Edit, Path, document::RESERVED_IDS};
 
-use super::{apply_typed, name_field::NameField};
+use super::{
+    apply_typed,
+    name_field::{NameField, RenameError},
+};
 use crate::state::{Editor, use_editor};
 
-pub fn rename_tool(editor: Editor, old: &str, new: &str) -> Result<(), String> {
+pub fn rename_tool(editor: Editor, old: &str, new: &str) -> Result<(), RenameError> {
     if new.is_empty() || RESERVED_IDS.contains(&new) {
-        return Err("Give the tool a name of its own, such as `label_ticket`.".to_owned());
+        return Err(RenameError::ToolNameUnfit);
     }
     let edit = Edit::RenameTool { name: old.to_owned(), to: new.to_owned() };
-    editor.try_apply(edit, None).map_err(|refusal| refusal.to_string())
+    editor.try_apply(edit, None).map_err(RenameError::Edit)
 }
 
 #[component]

@@ -63,7 +63,7 @@ fn SavedList() -> impl IntoView {
     });
     let open = move |id: String| async move {
         if let Err(error) = library.open_stored(id).await {
-            library.editor.notices.show(Tone::Danger, error.0);
+            library.editor.notices.show(Tone::Danger, error);
         }
     };
     let row = move |record: Record| {

@@ -1,6 +1,6 @@
 //! A tool as its form holds it. Whatever the form has no field for is kept as it was.
 
-use planwire_engine::{Document, Edit, Path, Tool, http::as_text, schema::Schema};
+use planwire_engine::{Document, Edit, Path, Tool, edit::EditError, http::as_text, schema::Schema};
 use serde_json::{Map, Value, json};
 
 use crate::form::types;
@@ -40,6 +40,24 @@ pub struct Draft {
     pub headers: Vec<Row>,
     pub inputs: Vec<Row>,
     pub outputs: Vec<Row>,
+}
+
+/// Why a tool cannot be saved.
+#[derive(Debug, thiserror::Error)]
+pub enum DraftError {
+    #[error("Give the tool a name, such as `get_forecast`.")]
+    NoName,
+    #[error("There is a tool `{0}` already. Choose another name.")]
+    NameTaken(String),
+    #[error("Give the URL that the tool calls.")]
+    NoUrl,
+    #[error("`{0}` is listed twice.")]
+    Repeated(String),
+    /// The engine's reason against its `http` settings.
+    #[error("{0}")]
+    Binding(String),
+    #[error(transparent)]
+    Edit(#[from] EditError),
 }
 
 fn field_rows(schema: Schema<'_>) -> Vec<Row> {
@@ -125,21 +143,21 @@ impl Draft {
     }
 
     /// The edit that saves the tool in place of the one called `old_name`, or what is wrong with it.
-    pub fn saving(&self, document: &Document, old_name: Option<&str>) -> Result<Edit, String> {
+    pub fn saving(&self, document: &Document, old_name: Option<&str>) -> Result<Edit, DraftError> {
         let name = self.name.trim();
         if name.is_empty() {
-            return Err("Give the tool a name, such as `get_forecast`.".to_owned());
+            return Err(DraftError::NoName);
         }
         if old_name != Some(name) && document.declared_tool(name).is_some() {
-            return Err(format!("There is a tool `{name}` already. Choose another name."));
+            return Err(DraftError::NameTaken(name.to_owned()));
         }
         if old_name.is_none() && self.url.trim().is_empty() && !self.has_other_binding() {
-            return Err("Give the URL that the tool calls.".to_owned());
+            return Err(DraftError::NoUrl);
         }
         for rows in [&self.headers, &self.inputs, &self.outputs] {
             let mut seen = std::collections::HashSet::new();
             if let Some((repeated, _)) = named(rows).find(|(name, _)| !seen.insert(*name)) {
-                return Err(format!("`{repeated}` is listed twice."));
+                return Err(DraftError::Repeated(repeated.to_owned()));
             }
         }
         let mut edits = vec![Edit::PutTools { tools: vec![self.to_json()] }];

@@ -6,7 +6,7 @@ use leptos::{ev, html, prelude::*};
 use planwire_engine::{Edit, Path, Tool, http::Binding};
 use serde_json::{Value, json};
 
-use super::draft::{Draft, Row};
+use super::draft::{Draft, DraftError, Row};
 use crate::{
     browser::page_url,
     form::{JsonEditor, JsonSwitch, types},
@@ -30,14 +30,15 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
     let save = move || {
         draft.update(Draft::declare_url_arguments);
         let edit = draft.read().saving(&editor.document_untracked(), old_name.read_value().as_deref())?;
-        draft.read().to_json().get("http").map(|http| Binding::new(http, page_url().as_ref())).transpose()?;
-        editor.try_apply(edit, None).map_err(|refusal| refusal.to_string())
+        let binding = draft.read().to_json().get("http").map(|http| Binding::new(http, page_url().as_ref()));
+        binding.transpose().map_err(DraftError::Binding)?;
+        editor.try_apply(edit, None).map_err(DraftError::Edit)
     };
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         match untrack(save) {
             Ok(()) => on_close.run(()),
-            Err(reason) => problem.set(Some(reason)),
+            Err(reason) => problem.set(Some(reason.to_string())),
         }
     };
     let remove = move |_| {

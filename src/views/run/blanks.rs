@@ -31,7 +31,10 @@ pub fn BlanksDialog(blanks: Blanks) -> impl IntoView {
     let on_close = Callback::new(move |()| runs.blanks.set(None));
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
-        match check_fields(&event).map_err(|cause| vec![cause]).and_then(|()| filling(document.clone(), &answers)) {
+        match check_fields(&event)
+            .map_err(|cause| vec![cause.to_string()])
+            .and_then(|()| filling(document.clone(), &answers))
+        {
             Err(found) => problems.set(found),
             Ok(edit) => {
                 on_close.run(());

@@ -1,6 +1,6 @@
 //! The dialog on the way to a run: the review of a workflow from outside, the run's input, and secret values.
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use planwire_engine::{
     Document,
     debug::{Aim, Plan},
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::{
     browser::{BrowserHost, page_url},
-    form::{Change, FormSchema, ValueForm, check_fields, submit_once},
+    form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting},
     state::{runs::Questions, use_editor, use_knowledge, use_runs},
     storage::tab,
     ui::{Dialog, Icon, Tone, callout, focus_first_field, icons, named},
@@ -48,24 +48,18 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
         cautions.chain(outline(plan).map(|text| (Tone::Info, text))).collect()
     });
 
-    let start = move || -> Result<(), String> {
+    let on_submit = submitting(problem, move || {
         answers.keep()?;
-        runs.start(plan.get_untracked()?, message.clone()).map_err(|refusal| refusal.to_string())?;
+        runs.start(plan.get_untracked().map_err(SubmitError::Invalid)?, message.clone())?;
         if needs_input {
             tab::set_last_input(&workflow_id, Some(&input.read_untracked()));
         }
         if covers_all {
             editor.trust();
         }
+        on_close.run(());
         Ok(())
-    };
-    let on_submit = move |event: ev::SubmitEvent| {
-        event.prevent_default();
-        match check_fields(&event).and_then(|()| start()) {
-            Ok(()) => on_close.run(()),
-            Err(message) => problem.set(Some(message)),
-        }
-    };
+    });
     view! {
         <Dialog title on_close>
             <form node_ref=focus_first_field(!needs_review) class="stack" on:submit=on_submit>

@@ -15,7 +15,7 @@ use crate::{
 pub fn HistoryDialog() -> impl IntoView {
     let (runs, id) = (use_runs(), StoredValue::new(use_editor().workflow_id.get_untracked()));
     let (listed, problem) = (RwSignal::new(None::<Vec<PastRun>>), RwSignal::new(None));
-    let fail = move |StorageError(cause)| _ = problem.try_set(Some(cause));
+    let fail = move |cause: StorageError| _ = problem.try_set(Some(cause.to_string()));
     let load = move |clears: bool| {
         let id = id.get_value();
         spawn_local(async move {

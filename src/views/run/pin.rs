@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use planwire_engine::{
     debug::{can_pin, misfit, pin_edit, pin_of},
     run::StepState,
@@ -10,7 +10,7 @@ use planwire_engine::{
 use serde_json::Value;
 
 use crate::{
-    form::{JsonEditor, blank, check_fields},
+    form::{JsonEditor, SubmitError, blank, submitting},
     state::{use_editor, use_runs},
     ui::{Dialog, JsonTree, Tone, callout, icons, small_button},
 };
@@ -30,11 +30,11 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
         _ => None,
     };
     let set = move |value: Option<&Value>| {
-        let edit = pin_edit(&step.read_untracked(), value)?;
-        editor.try_apply(edit, None).map_err(|refusal| refusal.to_string())
+        let edit = pin_edit(&step.read_untracked(), value).map_err(SubmitError::Invalid)?;
+        editor.try_apply(edit, None).map_err(SubmitError::Edit)
     };
     let set_or_tell =
-        move |value: Option<&Value>| _ = set(value).map_err(|text| editor.notices.show(Tone::Warning, text));
+        move |value: Option<&Value>| _ = set(value).map_err(|error| editor.notices.show(Tone::Warning, error));
     let content = move || {
         let (pin, type_one) = (pin.get()?, move || is_typing.set(true));
         let (hint, buttons) = match pin {
@@ -76,17 +76,13 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
         let start = pin.get_untracked().flatten().map(|(pin, _)| pin).or_else(|| untrack(output));
         let start = start.as_deref().cloned().or_else(|| document.output_schema_of(&key).map(blank));
         let (typed, problem, title) = (RwSignal::new(start), RwSignal::new(None), format!("Pin the output of {key}"));
-        let on_submit = move |event: ev::SubmitEvent| {
-            event.prevent_default();
-            let pinned = check_fields(&event).and_then(|()| {
-                let value = typed.get_untracked().ok_or("Type the output as JSON.")?;
-                misfit(&document, &key, &value).map_or_else(|| set(Some(&value)), Err)
-            });
-            match pinned {
-                Ok(()) => is_typing.set(false),
-                Err(text) => problem.set(Some(text)),
-            }
-        };
+        let on_submit = submitting(problem, move || {
+            let value = typed.get_untracked().ok_or(SubmitError::NoOutput)?;
+            misfit(&document, &key, &value)
+                .map_or_else(|| set(Some(&value)), |fault| Err(SubmitError::Invalid(fault)))?;
+            is_typing.set(false);
+            Ok(())
+        });
         view! {
             <Dialog title on_close=move |()| is_typing.set(false)>
                 <form class="stack" on:submit=on_submit>

@@ -24,7 +24,7 @@ pub fn ResumeOffer() -> impl IntoView {
             event.prevent_default();
             match answers.keep() {
                 Ok(()) => runs.resume(),
-                Err(message) => editor.notices.show(Tone::Danger, message),
+                Err(error) => editor.notices.show(Tone::Danger, error),
             }
         };
         let saved = match calls_done {
@@ -40,7 +40,7 @@ pub fn ResumeOffer() -> impl IntoView {
         };
         let discard = move |_| match answers.keep() {
             Ok(()) => runs.discard(),
-            Err(message) => editor.notices.show(Tone::Danger, message),
+            Err(error) => editor.notices.show(Tone::Danger, error),
         };
         Some(view! {
             <form class="run-resume" aria-label="Unfinished run" on:submit=on_submit>

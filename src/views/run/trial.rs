@@ -7,6 +7,7 @@ use leptos::{ev, prelude::*, task::spawn_local};
 use planwire_engine::{
     Document, Edit, Tool,
     debug::Scope,
+    document::DocumentError,
     knowledge,
     run::{Refusal, Review, Run, RunOptions, StepState, review},
     schema::{Schema, infer_output, some_of},
@@ -17,15 +18,26 @@ use serde_json::{Value, json};
 use super::{call::CallDetails, dialog::ReviewList};
 use crate::{
     browser::page_url,
-    form::{Change, FormSchema, ValueForm, check_fields, submit_once},
+    form::{Change, FormSchema, SubmitError, ValueForm, check_fields, submit_once},
     state::{
         Connection, Shelf,
         trace::{Record, badge},
         use_editor, use_secrets,
     },
-    ui::{Callout, Dialog, Icon, Prose, StateTag, Tone, icons},
+    ui::{Callout, Dialog, Icon, Prose, StateTag, Tone, callout, icons},
     views::secrets::{SecretAnswers, SecretFields},
 };
+
+/// Why a tool cannot be tried.
+#[derive(Debug, thiserror::Error)]
+enum TrialError {
+    #[error(transparent)]
+    Form(#[from] SubmitError),
+    #[error(transparent)]
+    Tool(#[from] DocumentError),
+    #[error("{}", explain(.0))]
+    Refused(#[from] Refusal),
+}
 
 /// Tries a tool of `source`, which stays as it is.
 #[component]
@@ -48,16 +60,16 @@ pub fn TryTool(
     on_inferred: Option<Callback<Value>>,
 ) -> impl IntoView {
     let on_inferred = on_inferred.filter(|_| tool["output_schema"].is_null());
-    let calling =
-        move |args: &Value| trial::document(&tool, definitions.as_deref(), args).map_err(|error| error.to_string());
-    let reviewed =
-        calling(&json!({})).and_then(|blank| Ok((review(&blank, page_url().as_ref()).map_err(explain)?, blank)));
+    let calling = move |args: &Value| trial::document(&tool, definitions.as_deref(), args);
+    let reviewed = calling(&json!({}))
+        .map_err(TrialError::Tool)
+        .and_then(|blank| Ok((review(&blank, page_url().as_ref())?, blank)));
     match reviewed {
         Ok((review, blank)) => {
             let calling = Callback::new(move |args: Value| calling(&args));
             view! { <Trial blank review calling on_inferred /> }.into_any()
         }
-        Err(text) => view! { <Callout tone=Tone::Warning><Prose text /></Callout> }.into_any(),
+        Err(error) => callout(Tone::Warning, error.to_string()),
     }
 }
 
@@ -66,7 +78,7 @@ fn Trial(
     /// The workflow of the trial, with no arguments yet.
     blank: Document,
     review: Review,
-    calling: Callback<Value, Result<Document, String>>,
+    calling: Callback<Value, Result<Document, DocumentError>>,
     on_inferred: Option<Callback<Value>>,
 ) -> impl IntoView {
     let input_schema = blank.tools().first().and_then(|tool| tool.input_schema());
@@ -83,8 +95,8 @@ fn Trial(
     });
 
     let (editor, connection) = (use_editor(), expect_context::<Connection>());
-    let send = move || -> Result<(), String> {
-        answers.keep()?;
+    let send = move || -> Result<(), TrialError> {
+        answers.keep().map_err(SubmitError::Secret)?;
         let mut document = calling.run(args.get_untracked())?;
         if !connection.is_ready_for_all(&document) {
             return Ok(());
@@ -94,7 +106,7 @@ fn Trial(
         _ = document.apply(&Edit::SetField { key: knowledge::KEY.to_owned(), value });
         let host = Shelf::of(&editor.workflow_id.read_untracked());
         let options = RunOptions { base: page_url(), secrets: store.secrets(), ..RunOptions::default() };
-        let run = Run::prepare(&document, options).map_err(explain)?;
+        let run = Run::prepare(&document, options)?;
         let (sender, stopped) = oneshot::channel();
         stop.set(Some(sender));
         record.set(Some(Record::new(document, Vec::new(), Scope::default())));
@@ -114,7 +126,13 @@ fn Trial(
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         if !is_sending.get_untracked() {
-            problem.set(check_fields(&event).and_then(|()| send()).err());
+            problem.set(
+                check_fields(&event)
+                    .map_err(TrialError::Form)
+                    .and_then(|()| send())
+                    .err()
+                    .map(|error| error.to_string()),
+            );
         }
     };
     let target = match review.writes.first().cloned() {
@@ -180,10 +198,10 @@ pub fn Inferred(schema: Value) -> impl IntoView {
 }
 
 /// A refusal in terms of the tool, since there is no workflow in sight.
-fn explain(refusal: Refusal) -> String {
+fn explain(refusal: &Refusal) -> String {
     match refusal {
         Refusal::Errors(errors) => errors.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join(" "),
-        Refusal::Unrunnable { reason, .. } => reason,
+        Refusal::Unrunnable { reason, .. } => reason.clone(),
         other => other.to_string(),
     }
 }

@@ -74,7 +74,7 @@ fn Contents() -> impl IntoView {
             [name, origin, value].into_iter().for_each(|field| field.set(String::new()));
             remembers.set(false);
         }
-        problem.set(outcome.err());
+        problem.set(outcome.err().map(|error| error.to_string()));
     };
     let empty = || {
         view! {

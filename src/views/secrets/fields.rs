@@ -8,7 +8,7 @@ use planwire_engine::http::SecretName;
 use crate::{
     state::{
         SecretStore,
-        secrets::{Instructions, Keep, instruction_for},
+        secrets::{Instructions, Keep, SecretError, instruction_for},
         use_secrets,
     },
     ui::Prose,
@@ -54,7 +54,7 @@ impl SecretAnswers {
     }
 
     /// Moves the typed values into the store.
-    pub fn keep(self) -> Result<(), String> {
+    pub fn keep(self) -> Result<(), SecretError> {
         let keep = Keep::remembered_if(self.remembers.get_untracked());
         for secret in self.needed.get_untracked() {
             if let Some(value) = self.typed.read_untracked().get(&secret).filter(|value| !value.is_empty()) {

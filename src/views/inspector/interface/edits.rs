@@ -11,7 +11,10 @@ use super::{
     rows::{Inside, Row, is_composed, rows},
     wires::{objects_at, rename_key},
 };
-use crate::form::{parse_number, plain};
+use crate::{
+    form::{parse_number, plain},
+    views::inspector::name_field::RenameError,
+};
 
 /// A schema, taken out of a document to be changed.
 pub struct Fields {
@@ -156,22 +159,22 @@ impl Fields {
         self.saved()
     }
 
-    pub fn rename(mut self, owner: &Path, old: &str, new: &str) -> Result<Edit, String> {
+    pub fn rename(mut self, owner: &Path, old: &str, new: &str) -> Result<Edit, RenameError> {
         if new.is_empty() {
-            return Err("A field needs a name.".to_owned());
+            return Err(RenameError::FieldUnnamed);
         }
         if self.has(&owner.join(new)) {
-            return Err(format!("There is a field `{new}` already."));
+            return Err(RenameError::FieldTaken(new.to_owned()));
         }
         let rename = |fields: &mut Map<String, Value>| rename_key(fields, old, new);
         let properties = self.keyword(owner, "properties").and_then(Value::as_object_mut);
-        rename(properties.filter(|all| all.contains_key(old)).ok_or_else(|| format!("There is no field `{old}`."))?);
+        rename(properties.filter(|all| all.contains_key(old)).ok_or_else(|| RenameError::NoField(old.to_owned()))?);
         self.required(owner).filter(|name| *name == old).for_each(|name| *name = new.into());
         self.change_defaults(owner, rename);
         let mut edits = self.holder.rereading(&self.document, owner, old, new);
         edits.extend(self.holder.remapping(&self.document, owner, &rename));
         // An agent's schema is saved with the rest of it, which these edits may have changed.
-        self.document.apply(&Edit::Batch { edits: edits.clone() }).map_err(|refusal| refusal.to_string())?;
+        self.document.apply(&Edit::Batch { edits: edits.clone() })?;
         edits.push(self.saved());
         Ok(Edit::Batch { edits })
     }
@@ -213,14 +216,14 @@ impl Fields {
         self.set_option(row, row.options.len(), Some(new))
     }
 
-    pub fn rename_option(self, row: &Row, index: usize, text: &str) -> Result<Edit, String> {
+    pub fn rename_option(self, row: &Row, index: usize, text: &str) -> Result<Edit, RenameError> {
         let new = match text {
-            "" => return Err("An option needs a value.".to_owned()),
-            _ if are_numbers(&row.options) => parse_number(text).ok_or("These options are numbers.")?.into(),
+            "" => return Err(RenameError::OptionEmpty),
+            _ if are_numbers(&row.options) => parse_number(text).ok_or(RenameError::OptionNoNumber)?.into(),
             _ => Value::from(text),
         };
         if row.options.contains(&new) {
-            return Err(format!("There is an option `{}` already.", plain(&new)));
+            return Err(RenameError::OptionTaken(plain(&new)));
         }
         Ok(self.set_option(row, index, Some(new)))
     }

@@ -12,7 +12,10 @@ use crate::{
     form::plain,
     state::Editor,
     ui::{Icon, IconButton, focus_last_row, icons},
-    views::inspector::{apply_typed, name_field::NameField},
+    views::inspector::{
+        apply_typed,
+        name_field::{NameField, RenameError},
+    },
 };
 
 /// One holder's fields as they are now.
@@ -64,12 +67,12 @@ fn commit(
     editor: Editor,
     holder: &Holder,
     trail: &[usize],
-    edit: impl FnOnce(Fields, &Row) -> Result<planwire_engine::Edit, String>,
-) -> Result<(), String> {
+    edit: impl FnOnce(Fields, &Row) -> Result<planwire_engine::Edit, RenameError>,
+) -> Result<(), RenameError> {
     let fields = holder.fields(&editor.document_untracked());
     let rows = fields.rows();
-    let row = row_at(&rows, trail).ok_or("This field is gone.")?;
-    editor.try_apply(edit(fields, row)?, None).map_err(|refusal| refusal.to_string())
+    let row = row_at(&rows, trail).ok_or(RenameError::FieldGone)?;
+    editor.try_apply(edit(fields, row)?, None).map_err(RenameError::Edit)
 }
 
 #[component]

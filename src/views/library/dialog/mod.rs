@@ -11,7 +11,7 @@ use crate::{
         library::{Deletion, export_backup},
         use_library,
     },
-    storage::{DAYS_IN_BIN, Record, StorageError, persistence, workflows},
+    storage::{DAYS_IN_BIN, Record, persistence, workflows},
     ui::{Callout, Dialog, Empty, Icon, Prose, Tone, icons},
 };
 
@@ -27,9 +27,9 @@ struct Shelf {
 
 impl Shelf {
     /// Carries out `action`, and shows its failure or its effect.
-    fn attempt(self, action: impl Future<Output = Result<(), StorageError>> + 'static) {
+    fn attempt<E: ToString>(self, action: impl Future<Output = Result<(), E>> + 'static) {
         spawn_local(async move {
-            let problem = action.await.err().map(|StorageError(cause)| cause);
+            let problem = action.await.err().map(|cause| cause.to_string());
             // The dialog may have been closed meanwhile.
             if let Some(Some(unshown)) = self.problem.try_set(problem) {
                 self.library.editor.notices.show(Tone::Danger, unshown);
@@ -74,7 +74,7 @@ fn Workflows(shelf: Shelf) -> impl IntoView {
         spawn_local(async move {
             match workflows::list_with_deleted().await {
                 Ok(found) => _ = records.try_set(Some(found)),
-                Err(StorageError(cause)) => _ = shelf.problem.try_set(Some(cause)),
+                Err(cause) => _ = shelf.problem.try_set(Some(cause.to_string())),
             }
         });
     });

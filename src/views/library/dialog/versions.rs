@@ -19,7 +19,7 @@ pub(super) fn Versions(shelf: Shelf, record: Record) -> impl IntoView {
         _ = library.autosave.save_now().await;
         match workflows::versions(&id).await {
             Ok(found) => _ = versions.try_set(Some(found)),
-            Err(StorageError(cause)) => _ = shelf.problem.try_set(Some(cause)),
+            Err(cause) => _ = shelf.problem.try_set(Some(cause.to_string())),
         }
     });
     let row = move |version: Version| {
@@ -34,7 +34,7 @@ pub(super) fn Versions(shelf: Shelf, record: Record) -> impl IntoView {
                 library.restore(&version).await?;
                 library.editor.notices.show(Tone::Success, done);
                 shelf.close();
-                Ok(())
+                Ok::<_, StorageError>(())
             });
         };
         view! {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use leptos::{ev, prelude::*, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use planwire_engine::{
     limits::MAX_BYTES,
-    load::decode,
+    load::{LoadError, decode},
     run::{Decision, Question},
 };
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use web_sys::{File, HtmlInputElement};
 use super::{call_name, deciding, taking_focus};
 use crate::{
     browser::{files_of, read_file},
-    form::{Change, FormSchema, ValueForm, check_fields, submit_once},
+    form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting},
     state::use_runs,
     ui::{Callout, Prose, Tone},
 };
@@ -27,17 +27,12 @@ fn frame(
     question: Arc<Question>,
     problem: RwSignal<Option<String>>,
     fields: AnyView,
-    on_submit: Option<Callback<(), Result<(), String>>>,
+    on_submit: Option<Callback<(), Result<(), SubmitError>>>,
 ) -> AnyView {
     let runs = use_runs();
     let name = call_name(runs, &question.call);
     let title = question.args["question"].as_str().unwrap_or("Choose a file").to_owned();
-    let submit = move |event: ev::SubmitEvent| {
-        event.prevent_default();
-        if let Err(reason) = check_fields(&event).and_then(|()| on_submit.map_or(Ok(()), |send| send.run(()))) {
-            problem.set(Some(reason));
-        }
-    };
+    let submit = submitting(problem, move || on_submit.map_or(Ok(()), |send| send.run(())));
     let decline = deciding(runs, StoredValue::new(question), Decision::Reject);
     view! {
         <form node_ref=taking_focus() class="run-question stack" tabindex="-1" aria-label=name.clone() on:submit=submit>
@@ -73,7 +68,7 @@ pub fn AnswerForm(question: Arc<Question>) -> impl IntoView {
     let on_change = move |change: Change| value.update(|value| change.apply(value));
     let (problem, asked) = (RwSignal::new(question.problem.clone()), question.clone());
     let send = Callback::new(move |()| {
-        let answer = value.read_untracked().get(FIELD).cloned().ok_or("Give an answer first.")?;
+        let answer = value.read_untracked().get(FIELD).cloned().ok_or(SubmitError::NoAnswer)?;
         sent.write_value().insert(asked.call.to_string(), answer.clone());
         runs.answer(&asked, Decision::Edit(answer));
         Ok(())
@@ -107,7 +102,16 @@ pub fn FileForm(question: Arc<Question>) -> impl IntoView {
     frame(question, problem, fields.into_any(), None)
 }
 
-async fn text_of(file: &File) -> Result<String, String> {
-    let bytes = read_file(file, MAX_BYTES).await.map_err(|_| "Is it a folder?")?;
-    decode(&bytes).map(String::from).map_err(|refusal| refusal.to_string())
+/// Why a file is no answer.
+#[derive(Debug, thiserror::Error)]
+enum FileError {
+    #[error("Is it a folder?")]
+    Unreadable,
+    #[error(transparent)]
+    NoText(#[from] LoadError),
+}
+
+async fn text_of(file: &File) -> Result<String, FileError> {
+    let bytes = read_file(file, MAX_BYTES).await.map_err(|_| FileError::Unreadable)?;
+    Ok(decode(&bytes)?.into())
 }

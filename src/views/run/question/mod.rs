@@ -10,7 +10,7 @@ use planwire_engine::run::{CallId, Decision, Question, QuestionKind};
 use self::answer::{AnswerForm, FileForm};
 use super::call::request_view;
 use crate::{
-    form::{Change, FormSchema, ValueForm, check_fields, submit_once},
+    form::{Change, FormSchema, ValueForm, submit_once, submitting},
     state::{
         Runs,
         trace::{Record, is_conversation, request_for},
@@ -102,14 +102,10 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
 
     let answer = move |decision| runs.answer(&question.get_value(), decision);
     let on_click = move |decision| deciding(runs, question, decision);
-    let on_submit = move |event: ev::SubmitEvent| {
-        event.prevent_default();
-        match check_fields(&event) {
-            Ok(()) if is_editing.get_untracked() => answer(Decision::Edit(edited.get_untracked())),
-            Ok(()) => answer(Decision::Approve),
-            Err(message) => problem.set(Some(message)),
-        }
-    };
+    let on_submit = submitting(problem, move || {
+        answer(if is_editing.get_untracked() { Decision::Edit(edited.get_untracked()) } else { Decision::Approve });
+        Ok(())
+    });
     let call_view = move || match (schema.clone().filter(|_| is_editing.get()), request.clone()) {
         (Some(schema), _) => {
             let on_change = move |change: Change| edited.update(|args| change.apply(args));
