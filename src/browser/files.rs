@@ -11,6 +11,14 @@ pub fn files_of(list: Option<FileList>) -> Vec<File> {
     list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
 }
 
+/// Takes the files out of a file input, or choosing the same file again would count as no change.
+pub fn take_chosen_files(change: &web_sys::Event) -> Vec<File> {
+    let input: web_sys::HtmlInputElement = leptos::prelude::event_target(change);
+    let files = files_of(input.files());
+    input.set_value("");
+    files
+}
+
 /// Stops one byte past the limit, which is enough for the file to be refused.
 pub async fn read_file(file: &File, limit: usize) -> Result<Vec<u8>, JsValue> {
     let start = file.slice_with_f64_and_f64(0.0, (limit + 1) as f64)?;

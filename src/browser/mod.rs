@@ -9,7 +9,7 @@ mod lock;
 pub use self::{
     crash::{has_crashed, show_notice_on_panic},
     dom::{comes_from, has_room_for_panels, is_typing},
-    files::{download_bytes, file_stem, files_of, read_file},
-    host::{BrowserHost, follow_model, page_url},
+    files::{download_bytes, file_stem, files_of, read_file, take_chosen_files},
+    host::{BrowserHost, follow_model, page_url, plain_get},
     lock::{Lock, lock_workflow},
 };

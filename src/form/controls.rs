@@ -50,3 +50,11 @@ pub fn fold(title: &'static str, is_open: bool, fields: AnyView) -> AnyView {
     view! { <details class="form-fold" open=is_open><summary>{title}</summary><div class="form">{fields}</div></details> }
         .into_any()
 }
+
+/// The options of a `<select>`. `current` is listed even where it is not `offered`.
+pub fn select_options(offered: Vec<&str>, current: String) -> impl IntoView + use<> {
+    let mut labels: indexmap::IndexSet<String> = offered.into_iter().map(str::to_owned).collect();
+    labels.insert(current.clone());
+    let option = |label: String| view! { <option prop:selected=label == current>{label.clone()}</option> };
+    labels.into_iter().map(option).collect_view()
+}

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use self::field::groups::Fields;
 pub use self::{
-    controls::{checkbox, fold, select},
+    controls::{checkbox, fold, select, select_options},
     json::JsonEditor,
     picker::{Choice, Picker},
     spec::{blank, parse_number, plain, types},

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use planwire_engine::{Document, model::ModelSettings, plan::Syntax};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
 use crate::{
     browser::follow_model,
-    storage::web::{device, tab},
+    storage::web::{self, device, tab},
 };
 
 const SETTINGS: &str = "planwire.model";
@@ -71,9 +71,9 @@ pub fn provide() {
 
 impl Connection {
     pub fn restore() -> Self {
-        let key_in = |storage, settings: &ModelSettings| read::<BoundKey>(storage, KEY)?.for_settings(settings);
+        let key_in = |storage, settings: &ModelSettings| web::read::<BoundKey>(storage, KEY)?.for_settings(settings);
         let stored = |storage: Option<Storage>| {
-            Some((read(storage.clone(), SETTINGS)?, read(storage, PREFERENCES).unwrap_or_default()))
+            Some((web::read(storage.clone(), SETTINGS)?, web::read(storage, PREFERENCES).unwrap_or_default()))
         };
         let (mut settings, preferences): (Option<ModelSettings>, _) =
             stored(tab()).or_else(|| stored(device())).unzip();
@@ -107,32 +107,20 @@ impl Connection {
         self.is_ready_for(document, &mut document.steps().iter().map(|step| step.id()))
     }
 
-    /// Uses these settings from now on, or with `None` forgets the model and its key.
+    /// Uses these settings from now on, or with `None` forgets the model and its key. Where storage is off or
+    /// full, they still last until the page closes.
     pub fn set(self, settings: Option<ModelSettings>, remembers_key: bool, preferences: Preferences) {
         let key = settings.as_ref().and_then(|settings| Some(BoundKey::new(settings, settings.api_key.clone()?)));
         // The tab's copy lets it keep its model across a reload when another tab has since chosen a different one.
         for storage in [tab, device] {
-            write(storage(), SETTINGS, settings.as_ref());
-            write(storage(), PREFERENCES, settings.as_ref().and(Some(&preferences)));
+            web::write(storage(), SETTINGS, settings.as_ref());
+            web::write(storage(), PREFERENCES, settings.as_ref().and(Some(&preferences)));
         }
-        write(tab(), KEY, key.as_ref().filter(|_| !remembers_key));
-        write(device(), KEY, key.as_ref().filter(|_| remembers_key));
+        web::write(tab(), KEY, key.as_ref().filter(|_| !remembers_key));
+        web::write(device(), KEY, key.as_ref().filter(|_| remembers_key));
         self.settings.set(settings);
         self.remembers_key.set(remembers_key);
         self.preferences.set(preferences);
         self.is_failing.set(false);
     }
-}
-
-fn read<T: DeserializeOwned>(storage: Option<Storage>, name: &str) -> Option<T> {
-    serde_json::from_str(&storage?.get_item(name).ok()??).ok()
-}
-
-/// Where storage is off or full, the settings still last until the page closes.
-fn write(storage: Option<Storage>, name: &str, value: Option<&impl Serialize>) {
-    let Some(storage) = storage else { return };
-    _ = match value.and_then(|value| serde_json::to_string(value).ok()) {
-        Some(text) => storage.set_item(name, &text),
-        None => storage.remove_item(name),
-    };
 }

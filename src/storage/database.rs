@@ -31,12 +31,11 @@ pub(super) async fn with_room<T>(write: impl AsyncFn() -> Result<T, StorageError
 
 /// Says whether there was anything to remove. It removes all, since keeping some would need room for a new index.
 async fn evict() -> Result<bool, StorageError> {
-    let transaction = begin_on(&[HISTORY], TransactionMode::ReadWrite).await?;
-    let store = transaction.object_store(HISTORY)?;
-    let count = store.count(None)?.await?;
-    store.clear()?.await?;
-    commit(transaction).await?;
-    Ok(count > 0)
+    writing(HISTORY, async |store| {
+        let count = store.count(None)?.await?;
+        store.clear()?.await.map(|()| count > 0)
+    })
+    .await
 }
 
 /// For a write that a step makes. A run polls no step while it saves its journal, and a transaction that is not
@@ -45,6 +44,20 @@ pub(super) async fn apart(write: LocalBoxFuture<'static, Result<(), StorageError
     let (sender, written) = oneshot::channel();
     wasm_bindgen_futures::spawn_local(async move { _ = sender.send(write.await) });
     written.await.unwrap_or(Err(StorageError::CutShort))
+}
+
+pub(super) async fn reading(store: &str) -> Result<ObjectStore, idb::Error> {
+    begin_on(&[store], TransactionMode::ReadOnly).await?.object_store(store)
+}
+
+/// Makes a change to one store, whole or not at all.
+pub(super) async fn writing<T>(
+    store: &str,
+    change: impl AsyncFnOnce(&ObjectStore) -> Result<T, idb::Error>,
+) -> Result<T, StorageError> {
+    let transaction = begin_on(&[store], TransactionMode::ReadWrite).await?;
+    let outcome = change(&transaction.object_store(store)?).await?;
+    commit(transaction).await.map(|()| outcome)
 }
 
 pub(super) async fn commit(transaction: Transaction) -> Result<(), StorageError> {
@@ -76,7 +89,7 @@ pub(super) async fn begin(mode: TransactionMode) -> Result<Transaction, idb::Err
 }
 
 /// Each transaction has a connection of its own, so that an idle tab never blocks a newer build's upgrade.
-pub(super) async fn begin_on(stores: &[&str], mode: TransactionMode) -> Result<Transaction, idb::Error> {
+async fn begin_on(stores: &[&str], mode: TransactionMode) -> Result<Transaction, idb::Error> {
     let mut request = Factory::new()?.open("planwire", Some(LAYOUT))?;
     request.on_upgrade_needed(|event| {
         for store in STORES {

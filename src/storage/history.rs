@@ -1,11 +1,11 @@
 //! Past runs in IndexedDB. They are the first thing to go when there is no room for anything else.
 
-use idb::{ObjectStore, Transaction, TransactionMode};
+use idb::ObjectStore;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 
 use super::{
-    database::{HISTORY, begin_on, commit, get, get_text, put, put_text, with_room},
+    database::{HISTORY, get, get_text, put, put_text, reading, with_room, writing},
     error::StorageError,
 };
 use crate::vocabulary::StepState;
@@ -37,25 +37,19 @@ fn key(workflow_id: &str, started_ms: u64) -> String {
 
 /// Newest first.
 pub async fn list(workflow_id: &str) -> Result<Vec<PastRun>, StorageError> {
-    let mut runs = index(&begin_on(&[HISTORY], TransactionMode::ReadOnly).await?.object_store(HISTORY)?).await?;
+    let mut runs = index(&reading(HISTORY).await?).await?;
     runs.retain(|run| run.workflow_id == workflow_id);
     Ok(runs)
 }
 
 pub async fn read(workflow_id: &str, started_ms: u64) -> Result<Option<String>, StorageError> {
-    Ok(get_text(
-        &begin_on(&[HISTORY], TransactionMode::ReadOnly).await?.object_store(HISTORY)?,
-        &key(workflow_id, started_ms),
-    )
-    .await?)
+    Ok(get_text(&reading(HISTORY).await?, &key(workflow_id, started_ms)).await?)
 }
 
 /// Adds a run, and removes the oldest that are beyond the limits.
 pub async fn add(run: PastRun, text: &str) -> Result<(), StorageError> {
-    with_room(async || {
-        let transaction = begin_on(&[HISTORY], TransactionMode::ReadWrite).await?;
-        let store = transaction.object_store(HISTORY)?;
-        let mut runs = index(&store).await?;
+    let add = async |store: &ObjectStore| {
+        let mut runs = index(store).await?;
         runs.insert(0, run.clone());
         let (mut own, mut count, mut bytes) = (0, 0, 0);
         let mut is_kept = |other: &PastRun| {
@@ -67,29 +61,22 @@ pub async fn add(run: PastRun, text: &str) -> Result<(), StorageError> {
             (count, bytes) = (count + 1, bytes + other.bytes);
             true
         };
-        put_text(&store, &run.key(), text).await?;
-        retain(&store, runs, &mut is_kept).await?;
-        commit(transaction).await
-    })
-    .await
+        put_text(store, &run.key(), text).await?;
+        retain(store, runs, &mut is_kept).await
+    };
+    with_room(async || writing(HISTORY, &add).await).await
 }
 
 pub async fn clear(workflow_id: &str) -> Result<(), StorageError> {
-    with_room(async || {
-        let transaction = begin_on(&[HISTORY], TransactionMode::ReadWrite).await?;
-        remove_within(&transaction, workflow_id).await?;
-        commit(transaction).await
-    })
-    .await
+    with_room(async || writing(HISTORY, async |store| remove_from(store, workflow_id).await).await).await
 }
 
-pub(super) async fn remove_within(transaction: &Transaction, workflow_id: &str) -> Result<(), idb::Error> {
-    let store = transaction.object_store(HISTORY)?;
-    let runs = index(&store).await?;
+pub(super) async fn remove_from(store: &ObjectStore, workflow_id: &str) -> Result<(), idb::Error> {
+    let runs = index(store).await?;
     if !runs.iter().any(|run| run.workflow_id == workflow_id) {
         return Ok(());
     }
-    retain(&store, runs, &mut |run| run.workflow_id != workflow_id).await
+    retain(store, runs, &mut |run| run.workflow_id != workflow_id).await
 }
 
 async fn index(store: &ObjectStore) -> Result<Vec<PastRun>, idb::Error> {

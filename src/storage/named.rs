@@ -1,13 +1,13 @@
 //! Stores in which a workflow has many JSON records, each under the workflow's id and a name.
 
-use idb::{KeyRange, Query, Transaction, TransactionMode};
+use idb::{KeyRange, ObjectStore, Query, Transaction};
 use js_sys::Array;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use wasm_bindgen::JsValue;
 
 use super::{
-    database::{self, apart, begin_on, commit, parse, with_room},
+    database::{self, apart, parse, reading, with_room, writing},
     error::StorageError,
 };
 
@@ -20,12 +20,12 @@ pub const KNOWLEDGE: NamedStore = NamedStore(database::KNOWLEDGE);
 impl NamedStore {
     /// Those of the workflow's records that are a `T`, in the order of their names.
     pub async fn list<T: DeserializeOwned>(self, workflow_id: &str) -> Result<Vec<T>, StorageError> {
-        let store = begin_on(&[self.0], TransactionMode::ReadOnly).await?.object_store(self.0)?;
+        let store = reading(self.0).await?;
         Ok(store.get_all(Some(all_of(workflow_id)?), None)?.await?.iter().filter_map(parse).collect())
     }
 
     pub async fn read<T: DeserializeOwned>(self, workflow_id: &str, name: &str) -> Result<Option<T>, StorageError> {
-        let store = begin_on(&[self.0], TransactionMode::ReadOnly).await?.object_store(self.0)?;
+        let store = reading(self.0).await?;
         Ok(store.get(key(workflow_id, &name.into()))?.await?.as_ref().and_then(parse))
     }
 
@@ -36,30 +36,23 @@ impl NamedStore {
     }
 
     async fn write_text(self, workflow_id: &str, name: &str, text: &str) -> Result<(), StorageError> {
-        with_room(async || {
-            let transaction = begin_on(&[self.0], TransactionMode::ReadWrite).await?;
-            transaction.object_store(self.0)?.put(&text.into(), Some(&key(workflow_id, &name.into())))?.await?;
-            commit(transaction).await
-        })
-        .await
+        let put =
+            async |store: &ObjectStore| store.put(&text.into(), Some(&key(workflow_id, &name.into())))?.await.map(drop);
+        with_room(async || writing(self.0, &put).await).await
     }
 
     pub async fn remove(self, workflow_id: &str, name: &str) -> Result<(), StorageError> {
-        let transaction = begin_on(&[self.0], TransactionMode::ReadWrite).await?;
-        transaction.object_store(self.0)?.delete(key(workflow_id, &name.into()))?.await?;
-        commit(transaction).await
+        writing(self.0, async |store| store.delete(key(workflow_id, &name.into()))?.await).await
     }
 
     /// The workflow's records whose names start like this, in the order of their names.
     pub async fn list_starting(self, workflow_id: &str, start: &str) -> Result<Vec<Value>, StorageError> {
-        let store = begin_on(&[self.0], TransactionMode::ReadOnly).await?.object_store(self.0)?;
+        let store = reading(self.0).await?;
         Ok(store.get_all(Some(starting(workflow_id, start)?), None)?.await?.iter().filter_map(parse).collect())
     }
 
     pub async fn remove_starting(self, workflow_id: &str, start: &str) -> Result<(), StorageError> {
-        let transaction = begin_on(&[self.0], TransactionMode::ReadWrite).await?;
-        transaction.object_store(self.0)?.delete(starting(workflow_id, start)?)?.await?;
-        commit(transaction).await
+        writing(self.0, async |store| store.delete(starting(workflow_id, start)?)?.await).await
     }
 
     pub(super) async fn remove_within(self, transaction: &Transaction, workflow_id: &str) -> Result<(), idb::Error> {

@@ -1,7 +1,6 @@
 //! What a tab leaves behind in Web Storage, which unlike IndexedDB can still be written while the page closes.
 
 use serde_json::Value;
-use web_sys::Storage;
 
 use super::{Save, web};
 
@@ -22,16 +21,12 @@ pub fn set_last_open(id: &str) {
 
 /// The input of a workflow's latest run.
 pub fn last_input(id: &str) -> Option<Value> {
-    serde_json::from_str(&web::device()?.get_item(&format!("{LAST_INPUT}{id}")).ok()??).ok()
+    web::read(web::device(), &format!("{LAST_INPUT}{id}"))
 }
 
 /// `None` forgets it.
 pub fn set_last_input(id: &str, input: Option<&Value>) {
-    let (Some(storage), key) = (web::device(), format!("{LAST_INPUT}{id}")) else { return };
-    _ = match input {
-        Some(input) => storage.set_item(&key, &input.to_string()),
-        None => storage.remove_item(&key),
-    };
+    web::write(web::device(), &format!("{LAST_INPUT}{id}"), input);
 }
 
 /// Leaves a save for the next start to carry out, and says whether there was room for it.
@@ -43,7 +38,7 @@ pub fn park(save: &Save) -> bool {
 /// Forgets what was parked of this workflow by this writer, unless it is newer than `done`.
 pub fn unpark(done: &Save) {
     let (Some(storage), key) = (web::device(), parking_key(done)) else { return };
-    if read(&storage, &key).is_some_and(|parked| parked.is_superseded_by(&done.record)) {
+    if web::read::<Save>(web::device(), &key).is_some_and(|parked| parked.is_superseded_by(&done.record)) {
         _ = storage.remove_item(&key);
     }
 }
@@ -52,11 +47,7 @@ pub fn unpark(done: &Save) {
 pub fn parked() -> Vec<Save> {
     let Some(storage) = web::device() else { return Vec::new() };
     let keys = (0..storage.length().unwrap_or_default()).filter_map(|index| storage.key(index).ok()?);
-    keys.filter(|key| key.starts_with(PARKED)).filter_map(|key| read(&storage, &key)).collect()
-}
-
-fn read(storage: &Storage, key: &str) -> Option<Save> {
-    serde_json::from_str(&storage.get_item(key).ok()??).ok()
+    keys.filter(|key| key.starts_with(PARKED)).filter_map(|key| web::read(web::device(), &key)).collect()
 }
 
 fn parking_key(save: &Save) -> String {

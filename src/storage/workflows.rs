@@ -7,7 +7,10 @@ use wasm_bindgen::JsValue;
 
 use super::{
     DAY_MS, DAYS_IN_BIN, Record, Save,
-    database::{DOCUMENTS, RECORDS, STATE, VERSIONS, begin, commit, get, get_text, parse, put, put_text, with_room},
+    database::{
+        DOCUMENTS, HISTORY, JOURNALS, RECORDS, STATE, VERSIONS, begin, commit, get, get_text, parse, put, put_text,
+        with_room,
+    },
     error::StorageError,
     history, journal,
     named::{KNOWLEDGE, SESSIONS},
@@ -117,8 +120,8 @@ async fn erase_once(id: &str) -> Result<(), StorageError> {
         {
             transaction.object_store(store)?.delete(JsValue::from(key))?.await?;
         }
-        journal::remove_within(&transaction, id).await?;
-        history::remove_within(&transaction, id).await?;
+        journal::remove_from(&transaction.object_store(JOURNALS)?, id).await?;
+        history::remove_from(&transaction.object_store(HISTORY)?, id).await?;
         for store in [SESSIONS, KNOWLEDGE] {
             store.remove_within(&transaction, id).await?;
         }

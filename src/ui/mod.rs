@@ -25,7 +25,7 @@ pub use self::{
     notices::NoticeList,
     picker::{Picker, search},
     table::{Table, is_table},
-    text::{Callout, Empty, Prose, callout},
+    text::{Callout, Empty, Prose, callout, problem_callout},
 };
 
 /// So that a view has one place to import from.

@@ -28,6 +28,11 @@ pub fn callout(tone: Tone, text: String) -> AnyView {
     view! { <Callout tone><Prose text /></Callout> }.into_any()
 }
 
+/// The failure that `problem` holds, for as long as it does.
+pub fn problem_callout(problem: RwSignal<Option<String>>) -> impl IntoView {
+    move || problem.get().map(|text| callout(Tone::Danger, text))
+}
+
 /// What stands in an empty panel. The children say what to do next.
 #[component]
 pub fn Empty(icon: icondata_core::Icon, #[prop(into)] title: String, children: Children) -> impl IntoView {

@@ -9,7 +9,7 @@ use planwire_engine::{
 use serde_json::Value;
 
 use crate::{
-    browser::{BrowserHost, files_of},
+    browser::{BrowserHost, take_chosen_files},
     state::{Knowledge, use_knowledge},
     ui::{Empty, Icon, IconButton, callout, counted, icons},
 };
@@ -41,11 +41,7 @@ pub fn KnowledgePanel() -> impl IntoView {
             _ = models.try_set(Client::new(&BrowserHost, &server).models().await.unwrap_or_default())
         });
     };
-    let on_choose = move |event: ev::Event| {
-        let input: web_sys::HtmlInputElement = event_target(&event);
-        knowledge.add(files_of(input.files()));
-        input.set_value("");
-    };
+    let on_choose = move |event: ev::Event| knowledge.add(take_chosen_files(&event));
     let on_search = move |event: ev::SubmitEvent| {
         event.prevent_default();
         knowledge.search(Some(query.get()));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use js_sys::{Object, Reflect};
 use leptos::prelude::window;
 use planwire_engine::{
-    host::{HostError, HostErrorKind, Request, within},
+    host::{HostError, HostErrorKind, within},
     http::Url,
     relay,
 };
@@ -14,7 +14,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{PermissionState, PermissionStatus, RequestMode};
 
-use super::{BrowserHost, page_url, prepare};
+use super::{BrowserHost, page_url, plain_get, prepare};
 
 const PROBE_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -90,14 +90,7 @@ async fn refused_by_live_server(origin: &str, page_origin: &str) -> HostError {
 
 /// Asks for the server's root, with no headers, so that nothing is repeated and no secret is sent.
 async fn answers(origin: &str, mode: RequestMode) -> bool {
-    let probe = Request {
-        method: "GET".into(),
-        url: format!("{origin}/"),
-        headers: Vec::new(),
-        body: None,
-        follow_redirects: true,
-    };
-    let Ok((probe, _abort)) = prepare(&probe, mode) else { return false };
+    let Ok((probe, _abort)) = prepare(&plain_get(format!("{origin}/"), true), mode) else { return false };
     matches!(within(&BrowserHost, PROBE_PATIENCE, probe.send()).await, Some(Ok(_)))
 }
 

@@ -63,6 +63,11 @@ pub fn page_url() -> Option<Url> {
     Url::parse(&leptos::prelude::location().href().ok()?).ok()
 }
 
+/// A GET with no headers.
+pub fn plain_get(url: String, follow_redirects: bool) -> Request {
+    Request { method: "GET".into(), url, headers: Vec::new(), body: None, follow_redirects }
+}
+
 struct AbortOnDrop(AbortController);
 
 impl Drop for AbortOnDrop {

@@ -12,7 +12,7 @@ use planwire_engine::{
     relay::{HEADER, PATH, RequestHead, ResponseHead, decode, encode},
 };
 
-use super::{BrowserHost, fetch, page_url};
+use super::{BrowserHost, fetch, page_url, plain_get};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -45,8 +45,7 @@ pub(super) fn forget_origins() {
 }
 
 async fn origins(relay: Url) -> Option<Vec<String>> {
-    let request =
-        Request { method: "GET".into(), url: relay.into(), headers: Vec::new(), body: None, follow_redirects: false };
+    let request = plain_get(relay.into(), false);
     let listed = within(&BrowserHost, PATIENCE, async { fetch(&request).await.ok()??.bytes().await.ok() }).await??;
     serde_json::from_slice(&listed).ok()
 }

@@ -9,7 +9,7 @@ use planwire_engine::{
     Document, Edit,
     catalog::{Row, Update, guidance, source_from},
     edit::EditError,
-    host::{Host, HostError, Request},
+    host::{Host, HostError},
     import::{self, AuthWay, ImportError, Imported, Options, WithWays},
     limits::MAX_BYTES,
     load::{self, LoadError},
@@ -23,7 +23,7 @@ use super::{
     use_catalog,
 };
 use crate::{
-    browser::{BrowserHost, page_url, read_file},
+    browser::{BrowserHost, page_url, plain_get, read_file},
     state::secrets::{Instructions, Keep, SecretError},
     vocabulary::{Tone, counted},
 };
@@ -204,15 +204,8 @@ impl Catalog {
         self.adding.enter("Fetching the description…").await;
         let url = Url::options().base_url(page_url().as_ref()).parse(address.trim());
         let url = url.map_err(|fault| AddError::NotUrl { address, fault })?.to_string();
-        let request = Request {
-            method: "GET".to_owned(),
-            url: url.clone(),
-            headers: Vec::new(),
-            body: None,
-            follow_redirects: true,
-        };
 
-        let mut response = BrowserHost.send(request).await.map_err(AddError::Unreachable)?;
+        let mut response = BrowserHost.send(plain_get(url.clone(), true)).await.map_err(AddError::Unreachable)?;
         if response.status >= 400 {
             return Err(AddError::Refused { url, status: response.status });
         }

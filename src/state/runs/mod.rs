@@ -184,7 +184,7 @@ impl Runs {
             let started_ms = self.benches.read_untracked().get(id).map_or(0, |bench| bench.latest.started_ms);
             self.chats.begin_turn(id, message, &input, started_ms).await;
         }
-        let (supervisor, mut finished) = (PageSupervisor::new(self, self.editor, id.to_owned(), journal), None);
+        let (supervisor, mut finished) = (PageSupervisor::new(self, id.to_owned(), journal), None);
         let report = |event| match event {
             // The end is shown only once storage agrees with it.
             RunEvent::Finished { .. } => finished = Some(event),

@@ -9,22 +9,20 @@ use serde_json::Value;
 use super::{Runs, attention::OpenQuestion, journal::Journal};
 use crate::{
     browser::download_bytes,
-    state::Editor,
     storage::{journal, state},
     vocabulary::Tone,
 };
 
 pub struct PageSupervisor {
     runs: Runs,
-    editor: Editor,
     workflow_id: String,
     journal: Journal,
     goes_unsaved: Cell<bool>,
 }
 
 impl PageSupervisor {
-    pub fn new(runs: Runs, editor: Editor, workflow_id: String, journal: Journal) -> Self {
-        Self { runs, editor, workflow_id, journal, goes_unsaved: Cell::new(false) }
+    pub fn new(runs: Runs, workflow_id: String, journal: Journal) -> Self {
+        Self { runs, workflow_id, journal, goes_unsaved: Cell::new(false) }
     }
 }
 
@@ -88,9 +86,8 @@ impl Supervisor for PageSupervisor {
                 Err(cause) if self.journal.is_empty() => {
                     self.goes_unsaved.set(true);
                     _ = journal::remove(&self.workflow_id).await;
-                    self.editor
-                        .notices
-                        .show(Tone::Warning, format!("This run cannot be resumed if it is cut short. {cause}"));
+                    let text = format!("This run cannot be resumed if it is cut short. {cause}");
+                    self.runs.editor.notices.show(Tone::Warning, text);
                     Ok(())
                 }
                 saved => saved.map_err(|cause| cause.to_string()),

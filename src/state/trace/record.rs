@@ -26,7 +26,7 @@ pub struct Record {
     /// What a model has written so far in each turn, by the turn's path, such as `desk/model_3`. Oldest first.
     pub streamed: IndexMap<String, String>,
     /// The address of the sample outbox, once a step has sent an email there.
-    outbox: Option<String>,
+    pub outbox: Option<String>,
 }
 
 impl Deref for Record {
@@ -55,10 +55,6 @@ impl Record {
             written.clear();
         }
         written.push_str(text);
-    }
-
-    pub fn outbox(&self) -> Option<String> {
-        self.outbox.clone()
     }
 
     /// The element of a `for_each` list that a call is made for.

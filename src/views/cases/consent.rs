@@ -4,7 +4,7 @@ use leptos::{ev, prelude::*};
 
 use crate::{
     state::Consent,
-    ui::{Callout, Dialog, Prose, Tone},
+    ui::{Callout, Dialog, Prose, Tone, problem_callout},
     views::{
         run::Reviewed,
         secrets::{SecretAnswers, SecretFields},
@@ -30,7 +30,7 @@ pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Call
                 {needs_review.then(|| view! { <Reviewed review document /> })}
                 {warning.map(|text| view! { <Callout tone=Tone::Warning><Prose text /></Callout> })}
                 <SecretFields answers />
-                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                {problem_callout(problem)}
                 <div class="dialog-actions">
                     <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
                     <button type="submit" class="button primary">"Run"</button>

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::{
     form::{Change, FormSchema, JsonEditor, SubmitError, ValueForm, submitting},
     state::use_editor,
-    ui::{Callout, Dialog, Prose, Tone},
+    ui::{Dialog, Prose, problem_callout},
 };
 
 /// Saves `case` at `index` of the cases, which for a new one is past their end.
@@ -48,7 +48,7 @@ pub fn CaseDialog(index: usize, case: Value, on_close: Callback<()>) -> impl Int
                 {json_field("Expected result", "As JSON. Lists are compared in order, and 1 equals 1.0.".to_owned(), expect)}
                 <label class="row"><input type="checkbox" bind:checked=is_partial />"Ignore the fields that it does not name"</label>
                 {asking.map(|step| json_field("Answers", answers_hint(&step), answers))}
-                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                {problem_callout(problem)}
                 <div class="dialog-actions">
                     <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
                     <button type="submit" class="button primary">"Save"</button>

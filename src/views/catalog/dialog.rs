@@ -4,9 +4,9 @@ use leptos::{ev, html, prelude::*};
 
 use super::{mcp::ConnectForm, picker::ToolPicker, starter::StarterSet};
 use crate::{
-    browser::files_of,
+    browser::take_chosen_files,
     state::use_catalog,
-    ui::{Callout, Dialog, Icon, Prose, Tone, focus_neighbour, icons},
+    ui::{Dialog, Icon, focus_neighbour, icons, problem_callout},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +29,7 @@ pub fn AddTools() -> impl IntoView {
                 // Hidden rather than removed, so that Back finds what was typed.
                 <div class="stack" hidden=is_picking><Sources /></div>
                 <Show when=move || is_picking.get()><ToolPicker /></Show>
-                {move || adding.problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                {problem_callout(adding.problem)}
                 <p class="row hint import-progress" role="status">
                     {move || adding.progress.get().map(|phase| view! { <Icon icon=icons::LuLoaderCircle spin=true />{phase} })}
                 </p>
@@ -85,12 +85,9 @@ fn Description() -> impl IntoView {
         }
     };
     let on_file = move |event: ev::Event| {
-        let input: web_sys::HtmlInputElement = event_target(&event);
-        if let Some(file) = files_of(input.files()).pop() {
+        if let Some(file) = take_chosen_files(&event).pop() {
             catalog.import_file(file);
         }
-        // Or choosing the same file again would go unnoticed.
-        input.set_value("");
     };
     view! {
         <form class="stack" on:submit=on_submit>

@@ -12,7 +12,7 @@ use crate::{
         catalog::{Source, offer},
         use_secrets,
     },
-    ui::{Callout, Icon, Prose, Tone, icons},
+    ui::{Icon, icons, problem_callout},
 };
 
 #[component]
@@ -63,7 +63,7 @@ pub fn ConnectForm() -> impl IntoView {
                 "A key becomes a secret: it goes only to this server, and never into a file or link. \
                  Next you choose which tools to allow."
             </p>
-            {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+            {problem_callout(problem)}
             <div class="dialog-actions">
                 <span class="row hint grow" role="status">
                     <Show when=move || is_listing.get()><Icon icon=icons::LuLoaderCircle spin=true />"Asking the server…"</Show>

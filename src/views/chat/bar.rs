@@ -3,6 +3,7 @@
 use leptos::{ev, prelude::*};
 
 use crate::{
+    form::plain,
     state::use_runs,
     storage::unique_id,
     ui::{Dialog, IconButton, focus_first_field, icons},
@@ -33,9 +34,7 @@ pub fn SessionBar() -> impl IntoView {
     };
     let given = move || {
         let given = chats.with_current(|session| session.given.clone())??;
-        let pair = |(name, value): (&String, &serde_json::Value)| {
-            format!("{name}: {}", value.as_str().map_or_else(|| value.to_string(), str::to_owned))
-        };
+        let pair = |(name, value)| format!("{name}: {}", plain(value));
         Some(Vec::from_iter(given.iter().map(pair)).join(" · "))
     };
     let dialog = move || {

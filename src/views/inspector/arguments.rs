@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use planwire_engine::{Diagnostic, Edit, Path, document::OUTPUT_ID};
 use serde_json::json;
 
-use super::{apply_typed, control_keys::FORM_KEYS, problems_of, sources};
+use super::{apply_change, control_keys::FORM_KEYS, problems_of, sources};
 use crate::{
     form::{Change, FormSchema, ValueForm, Wiring},
     state::{Editor, use_runs, use_shown},
@@ -13,12 +13,7 @@ use crate::{
 
 /// Makes a form's change in a step, where the form shows the value at `root`.
 pub fn change_step(editor: Editor, step: String, root: Path, Change { at, value, is_typed }: Change) {
-    let edit = Edit::SetValue { step, at: Path([root.0, at.0].concat()), value };
-    if is_typed {
-        apply_typed(editor, edit);
-    } else {
-        editor.apply(edit);
-    }
+    apply_change(editor, Edit::SetValue { step, at: Path([root.0, at.0].concat()), value }, is_typed);
 }
 
 /// The sources and the problems of a form that shows the value at `root` in a step.

@@ -56,13 +56,9 @@ pub fn PlannerGuidance() -> impl IntoView {
             let label = format!("Remove the example “{task}”");
             let remove = move |_| {
                 let mut rest = guidance.get_untracked();
-                rest.examples = rest
-                    .examples
-                    .into_iter()
-                    .enumerate()
-                    .filter(|(at, _)| *at != index)
-                    .map(|(_, kept)| kept)
-                    .collect();
+                if index < rest.examples.len() {
+                    rest.examples.remove(index);
+                }
                 editor.apply(rest.edit());
             };
             view! {

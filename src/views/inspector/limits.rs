@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use planwire_engine::{Diagnostic, Edit};
 use serde_json::json;
 
-use super::apply_typed;
+use super::apply_change;
 use crate::{
     form::{Change, FormSchema, ValueForm},
     state::use_editor,
@@ -35,7 +35,7 @@ pub fn Limits() -> impl IntoView {
         let (mut limits, is_typed) = (value.get_untracked(), change.is_typed);
         change.apply(&mut limits);
         let edit = Edit::SetField { key: "limits".to_owned(), value: (limits != json!({})).then_some(limits) };
-        if is_typed { apply_typed(editor, edit) } else { _ = editor.apply(edit) }
+        apply_change(editor, edit, is_typed);
     };
     let problems = Memo::new(move |_| {
         Vec::from_iter(editor.diagnostics.read().iter().filter(|found| is_about_limits(found)).cloned())

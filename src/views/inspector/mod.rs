@@ -83,6 +83,11 @@ fn apply_typed(editor: Editor, edit: Edit) {
     }
 }
 
+/// Makes the edit for a form's change.
+fn apply_change(editor: Editor, edit: Edit, is_typed: bool) {
+    if is_typed { apply_typed(editor, edit) } else { _ = editor.apply(edit) }
+}
+
 /// The diagnostics of the node with this key.
 fn problems_of(editor: Editor, key: Signal<String>) -> Memo<Vec<Diagnostic>> {
     Memo::new(move |_| {

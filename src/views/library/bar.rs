@@ -4,7 +4,7 @@ use leptos::{ev, prelude::*, task::spawn_local};
 
 use super::{dialog::LibraryDialog, drop_target::DropTarget, gallery::GalleryDialog, summary::summary};
 use crate::{
-    browser::files_of,
+    browser::take_chosen_files,
     state::{
         library::{SaveState, Shown, download, naming, open_files, title},
         use_editor, use_library, use_secrets,
@@ -18,12 +18,7 @@ const MOST_RECENT: usize = 5;
 #[component]
 pub fn WorkflowBar() -> impl IntoView {
     let (library, secrets) = (use_library(), use_secrets());
-    let on_picked = move |event: ev::Event| {
-        let picker: web_sys::HtmlInputElement = event_target(&event);
-        open_files(library, files_of(picker.files()));
-        // Or picking the same file again would count as no change.
-        picker.set_value("");
-    };
+    let on_picked = move |event: ev::Event| open_files(library, take_chosen_files(&event));
     view! {
         <Menu icon=icons::LuMenu label="Workflows">
             <MenuItem icon=icons::LuFilePlus on_click=move |_| library.open_empty()>"New workflow"</MenuItem>

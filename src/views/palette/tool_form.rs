@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use super::draft::{Draft, DraftError, Row};
 use crate::{
     browser::page_url,
-    form::{JsonEditor, JsonSwitch, types},
+    form::{JsonEditor, JsonSwitch, select_options, types},
     state::use_editor,
-    ui::{Callout, Dialog, Icon, IconButton, Prose, Tone, focus_last_row, icons},
+    ui::{Dialog, Icon, IconButton, focus_last_row, icons, problem_callout},
     views::run::{Inferred, TryTool},
 };
 
@@ -82,7 +82,7 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
                         <Fields draft />
                     </Show>
                 </Show>
-                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                {problem_callout(problem)}
                 <div class="dialog-actions">
                     <Show when=move || !is_trying.get()>
                         <JsonSwitch name="the tool" is_on=shows_json />
@@ -128,12 +128,12 @@ fn Fields(draft: RwSignal<Draft>) -> impl IntoView {
                     <label class="field">
                         <span class="field-label">"Method"</span>
                         <select on:change=move |event| draft.write().method = event_target_value(&event)>
-                            {options(METHODS.to_vec(), draft.read_untracked().method.clone())}
+                            {select_options(METHODS.to_vec(), draft.read_untracked().method.clone())}
                         </select>
                     </label>
                     {text("URL", "https://api.example.com/forecast/{city}", |draft| &mut draft.url)}
                 </div>
-                <Rows draft noun="Header" hint="For a key, write {secret:NAME}. Its value is asked for at the run, and never shared." rows=|draft| &mut draft.headers />
+                <Rows draft noun="Header" is_header=true hint="For a key, write {secret:NAME}. Its value is asked for at the run, and never shared." rows=|draft| &mut draft.headers />
             </Show>
             <Rows draft noun="Argument" hint="Those not in the URL go in the query, or for a write in a JSON body." rows=|draft| &mut draft.inputs />
             <Rows draft noun="Result field" hint="Fields of the JSON reply, which become ports." rows=|draft| &mut draft.outputs />
@@ -141,23 +141,14 @@ fn Fields(draft: RwSignal<Draft>) -> impl IntoView {
     }
 }
 
-fn options(offered: Vec<&str>, current: String) -> impl IntoView + use<> {
-    let mut labels: indexmap::IndexSet<String> = offered.into_iter().map(str::to_owned).collect();
-    labels.insert(current.clone());
-    labels
-        .into_iter()
-        .map(|label| view! { <option prop:selected=label == current>{label.clone()}</option> })
-        .collect_view()
-}
-
 #[component]
 fn Rows(
     draft: RwSignal<Draft>,
     noun: &'static str,
+    #[prop(optional)] is_header: bool,
     hint: &'static str,
     rows: fn(&mut Draft) -> &mut Vec<Row>,
 ) -> impl IntoView {
-    let is_header = noun == "Header";
     let shown = Memo::new(move |_| std::mem::take(rows(&mut draft.get())));
     let list = NodeRef::<html::Div>::new();
     let row_view = move |index: usize| {
@@ -174,7 +165,7 @@ fn Rows(
         } else {
             view! {
                 <select class="grow" aria-label=format!("{noun} type") on:change=set_value>
-                    {move || options(types().map(|(label, _)| label).to_vec(), row.get().value)}
+                    {move || select_options(types().map(|(label, _)| label).to_vec(), row.get().value)}
                 </select>
                 <label class="row">
                     <input

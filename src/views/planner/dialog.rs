@@ -9,7 +9,7 @@ use crate::{
         Connection, Planning,
         connection::{BoundKey, Preferences, Purpose},
     },
-    ui::{Callout, Dialog, Prose, Tone},
+    ui::{Dialog, problem_callout},
 };
 
 #[component]
@@ -123,7 +123,7 @@ pub fn ModelDialog() -> impl IntoView {
                     <ModelField server model problem />
                     <PreferenceFields chosen=preferences />
                 </div>
-                {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                {problem_callout(problem)}
                 <div class="dialog-actions">
                     <button type="button" class="button" hidden=!was_connected on:click=move |_| disconnect()>"Disconnect"</button>
                     <button type="submit" class="button primary">{move || if was_connected || wants_none.get() { "Save" } else { "Connect" }}</button>

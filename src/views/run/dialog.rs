@@ -14,7 +14,7 @@ use crate::{
     form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting},
     state::{runs::Questions, use_editor, use_knowledge, use_runs},
     storage::tab,
-    ui::{Dialog, Icon, Tone, callout, focus_first_field, icons, named},
+    ui::{Dialog, Icon, Tone, callout, focus_first_field, icons, named, problem_callout},
     views::secrets::{SecretAnswers, SecretFields},
 };
 
@@ -76,7 +76,7 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
                     />
                 })}
                 <SecretFields answers />
-                {move || problem.get().map(|text| callout(Tone::Danger, text))}
+                {problem_callout(problem)}
                 <RunActions on_close />
             </form>
         </Dialog>

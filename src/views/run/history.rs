@@ -8,7 +8,7 @@ use crate::{
         StorageError,
         history::{self, MOST_PER_WORKFLOW, PastRun},
     },
-    ui::{Dialog, Empty, Tone, callout, headline_view, icons, local_time},
+    ui::{Dialog, Empty, headline_view, icons, local_time, problem_callout},
 };
 
 #[component]
@@ -60,7 +60,7 @@ pub fn HistoryDialog() -> impl IntoView {
     };
     view! {
         <Dialog title="Run history" wide=true on_close=move |()| runs.shows_history.set(false)>
-            {move || problem.get().map(|text| callout(Tone::Danger, text))}
+            {problem_callout(problem)}
             {content}
         </Dialog>
     }

@@ -69,7 +69,7 @@ fn Summary() -> impl IntoView {
     let secrets = move || runs.with_record(|record| record.secrets.clone()).unwrap_or_default();
     let store = use_secrets();
     let forget = move |_| secrets().iter().for_each(|secret| store.forget(secret));
-    let outbox = Memo::new(move |_| runs.with_record(Record::outbox)?);
+    let outbox = Memo::new(move |_| runs.with_record(|record| record.outbox.clone())?);
     let failure = Memo::new(move |_| runs.with_record(own_failure)?);
     view! {
         <div class="run-summary">

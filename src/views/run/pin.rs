@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::{
     form::{JsonEditor, SubmitError, blank, submitting},
     state::{use_editor, use_runs},
-    ui::{Dialog, JsonTree, Tone, callout, icons, small_button},
+    ui::{Dialog, JsonTree, Tone, callout, icons, problem_callout, small_button},
 };
 
 #[component]
@@ -87,7 +87,7 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
             <Dialog title on_close=move |()| is_typing.set(false)>
                 <form class="stack" on:submit=on_submit>
                     <div><JsonEditor label="Output" value=typed on_input=move |value| typed.set(value) /></div>
-                    {move || problem.get().map(|text| callout(Tone::Danger, text))}
+                    {problem_callout(problem)}
                     <div class="dialog-actions">
                         <button type="button" class="button" on:click=move |_| is_typing.set(false)>"Cancel"</button>
                         <button type="submit" class="button primary">"Pin"</button>

@@ -24,7 +24,7 @@ use crate::{
         trace::{Record, badge},
         use_editor, use_secrets,
     },
-    ui::{Callout, Dialog, Icon, Prose, StateTag, Tone, callout, icons},
+    ui::{Callout, Dialog, Icon, Prose, StateTag, Tone, callout, icons, problem_callout},
     views::secrets::{SecretAnswers, SecretFields},
 };
 
@@ -162,7 +162,7 @@ fn Trial(
             />
             <SecretFields answers />
             {target}
-            {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+            {problem_callout(problem)}
             <div class="row">
                 <button type="submit" class="button" aria-disabled=move || is_sending.get().to_string() on:click=submit_once>
                     <Icon icon=icons::LuPlay />

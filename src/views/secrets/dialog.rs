@@ -9,7 +9,7 @@ use crate::{
         secrets::{Keep, instruction_for},
         use_secrets,
     },
-    ui::{Callout, Dialog, Empty, Prose, Tone, icons},
+    ui::{Dialog, Empty, Prose, icons, problem_callout},
 };
 
 #[component]
@@ -105,7 +105,7 @@ fn Contents() -> impl IntoView {
             </label>
             {instruction}
             <Remember remembers />
-            {move || problem.get().map(|text: String| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+            {problem_callout(problem)}
             <div class="dialog-actions">
                 <span class="grow muted small" role="status">{done}</span>
                 <button type="submit" class="button primary">

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 pub use self::handoff::team;
 use super::{
-    apply_typed,
+    apply_change,
     interface::{Holder, Side, field_editor, setting_in_tool},
     name_field::NameField,
     workflow_tool::rename_tool,
@@ -46,11 +46,7 @@ impl Edited {
 
     fn change(self, Change { at, value, is_typed }: Change) {
         let edit = setting_in_tool(&self.editor.document_untracked(), &self.name.get_untracked(), &at, value);
-        if is_typed {
-            apply_typed(self.editor, edit);
-        } else {
-            self.editor.apply(edit);
-        }
+        apply_change(self.editor, edit, is_typed);
     }
 
     /// Adds a name to one of its lists, in one edit with whatever declares that name.

@@ -9,7 +9,7 @@ use super::{
     rows::{Inside, Row, field_types, row_at},
 };
 use crate::{
-    form::plain,
+    form::{plain, select_options},
     state::Editor,
     ui::{Icon, IconButton, focus_last_row, icons},
     views::inspector::{
@@ -93,14 +93,7 @@ fn FieldRow(tree: Tree, trail: Vec<usize>) -> impl IntoView {
     let remove = move |_| _ = editor.apply(fields().remove(&row.get_untracked()));
     let require = move |event| _ = editor.apply(fields().require(&row.get_untracked(), event_target_checked(&event)));
     let type_label = Memo::new(move |_| row.read().type_label.clone());
-    let options = move || {
-        let current = type_label.get();
-        let mut labels: indexmap::IndexSet<String> =
-            field_types().into_iter().map(|(label, _)| label.to_owned()).collect();
-        labels.insert(current.clone());
-        let option = |label: String| view! { <option prop:selected=label == current>{label.clone()}</option> };
-        labels.into_iter().map(option).collect_view()
-    };
+    let options = move || select_options(field_types().into_iter().map(|(label, _)| label).collect(), type_label.get());
     let inside = Memo::new(move |_| row.read().inside);
     let inner = move || match inside.get() {
         Inside::Nothing => ().into_any(),

@@ -12,7 +12,7 @@ use crate::{
         use_library,
     },
     storage::{DAYS_IN_BIN, Record, persistence, workflows},
-    ui::{Callout, Dialog, Empty, Icon, Prose, Tone, icons},
+    ui::{Callout, Dialog, Empty, Icon, Tone, icons, problem_callout},
 };
 
 /// What the parts of the dialog share. The page's notices cannot be reached behind it, so it has its own.
@@ -54,7 +54,7 @@ pub fn LibraryDialog() -> impl IntoView {
     view! {
         <Dialog title="Library" wide=true on_close=move |()| shelf.close()>
             <div class="library stack">
-                {move || shelf.problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+                {problem_callout(shelf.problem)}
                 {move || match shelf.versions_of.get() {
                     Some(record) => view! { <versions::Versions shelf record /> }.into_any(),
                     None => view! { <Workflows shelf /> }.into_any(),

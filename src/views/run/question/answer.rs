@@ -9,14 +9,14 @@ use planwire_engine::{
     run::{Decision, Question},
 };
 use serde_json::{Value, json};
-use web_sys::{File, HtmlInputElement};
+use web_sys::File;
 
 use super::{call_name, deciding, taking_focus};
 use crate::{
-    browser::{files_of, read_file},
+    browser::{read_file, take_chosen_files},
     form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting},
     state::use_runs,
-    ui::{Callout, Prose, Tone},
+    ui::problem_callout,
 };
 
 /// A form shows an object's fields, so the answer is the one field of such an object.
@@ -41,7 +41,7 @@ fn frame(
                 <button type="button" class="button small danger" on:click=decline>"Fail the step"</button>
                 <button type="submit" class="button small primary" hidden=on_submit.is_none() on:click=submit_once>"Answer"</button>
             </div>
-            {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+            {problem_callout(problem)}
             {fields}
         </form>
     }
@@ -80,10 +80,7 @@ pub fn AnswerForm(question: Arc<Question>) -> impl IntoView {
 pub fn FileForm(question: Arc<Question>) -> impl IntoView {
     let (runs, problem, asked) = (use_runs(), RwSignal::new(question.problem.clone()), question.clone());
     let pick = move |event| {
-        let input = event_target::<HtmlInputElement>(&event);
-        let Some(file) = files_of(input.files()).pop() else { return };
-        // So that the same file can be picked again once it is mended.
-        input.set_value("");
+        let Some(file) = take_chosen_files(&event).pop() else { return };
         let asked = asked.clone();
         spawn_local(async move {
             match text_of(&file).await {

@@ -16,7 +16,7 @@ use crate::{
         trace::{Record, is_conversation, request_for},
         use_runs,
     },
-    ui::{Callout, Icon, JsonTree, Prose, Tone, icons},
+    ui::{Callout, Icon, JsonTree, Prose, Tone, icons, problem_callout},
 };
 
 /// The oldest open question. The others follow one by one.
@@ -143,7 +143,7 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
                     <Prose text="This write was under way when the run was cut short. Check the other side first: sending it again may do it twice. Taken as done, its output is `null`." />
                 </Callout>
             })}
-            {move || problem.get().map(|text| view! { <Callout tone=Tone::Danger><Prose text /></Callout> })}
+            {problem_callout(problem)}
             <div class="step-call-halves">
                 {call_view}
                 {element.map(|element| view! {
