@@ -11,7 +11,7 @@ use planwire_engine::{
     catalog::guidance,
     import::{Imported, LiftedSecret, Options, Skipped, WithWays},
     limits::MAX_BYTES,
-    load::{Identified, Source, decode, identify_as, import_notes},
+    load::{Identified, LoadError, Source, decode, identify_as, import_notes},
 };
 use url::Url;
 
@@ -64,7 +64,7 @@ fn open_as(
     auth: Option<&str>,
 ) -> Result<WithWays<Document>, Failure> {
     let (name, bytes) = read_named(path)?;
-    let refused = |error| Failure::usage(format!("{name}: {error}"));
+    let refused = |error: LoadError| Failure::Invalid { name: name.clone(), cause: error.into() };
     let (source, ways) = identify_as(&bytes, options, auth).map_err(refused)?;
     if let Identified::Flow(_) = source {
         let document = source.into_document(catalog).map_err(refused)?;
@@ -78,7 +78,7 @@ fn open_as(
     let mut document = source.into_document(None).map_err(refused)?;
     let value = decode(&bytes).ok().and_then(|text| guidance::described(&text));
     let guiding = Edit::SetField { key: guidance::KEY.to_owned(), value };
-    document.apply(&guiding).map_err(|error| Failure::usage(format!("{name}: {error}")))?;
+    document.apply(&guiding).map_err(|error| Failure::Invalid { name: name.clone(), cause: error.into() })?;
     Ok((Source::Document(document).into_document(catalog).map_err(refused)?, ways))
 }
 
@@ -100,7 +100,7 @@ fn report(file: &str, imported: &Imported) {
 /// What messages call the file, and its bytes.
 pub fn read_named(path: &Path) -> Result<(String, Vec<u8>), Failure> {
     let name = if is_standard_input(path) { "standard input".to_owned() } else { path.display().to_string() };
-    let bytes = read(path).map_err(|error| Failure::usage(format!("Cannot read {name}: {error}.")))?;
+    let bytes = read(path).map_err(|error| Failure::Unreadable { name: name.clone(), cause: error.into() })?;
     Ok((name, bytes))
 }
 

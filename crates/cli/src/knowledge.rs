@@ -56,7 +56,7 @@ impl KnowledgeArgs {
         let mut files = Vec::new();
         for path in &self.knowledge {
             for (name, path) in files_at(path)? {
-                let bytes = input::read(&path).map_err(|error| unreadable(&path, &error))?;
+                let bytes = input::read(&path).map_err(|error| Failure::unreadable(&path, error))?;
                 let source = block_on(Source::read(&name, &bytes, async |bytes| read_pdf(bytes)));
                 let source = source.map_err(Failure::usage)?;
                 if let Some(caveat) = source.caveat() {
@@ -96,10 +96,6 @@ fn read_pdf(bytes: &[u8]) -> Result<String, String> {
     read.unwrap_or_else(|_| Err("The PDF reader could not follow it. Save it as text.".to_owned()))
 }
 
-fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
-    Failure::usage(format!("Cannot read {}: {error}.", path.display()))
-}
-
 /// Each under its name as a source, which for a folder's files is the path within it.
 fn files_at(root: &Path) -> Result<Vec<(String, PathBuf)>, Failure> {
     let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -108,8 +104,8 @@ fn files_at(root: &Path) -> Result<Vec<(String, PathBuf)>, Failure> {
     }
     let (mut files, mut folders, mut others) = (Vec::new(), vec![(String::new(), root.to_owned())], 0);
     while let Some((within, folder)) = folders.pop() {
-        for entry in fs::read_dir(&folder).map_err(|error| unreadable(&folder, &error))? {
-            let path = entry.map_err(|error| unreadable(&folder, &error))?.path();
+        for entry in fs::read_dir(&folder).map_err(|error| Failure::unreadable(&folder, error))? {
+            let path = entry.map_err(|error| Failure::unreadable(&folder, error))?.path();
             let (name, ending) = (name_of(&path), path.extension().unwrap_or_default());
             if name.starts_with('.') {
                 continue;

@@ -70,8 +70,8 @@ async fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
-            terminal::note(&failure.message);
-            ExitCode::from(failure.status)
+            terminal::note(&failure.to_string());
+            failure.exit_code()
         }
     }
 }

@@ -29,8 +29,7 @@ pub fn find(place: &Path, task: &str, catalog: &Document) -> Result<Option<Plan>
     if !place.is_dir() {
         return Ok(try_one(place, &input::open(place, None, &Options::default())?));
     }
-    let entries =
-        fs::read_dir(place).map_err(|error| Failure::usage(format!("Cannot read {}: {error}.", place.display())))?;
+    let entries = fs::read_dir(place).map_err(|error| Failure::unreadable(place, error))?;
     let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect();
     paths.retain(|path| {
         path.extension().is_some_and(|end| ["json", "yaml", "yml"].iter().any(|known| end.eq_ignore_ascii_case(known)))

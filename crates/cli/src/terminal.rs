@@ -1,37 +1,18 @@
 //! What the commands share: results to standard output, progress to standard error, and exit codes.
 
-use std::{
-    fmt::Display,
-    io::{self, ErrorKind, Write},
-};
+mod failure;
+
+use std::io::{self, ErrorKind, Write};
 
 use planwire_engine::{Diagnostic, Severity};
 
-/// Why a command ends with a status other than 0.
-pub struct Failure {
-    pub status: u8,
-    pub message: String,
-}
-
-impl Failure {
-    /// The workflow has errors, could not be planned, or failed.
-    pub fn failed(message: impl Display) -> Self {
-        Self { status: 1, message: message.to_string() }
-    }
-
-    /// Bad usage, or input that cannot be read.
-    pub fn usage(message: impl Display) -> Self {
-        Self { status: 2, message: message.to_string() }
-    }
-}
+pub use self::failure::Failure;
 
 /// Writes a result. A reader that has gone away, as `head` does, is no failure.
 pub fn print(text: &str) -> Result<(), Failure> {
     let mut output = io::stdout().lock();
     match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::failed(format!("Cannot write the result: {error}.")))
-        }
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Output(error)),
         _ => Ok(()),
     }
 }

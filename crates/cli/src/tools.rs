@@ -2,7 +2,6 @@
 
 use planwire_engine::{
     check::Checked,
-    http::SecretName,
     model::ModelSettings,
     run::{MODEL_SERVER, Refusal, Review, Run, RunOptions},
 };
@@ -66,20 +65,5 @@ pub fn name_hosts(review: &Review, model: &ModelArgs) {
         [] => {}
         [only] => note(&format!("This workflow calls {only}")),
         [others @ .., last] => note(&format!("This workflow calls {} and {last}", others.join(", "))),
-    }
-}
-
-pub fn refused(refusal: Refusal) -> Failure {
-    match &refusal {
-        Refusal::Input(_) => Failure::usage(format!("{refusal}\nGive the input as JSON with --input.")),
-        Refusal::Secret { secret: SecretName { name, origin }, .. } => Failure::usage(format!(
-            "{refusal}\nIf you trust that host with it, set {name} and pass --secret {name}@{origin}"
-        )),
-        Refusal::Unrunnable { reason, .. } if reason.contains("base URL") => Failure::usage(format!(
-            "{refusal}\nGive one with --base-url. For the sample tools, that is the address of `planwire serve`."
-        )),
-        Refusal::Unrunnable { reason, .. } if reason.contains("--mcp") => Failure::usage(refusal),
-        Refusal::Journal(_) => Failure::usage(refusal),
-        Refusal::Errors(_) | Refusal::Unrunnable { .. } => Failure::failed(refusal),
     }
 }

@@ -33,7 +33,7 @@ pub fn check(args: &Args) -> Result<(), Failure> {
 pub fn refuse_errors(diagnostics: &[Diagnostic]) -> Result<(), Failure> {
     match diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
         0 => Ok(()),
-        errors => Err(Failure::failed(format!("The workflow has {}.", count(errors, "error")))),
+        errors => Err(Failure::HasErrors(errors)),
     }
 }
 

@@ -85,7 +85,7 @@ pub async fn eval(args: &Args) -> Result<(), Failure> {
     let mut tally = Tally::default();
     let ending = tokio::select! {
         biased;
-        () = interrupted() => Err(Failure::failed("The evaluation was cancelled.")),
+        () = interrupted() => Err(Failure::Cancelled("The evaluation")),
         ending = measure(args, &sets, &mut tally) => ending,
     };
     // What a long run measured before it was stopped is still worth having.
@@ -150,7 +150,7 @@ async fn plan_one(
     match &outcome.failure {
         // A server that does not answer says nothing about the planner, and must not be scored as its miss.
         Some(PlanError::Model(error)) if outcome.attempts.iter().all(|attempt| attempt.reply.is_empty()) => {
-            Err(Failure::failed(error))
+            Err(Failure::failed(error.clone()))
         }
         _ => Ok(outcome),
     }
@@ -197,14 +197,12 @@ impl Tally {
 
 /// Each set in the folder, with its name.
 fn read_sets(folder: &Path) -> Result<Vec<(String, DataSet)>, Failure> {
-    let unreadable =
-        |path: &Path, problem: String| Failure::usage(format!("Cannot read {}: {problem}.", path.display()));
     let read = |path: &Path| {
-        let bytes = fs::read(path).map_err(|error| unreadable(path, error.to_string()))?;
+        let bytes = fs::read(path).map_err(|error| Failure::unreadable(path, error))?;
         let text = planwire_engine::text::decode(&bytes).map(String::from);
-        text.ok_or_else(|| unreadable(path, "it is not UTF-8 text".to_owned()))
+        text.ok_or_else(|| Failure::unreadable(path, "it is not UTF-8 text"))
     };
-    let entries = fs::read_dir(folder).map_err(|error| unreadable(folder, error.to_string()))?;
+    let entries = fs::read_dir(folder).map_err(|error| Failure::unreadable(folder, error))?;
     let mut names: Vec<String> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
     names.sort();
     let mut sets = Vec::new();
@@ -215,11 +213,11 @@ fn read_sets(folder: &Path) -> Result<Vec<(String, DataSet)>, Failure> {
             None if name == "samples.jsonl" => ("nestools", nestools::read(&read(&path)?)),
             None => continue,
         };
-        sets.push((set.to_owned(), data.map_err(|problem| unreadable(&path, problem))?));
+        sets.push((set.to_owned(), data.map_err(|problem| Failure::unreadable(&path, problem))?));
     }
     if sets.is_empty() {
         let problem = "it has neither NesTools' samples.jsonl nor NESTFUL's SET-spec.json and SET-data.json";
-        return Err(unreadable(folder, problem.to_owned()));
+        return Err(Failure::unreadable(folder, problem));
     }
     Ok(sets)
 }

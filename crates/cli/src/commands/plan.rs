@@ -8,7 +8,7 @@ use planwire_engine::{
     import,
     matcher::Label,
     model::{Client, ModelSettings, Progress},
-    plan::{self, Event, Lookups, Options, Outcome, Plan, PlanError, Sought},
+    plan::{self, Event, Lookups, Options, Outcome, Plan, Sought},
 };
 use url::Url;
 
@@ -63,11 +63,7 @@ pub async fn plan(args: &Args) -> Result<(), Failure> {
         }
         print(&plan.document.export())?;
     }
-    match outcome.failure {
-        None => Ok(()),
-        Some(error @ (PlanError::NoTask | PlanError::NoTools)) => Err(Failure::usage(error)),
-        Some(error) => Err(Failure::failed(error)),
-    }
+    outcome.failure.map_or(Ok(()), |error| Err(error.into()))
 }
 
 fn report_draft(label: &Label, plan: &Plan) {
@@ -97,7 +93,7 @@ async fn ask_model(args: &Args, catalog: &Document) -> Result<Outcome, Failure> 
     };
     tokio::select! {
         outcome = planning => outcome,
-        () = interrupted() => Err(Failure::failed("Planning was cancelled.")),
+        () = interrupted() => Err(Failure::Cancelled("Planning")),
     }
 }
 

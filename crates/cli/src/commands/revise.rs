@@ -5,7 +5,7 @@ use planwire_engine::{
     cases::{Setting, Verdict},
     check::Checked,
     document::INPUT_ID,
-    plan::{Examiner, Learnt, PlanError, ReviseError, Reviser, Revision},
+    plan::{Examiner, Learnt, Reviser, Revision},
     run::RunOptions,
 };
 use planwire_graph::revision::place;
@@ -60,25 +60,18 @@ pub async fn revise(args: &Args) -> Result<(), Failure> {
             return Ok((revision, failure));
         }
         let instruction = instruction.unwrap_or_default();
-        let mut revision = reviser.change(instruction, &document, on_event).await.map_err(failed)?;
+        let mut revision = reviser.change(instruction, &document, on_event).await?;
         revision.add_to_task(instruction);
         Ok((revision, None))
     };
     let outcome = tokio::select! {
         outcome = revising => outcome,
-        () = interrupted() => Err(Failure::failed("Revising was cancelled.")),
+        () = interrupted() => Err(Failure::Cancelled("Revising")),
     };
     host.stop().await;
     let (revision, failure) = outcome?;
     show(document, &revision)?;
-    examiner.refusal.or(failure.map(failed)).map_or(Ok(()), Err)
-}
-
-fn failed(error: ReviseError) -> Failure {
-    match error {
-        ReviseError::Plan(PlanError::NoTask | PlanError::NoTools) => Failure::usage(error),
-        _ => Failure::failed(error),
-    }
+    examiner.refusal.or(failure.map(Failure::Revise)).map_or(Ok(()), Err)
 }
 
 /// Tools that no step calls stay in the document, for the next revision to choose from.
@@ -111,7 +104,7 @@ impl Examiner for Terminal<'_> {
     async fn permit(&mut self, version: &Document) -> Result<Setting, String> {
         let Args { tools, model, yes, .. } = self.args;
         clear_the_way(tools, model, *yes, version, &Checked::new(version), &self.options)
-            .map_err(|refusal| self.refusal.insert(refusal).message.clone())
+            .map_err(|refusal| self.refusal.insert(refusal).to_string())
     }
 
     fn judged(&mut self, case: &str, verdict: &Verdict) {

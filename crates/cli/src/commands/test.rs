@@ -15,7 +15,7 @@ use crate::{
     input::Workflow,
     model::ModelArgs,
     terminal::{Failure, count, note, print_json},
-    tools::{ToolArgs, name_hosts, refused},
+    tools::{ToolArgs, name_hosts},
 };
 
 #[derive(clap::Args)]
@@ -43,9 +43,7 @@ pub async fn test(args: Args) -> Result<(), Failure> {
     let checked = report_and_refuse_errors(&document)?;
     let all = cases::all(&document);
     if all.is_empty() {
-        return Err(Failure::failed(
-            r#"The workflow has no test cases. Add "tests": [{"name": ..., "input": ..., "expect": ...}] to it."#,
-        ));
+        return Err(Failure::NoCases);
     }
     let setting = clear_the_way(&args.tools, &args.model, args.yes, &document, &checked, &options)?;
     let (host, mut judged) = (args.tools.host(&args.model)?, Vec::<Judged>::new());
@@ -62,11 +60,10 @@ pub async fn test(args: Args) -> Result<(), Failure> {
     host.stop().await;
     let passed = judged.iter().filter(|case| case.verdict == Verdict::Passed).count();
     print_json(&json!({"passed": passed, "failed": judged.len() - passed, "cases": judged}))?;
-    let summary = format!("{passed} of {} passed.", count(judged.len(), "case"));
     if passed < judged.len() {
-        return Err(Failure::failed(summary));
+        return Err(Failure::CasesFailed { passed, total: judged.len() });
     }
-    note(&summary);
+    note(&format!("{passed} of {} passed.", count(passed, "case")));
     Ok(())
 }
 
@@ -85,7 +82,7 @@ pub fn clear_the_way(
         .into_iter()
         .map(|case| tools.prepare(checked, RunOptions { input: case.input(), ..options.clone() }));
     let Some(run) = prepared.find(|run| !matches!(run, Err(Refusal::Input(_)))) else { return Ok(setting) };
-    let review = run.map_err(refused)?.review();
+    let review = run?.review();
     name_hosts(&review, model);
     if has_consent || !cases::needs_consent(document, &review) {
         return Ok(setting);
@@ -95,9 +92,7 @@ pub fn clear_the_way(
         .iter()
         .filter(|write| write.is_sent())
         .for_each(|write| note(&format!("{} writes: {} {}", write.step, write.method, write.url)));
-    Err(Failure::failed(
-        "This workflow writes or asks for approval. Nothing was sent. Pass --yes to agree to that for every case.",
-    ))
+    Err(Failure::NoConsent)
 }
 
 pub fn describe(name: &str, verdict: &Verdict) -> String {

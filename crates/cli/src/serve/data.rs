@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::refusal::Refusal;
+
 #[derive(Serialize, Clone, Copy)]
 pub struct Weather {
     condition: &'static str,
@@ -68,17 +70,15 @@ static ENTRIES: [Entry; 10] = [
 ];
 
 /// The entry on `topic` with that id; else the one about `location`; else the topic's general entry.
-pub fn look_up(topic: &str, location: Option<&str>, uid: Option<&str>) -> Result<&'static Entry, String> {
+pub fn look_up(topic: &str, location: Option<&str>, uid: Option<&str>) -> Result<&'static Entry, Refusal> {
     let wanted = topic.to_lowercase();
     let names_topic =
         |entry: &&Entry| wanted.split(|c: char| !c.is_alphabetic()).any(|word| word.starts_with(entry.topic));
     let on_topic = || ENTRIES.iter().filter(names_topic);
-    let general = on_topic().next().ok_or_else(|| {
-        format!("The sample database has nothing on `{topic}`. Its topics are birds, trees, fish and insects.")
-    })?;
+    let general = on_topic().next().ok_or_else(|| Refusal::NoTopic(topic.to_owned()))?;
     if let Some(uid) = uid {
         let found = on_topic().find(|entry| entry.uid == uid);
-        return found.ok_or_else(|| format!("No entry on `{topic}` has the id `{uid}`. Try `{}`.", general.uid));
+        return found.ok_or_else(|| Refusal::NoEntry { topic: topic.into(), uid: uid.into(), general: general.uid });
     }
     let location = location.map(|location| location.trim().to_lowercase());
     Ok(on_topic().find(|entry| entry.location == location.as_deref()).unwrap_or(general))

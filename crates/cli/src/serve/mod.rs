@@ -4,6 +4,8 @@ mod app;
 mod data;
 mod orders;
 mod outbox;
+mod recent;
+mod refusal;
 mod relay;
 mod sales;
 mod samples;
@@ -46,7 +48,8 @@ pub async fn serve(args: Args) -> Result<(), Failure> {
         relay::router(args.relay.clone(), address.port()).map_err(Failure::failed)?.nest("/samples", samples::router());
     let router = match app::router(args.dist) {
         Ok(app) => router.fallback_service(app),
-        Err(advice) => {
+        Err(absence) => {
+            let advice = absence.to_string();
             note(&advice);
             router.fallback(async move || (StatusCode::NOT_FOUND, advice))
         }

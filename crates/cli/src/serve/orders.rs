@@ -1,12 +1,9 @@
 //! The sample API's shop: each customer's orders, and refunds of them.
 
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+use super::{recent::Recent, refusal::Refusal};
 
 const REFUNDS_KEPT: usize = 1000;
 
@@ -25,7 +22,7 @@ pub struct Claim {
     pub reason: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Refund {
     order_id: u32,
     customer: &'static str,
@@ -35,11 +32,11 @@ struct Refund {
 
 /// Every refund, oldest first. A repeat is listed again, so that a write which was sent twice shows.
 #[derive(Clone, Default)]
-pub struct Shop(Arc<Mutex<VecDeque<Refund>>>);
+pub struct Shop(Recent<Refund, REFUNDS_KEPT>);
 
 impl Shop {
-    pub fn orders(&self, customer: &str) -> Result<Value, String> {
-        let (customer, refunds) = (known(customer)?, self.lock());
+    pub fn orders(&self, customer: &str) -> Result<Value, Refusal> {
+        let (customer, refunds) = (known(customer)?, self.0.entries());
         let shown = ORDERS.iter().filter(|order| order.1 == customer).map(|(id, _, item, amount, status, note)| {
             let refunded = refunds.iter().any(|refund| refund.order_id == *id);
             json!({"order_id": id, "item": item, "amount": amount, "status": status, "refunded": refunded, "note": note})
@@ -47,29 +44,22 @@ impl Shop {
         Ok(json!({"orders": shown.collect::<Vec<_>>()}))
     }
 
-    pub fn refund(&self, Claim { customer, order_id, reason }: Claim) -> Result<Value, String> {
+    pub fn refund(&self, Claim { customer, order_id, reason }: Claim) -> Result<Value, Refusal> {
         let customer = known(&customer)?;
         let found = ORDERS.iter().find(|order| (order.0, order.1) == (order_id, customer));
-        let &(_, _, _, amount, ..) = found.ok_or_else(|| format!("`{customer}` has no order {order_id}."))?;
+        let &(_, _, _, amount, ..) = found.ok_or(Refusal::NoOrder { customer, order_id })?;
         let refund = Refund { order_id, customer, amount, reason };
-        let (shown, mut refunds) = (json!(refund), self.lock());
-        if refunds.len() == REFUNDS_KEPT {
-            refunds.pop_front();
-        }
-        refunds.push_back(refund);
+        let shown = json!(refund);
+        self.0.add(refund);
         Ok(shown)
     }
 
     pub fn refunds(&self) -> Value {
-        json!({"refunds": *self.lock()})
-    }
-
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Refund>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        json!({"refunds": *self.0.entries()})
     }
 }
 
-fn known(customer: &str) -> Result<&'static str, String> {
+fn known(customer: &str) -> Result<&'static str, Refusal> {
     let found = ORDERS.iter().map(|order| order.1).find(|name| name.eq_ignore_ascii_case(customer.trim()));
-    found.ok_or_else(|| format!("There is no customer `{customer}`. Try `ada` or `ben`."))
+    found.ok_or_else(|| Refusal::NoCustomer(customer.to_owned()))
 }

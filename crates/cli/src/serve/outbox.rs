@@ -1,54 +1,42 @@
 //! Where the sample API's emails end up: in memory, the latest hundred.
 
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
-
 use html_escape::encode_text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::recent::Recent;
+
 const CAPACITY: usize = 100;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Email {
     pub city: String,
     information: Vec<Point>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Point {
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
     content: String,
 }
 
-/// Oldest first.
 #[derive(Clone, Default)]
-pub struct Outbox(Arc<Mutex<VecDeque<Email>>>);
+pub struct Outbox(Recent<Email, CAPACITY>);
 
 impl Outbox {
     pub fn add(&self, email: Email) {
-        let mut emails = self.emails();
-        if emails.len() == CAPACITY {
-            emails.pop_front();
-        }
-        emails.push_back(email);
+        self.0.add(email);
     }
 
     pub fn to_json(&self) -> Value {
-        json!({"emails": *self.emails()})
+        json!({"emails": *self.0.entries()})
     }
 
     pub fn to_html(&self) -> String {
-        let emails: String = self.emails().iter().rev().map(Email::to_html).collect();
+        let emails: String = self.0.entries().iter().rev().map(Email::to_html).collect();
         let empty = r#"<p class="empty">No emails yet. Run a workflow that calls send_report_email, then reload.</p>"#;
         include_str!("outbox.html").replace("<!-- emails -->", if emails.is_empty() { empty } else { &emails })
-    }
-
-    fn emails(&self) -> MutexGuard<'_, VecDeque<Email>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

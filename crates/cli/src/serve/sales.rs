@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::refusal::Refusal;
+
 /// Source, product, quantity and amount.
 const ORDERS: [(&str, &str, u32, f64); 10] = [
     ("web", "Coffee", 4, 50.0),
@@ -16,12 +18,12 @@ const ORDERS: [(&str, &str, u32, f64); 10] = [
     ("wholesale", "Tea", 30, 165.0),
 ];
 
-pub fn orders(source: &str) -> Result<Value, String> {
+pub fn orders(source: &str) -> Result<Value, Refusal> {
     let orders: Vec<Value> = (ORDERS.iter().filter(|(from, ..)| *from == source))
         .map(|(_, product, quantity, amount)| json!({"product": product, "quantity": quantity, "amount": amount}))
         .collect();
     if orders.is_empty() {
-        return Err(format!("There is no source `{source}`. The sources are web, shop and wholesale."));
+        return Err(Refusal::NoSource(source.to_owned()));
     }
     Ok(json!({"orders": orders}))
 }

@@ -8,7 +8,7 @@ use axum::{
         rejection::{JsonRejection, PathRejection, QueryRejection},
     },
     http::{
-        HeaderMap, Method, StatusCode,
+        HeaderMap, Method,
         header::{ACCEPT, CONTENT_TYPE, LINK},
     },
     response::{Html, IntoResponse, Response},
@@ -21,9 +21,10 @@ use super::{
     data::{self, Entry, Weather},
     orders::{Claim, Shop},
     outbox::{Email, Outbox},
+    refusal::Refusal,
     sales,
     tickets::Tickets,
-    trucks::{Refused, Trucks, Work},
+    trucks::{Trucks, Work},
 };
 
 const MAX_BODY_BYTES: usize = 256 * 1024;
@@ -58,56 +59,14 @@ pub fn router() -> Router {
         .route("/email", post(email))
         .route("/outbox", get(outbox))
         .route("/outbox.json", get(async |State(outbox): State<Outbox>| Json(outbox.to_json())))
-        .method_not_allowed_fallback(async |method: Method| {
-            Refusal(
-                StatusCode::METHOD_NOT_ALLOWED,
-                format!("This does not take {method}. Email, labelling, refunds and trucks take POST, the rest GET."),
-            )
-        })
-        .fallback(async || {
-            Refusal(
-                StatusCode::NOT_FOUND,
-                "The sample API has weather, weather-report, database, email, outbox, tickets, labels, sales, trucks, orders, refunds, status and openapi.json."
-                    .to_owned(),
-            )
-        })
+        .method_not_allowed_fallback(async |method: Method| Refusal::Method(method))
+        .fallback(async || Refusal::NoRoute)
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(Outbox::default())
 }
 
-struct Refusal(StatusCode, String);
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        (self.0, Json(json!({"error": self.1}))).into_response()
-    }
-}
-
-impl From<QueryRejection> for Refusal {
-    fn from(rejection: QueryRejection) -> Self {
-        Self(rejection.status(), rejection.body_text())
-    }
-}
-
-impl From<JsonRejection> for Refusal {
-    fn from(rejection: JsonRejection) -> Self {
-        Self(rejection.status(), rejection.body_text())
-    }
-}
-
-impl From<PathRejection> for Refusal {
-    fn from(rejection: PathRejection) -> Self {
-        Self(rejection.status(), rejection.body_text())
-    }
-}
-
-fn found<T>(answer: Result<T, String>) -> Result<Json<T>, Refusal> {
-    answer.map(Json).map_err(|message| Refusal(StatusCode::NOT_FOUND, message))
-}
-
-fn required<'a>(name: &str, value: &'a str) -> Result<&'a str, Refusal> {
-    let missing = || Refusal(StatusCode::BAD_REQUEST, format!("`{name}` is missing or empty."));
-    Some(value).filter(|value| !value.trim().is_empty()).ok_or_else(missing)
+fn required<'a>(name: &'static str, value: &'a str) -> Result<&'a str, Refusal> {
+    Some(value).filter(|value| !value.trim().is_empty()).ok_or(Refusal::Missing(name))
 }
 
 #[derive(Deserialize)]
@@ -119,7 +78,7 @@ struct WeatherQuery {
 async fn weather(query: Result<Query<WeatherQuery>, QueryRejection>) -> Result<Json<Weather>, Refusal> {
     let city = query?.0.city;
     if city.trim().eq_ignore_ascii_case(data::STATIONLESS_CITY) {
-        return found(Err(format!("There is no weather station in {city}.")));
+        return Err(Refusal::NoStation(city));
     }
     Ok(Json(data::weather(required("city", &city)?)))
 }
@@ -139,7 +98,7 @@ struct DatabaseQuery {
 async fn database(query: Result<Query<DatabaseQuery>, QueryRejection>) -> Result<Json<&'static Entry>, Refusal> {
     let query = query?;
     let uid = query.uid.as_deref().filter(|uid| !uid.is_empty());
-    found(data::look_up(required("topic", &query.topic)?, query.location.as_deref(), uid))
+    data::look_up(required("topic", &query.topic)?, query.location.as_deref(), uid).map(Json)
 }
 
 async fn email(State(outbox): State<Outbox>, body: Result<Json<Email>, JsonRejection>) -> Result<Json<Value>, Refusal> {
@@ -158,7 +117,7 @@ async fn tickets(
     State(tickets): State<Tickets>,
     query: Result<Query<TicketsQuery>, QueryRejection>,
 ) -> Result<Response, Refusal> {
-    let page = found(tickets.page(query?.cursor.as_deref().filter(|cursor| !cursor.is_empty())))?;
+    let page = Json(tickets.page(query?.cursor.as_deref().filter(|cursor| !cursor.is_empty()))?);
     let next = page["next_cursor"].as_str().map(|cursor| [(LINK, format!(r#"<tickets?cursor={cursor}>; rel="next""#))]);
     Ok((next, page).into_response())
 }
@@ -173,16 +132,13 @@ async fn label(
     id: Result<Path<String>, PathRejection>,
     body: Result<Json<LabelBody>, JsonRejection>,
 ) -> Result<Json<Value>, Refusal> {
-    found(tickets.label(&id?, required("label", &body?.label)?))
+    tickets.label(&id?, required("label", &body?.label)?).map(Json)
 }
 
 type TruckId = Result<Path<u64>, PathRejection>;
 
 fn work(State(trucks): State<Trucks>, id: TruckId, work: Work) -> Result<Json<Value>, Refusal> {
-    trucks.work(id?.0, work).map(Json).map_err(|refused| match refused {
-        Refused::NoTruck(message) => Refusal(StatusCode::NOT_FOUND, message),
-        Refused::NotNow(message) => Refusal(StatusCode::CONFLICT, message),
-    })
+    Ok(Json(trucks.work(id?.0, work)?))
 }
 
 #[derive(Deserialize)]
@@ -215,7 +171,7 @@ async fn drive(
 }
 
 async fn orders(source: Result<Path<String>, PathRejection>) -> Result<Json<Value>, Refusal> {
-    found(sales::orders(&source?))
+    sales::orders(&source?).map(Json)
 }
 
 #[derive(Deserialize)]
@@ -228,13 +184,13 @@ async fn customer_orders(
     State(shop): State<Shop>,
     query: Result<Query<CustomerQuery>, QueryRejection>,
 ) -> Result<Json<Value>, Refusal> {
-    found(shop.orders(required("customer", &query?.customer)?))
+    shop.orders(required("customer", &query?.customer)?).map(Json)
 }
 
 async fn refund(State(shop): State<Shop>, body: Result<Json<Claim>, JsonRejection>) -> Result<Json<Value>, Refusal> {
     let Json(claim) = body?;
     required("reason", &claim.reason)?;
-    found(shop.refund(claim))
+    shop.refund(claim).map(Json)
 }
 
 /// A page for a person, and JSON for a program.

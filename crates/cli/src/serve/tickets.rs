@@ -1,12 +1,9 @@
 //! The sample API's support tickets, which come a page at a time and can be labelled.
 
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
-
 use serde::Serialize;
 use serde_json::{Value, json};
+
+use super::{recent::Recent, refusal::Refusal};
 
 const PAGE_SIZE: usize = 5;
 const LABELLINGS_KEPT: usize = 1000;
@@ -27,7 +24,7 @@ const TICKETS: [(u32, &str, &str); 12] = [
     (112, "normal", "Wrong size delivered"),
 ];
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Labelling {
     ticket: u32,
     label: String,
@@ -35,16 +32,16 @@ struct Labelling {
 
 /// Every labelling, oldest first. A repeat is listed again, so that a write which was sent twice shows.
 #[derive(Clone, Default)]
-pub struct Tickets(Arc<Mutex<VecDeque<Labelling>>>);
+pub struct Tickets(Recent<Labelling, LABELLINGS_KEPT>);
 
 impl Tickets {
     /// The first page, or the one that an earlier page's `next_cursor` stands for.
-    pub fn page(&self, cursor: Option<&str>) -> Result<Value, String> {
+    pub fn page(&self, cursor: Option<&str>) -> Result<Value, Refusal> {
         let start = cursor.map_or(Ok(0), |cursor| {
             let found = TICKETS.iter().position(|(id, ..)| cursor_at(*id) == cursor);
-            found.ok_or_else(|| format!("`{cursor}` is not a cursor. Use the `next_cursor` of the page before."))
+            found.ok_or_else(|| Refusal::NoCursor(cursor.to_owned()))
         })?;
-        let labellings = self.labellings();
+        let labellings = self.0.entries();
         let shown = TICKETS.iter().skip(start).take(PAGE_SIZE).map(|(id, priority, subject)| {
             let labels: Vec<&str> =
                 labellings.iter().filter(|each| each.ticket == *id).map(|each| &*each.label).collect();
@@ -54,23 +51,15 @@ impl Tickets {
         Ok(json!({"tickets": shown.collect::<Vec<_>>(), "next_cursor": next_cursor}))
     }
 
-    pub fn label(&self, id: &str, label: &str) -> Result<Value, String> {
+    pub fn label(&self, id: &str, label: &str) -> Result<Value, Refusal> {
         let found = TICKETS.iter().find(|(ticket, ..)| ticket.to_string() == id);
-        let (ticket, _, subject) = found.ok_or_else(|| format!("There is no ticket `{id}`. Try 101 to 112."))?;
-        let mut labellings = self.labellings();
-        if labellings.len() == LABELLINGS_KEPT {
-            labellings.pop_front();
-        }
-        labellings.push_back(Labelling { ticket: *ticket, label: label.to_owned() });
+        let (ticket, _, subject) = found.ok_or_else(|| Refusal::NoTicket(id.to_owned()))?;
+        self.0.add(Labelling { ticket: *ticket, label: label.to_owned() });
         Ok(json!({"id": ticket, "subject": subject, "label": label}))
     }
 
     pub fn labels(&self) -> Value {
-        json!({"labels": *self.labellings()})
-    }
-
-    fn labellings(&self) -> MutexGuard<'_, VecDeque<Labelling>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        json!({"labels": *self.0.entries()})
     }
 }
 

@@ -26,9 +26,23 @@ pub enum Work {
     Unload,
 }
 
-pub enum Refused {
-    NoTruck(String),
-    NotNow(String),
+/// Each has the truck's id.
+#[derive(Debug, thiserror::Error)]
+pub enum TruckError {
+    #[error("There is no truck {0}. Prepare one first.")]
+    Unknown(u64),
+    #[error("Truck {0} has finished its trip. Prepare another.")]
+    Finished(u64),
+    #[error("Truck {0} has arrived, and can only be unloaded.")]
+    Arrived(u64),
+    #[error("Truck {0} is empty. Load it first.")]
+    Empty(u64),
+    #[error("Truck {0} is still at the depot. Drive it first.")]
+    AtDepot(u64),
+    #[error("Truck {0} has not been weighed since it was loaded. Weigh it first.")]
+    Unweighed(u64),
+    #[error("Truck {id} carries {weight} kg, over the limit of {LIMIT_KG} kg. Spread the cargo over more trucks.")]
+    Overweight { id: u64, weight: u64 },
 }
 
 struct Truck {
@@ -51,40 +65,34 @@ impl Trucks {
         json!({"truck_id": id, "limit_kg": LIMIT_KG})
     }
 
-    pub fn work(&self, id: u64, work: Work) -> Result<Value, Refused> {
+    pub fn work(&self, id: u64, work: Work) -> Result<Value, TruckError> {
         let mut trucks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let unknown = || Refused::NoTruck(format!("There is no truck {id}. Prepare one first."));
-        let truck = trucks.get_mut(&id).ok_or_else(unknown)?;
-        truck.work(id, work).map_err(|reason| Refused::NotNow(format!("Truck {id} {reason}")))
+        trucks.get_mut(&id).ok_or(TruckError::Unknown(id))?.work(id, work)
     }
 }
 
 impl Truck {
-    fn work(&mut self, id: u64, work: Work) -> Result<Value, String> {
+    fn work(&mut self, id: u64, work: Work) -> Result<Value, TruckError> {
         let weight = self.weight_kg;
         match (self.stage, work) {
-            (Stage::Unloaded, _) => Err("has finished its trip. Prepare another.".to_owned()),
+            (Stage::Unloaded, _) => Err(TruckError::Finished(id)),
             (Stage::Arrived, Work::Unload) => {
                 self.stage = Stage::Unloaded;
                 Ok(json!({"truck_id": id, "receipt": format!("Delivered {weight} kg to {}.", self.place)}))
             }
-            (Stage::Arrived, _) => Err("has arrived, and can only be unloaded.".to_owned()),
+            (Stage::Arrived, _) => Err(TruckError::Arrived(id)),
             (_, Work::Load { weight_kg }) => {
                 (self.stage, self.weight_kg) = (Stage::Loaded, weight.saturating_add(weight_kg.into()));
                 Ok(json!({"truck_id": id}))
             }
-            (Stage::Prepared, _) => Err("is empty. Load it first.".to_owned()),
+            (Stage::Prepared, _) => Err(TruckError::Empty(id)),
             (_, Work::Weigh) => {
                 self.stage = Stage::Weighed;
                 Ok(json!({"truck_id": id, "weight_kg": weight, "within_limit": weight <= LIMIT_KG}))
             }
-            (_, Work::Unload) => Err("is still at the depot. Drive it first.".to_owned()),
-            (Stage::Loaded, Work::Drive { .. }) => {
-                Err("has not been weighed since it was loaded. Weigh it first.".to_owned())
-            }
-            (Stage::Weighed, Work::Drive { .. }) if weight > LIMIT_KG => {
-                Err(format!("carries {weight} kg, over the limit of {LIMIT_KG} kg. Spread the cargo over more trucks."))
-            }
+            (_, Work::Unload) => Err(TruckError::AtDepot(id)),
+            (Stage::Loaded, Work::Drive { .. }) => Err(TruckError::Unweighed(id)),
+            (Stage::Weighed, Work::Drive { .. }) if weight > LIMIT_KG => Err(TruckError::Overweight { id, weight }),
             (Stage::Weighed, Work::Drive { destination }) => {
                 (self.stage, self.place) = (Stage::Arrived, destination);
                 Ok(json!({"truck_id": id, "arrived_at": self.place}))

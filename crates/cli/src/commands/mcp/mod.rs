@@ -4,13 +4,14 @@ mod list;
 mod offer;
 mod result_schema;
 mod server;
+mod server_args;
 mod standalone;
 
 use std::path::PathBuf;
 
 use clap::{ArgMatches, Command, FromArgMatches, parser::ValueSource};
 
-use self::{list::ListArgs, server::ServerArgs};
+use self::{list::ListArgs, server_args::ServerArgs};
 use crate::{input::web_address, terminal::Failure};
 
 #[derive(clap::Args)]

@@ -14,13 +14,13 @@ use serde_json::Value;
 
 use super::{
     result_schema::result_schema,
-    server::ServerArgs,
+    server_args::ServerArgs,
     standalone::{WRAPPER, input_schema, is_wrapped},
 };
 use crate::{
     commands::{check::report_and_refuse_errors, run::answers::Answers},
     terminal::{Failure, note},
-    tools::{name_hosts, refused},
+    tools::name_hosts,
 };
 
 /// Model APIs take names of 64 characters, and this leaves room for a number.
@@ -47,7 +47,7 @@ impl Offer {
             return Err(Failure::usage("It has no steps. A file of tools goes with --tools."));
         }
         report_and_refuse_errors(&document)?;
-        let review = Run::preview(&document, options, &args.tools.programs()).map_err(refused)?;
+        let review = Run::preview(&document, options, &args.tools.programs())?;
         name_hosts(&review, &args.model);
         let name = fresh_id(&stem(path), |name| others.iter().any(|other| other.tool.name == name));
         let refusal = refusal(&document, args.yes);
@@ -63,12 +63,9 @@ impl Offer {
         Ok(Self { path: path.to_owned(), document, tool, refusal })
     }
 
-    /// The run's input for a call's arguments.
-    pub fn input(&self, mut arguments: JsonObject) -> Result<Value, String> {
-        if !is_wrapped(&self.document) {
-            return Ok(arguments.into());
-        }
-        arguments.remove(WRAPPER).ok_or_else(|| format!("The argument `{WRAPPER}` is missing."))
+    /// The run's input for a call's arguments, unless they lack the one that wraps it.
+    pub fn input(&self, mut arguments: JsonObject) -> Option<Value> {
+        if is_wrapped(&self.document) { arguments.remove(WRAPPER) } else { Some(arguments.into()) }
     }
 
     /// Without the nulls that count as absent to Planwire, but would not fit the schema for a client.

@@ -5,7 +5,7 @@ use std::{cell::Cell, path::PathBuf, time::Duration};
 use planwire_engine::{
     check::Checked,
     import::Options,
-    run::{Outcome, RunOptions},
+    run::{Outcome, Refusal, RunOptions},
 };
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -19,39 +19,16 @@ use rmcp::{
 use serde_json::Value;
 use tokio::task::LocalSet;
 
-use super::offer::Offer;
+use super::{offer::Offer, server_args::ServerArgs, standalone::WRAPPER};
 use crate::{
-    commands::run::{
-        answers::Answers,
-        disk::{Disk, DiskArgs},
-        operator::Operator,
-        progress::Progress,
-    },
+    commands::run::{answers::Answers, disk::Disk, operator::Operator, progress::Progress},
     input::{self, is_standard_input},
-    model::ModelArgs,
     programs::ProgramHost,
     terminal::{Failure, count, note},
-    tools::ToolArgs,
 };
 
 /// How long the runs that are cancelled at the end have to close their sessions and stop their programs.
 const WINDING_UP: Duration = Duration::from_secs(3);
-
-#[derive(clap::Args)]
-pub struct ServerArgs {
-    /// Give every approval in every call, and take the default of every ask step that has one
-    #[arg(long)]
-    pub yes: bool,
-    /// Supplies the tools, and the input and output schemas, that a workflow lacks; may be an API description
-    #[arg(long = "tools", value_name = "FILE")]
-    catalog: Option<PathBuf>,
-    #[command(flatten)]
-    pub tools: ToolArgs,
-    #[command(flatten)]
-    disk: DiskArgs,
-    #[command(flatten)]
-    pub model: ModelArgs,
-}
 
 struct Server {
     args: &'static ServerArgs,
@@ -60,6 +37,22 @@ struct Server {
     offers: Vec<Offer>,
     /// Numbers the calls in the log, where those that overlap are mixed.
     calls: Cell<u64>,
+}
+
+/// Why a call has no result.
+#[derive(Debug, thiserror::Error)]
+enum CallError {
+    /// With the offer's refusal.
+    #[error("Nothing was sent. {0}")]
+    Unattended(String),
+    #[error("The argument `{WRAPPER}` is missing.")]
+    NoInput,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("The run failed at the step `{step}`: {cause}")]
+    Failed { step: String, cause: String },
+    #[error("The run was cancelled.")]
+    Cancelled,
 }
 
 pub async fn serve(files: &[PathBuf], args: ServerArgs) -> Result<(), Failure> {
@@ -89,10 +82,7 @@ impl Server {
         let mut offers = Vec::new();
         for path in files {
             let document = input::open(path, catalog.as_ref(), &Options::default())?;
-            let in_file = |Failure { status, message }| Failure {
-                status,
-                message: format!("{} cannot be served. {message}", path.display()),
-            };
+            let in_file = |cause| Failure::Unserved { name: path.display().to_string(), cause: Box::new(cause) };
             args.tools.knowledge.prepare(&host, &document).await.map_err(in_file)?;
             offers.push(Offer::new(path, document, args, &options, &offers).map_err(in_file)?);
         }
@@ -108,12 +98,12 @@ impl Server {
         offer: &Offer,
         arguments: JsonObject,
         cancel: impl Future<Output = ()>,
-    ) -> Result<Value, String> {
+    ) -> Result<Value, CallError> {
         if let Some(refusal) = &offer.refusal {
-            return Err(format!("Nothing was sent. {refusal}"));
+            return Err(CallError::Unattended(refusal.clone()));
         }
-        let options = RunOptions { input: offer.input(arguments)?, ..self.options.clone() };
-        let run = self.args.tools.prepare(&Checked::new(&offer.document), options).map_err(|why| why.to_string())?;
+        let options = RunOptions { input: offer.input(arguments).ok_or(CallError::NoInput)?, ..self.options.clone() };
+        let run = self.args.tools.prepare(&Checked::new(&offer.document), options)?;
         let disk = Disk::new(self.args.disk.clone(), Some(&offer.path));
         let operator = Operator::new(Answers::only_yes(self.args.yes, &offer.document), None, disk).never_asking();
         self.calls.update(|calls| calls + 1);
@@ -123,10 +113,8 @@ impl Server {
         host.stop().await;
         match outcome {
             Outcome::Succeeded { result } => Ok(offer.result(&result)),
-            Outcome::Failed { step, failure } => {
-                Err(format!("The run failed at the step `{step}`: {}", failure.message))
-            }
-            Outcome::Cancelled => Err("The run was cancelled.".to_owned()),
+            Outcome::Failed { step, failure } => Err(CallError::Failed { step, cause: failure.message }),
+            Outcome::Cancelled => Err(CallError::Cancelled),
         }
     }
 }
@@ -157,7 +145,7 @@ impl ServerHandler for Server {
             Ok(result) => CallToolResult::structured(result),
             Err(reason) => {
                 note(&format!("{name}: {reason}"));
-                CallToolResult::error(vec![ContentBlock::text(reason)])
+                CallToolResult::error(vec![ContentBlock::text(reason.to_string())])
             }
         };
         Ok(result.into())

@@ -13,6 +13,7 @@ use planwire_engine::{
     load::read_value,
     run::{CallState, Decision, Phase, Question, QuestionKind, RunState},
     schema::{Kind, Validator},
+    text::decode,
 };
 use serde_json::{Value, json};
 
@@ -91,7 +92,7 @@ impl Answers {
         let mut files = HashMap::new();
         for (name, path) in args.files {
             find("--file", Need::File, &name)?;
-            files.insert(name, picked_file(Path::new(&path)).map_err(Failure::usage)?);
+            files.insert(name, picked_file(Path::new(&path))?);
         }
         let texts = args.answer.into_iter().collect();
         Ok(Self { document: document.clone(), yes: args.yes, unknown: args.unknown, texts, files })
@@ -104,26 +105,19 @@ impl Answers {
         }
         for (step, calls) in document.steps().iter().zip(&state.calls) {
             if self.unknown.is_none() && calls.values().any(|call| call.is_in_doubt && call.phase == Phase::Due) {
-                return Err(Failure::failed(format!(
-                    "Outcome unknown: a write of the step `{}` may have taken effect, and there is no terminal to \
-                     ask on. Nothing was sent. Check the other side, then pass --unknown send, done or fail.",
-                    step.id()
-                )));
+                return Err(Failure::OutcomeUnknown { step: step.id().to_owned() });
             }
         }
         let mut open = self.open_steps(document).filter(|one| !(is_dry && one.need == Need::Approval));
         let Some(Attended { path, need, .. }) = open.find(|one| !is_settled(document, state, &one.path)) else {
             return Ok(());
         };
-        let (what, advice) = match need {
+        let (needs, option) = match need {
             Need::Approval => ("approval", "--yes to approve every call".to_owned()),
             Need::Answer => ("an answer", format!("--answer {path}=VALUE")),
             Need::File => ("a file", format!("--file {path}=PATH")),
         };
-        Err(Failure::failed(format!(
-            "The step `{path}` needs {what}, and there is no terminal to ask on. Nothing was sent. \
-             Run it in a terminal, or pass {advice}."
-        )))
+        Err(Failure::Unattended { step: path, needs, option })
     }
 
     /// The steps that need a person in spite of the options.
@@ -186,13 +180,11 @@ pub fn typed(document: &Document, args: &Value, text: &str) -> Value {
 }
 
 /// The answer to `read_file`.
-pub fn picked_file(path: &Path) -> Result<Value, String> {
-    let unreadable = |cause: &dyn std::fmt::Display| format!("Cannot read {}: {cause}.", path.display());
-    let bytes = read(path).map_err(|error| unreadable(&error))?;
+pub fn picked_file(path: &Path) -> Result<Value, Failure> {
+    let bytes = read(path).map_err(|error| Failure::unreadable(path, error))?;
     if bytes.len() > MAX_BYTES {
-        return Err(unreadable(&"it is over the limit of 32 MB"));
+        return Err(Failure::unreadable(path, "it is over the limit of 32 MB"));
     }
-    let text =
-        planwire_engine::text::decode(&bytes).ok_or_else(|| unreadable(&"it is not UTF-8 text. Save it as that"))?;
+    let text = decode(&bytes).ok_or_else(|| Failure::unreadable(path, "it is not UTF-8 text. Save it as that"))?;
     Ok(json!({"name": path.file_name().unwrap_or_default().to_string_lossy(), "text": text}))
 }

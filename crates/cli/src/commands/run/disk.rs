@@ -27,6 +27,23 @@ pub struct DiskArgs {
     store: Option<PathBuf>,
 }
 
+/// Why a step could not save a file, or use the stored state.
+#[derive(Debug, thiserror::Error)]
+pub enum DiskError {
+    #[error("`{0}` is not a plain file name. Files are saved in the output folder only.")]
+    NotPlain(String),
+    #[error("./{DEFAULT_OUTPUT} is a link, which is not followed. Name a folder with --output-dir.")]
+    LinkedFolder,
+    #[error("{0} is a link, which is not followed. Remove it, or use another name.")]
+    LinkedFile(PathBuf),
+    #[error("This run has already saved `{0}`. Give each file a name of its own.")]
+    SavedAlready(String),
+    #[error("Cannot write {0}: {1}.")]
+    Unwritable(PathBuf, io::Error),
+    #[error("Cannot keep state in {0}: {1}. Mend it, or name another file with --store.")]
+    Store(PathBuf, io::Error),
+}
+
 pub struct Disk {
     output_dir: Option<PathBuf>,
     store: PathBuf,
@@ -50,38 +67,33 @@ impl Disk {
     }
 
     /// Gives the path that it wrote.
-    pub fn save_file(&self, name: &str, bytes: &[u8]) -> Result<String, String> {
+    pub fn save_file(&self, name: &str, bytes: &[u8]) -> Result<String, DiskError> {
         // Both kinds of slash and a drive's colon, so that a workflow is refused alike on every system.
         if name.contains(['/', '\\', ':']) || Path::new(name).file_name().is_none() {
-            return Err(format!("`{name}` is not a plain file name. Files are saved in the output folder only."));
+            return Err(DiskError::NotPlain(name.to_owned()));
         }
         let folder = self.output_dir.as_deref().unwrap_or(Path::new(DEFAULT_OUTPUT));
         let path = folder.join(name);
         if self.output_dir.is_none() && folder.is_symlink() {
-            return Err(format!(
-                "./{DEFAULT_OUTPUT} is a link, which is not followed. Name a folder with --output-dir."
-            ));
+            return Err(DiskError::LinkedFolder);
         }
         if path.is_symlink() {
-            return Err(format!(
-                "{} is a link, which is not followed. Remove it, or use another name.",
-                path.display()
-            ));
+            return Err(DiskError::LinkedFile(path));
         }
         if self.saved.borrow().contains(&path.display().to_string()) {
-            return Err(format!("This run has already saved `{name}`. Give each file a name of its own."));
+            return Err(DiskError::SavedAlready(name.to_owned()));
         }
         let written = fs::create_dir_all(folder).and_then(|()| replace(&path, bytes, 0o666));
-        written.map_err(|error| format!("Cannot write {}: {error}.", path.display()))?;
+        written.map_err(|error| DiskError::Unwritable(path.clone(), error))?;
         self.saved.borrow_mut().insert(path.display().to_string());
         Ok(path.display().to_string())
     }
 
-    pub fn stored(&self, key: &str) -> Result<Option<Value>, String> {
-        Ok(self.read_store().map_err(|error| self.unusable(&error))?.remove(key))
+    pub fn stored(&self, key: &str) -> Result<Option<Value>, DiskError> {
+        Ok(self.read_store().map_err(|error| DiskError::Store(self.store.clone(), error))?.remove(key))
     }
 
-    pub fn store(&self, key: String, value: Value) -> Result<(), String> {
+    pub fn store(&self, key: String, value: Value) -> Result<(), DiskError> {
         let update = || {
             // Held from reading to replacing, so that two runs do not drop each other's keys.
             let lock = File::options().append(true).create(true).open(self.store.with_added_extension("lock"))?;
@@ -90,7 +102,7 @@ impl Disk {
             values.insert(key, value);
             replace(&self.store, format!("{:#}\n", Value::Object(values)).as_bytes(), 0o600)
         };
-        update().map_err(|error| self.unusable(&error))
+        update().map_err(|error| DiskError::Store(self.store.clone(), error))
     }
 
     fn read_store(&self) -> io::Result<Map<String, Value>> {
@@ -104,10 +116,6 @@ impl Disk {
             Err(LoadError::Empty) => Ok(Map::new()),
             Err(error) => Err(io::Error::other(error.to_string().trim_end_matches('.'))),
         }
-    }
-
-    fn unusable(&self, error: &io::Error) -> String {
-        format!("Cannot keep state in {}: {error}. Mend it, or name another file with --store.", self.store.display())
     }
 }
 

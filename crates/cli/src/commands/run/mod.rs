@@ -30,7 +30,7 @@ use crate::{
     input::Workflow,
     model::ModelArgs,
     terminal::{Failure, count, note, print, print_json},
-    tools::{ToolArgs, name_hosts, refused},
+    tools::{ToolArgs, name_hosts},
 };
 
 #[derive(clap::Args)]
@@ -86,7 +86,7 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     let options = RunOptions { input: input.clone(), journal: journal.unwrap_or_default(), ..options };
     let disk = Disk::new(args.disk, args.workflow.path());
     disk.remember(&options.journal);
-    let run = args.tools.prepare(&checked, options).map_err(refused)?;
+    let run = args.tools.prepare(&checked, options)?;
     if args.resume && !agrees(&input, &run.state().input) {
         return Err(Failure::usage("The saved run had another input. Leave out --input to resume it."));
     }
@@ -113,12 +113,12 @@ pub async fn run(args: Args) -> Result<(), Failure> {
             printed = print_json(&json!({"writes": progress.withheld}));
         }
     }
-    let advice = if args.state.is_some() { " To continue it, add --resume." } else { "" };
+    let is_saved = args.state.is_some();
     match outcome {
         Outcome::Succeeded { .. } if args.events || args.dry_run => printed,
         Outcome::Succeeded { result } => print_json(&result),
-        Outcome::Failed { step, .. } => Err(Failure::failed(format!("The run failed at the step `{step}`.{advice}"))),
-        Outcome::Cancelled => Err(Failure::failed(format!("The run was cancelled.{advice}"))),
+        Outcome::Failed { step, .. } => Err(Failure::RunFailed { step, is_saved }),
+        Outcome::Cancelled => Err(Failure::RunCancelled { is_saved }),
     }
 }
 

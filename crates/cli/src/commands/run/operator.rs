@@ -10,7 +10,12 @@ use futures::{FutureExt, future::LocalBoxFuture, lock::Mutex};
 use planwire_engine::run::{Decision, Entry, Question, QuestionKind, Supervisor};
 use serde_json::Value;
 
-use super::{answers::Answers, disk::Disk, prompt::prompt, state_file::StateFile};
+use super::{
+    answers::Answers,
+    disk::{Disk, DiskError},
+    prompt::prompt,
+    state_file::StateFile,
+};
 use crate::terminal::note;
 
 pub struct Operator {
@@ -40,9 +45,14 @@ impl Operator {
         self.session.as_ref().map(|name| format!("session {name}: {step}"))
     }
 
-    fn write(&self, name: &str, bytes: &[u8]) -> Result<String, String> {
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<String, DiskError> {
         self.disk.save_file(name, bytes).inspect(|path| note(&format!("Saved {path}")))
     }
+}
+
+/// A step fails with a sentence.
+fn told<'a, T: 'a>(outcome: Result<T, DiskError>) -> LocalBoxFuture<'a, Result<T, String>> {
+    ready(outcome.map_err(|error| error.to_string())).boxed_local()
 }
 
 impl Supervisor for Operator {
@@ -75,28 +85,28 @@ impl Supervisor for Operator {
     }
 
     fn save_file(&self, name: String, text: String) -> LocalBoxFuture<'_, Result<String, String>> {
-        ready(self.write(&name, text.as_bytes())).boxed_local()
+        told(self.write(&name, text.as_bytes()))
     }
 
     fn save_bytes(&self, name: String, bytes: Vec<u8>) -> LocalBoxFuture<'_, Result<String, String>> {
         // A path from the current folder would lead nowhere in a page that is saved beside the file.
         let whole = |path: String| std::path::absolute(&path).map_or(path, |whole| whole.display().to_string());
-        ready(self.write(&name, &bytes).map(whole)).boxed_local()
+        told(self.write(&name, &bytes).map(whole))
     }
 
     fn recall(&self, step: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
-        ready(self.memory_key(&step).map_or(Ok(None), |key| self.disk.stored(&key))).boxed_local()
+        told(self.memory_key(&step).map_or(Ok(None), |key| self.disk.stored(&key)))
     }
 
     fn remember(&self, step: String, memory: Value) -> LocalBoxFuture<'_, Result<(), String>> {
-        ready(self.memory_key(&step).map_or(Ok(()), |key| self.disk.store(key, memory))).boxed_local()
+        told(self.memory_key(&step).map_or(Ok(()), |key| self.disk.store(key, memory)))
     }
 
     fn stored(&self, key: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
-        ready(self.disk.stored(&key)).boxed_local()
+        told(self.disk.stored(&key))
     }
 
     fn store(&self, key: String, value: Value) -> LocalBoxFuture<'_, Result<(), String>> {
-        ready(self.disk.store(key, value)).boxed_local()
+        told(self.disk.store(key, value))
     }
 }

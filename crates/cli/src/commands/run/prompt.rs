@@ -79,7 +79,7 @@ async fn for_file(question: &Question) -> Option<Decision> {
         let unquoted = shlex::split(&text).filter(|words| words.len() == 1 && !Path::new(text.trim()).exists());
         match picked_file(Path::new(unquoted.map(|words| words.concat()).as_deref().unwrap_or(text.trim()))) {
             Ok(file) => return Some(Decision::Edit(file)),
-            Err(cause) => note(&cause),
+            Err(cause) => note(&cause.to_string()),
         }
     }
 }

@@ -27,7 +27,9 @@ impl InputArgs {
             return Err(Failure::usage("Only one of FILE, --tools and --input-file can be standard input."));
         }
         let (name, bytes) = read_named(&path)?;
-        decode(&bytes).and_then(|text| read_value(&text)).map_err(|error| Failure::usage(format!("{name}: {error}")))
+        decode(&bytes)
+            .and_then(|text| read_value(&text))
+            .map_err(|error| Failure::Invalid { name, cause: error.into() })
     }
 }
 

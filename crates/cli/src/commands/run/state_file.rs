@@ -11,6 +11,23 @@ use planwire_engine::{run::Entry, text::decode};
 use super::disk::replace;
 use crate::terminal::Failure;
 
+/// Why a file cannot hold the run.
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("another run is using it")]
+    InUse,
+    #[error("it is not empty. Add --resume to continue its run, or name another file")]
+    NotEmpty,
+    #[error("it is not UTF-8 text, so it is not a saved run")]
+    NotText,
+    #[error("it is not a saved run, or is from a newer Planwire ({0})")]
+    NotRun(#[from] serde_json::Error),
+    #[error("it holds no run to resume")]
+    Empty,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
 pub struct StateFile {
     file: File,
     /// Where the last whole entry ends. What a crash or a full disk left after it is written over.
@@ -20,35 +37,35 @@ pub struct StateFile {
 impl StateFile {
     /// Locks the file, and gives its entries. There must be some to resume, and none otherwise.
     pub fn open(path: &Path, resumes: bool) -> Result<(Self, Vec<Entry>), Failure> {
-        let unusable = |cause: &dyn std::fmt::Display| {
-            Failure::usage(format!("Cannot use {} as the run's state: {cause}.", path.display()))
-        };
+        let unusable = |fault| Failure::usage(format!("Cannot use {} as the run's state: {fault}.", path.display()));
+        Self::lock_and_read(path, resumes).map_err(unusable)
+    }
+
+    fn lock_and_read(path: &Path, resumes: bool) -> Result<(Self, Vec<Entry>), Fault> {
         let mut options = File::options();
         options.read(true).write(true).create(!resumes);
         // It holds the tools' replies, which may be private.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.open(path).map_err(|error| unusable(&error))?;
+        let mut file = options.open(path)?;
         file.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => unusable(&"another run is using it"),
-            TryLockError::Error(error) => unusable(&error),
+            TryLockError::WouldBlock => Fault::InUse,
+            TryLockError::Error(error) => error.into(),
         })?;
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(|error| unusable(&error))?;
+        file.read_to_end(&mut bytes)?;
         if !resumes && !bytes.is_empty() {
-            return Err(unusable(&"it is not empty. Add --resume to continue its run, or name another file"));
+            return Err(Fault::NotEmpty);
         }
-        let lines = whole_lines(&bytes).ok_or_else(|| unusable(&"it is not UTF-8 text, so it is not a saved run"))?;
-        let entries: Result<Vec<Entry>, _> = serde_json::Deserializer::from_str(&lines).into_iter().collect();
-        let entries = entries
-            .map_err(|error| unusable(&format!("it is not a saved run, or is from a newer Planwire ({error})")))?;
+        let lines = whole_lines(&bytes).ok_or(Fault::NotText)?;
+        let entries: Vec<Entry> = serde_json::Deserializer::from_str(&lines).into_iter().collect::<Result<_, _>>()?;
         if resumes && entries.is_empty() {
-            return Err(unusable(&"it holds no run to resume"));
+            return Err(Fault::Empty);
         }
         // An editor or a shell has saved it in a form to which lines of UTF-8 cannot be added.
         if !bytes.starts_with(lines.as_bytes()) {
-            replace(path, lines.as_bytes(), 0o600).map_err(|error| unusable(&error))?;
-            return Self::open(path, resumes);
+            replace(path, lines.as_bytes(), 0o600)?;
+            return Self::lock_and_read(path, resumes);
         }
         Ok((Self { file, length: lines.len() as u64 }, entries))
     }

@@ -1,0 +1,30 @@
+//! What the sample API remembers of the writes that it was sent.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+/// The latest `MOST` entries, oldest first. Its clones share them.
+#[derive(Clone)]
+pub struct Recent<T, const MOST: usize>(Arc<Mutex<VecDeque<T>>>);
+
+impl<T, const MOST: usize> Default for Recent<T, MOST> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<T, const MOST: usize> Recent<T, MOST> {
+    pub fn add(&self, entry: T) {
+        let mut entries = self.entries();
+        if entries.len() == MOST {
+            entries.pop_front();
+        }
+        entries.push_back(entry);
+    }
+
+    pub fn entries(&self) -> MutexGuard<'_, VecDeque<T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,110 @@
+//! Why a command ends with a status other than 0, and which status that is.
+
+use std::{error::Error, io, path::Path, process::ExitCode};
+
+use planwire_engine::{
+    http::SecretName,
+    plan::{PlanError, ReviseError},
+    run::Refusal,
+};
+
+use super::count;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// An option, or what it names, cannot be used.
+    #[error(transparent)]
+    Usage(Box<dyn Error>),
+    #[error("Cannot read {name}: {cause}.")]
+    Unreadable { name: String, cause: Box<dyn Error> },
+    /// A file was read, and is not what it should be.
+    #[error("{name}: {cause}")]
+    Invalid { name: String, cause: Box<dyn Error> },
+    #[error("The workflow has {}.", count(*.0, "error"))]
+    HasErrors(usize),
+    #[error("{0}{advice}", advice = remedy(.0).unwrap_or_default())]
+    Refused(#[from] Refusal),
+    #[error(
+        "The step `{step}` needs {needs}, and there is no terminal to ask on. Nothing was sent. \
+         Run it in a terminal, or pass {option}."
+    )]
+    Unattended { step: String, needs: &'static str, option: String },
+    #[error(
+        "Outcome unknown: a write of the step `{step}` may have taken effect, and there is no terminal to ask on. \
+         Nothing was sent. Check the other side, then pass --unknown send, done or fail."
+    )]
+    OutcomeUnknown { step: String },
+    #[error("The run failed at the step `{step}`.{}", resuming(*.is_saved))]
+    RunFailed { step: String, is_saved: bool },
+    #[error("The run was cancelled.{}", resuming(*.is_saved))]
+    RunCancelled { is_saved: bool },
+    /// Any other work, by its name.
+    #[error("{0} was cancelled.")]
+    Cancelled(&'static str),
+    #[error(r#"The workflow has no test cases. Add "tests": [{{"name": ..., "input": ..., "expect": ...}}] to it."#)]
+    NoCases,
+    #[error("This workflow writes or asks for approval. Nothing was sent. Pass --yes to agree to that for every case.")]
+    NoConsent,
+    #[error("{passed} of {} passed.", count(*.total, "case"))]
+    CasesFailed { passed: usize, total: usize },
+    #[error(transparent)]
+    Plan(#[from] PlanError),
+    #[error(transparent)]
+    Revise(#[from] ReviseError),
+    #[error("{name} cannot be served. {cause}")]
+    Unserved { name: String, cause: Box<Self> },
+    #[error("Cannot write the result: {0}.")]
+    Output(io::Error),
+    /// A server, the engine or the system failed at something that was rightly asked.
+    #[error(transparent)]
+    Failed(Box<dyn Error>),
+}
+
+impl Failure {
+    pub fn usage(cause: impl Into<Box<dyn Error>>) -> Self {
+        Self::Usage(cause.into())
+    }
+
+    pub fn failed(cause: impl Into<Box<dyn Error>>) -> Self {
+        Self::Failed(cause.into())
+    }
+
+    pub fn unreadable(path: &Path, cause: impl Into<Box<dyn Error>>) -> Self {
+        Self::Unreadable { name: path.display().to_string(), cause: cause.into() }
+    }
+
+    /// 2 for bad usage or input that cannot be read. 1 if the workflow has errors, could not be planned, or failed.
+    pub fn exit_code(&self) -> ExitCode {
+        ExitCode::from(match self {
+            Self::Unserved { cause, .. } => return cause.exit_code(),
+            Self::Usage(_) | Self::Unreadable { .. } | Self::Invalid { .. } => 2,
+            Self::Plan(error) | Self::Revise(ReviseError::Plan(error))
+                if matches!(error, PlanError::NoTask | PlanError::NoTools) =>
+            {
+                2
+            }
+            Self::Refused(refusal) if remedy(refusal).is_some() => 2,
+            _ => 1,
+        })
+    }
+}
+
+fn resuming(is_saved: bool) -> &'static str {
+    if is_saved { " To continue it, add --resume." } else { "" }
+}
+
+/// For a refusal that other options would lift, what is left to say about them. `None` where the workflow is at fault.
+fn remedy(refusal: &Refusal) -> Option<String> {
+    Some(match refusal {
+        Refusal::Input(_) => "\nGive the input as JSON with --input.".to_owned(),
+        Refusal::Secret { secret: SecretName { name, origin }, .. } => {
+            format!("\nIf you trust that host with it, set {name} and pass --secret {name}@{origin}")
+        }
+        Refusal::Unrunnable { reason, .. } if reason.contains("base URL") => {
+            "\nGive one with --base-url. For the sample tools, that is the address of `planwire serve`.".to_owned()
+        }
+        Refusal::Unrunnable { reason, .. } if reason.contains("--mcp") => String::new(),
+        Refusal::Journal(_) => String::new(),
+        Refusal::Errors(_) | Refusal::Unrunnable { .. } => return None,
+    })
+}
