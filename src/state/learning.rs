@@ -13,8 +13,8 @@ use planwire_engine::{
 use planwire_graph::revision::{Placed, place};
 
 use super::{
-    Consent, Editor, Planning, SecretStore, Shelf,
-    planning::{Cause, Failure},
+    Consent, Editor, SecretStore, Shelf,
+    planning::{Cause, Failure, Planning},
     use_editor, use_secrets,
 };
 use crate::{

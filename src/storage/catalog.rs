@@ -22,16 +22,15 @@ pub async fn read(name: &str) -> Result<Option<Document>, StorageError> {
 
 /// `None` removes the source.
 pub async fn write(name: &str, source: Option<&Document>) -> Result<(), StorageError> {
-    with_room(async || write_once(name, source).await).await
-}
-
-async fn write_once(name: &str, source: Option<&Document>) -> Result<(), StorageError> {
-    let transaction = begin(TransactionMode::ReadWrite).await?;
-    let store = transaction.object_store(CATALOG)?;
-    match source {
-        Some(source) => put_text(&store, name, &source.to_compact()).await?,
-        None => store.delete(JsValue::from(name))?.await?,
-    }
-    persistence::request();
-    commit(transaction).await
+    with_room(async || {
+        let transaction = begin(TransactionMode::ReadWrite).await?;
+        let store = transaction.object_store(CATALOG)?;
+        match source {
+            Some(source) => put_text(&store, name, &source.to_compact()).await?,
+            None => store.delete(JsValue::from(name))?.await?,
+        }
+        persistence::request();
+        commit(transaction).await
+    })
+    .await
 }

@@ -107,26 +107,26 @@ pub async fn set_deleted(id: &str, deleted_ms: Option<f64>) -> Result<(), Storag
 
 /// Removes a workflow with all that is kept for it, for good, unless another tab has taken it out of the bin.
 pub async fn erase(id: &str) -> Result<(), StorageError> {
-    with_room(async || erase_once(id).await).await
-}
-
-async fn erase_once(id: &str) -> Result<(), StorageError> {
-    let transaction = begin(TransactionMode::ReadWrite).await?;
-    let record: Option<Record> = get(&transaction.object_store(RECORDS)?, id).await?;
-    if record.is_some_and(|record| record.deleted_ms.is_some()) {
-        let list: Vec<Version> = get(&transaction.object_store(VERSIONS)?, id).await?.unwrap_or_default();
-        let of_versions = list.iter().map(|version| (DOCUMENTS, version.key()));
-        for (store, key) in of_versions.chain([RECORDS, DOCUMENTS, VERSIONS, STATE].map(|store| (store, id.to_owned())))
-        {
-            transaction.object_store(store)?.delete(JsValue::from(key))?.await?;
+    with_room(async || {
+        let transaction = begin(TransactionMode::ReadWrite).await?;
+        let record: Option<Record> = get(&transaction.object_store(RECORDS)?, id).await?;
+        if record.is_some_and(|record| record.deleted_ms.is_some()) {
+            let list: Vec<Version> = get(&transaction.object_store(VERSIONS)?, id).await?.unwrap_or_default();
+            let of_versions = list.iter().map(|version| (DOCUMENTS, version.key()));
+            for (store, key) in
+                of_versions.chain([RECORDS, DOCUMENTS, VERSIONS, STATE].map(|store| (store, id.to_owned())))
+            {
+                transaction.object_store(store)?.delete(JsValue::from(key))?.await?;
+            }
+            journal::remove_from(&transaction.object_store(JOURNALS)?, id).await?;
+            history::remove_from(&transaction.object_store(HISTORY)?, id).await?;
+            for store in [SESSIONS, KNOWLEDGE] {
+                store.remove_within(&transaction, id).await?;
+            }
         }
-        journal::remove_from(&transaction.object_store(JOURNALS)?, id).await?;
-        history::remove_from(&transaction.object_store(HISTORY)?, id).await?;
-        for store in [SESSIONS, KNOWLEDGE] {
-            store.remove_within(&transaction, id).await?;
-        }
-    }
-    commit(transaction).await
+        commit(transaction).await
+    })
+    .await
 }
 
 pub async fn erase_expired() -> Result<(), StorageError> {

@@ -26,6 +26,11 @@ pub fn IconButton(
     }
 }
 
+/// A click handler that takes a double click as one.
+pub fn once(act: impl Fn()) -> impl Fn(ev::MouseEvent) {
+    move |click| _ = (click.detail() <= 1).then(&act)
+}
+
 /// It takes a double click as one.
 pub fn small_button(
     icon: icondata_core::Icon,
@@ -34,9 +39,8 @@ pub fn small_button(
     act: impl Fn() + 'static,
 ) -> AnyView {
     fn draw(icon: icondata_core::Icon, label: &'static str, disabled: Signal<bool>, act: Box<dyn Fn()>) -> AnyView {
-        let on_click = move |event: ev::MouseEvent| _ = (event.detail() <= 1).then(&act);
         view! {
-            <button type="button" class="button small" title=label aria-label=label disabled=disabled on:click=on_click>
+            <button type="button" class="button small" title=label aria-label=label disabled=disabled on:click=once(act)>
                 <Icon icon /><span>{label}</span>
             </button>
         }

@@ -17,7 +17,7 @@ pub use self::{
     badge::{StateIcon, StateTag, headline_view},
     dialog::Dialog,
     focus::{focus_first_field, focus_last_row, focus_neighbour},
-    icon::{Icon, IconButton, small_button},
+    icon::{Icon, IconButton, once, small_button},
     json_tree::{JsonTree, ShowMore, shortened},
     listbox::{Entry, Listbox, SearchDialog},
     markdown::{Markdown, is_markdown},
@@ -30,5 +30,5 @@ pub use self::{
 
 /// So that a view has one place to import from.
 pub use crate::vocabulary::{
-    Badge, StepState, Tone, counted, duration, icons, kind_icon, local_time, named, tool_icon,
+    Badge, StepState, Tone, counted, duration, icons, kind_icon, local_time, named, node_name, tool_icon,
 };

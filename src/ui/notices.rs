@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::{Icon, IconButton, Prose, Tone, icons};
-use crate::state::{Notices, notices::Notice};
+use crate::state::notices::{Notice, Notices};
 
 #[component]
 pub fn NoticeList(notices: Notices) -> impl IntoView {

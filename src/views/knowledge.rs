@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::{
     browser::{BrowserHost, take_chosen_files},
     state::{Knowledge, use_knowledge},
-    ui::{Empty, Icon, IconButton, callout, counted, icons},
+    ui::{Empty, Icon, IconButton, callout, counted, icons, once},
 };
 
 #[component]
@@ -119,12 +119,8 @@ fn source_row(knowledge: Knowledge, (source, is_included): (Source, bool)) -> An
         event.prevent_default();
         knowledge.include(toggled.clone(), !is_included);
     };
-    let remove = move |event: ev::MouseEvent| {
-        // The second click of a double click would land on the next file.
-        if event.detail() <= 1 {
-            knowledge.remove(source.clone(), is_included);
-        }
-    };
+    // The second click of a double click would land on the next file.
+    let remove = once(move || knowledge.remove(source.clone(), is_included));
     view! {
         <li class="row" aria-label=name.clone()>
             <strong class="truncate grow" title=name.clone()>{name.clone()}</strong>

@@ -1,15 +1,11 @@
 //! The checker's diagnostics with their fixes: all of them in the dock, and a few beside what they concern.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Diagnostic, cases,
-    diagnostic::Fix,
-    document::{INPUT_ID, OUTPUT_ID},
-};
+use planwire_engine::{Diagnostic, cases, diagnostic::Fix};
 
 use crate::{
     state::{Editor, Panel, use_editor, use_shown},
-    ui::{Empty, Icon, Prose, Tone, counted, icons},
+    ui::{Empty, Icon, Prose, Tone, counted, icons, node_name},
 };
 
 /// How many problems are drawn at first, and how many more on request. There may be tens of thousands.
@@ -69,11 +65,7 @@ fn row(problem: Diagnostic) -> impl IntoView {
     } else {
         "Tools"
     };
-    let node = step.as_deref().map(|key| match key {
-        INPUT_ID => "Input".to_owned(),
-        OUTPUT_ID => "Output".to_owned(),
-        _ => key.to_owned(),
-    });
+    let node = step.as_deref().map(node_name);
     // A problem of the whole workflow has no node to go to.
     let go = move |_| match (&inner, &step) {
         (Some((tool, key)), _) => {

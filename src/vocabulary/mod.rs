@@ -8,6 +8,6 @@ mod tone;
 pub use self::{
     badge::{Badge, StepState},
     icons::{kind_icon, tool_icon},
-    phrases::{counted, duration, local_time, named},
+    phrases::{counted, duration, local_time, named, node_name},
     tone::Tone,
 };

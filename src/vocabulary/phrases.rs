@@ -1,5 +1,6 @@
 //! Numbers, times and names as they stand in a sentence.
 
+use planwire_engine::document::{INPUT_ID, OUTPUT_ID};
 use wasm_bindgen::JsValue;
 
 /// "1 step", "2 steps".
@@ -15,6 +16,16 @@ pub fn duration(ms: u64) -> String {
 pub fn named<'a>(ids: impl IntoIterator<Item = &'a String>) -> String {
     let ids: Vec<String> = ids.into_iter().map(|id| format!("`{id}`")).collect();
     planwire_engine::schema::some_of(ids.into_iter())
+}
+
+/// What the node with this key is called.
+pub fn node_name(key: &str) -> String {
+    match key {
+        INPUT_ID => "Input",
+        OUTPUT_ID => "Output",
+        _ => key,
+    }
+    .to_owned()
 }
 
 pub fn local_time(ms: u64) -> String {

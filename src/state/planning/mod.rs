@@ -25,8 +25,9 @@ pub use self::{
     notes::{Search, repairs_in},
 };
 use super::{
-    Catalog, Connection, Editor, Knowledge, Library, Panel, SecretStore, connection::Purpose, use_catalog,
-    use_knowledge, use_library, use_secrets,
+    Catalog, Editor, Knowledge, Library, Panel, SecretStore,
+    connection::{Connection, Purpose},
+    use_catalog, use_knowledge, use_library, use_secrets,
 };
 use crate::{
     browser::{BrowserHost, page_url},

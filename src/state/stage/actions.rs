@@ -17,7 +17,10 @@ use wasm_bindgen::JsCast;
 use super::{Stage, WireTip};
 use crate::{
     browser::{comes_from, is_typing},
-    state::{Choice, Picking, Selection, catalog::tool_choices, use_catalog},
+    state::{
+        Choice, Picking, Selection,
+        catalog::{tool_choices, use_catalog},
+    },
     vocabulary::{Tone, counted, kind_icon, tool_icon},
 };
 

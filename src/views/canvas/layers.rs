@@ -178,7 +178,7 @@ pub fn Layers() -> impl IntoView {
             hidden=move || !is_live.get()
             style:width=move || format!("{}px", live_area.get().size().x)
             style:height=move || format!("{}px", live_area.get().size().y)
-            style:transform=move || translation(live_area.get())
+            style:transform=move || translation(live_area.get().min)
         />
     }
 }

@@ -52,7 +52,7 @@ pub fn Minimap() -> impl IntoView {
             <canvas node_ref=canvas on:pointerdown=look_there on:pointermove=look_there />
             <div
                 class="minimap-window"
-                style:transform=move || translation(window.get())
+                style:transform=move || translation(window.get().min)
                 style:width=move || format!("{:.0}px", window.get().size().x.max(6.0))
                 style:height=move || format!("{:.0}px", window.get().size().y.max(6.0))
             />

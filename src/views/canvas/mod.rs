@@ -16,7 +16,7 @@ use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use
 
 pub use self::preview::Preview;
 use crate::{
-    state::{Stage, stage::Pointer, use_stage},
+    state::stage::{Pointer, Stage, use_stage},
     ui::counted,
 };
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use planwire_engine::Severity;
 use planwire_graph::{
-    geometry::Rect,
+    geometry::Point,
     graph::End,
     marks::Mark,
     node::{Member, MemberKind, Node, NodeKind, Place, Port, Socket, Tag, TagKind},
@@ -40,8 +40,8 @@ pub fn tone(severity: Severity) -> Tone {
     if severity == Severity::Error { Tone::Danger } else { Tone::Warning }
 }
 
-pub fn translation(rect: Rect) -> String {
-    format!("translate({}px, {}px)", rect.min.x, rect.min.y)
+pub fn translation(to: Point) -> String {
+    format!("translate({}px, {}px)", to.x, to.y)
 }
 
 /// What the parts of one node share.
@@ -105,7 +105,7 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
             role="group"
             aria-label=label
             tabindex="0"
-            style:transform=move || translation(rect.get())
+            style:transform=move || translation(rect.get().min)
             style:width=move || format!("{}px", node.get().map_or(0.0, |node| node.size.x))
             on:focus=move |event| stage.on_node_focus(&key.get_value(), &event)
         >

@@ -48,7 +48,7 @@ pub fn NoteView(key: Arc<str>) -> impl IntoView {
             class:selected=move || editor.selection.read().contains(&*key.read_value())
             role="note"
             tabindex="0"
-            style:transform=move || translation(rect.get())
+            style:transform=move || translation(rect.get().min)
             style:width=move || format!("{}px", rect.get().size().x)
             style:height=move || format!("{}px", rect.get().size().y)
             on:focus=move |event| stage.on_node_focus(&key.get_value(), &event)

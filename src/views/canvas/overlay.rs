@@ -4,15 +4,11 @@ use leptos::prelude::*;
 use planwire_engine::{Severity, sort::Sort};
 use planwire_graph::geometry::{Point, Rect, point};
 
-use super::node::tone;
+use super::node::{tone, translation};
 use crate::{
     state::use_stage,
     ui::{Icon, Prose, icons},
 };
-
-fn placed(at: Point) -> String {
-    format!("translate({}px, {}px)", at.x, at.y)
-}
 
 #[component]
 pub fn WireLabels() -> impl IntoView {
@@ -45,7 +41,7 @@ pub fn WireLabels() -> impl IntoView {
                     class:loose=is_loose
                     tabindex="-1"
                     title=mark.message.replace('`', "")
-                    style:transform=placed(at)
+                    style:transform=translation(at)
                     on:click=move |_| editor.reveal(&key)
                 >
                     {if is_loose { "no source".to_owned() } else { mark.code.replace(['-', '_'], " ") }}
@@ -63,7 +59,7 @@ pub fn WireLabels() -> impl IntoView {
                 class="wire-remove"
                 title="Remove this wire"
                 aria-label="Remove this wire"
-                style:transform=placed(scene.curve(wire).at(0.5))
+                style:transform=translation(scene.curve(wire).at(0.5))
                 on:click=move |_| stage.delete_selection()
             >
                 <Icon icon=icons::LuX />
@@ -81,21 +77,21 @@ pub fn GestureMarks() -> impl IntoView {
         let line = move || stage.drag.read().guides.get(index).map(|line| stage.camera.get().rect_to_screen(*line));
         let transform = move || {
             let line = line().unwrap_or(Rect::at(point(-2.0, -2.0), Point::default()));
-            format!("{} scale({}, {})", placed(line.min), line.size().x.max(1.0), line.size().y.max(1.0))
+            format!("{} scale({}, {})", translation(line.min), line.size().x.max(1.0), line.size().y.max(1.0))
         };
         view! { <div class="guide" data-shown=move || line().is_some() style:transform=transform /> }
     };
     let selection_box = move |rect: Rect| {
         let rect = stage.camera.get().rect_to_screen(rect);
         let [width, height] = [rect.size().x, rect.size().y].map(|length| format!("{}px", length.max(1.0)));
-        view! { <div class="selection-box" style:transform=placed(rect.min) style:width=width style:height=height /> }
+        view! { <div class="selection-box" style:transform=translation(rect.min) style:width=width style:height=height /> }
     };
     let refusal = move || {
         let tip = stage.wire_tip.get()?;
         let (text, at) = (tip.refusal?, stage.camera.get().to_screen(tip.at));
         let is_left = at.x > stage.size.get().x / 2.0;
         Some(
-            view! { <p class="wire-refusal" class:left=is_left role="alert" style:transform=placed(at)><Prose text /></p> },
+            view! { <p class="wire-refusal" class:left=is_left role="alert" style:transform=translation(at)><Prose text /></p> },
         )
     };
     view! {

@@ -1,6 +1,6 @@
 //! The dock's Tests panel: the cases, how each fared, and the buttons that add and run them.
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use planwire_engine::{
     cases::{self, Case, Verdict},
     diagnostic::has_errors,
@@ -12,7 +12,7 @@ use super::{consent::ConsentDialog, form::CaseDialog, verdict};
 use crate::{
     browser::page_url,
     state::{Connection, Consent, Learning, Panel, Suite, use_editor, use_runs, use_secrets},
-    ui::{Empty, Icon, IconButton, Tone, counted, icons},
+    ui::{Empty, Icon, IconButton, Tone, counted, icons, once},
 };
 
 #[derive(Clone)]
@@ -30,11 +30,8 @@ pub fn TestsPanel() -> impl IntoView {
     let verdicts = Memo::new(move |_| suite.verdicts());
     let count = move || verdicts.read().len();
 
-    let on_run = move |event: ev::MouseEvent| {
-        // The second click of a double click would stop what the first one started.
-        if event.detail() > 1 {
-            return;
-        }
+    // The second click of a double click would stop what the first one started.
+    let on_run = once(move || {
         if suite.is_running() {
             return suite.stop();
         }
@@ -55,7 +52,7 @@ pub fn TestsPanel() -> impl IntoView {
             Ok(None) => suite.start(false),
             Err(refusal) => editor.notices.show(Tone::Danger, refusal),
         }
-    };
+    });
     let add = move |case: Value| open.set(Some(Open::Case(count(), case)));
     let last_run = move || {
         runs.with_record(|record| Some(json!({"input": record.scope.input, "expect": record.real_result()?})))?
@@ -123,12 +120,8 @@ fn row(case: Case<'_>, verdict: Option<Verdict>, open: RwSignal<Option<Open>>) -
     let verdict = case.fault().map(|message| Verdict::NotRun { message }).or(verdict);
     let (tag, input) = (verdict::tag(verdict.as_ref()), case.input().to_string());
     let edit = move |_| open.set(Some(Open::Case(index, json.clone())));
-    let delete = move |event: ev::MouseEvent| {
-        // The second click of a double click would land on the next case.
-        if event.detail() <= 1 {
-            editor.apply(cases::put(&editor.document(), index, None));
-        }
-    };
+    // The second click of a double click would land on the next case.
+    let delete = once(move || _ = editor.apply(cases::put(&editor.document(), index, None)));
     view! {
         <li aria-label=name.clone()>
             <div class="row">

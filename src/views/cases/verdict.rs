@@ -1,14 +1,11 @@
 //! How a case fared: its tag, and its differences with the way to their steps.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    cases::{Difference, DifferenceKind, Verdict},
-    document::{INPUT_ID, OUTPUT_ID},
-};
+use planwire_engine::cases::{Difference, DifferenceKind, Verdict};
 
 use crate::{
     state::use_editor,
-    ui::{Prose, StateIcon, StepState, counted},
+    ui::{Prose, StateIcon, StepState, counted, node_name},
 };
 
 pub fn tag(verdict: Option<&Verdict>) -> AnyView {
@@ -61,11 +58,6 @@ fn table(differences: Vec<Difference>, omitted: usize) -> AnyView {
 }
 
 fn step_link(step: String) -> AnyView {
-    let editor = use_editor();
-    let name = match step.as_str() {
-        INPUT_ID => "Input".to_owned(),
-        OUTPUT_ID => "Output".to_owned(),
-        id => id.to_owned(),
-    };
+    let (editor, name) = (use_editor(), node_name(&step));
     view! { <button type="button" class="case-step" on:click=move |_| editor.reveal(&step)>{name}</button> }.into_any()
 }

@@ -10,10 +10,7 @@ use planwire_engine::{
 
 use super::auth::AuthChoice;
 use crate::{
-    state::{
-        catalog::{Choices, Offer, Source},
-        use_catalog,
-    },
+    state::catalog::{Choices, Offer, Source, use_catalog},
     ui::{Callout, Prose, Tone, counted, search},
     views::secrets::{SecretAnswers, SecretFields},
 };

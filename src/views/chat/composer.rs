@@ -4,7 +4,7 @@ use leptos::{ev, html, prelude::*};
 
 use crate::{
     state::use_runs,
-    ui::{Icon, icons},
+    ui::{Icon, icons, once},
 };
 
 #[component]
@@ -28,12 +28,8 @@ pub fn Composer(field: String) -> impl IntoView {
             }
         }
     };
-    let on_click = move |event: ev::MouseEvent| match is_running.get_untracked() {
-        // The second click of a double click would stop the run that the first one started.
-        _ if event.detail() > 1 => {}
-        true => runs.stop(),
-        false => send(),
-    };
+    // The second click of a double click would stop the run that the first one started.
+    let on_click = once(move || if is_running.get_untracked() { runs.stop() } else { send() });
     let label = move || {
         let (icon, word) = if is_running.get() { (icons::LuSquare, "Stop") } else { (icons::LuArrowUp, "Send") };
         view! { <Icon icon />{word} }

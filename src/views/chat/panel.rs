@@ -6,7 +6,10 @@ use planwire_graph::new_input;
 
 use super::{bar::SessionBar, composer::Composer, turn::TurnView};
 use crate::{
-    state::{runs::blanks, use_editor, use_runs},
+    state::{
+        runs::{blanks, use_runs},
+        use_editor,
+    },
     ui::{Empty, Prose, icons},
 };
 

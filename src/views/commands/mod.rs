@@ -12,8 +12,9 @@ use wasm_bindgen::JsCast;
 use crate::{
     browser::{comes_from, is_typing},
     state::{
-        Appearance, Choice, Panel, Picking, Runs, SecretStore, Stage, editor::auto_wire, use_appearance, use_catalog,
-        use_runs, use_secrets, use_stage,
+        Appearance, Choice, Picking, Runs, SecretStore, Stage,
+        editor::{Panel, auto_wire},
+        use_appearance, use_catalog, use_runs, use_secrets, use_stage,
     },
     ui::{IconButton, Picker, icons},
 };

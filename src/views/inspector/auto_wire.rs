@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::{
-    state::{editor::auto_wire, use_shown},
+    state::editor::{auto_wire, use_shown},
     ui::{Icon, icons},
 };
 

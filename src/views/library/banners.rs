@@ -4,10 +4,7 @@ use gloo_net::http::Request;
 use leptos::{prelude::*, task::spawn_local};
 
 use crate::{
-    state::{
-        library::{SaveState, download_whole, examples},
-        use_library,
-    },
+    state::library::{SaveState, download_whole, examples, use_library},
     ui::{Callout, IconButton, Prose, Tone, icons},
 };
 

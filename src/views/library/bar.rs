@@ -6,8 +6,8 @@ use super::{dialog::LibraryDialog, drop_target::DropTarget, gallery::GalleryDial
 use crate::{
     browser::take_chosen_files,
     state::{
-        library::{SaveState, Shown, download, naming, open_files, title},
-        use_editor, use_library, use_secrets,
+        library::{SaveState, Shown, download, naming, open_files, title, use_library},
+        use_editor, use_secrets,
     },
     storage::{Record, workflows},
     ui::{Icon, Menu, MenuItem, Tone, icons},

@@ -6,7 +6,10 @@ use web_sys::DataTransfer;
 
 use crate::{
     browser::{comes_from, files_of},
-    state::{library::open_files, use_knowledge, use_library},
+    state::{
+        library::{open_files, use_library},
+        use_knowledge,
+    },
     ui::{Icon, icons},
 };
 

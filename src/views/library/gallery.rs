@@ -7,10 +7,7 @@ use planwire_engine::Document;
 use planwire_graph::{graph::Graph, node::NodeKind, notes, scene::Scene};
 
 use crate::{
-    state::{
-        library::{SaveState, Shown, examples, title},
-        use_library,
-    },
+    state::library::{SaveState, Shown, examples, title, use_library},
     ui::{Dialog, Icon, icons},
 };
 

@@ -7,7 +7,10 @@ use planwire_engine::{Document, Tool, builtin::LLM};
 
 use super::{Edited, Entry};
 use crate::{
-    state::{catalog::OWN_TOOLS, use_catalog, use_editor, use_stage},
+    state::{
+        catalog::{OWN_TOOLS, use_catalog},
+        use_editor, use_stage,
+    },
     ui::{Empty, Icon, IconButton, icons, search},
 };
 

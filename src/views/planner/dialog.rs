@@ -6,8 +6,8 @@ use planwire_engine::model::{ModelError, ModelSettings, Provider};
 use super::{model_field::ModelField, preferences::PreferenceFields};
 use crate::{
     state::{
-        Connection, Planning,
-        connection::{BoundKey, Preferences, Purpose},
+        Planning,
+        connection::{BoundKey, Connection, Preferences, Purpose},
     },
     ui::{Dialog, problem_callout},
 };

@@ -9,7 +9,7 @@ use planwire_engine::{
 };
 
 use crate::{
-    state::{Planning, planning::Search},
+    state::planning::{Planning, Search},
     ui::{Callout, Empty, Icon, Prose, Tone, counted, icons},
 };
 

@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use planwire_engine::plan::{ChangeKind, StepChange};
 
 use crate::{
-    state::{Consent, Learning, learning::Proposal},
+    state::{
+        Consent,
+        learning::{Learning, Proposal},
+    },
     ui::{Badge, Dialog, StateTag, StepState, Tone, callout},
     views::{canvas::Preview, cases::ConsentDialog},
 };

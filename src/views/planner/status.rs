@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::dialog::ModelDialog;
 use crate::{
-    state::{Connection, connection::Purpose},
+    state::connection::{Connection, Purpose},
     ui::{Icon, icons},
 };
 

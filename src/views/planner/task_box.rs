@@ -12,11 +12,11 @@ use super::task_notes::{DraftNote, FailureNote, RemarksNote};
 use crate::{
     browser::BrowserHost,
     state::{
-        Learning, Planning,
-        planning::{has_room_for, repairs_in},
+        Learning,
+        planning::{Planning, has_room_for, repairs_in},
         use_editor,
     },
-    ui::{Icon, icons},
+    ui::{Icon, icons, once},
 };
 
 const TAIL_CHARACTERS: usize = 120;
@@ -44,11 +44,7 @@ pub fn TaskBox() -> impl IntoView {
         _ => {}
     };
     // One button for both, so that it keeps the focus. A double click must not undo its own first half.
-    let on_click = move |event: ev::MouseEvent| match is_running.get() {
-        _ if event.detail() > 1 => {}
-        true => planning.stop(),
-        false => planning.start(),
-    };
+    let on_click = once(move || if is_running.get() { planning.stop() } else { planning.start() });
     let plan_hint = move || match is_replanning.get() {
         _ if is_running.get() || !has_steps.get() => None,
         true => Some("Plan this again, in place of these steps"),

@@ -5,9 +5,9 @@ use planwire_engine::{matcher::Label, plan::draft_label};
 
 use crate::{
     state::{
-        Connection, Panel, Planning,
-        connection::Purpose,
-        planning::{Cause, Failure},
+        Panel,
+        connection::{Connection, Purpose},
+        planning::{Cause, Failure, Planning},
         runs::blanks,
         use_catalog, use_editor,
     },

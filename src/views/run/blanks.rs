@@ -7,7 +7,10 @@ use serde_json::Value;
 use super::dialog::RunActions;
 use crate::{
     form::{Change, FormSchema, ValueForm, check_fields},
-    state::{runs::Blanks, use_editor, use_runs},
+    state::{
+        runs::{Blanks, use_runs},
+        use_editor,
+    },
     ui::{Dialog, Tone, callout, focus_first_field},
 };
 

@@ -1,12 +1,12 @@
 //! The buttons that start a run: the header's, which is Stop during a run, and those for one step.
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use planwire_engine::debug::Aim;
 
 use super::{blanks::BlanksDialog, dialog::RunDialog, history::HistoryDialog};
 use crate::{
     state::{use_editor, use_runs},
-    ui::{Badge, Icon, StateTag, StepState, icons, small_button},
+    ui::{Badge, Icon, StateTag, StepState, icons, once, small_button},
 };
 
 #[component]
@@ -19,13 +19,8 @@ pub fn RunButton() -> impl IntoView {
         move |_, _, _| (runs.asked.set(None), runs.blanks.set(None)),
         false,
     );
-    let on_click = move |event: ev::MouseEvent| {
-        // The second click of a double click would stop the run that the first one started, or repeat it.
-        if event.detail() > 1 {
-            return;
-        }
-        if is_running.get_untracked() { runs.stop() } else { runs.request(Aim::Whole) }
-    };
+    // The second click of a double click would stop the run that the first one started, or repeat it.
+    let on_click = once(move || if is_running.get_untracked() { runs.stop() } else { runs.request(Aim::Whole) });
     let label = move || {
         let (icon, word) = if is_running.get() { (icons::LuSquare, "Stop") } else { (icons::LuPlay, "Run") };
         view! { <Icon icon /> {word} }

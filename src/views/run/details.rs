@@ -10,9 +10,9 @@ use super::{
 use crate::{
     state::{
         Look,
-        runs::Seen,
+        runs::{Seen, use_runs},
         trace::{Record, is_conversation},
-        use_editor, use_runs,
+        use_editor,
     },
     ui::{Icon, JsonTree, ShowMore, StateTag, Tone, callout, counted, named},
 };

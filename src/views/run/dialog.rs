@@ -12,7 +12,10 @@ use serde_json::{Value, json};
 use crate::{
     browser::{BrowserHost, page_url},
     form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting},
-    state::{runs::Questions, use_editor, use_knowledge, use_runs},
+    state::{
+        runs::{Questions, use_runs},
+        use_editor, use_knowledge,
+    },
     storage::tab,
     ui::{Dialog, Icon, Tone, callout, focus_first_field, icons, named, problem_callout},
     views::secrets::{SecretAnswers, SecretFields},

@@ -3,7 +3,10 @@
 use leptos::{prelude::*, task::spawn_local};
 
 use crate::{
-    state::{runs::read_past_run, use_editor, use_runs},
+    state::{
+        runs::{read_past_run, use_runs},
+        use_editor,
+    },
     storage::{
         StorageError,
         history::{self, MOST_PER_WORKFLOW, PastRun},

@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::{
-    debug::{can_pin, misfit, pin_edit, pin_of},
-    run::StepState,
-};
+use planwire_engine::debug::{can_pin, misfit, pin_edit, pin_of};
 use serde_json::Value;
 
 use crate::{
     form::{JsonEditor, SubmitError, blank, submitting},
-    state::{use_editor, use_runs},
+    state::{trace::output as output_of, use_editor, use_runs},
     ui::{Dialog, JsonTree, Tone, callout, icons, problem_callout, small_button},
 };
 
@@ -25,10 +22,7 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
         let fault = |pin| misfit(&document, &step.read(), pin);
         Some(pin_of(&document, own).map(|pin| (Arc::new(pin.clone()), fault(pin))))
     });
-    let output = move || match runs.seen(&step.read())?.step.state.clone() {
-        StepState::Done(output) => Some(output.value),
-        _ => None,
-    };
+    let output = move || output_of(&runs.seen(&step.read())?.step).cloned();
     let set = move |value: Option<&Value>| {
         let edit = pin_edit(&step.read_untracked(), value).map_err(SubmitError::Invalid)?;
         editor.try_apply(edit, None).map_err(SubmitError::Edit)

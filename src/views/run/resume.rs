@@ -3,7 +3,10 @@
 use leptos::{ev, prelude::*};
 
 use crate::{
-    state::{runs::Offer, use_editor, use_runs},
+    state::{
+        runs::{Offer, use_runs},
+        use_editor,
+    },
     ui::{Callout, Icon, Tone, counted, icons},
     views::secrets::{SecretAnswers, SecretFields},
 };

@@ -5,7 +5,10 @@ use planwire_engine::{debug::StepRecord, run::StepState};
 
 use super::{call::CallDetails, items::within};
 use crate::{
-    state::{Learning, runs::Seen, use_runs},
+    state::{
+        Learning,
+        runs::{Seen, use_runs},
+    },
     ui::{Icon, StateTag, Tone, callout, icons},
 };
 

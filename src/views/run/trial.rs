@@ -95,7 +95,8 @@ fn Trial(
     });
 
     let (editor, connection) = (use_editor(), expect_context::<Connection>());
-    let send = move || -> Result<(), TrialError> {
+    let send = move |event: &ev::SubmitEvent| -> Result<(), TrialError> {
+        check_fields(event)?;
         answers.keep().map_err(SubmitError::Secret)?;
         let mut document = calling.run(args.get_untracked())?;
         if !connection.is_ready_for_all(&document) {
@@ -126,13 +127,7 @@ fn Trial(
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         if !is_sending.get_untracked() {
-            problem.set(
-                check_fields(&event)
-                    .map_err(TrialError::Form)
-                    .and_then(|()| send())
-                    .err()
-                    .map(|error| error.to_string()),
-            );
+            problem.set(send(&event).err().map(|error| error.to_string()));
         }
     };
     let target = match review.writes.first().cloned() {

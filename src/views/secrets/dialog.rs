@@ -5,10 +5,7 @@ use planwire_engine::http::SecretName;
 
 use super::fields::Remember;
 use crate::{
-    state::{
-        secrets::{Keep, instruction_for},
-        use_secrets,
-    },
+    state::secrets::{Keep, instruction_for, use_secrets},
     ui::{Dialog, Empty, Prose, icons, problem_callout},
 };
 

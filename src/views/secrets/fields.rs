@@ -6,11 +6,7 @@ use leptos::prelude::*;
 use planwire_engine::http::SecretName;
 
 use crate::{
-    state::{
-        SecretStore,
-        secrets::{Instructions, Keep, SecretError, instruction_for},
-        use_secrets,
-    },
+    state::secrets::{Instructions, Keep, SecretError, SecretStore, instruction_for, use_secrets},
     ui::Prose,
 };
 

@@ -7,7 +7,10 @@ use serde_json::{Map, Value, json};
 use super::{Edited, setting};
 use crate::{
     form::{self, Change, FormSchema, SourceQuery, ValueForm, Wiring, checkbox, fold},
-    state::{Picking, catalog::tool_choices, use_catalog},
+    state::{
+        Picking,
+        catalog::{tool_choices, use_catalog},
+    },
     ui::{Icon, IconButton, icons, tool_icon},
 };
 

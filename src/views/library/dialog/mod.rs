@@ -6,11 +6,7 @@ mod versions;
 use leptos::{prelude::*, task::spawn_local};
 
 use crate::{
-    state::{
-        Library,
-        library::{Deletion, export_backup},
-        use_library,
-    },
+    state::library::{Deletion, Library, export_backup, use_library},
     storage::{DAYS_IN_BIN, Record, persistence, workflows},
     ui::{Callout, Dialog, Empty, Icon, Tone, icons, problem_callout},
 };

@@ -5,7 +5,7 @@ use leptos::{ev, html, prelude::*};
 use super::Shelf;
 use crate::{
     storage::{Record, workflows},
-    ui::{IconButton, icons},
+    ui::{IconButton, icons, once},
     views::library::summary::summary,
 };
 
@@ -23,14 +23,11 @@ pub(super) fn Row(shelf: Shelf, record: Memo<Record>) -> impl IntoView {
         let id = id();
         shelf.attempt(async move { library.duplicate(&id).await });
     };
-    let delete = move |event: ev::MouseEvent| {
-        // The second click of a double click would land on the row that has moved up.
-        if event.detail() <= 1 {
-            let deleting = library.delete(record.get_untracked());
-            shelf
-                .attempt(async move { deleting.await.map(|deletion| _ = shelf.last_deletion.try_set(Some(deletion))) });
-        }
-    };
+    // The second click of a double click would land on the row that has moved up.
+    let delete = once(move || {
+        let deleting = library.delete(record.get_untracked());
+        shelf.attempt(async move { deleting.await.map(|deletion| _ = shelf.last_deletion.try_set(Some(deletion))) });
+    });
     let end_renaming = move |name: Option<String>| {
         // Taking the field away blurs it, which would end the renaming once more.
         if is_renaming.try_get_untracked() != Some(true) {

@@ -16,7 +16,7 @@ use crate::{
         trace::{Record, is_conversation, request_for},
         use_runs,
     },
-    ui::{Callout, Icon, JsonTree, Prose, Tone, icons, problem_callout},
+    ui::{Callout, Icon, JsonTree, Prose, Tone, icons, once, problem_callout},
 };
 
 /// The oldest open question. The others follow one by one.
@@ -76,11 +76,7 @@ fn taking_focus() -> NodeRef<html::Form> {
 
 /// The second click of a double click would answer the next question unseen.
 fn deciding(runs: Runs, question: StoredValue<Arc<Question>>, decision: Decision) -> impl Fn(ev::MouseEvent) {
-    move |event| {
-        if event.detail() <= 1 {
-            runs.answer(&question.get_value(), decision.clone());
-        }
-    }
+    once(move || runs.answer(&question.get_value(), decision.clone()))
 }
 
 #[component]
