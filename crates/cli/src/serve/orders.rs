@@ -1,5 +1,7 @@
 //! The sample API's shop: each customer's orders, and refunds of them.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -22,7 +24,7 @@ pub struct Claim {
     pub reason: String,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 struct Refund {
     order_id: u32,
     customer: &'static str,
@@ -32,7 +34,7 @@ struct Refund {
 
 /// Every refund, oldest first. A repeat is listed again, so that a write which was sent twice shows.
 #[derive(Clone, Default)]
-pub struct Shop(Recent<Refund, REFUNDS_KEPT>);
+pub struct Shop(Arc<Recent<Refund, REFUNDS_KEPT>>);
 
 impl Shop {
     pub fn orders(&self, customer: &str) -> Result<Value, Refusal> {

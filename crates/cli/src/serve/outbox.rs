@@ -1,5 +1,7 @@
 //! Where the sample API's emails end up: in memory, the latest hundred.
 
+use std::sync::Arc;
+
 use html_escape::encode_text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -8,13 +10,13 @@ use super::recent::Recent;
 
 const CAPACITY: usize = 100;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Email {
     pub city: String,
     information: Vec<Point>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Point {
     #[serde(skip_serializing_if = "Option::is_none")]
     title: Option<String>,
@@ -22,7 +24,7 @@ struct Point {
 }
 
 #[derive(Clone, Default)]
-pub struct Outbox(Recent<Email, CAPACITY>);
+pub struct Outbox(Arc<Recent<Email, CAPACITY>>);
 
 impl Outbox {
     pub fn add(&self, email: Email) {

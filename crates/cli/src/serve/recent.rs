@@ -2,16 +2,15 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
-/// The latest `MOST` entries, oldest first. Its clones share them.
-#[derive(Clone)]
-pub struct Recent<T, const MOST: usize>(Arc<Mutex<VecDeque<T>>>);
+/// The latest `MOST` entries, oldest first.
+pub struct Recent<T, const MOST: usize>(Mutex<VecDeque<T>>);
 
 impl<T, const MOST: usize> Default for Recent<T, MOST> {
     fn default() -> Self {
-        Self(Arc::default())
+        Self(Mutex::default())
     }
 }
 

@@ -29,6 +29,12 @@ use super::{
 
 const MAX_BODY_BYTES: usize = 256 * 1024;
 
+// A handler takes what axum could not read too, so that this is refused in JSON like all else.
+type InQuery<T> = Result<Query<T>, QueryRejection>;
+type InBody<T> = Result<Json<T>, JsonRejection>;
+type InPath<T> = Result<Path<T>, PathRejection>;
+type Answer<T = Value> = Result<Json<T>, Refusal>;
+
 pub fn router() -> Router {
     let tickets = Router::new()
         .route("/tickets", get(tickets))
@@ -75,7 +81,7 @@ struct WeatherQuery {
     city: String,
 }
 
-async fn weather(query: Result<Query<WeatherQuery>, QueryRejection>) -> Result<Json<Weather>, Refusal> {
+async fn weather(query: InQuery<WeatherQuery>) -> Answer<Weather> {
     let city = query?.0.city;
     if city.trim().eq_ignore_ascii_case(data::STATIONLESS_CITY) {
         return Err(Refusal::NoStation(city));
@@ -83,7 +89,7 @@ async fn weather(query: Result<Query<WeatherQuery>, QueryRejection>) -> Result<J
     Ok(Json(data::weather(required("city", &city)?)))
 }
 
-async fn weather_report(query: Result<Query<WeatherQuery>, QueryRejection>) -> Result<Json<Weather>, Refusal> {
+async fn weather_report(query: InQuery<WeatherQuery>) -> Answer<Weather> {
     Ok(Json(data::weather(required("city", &query?.city)?)))
 }
 
@@ -95,13 +101,13 @@ struct DatabaseQuery {
     uid: Option<String>,
 }
 
-async fn database(query: Result<Query<DatabaseQuery>, QueryRejection>) -> Result<Json<&'static Entry>, Refusal> {
+async fn database(query: InQuery<DatabaseQuery>) -> Answer<&'static Entry> {
     let query = query?;
     let uid = query.uid.as_deref().filter(|uid| !uid.is_empty());
     data::look_up(required("topic", &query.topic)?, query.location.as_deref(), uid).map(Json)
 }
 
-async fn email(State(outbox): State<Outbox>, body: Result<Json<Email>, JsonRejection>) -> Result<Json<Value>, Refusal> {
+async fn email(State(outbox): State<Outbox>, body: InBody<Email>) -> Answer {
     let Json(email) = body?;
     let message = format!("Sample email to {} put in the outbox at samples/outbox.", required("city", &email.city)?);
     outbox.add(email);
@@ -113,10 +119,7 @@ struct TicketsQuery {
     cursor: Option<String>,
 }
 
-async fn tickets(
-    State(tickets): State<Tickets>,
-    query: Result<Query<TicketsQuery>, QueryRejection>,
-) -> Result<Response, Refusal> {
+async fn tickets(State(tickets): State<Tickets>, query: InQuery<TicketsQuery>) -> Result<Response, Refusal> {
     let page = Json(tickets.page(query?.cursor.as_deref().filter(|cursor| !cursor.is_empty()))?);
     let next = page["next_cursor"].as_str().map(|cursor| [(LINK, format!(r#"<tickets?cursor={cursor}>; rel="next""#))]);
     Ok((next, page).into_response())
@@ -127,17 +130,11 @@ struct LabelBody {
     label: String,
 }
 
-async fn label(
-    State(tickets): State<Tickets>,
-    id: Result<Path<String>, PathRejection>,
-    body: Result<Json<LabelBody>, JsonRejection>,
-) -> Result<Json<Value>, Refusal> {
+async fn label(State(tickets): State<Tickets>, id: InPath<String>, body: InBody<LabelBody>) -> Answer {
     tickets.label(&id?, required("label", &body?.label)?).map(Json)
 }
 
-type TruckId = Result<Path<u64>, PathRejection>;
-
-fn work(State(trucks): State<Trucks>, id: TruckId, work: Work) -> Result<Json<Value>, Refusal> {
+fn work(State(trucks): State<Trucks>, id: InPath<u64>, work: Work) -> Answer {
     Ok(Json(trucks.work(id?.0, work)?))
 }
 
@@ -147,11 +144,7 @@ struct LoadBody {
     weight_kg: std::num::NonZeroU32,
 }
 
-async fn load(
-    trucks: State<Trucks>,
-    id: TruckId,
-    body: Result<Json<LoadBody>, JsonRejection>,
-) -> Result<Json<Value>, Refusal> {
+async fn load(trucks: State<Trucks>, id: InPath<u64>, body: InBody<LoadBody>) -> Answer {
     let Json(LoadBody { cargo, weight_kg }) = body?;
     required("cargo", &cargo)?;
     work(trucks, id, Work::Load { weight_kg: weight_kg.get() })
@@ -162,15 +155,11 @@ struct DriveBody {
     destination: String,
 }
 
-async fn drive(
-    trucks: State<Trucks>,
-    id: TruckId,
-    body: Result<Json<DriveBody>, JsonRejection>,
-) -> Result<Json<Value>, Refusal> {
+async fn drive(trucks: State<Trucks>, id: InPath<u64>, body: InBody<DriveBody>) -> Answer {
     work(trucks, id, Work::Drive { destination: required("destination", &body?.destination)?.to_owned() })
 }
 
-async fn orders(source: Result<Path<String>, PathRejection>) -> Result<Json<Value>, Refusal> {
+async fn orders(source: InPath<String>) -> Answer {
     sales::orders(&source?).map(Json)
 }
 
@@ -180,14 +169,11 @@ struct CustomerQuery {
     customer: String,
 }
 
-async fn customer_orders(
-    State(shop): State<Shop>,
-    query: Result<Query<CustomerQuery>, QueryRejection>,
-) -> Result<Json<Value>, Refusal> {
+async fn customer_orders(State(shop): State<Shop>, query: InQuery<CustomerQuery>) -> Answer {
     shop.orders(required("customer", &query?.customer)?).map(Json)
 }
 
-async fn refund(State(shop): State<Shop>, body: Result<Json<Claim>, JsonRejection>) -> Result<Json<Value>, Refusal> {
+async fn refund(State(shop): State<Shop>, body: InBody<Claim>) -> Answer {
     let Json(claim) = body?;
     required("reason", &claim.reason)?;
     shop.refund(claim).map(Json)

@@ -1,5 +1,7 @@
 //! The sample API's support tickets, which come a page at a time and can be labelled.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -24,7 +26,7 @@ const TICKETS: [(u32, &str, &str); 12] = [
     (112, "normal", "Wrong size delivered"),
 ];
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 struct Labelling {
     ticket: u32,
     label: String,
@@ -32,7 +34,7 @@ struct Labelling {
 
 /// Every labelling, oldest first. A repeat is listed again, so that a write which was sent twice shows.
 #[derive(Clone, Default)]
-pub struct Tickets(Recent<Labelling, LABELLINGS_KEPT>);
+pub struct Tickets(Arc<Recent<Labelling, LABELLINGS_KEPT>>);
 
 impl Tickets {
     /// The first page, or the one that an earlier page's `next_cursor` stands for.

@@ -84,7 +84,10 @@ impl Failure {
                 2
             }
             Self::Refused(refusal) if remedy(refusal).is_some() => 2,
-            _ => 1,
+            Self::HasErrors(_) | Self::Refused(_) | Self::Unattended { .. } | Self::OutcomeUnknown { .. } => 1,
+            Self::RunFailed { .. } | Self::RunCancelled { .. } | Self::Cancelled(_) => 1,
+            Self::NoCases | Self::NoConsent | Self::CasesFailed { .. } => 1,
+            Self::Plan(_) | Self::Revise(_) | Self::Output(_) | Self::Failed(_) => 1,
         })
     }
 }
