@@ -6,6 +6,7 @@ mod debugging;
 mod disk;
 mod eval;
 mod files;
+mod first_release;
 mod flows;
 mod hosts;
 mod knowledge;
