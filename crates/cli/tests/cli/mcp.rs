@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::{BIRD_REPORT, Ended, finish, mock, of_steps, planwire, scratch, start};
+use crate::support::{BIRD_REPORT, Ended, finish, mock, of_steps, planwire, scratch, skip, start};
 
 const EVERYTHING: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
@@ -14,7 +14,7 @@ const EVERYTHING: &str = concat!(
 #[test]
 fn lists_and_calls_the_tools_of_the_reference_server() {
     if !Path::new(EVERYTHING).exists() {
-        return eprintln!("skipped: run `npm ci` in tests/ for the reference MCP server");
+        return skip("The reference MCP server is absent. `npm ci` in tests/ installs it.");
     }
     let server = format!("demo=node '{EVERYTHING}' stdio");
     let listed = finish(&["mcp", "--mcp", &server, "--only", "echo,get-structured-content"], "");

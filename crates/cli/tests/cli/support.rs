@@ -60,13 +60,18 @@ pub fn read_json(path: impl AsRef<Path>) -> Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }
 
+/// Reports the test as skipped, in the form that `./dev test` lists.
+pub fn skip(reason: &str) {
+    // Written past the test harness's capture, so that it shows in a passing run.
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    std::io::stderr().write_all(format!("SKIPPED {test}: {reason}\n").as_bytes()).unwrap();
+}
+
 /// The path of a file in the `shared` folder beside the project. Where it is absent, reports the test as skipped.
 pub fn shared_data(relative: &str) -> Option<String> {
     let path = format!("{}/../../../shared/{relative}", env!("CARGO_MANIFEST_DIR"));
     if !Path::new(&path).exists() {
-        // Written past the test harness's capture, so that it shows in a passing run.
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        std::io::stderr().write_all(format!("SKIPPED {test}: ../shared/{relative} is absent\n").as_bytes()).unwrap();
+        skip(&format!("../shared/{relative} is absent"));
         return None;
     }
     Some(path)
