@@ -2,7 +2,7 @@
 
 mod browser;
 mod form;
-mod formats;
+
 mod shell;
 mod state;
 mod storage;
@@ -14,7 +14,7 @@ use crate::browser::show_notice_on_panic;
 
 fn main() {
     show_notice_on_panic();
-    formats::install();
+    browser::modules::install();
     if let Some(splash) = leptos::prelude::document().get_element_by_id("loading") {
         splash.remove();
     }

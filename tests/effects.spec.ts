@@ -74,9 +74,9 @@ test("a wrong time zone is a problem before the run", async ({ page }) => {
   await expect(page.getByRole("tabpanel", { name: "Problems" })).toContainText("Did you mean Europe/Berlin?");
 });
 
-test("a run that cannot fetch the date functions sends nothing, and can be tried again", async ({ page, mock }) => {
+test("a run that cannot fetch the reader of HTML sends nothing, and can be tried again", async ({ page, mock }) => {
   await page.route("**/formats_bg.wasm", (route) => route.abort());
-  await openWorkflow(page, { planwire: 1, steps: [{ name: "http_get", args: { url: mock.url } }, { name: "now" }] });
+  await openWorkflow(page, { planwire: 1, steps: [{ name: "http_get", args: { url: mock.url } }, { name: "get_url", args: { url: mock.url } }] });
   await header(page, "Run").click();
   await goOn(page);
   await expect(panel(page)).toContainText("could not be downloaded");

@@ -51,7 +51,7 @@ test("an import fetches the second module, and brings its tools", async ({ page 
   await expect(page.getByRole("list", { name: "Tools to import" })).toContainText("pets");
 });
 
-test("a plain pattern is checked at once, and one with Unicode classes through the second module", async ({ page }) => {
+test("a pattern is checked without the second module, Unicode classes and all", async ({ page }) => {
   let fetches = 0;
   page.on("request", (request) => (fetches += Number(request.url().endsWith("formats_bg.wasm"))));
   const checked = (pattern: string, good: string, bad: string) => ({
@@ -63,9 +63,8 @@ test("a plain pattern is checked at once, and one with Unicode classes through t
   await openWorkflow(page, checked(String.raw`^[\w-]+\d\b`, "agent7", "agent"));
   await page.getByRole("tab", { name: "Problems" }).click();
   await expect(problems).toHaveText([/agent\b/]);
-  expect(fetches).toBe(0);
 
   await paste(page, JSON.stringify(checked(String.raw`^\p{Lu}\p{Ll}+$`, "Ada", "bob")));
   await expect(problems).toHaveText([/bob/]);
-  expect(fetches).toBe(1);
+  expect(fetches).toBe(0);
 });

@@ -1,13 +1,13 @@
 //! Raw JSON, as the way out of any form.
 
 use leptos::prelude::*;
-use planwire_engine::load::{LoadError, read_value};
+use planwire_language::json::{JsonError, read_value};
 use serde_json::Value;
 
 use super::draft_of;
 
 /// `Ok(None)` for no text at all.
-fn parse(text: &str) -> Result<Option<Value>, LoadError> {
+fn parse(text: &str) -> Result<Option<Value>, JsonError> {
     (!text.trim().is_empty()).then(|| read_value(text)).transpose()
 }
 

@@ -11,17 +11,18 @@ mod submit;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::{Document, Path, document::OUTPUT_ID, schema::Schema};
+use planwire_document::{Document, OUTPUT_ID};
+use planwire_value::Path;
+use planwire_value::schema::{Kind, Schema};
 use serde_json::Value;
 
+pub use self::controls::{checkbox, fold, select, select_options};
 use self::field::groups::Fields;
-pub use self::{
-    controls::{checkbox, fold, select, select_options},
-    json::JsonEditor,
-    picker::{Choice, Picker},
-    spec::{blank, parse_number, plain, types},
-    submit::{SubmitError, check_fields, submit_once, submitting},
-};
+pub use self::json::JsonEditor;
+pub use self::picker::{Choice, Picker};
+
+pub use self::spec::{blank, parse_number, plain, types};
+pub use self::submit::{SubmitError, check_fields, submit_once, submitting};
 use crate::ui::{IconButton, icons};
 
 /// A schema that owns all that its `$ref`s need.
@@ -124,11 +125,7 @@ pub fn ValueForm(
     // Once the value has needed JSON it stays there, so that the editor is not taken away mid-word.
     Effect::new(move || {
         if !value.read().is_object()
-            || schema
-                .read()
-                .at(&Path::default())
-                .kind()
-                .is_some_and(|kind| kind != planwire_engine::schema::Kind::Object)
+            || schema.read().at(&Path::default()).kind().is_some_and(|kind| kind != Kind::Object)
         {
             wants_json.set(true);
         }

@@ -1,9 +1,7 @@
 //! What a field looks like, worked out from its schema and its value.
 
-use planwire_engine::{
-    Path, Segment,
-    schema::{Kind, Schema, excerpt},
-};
+use planwire_value::schema::{Kind, Schema, excerpt};
+use planwire_value::{Path, Segment};
 use serde_json::{Number, Value, json};
 
 use super::FormSchema;

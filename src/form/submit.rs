@@ -1,7 +1,8 @@
 //! Submitting a form, and why that may fail.
 
 use leptos::{ev, prelude::*};
-use planwire_engine::{edit::EditError, run::Refusal};
+use planwire_document::{edit::EditError, pin::PinError};
+use planwire_run::{Refusal, debug::NoSuchStep};
 
 use crate::state::secrets::SecretError;
 
@@ -14,9 +15,13 @@ pub enum SubmitError {
     NoAnswer,
     #[error("Type the output as JSON.")]
     NoOutput,
-    /// The engine's reason against what was entered.
+    #[error(transparent)]
+    Pin(PinError),
+    #[error(transparent)]
+    Part(NoSuchStep),
+    /// What was entered does not fit, and a sentence on how.
     #[error("{0}")]
-    Invalid(String),
+    Misfit(String),
     #[error(transparent)]
     Edit(#[from] EditError),
     #[error(transparent)]

@@ -2,20 +2,17 @@
 
 use leptos::prelude::*;
 
-use crate::{
-    state::{Panel, use_editor},
-    ui::{Icon, IconButton, Tone, counted, focus_neighbour, icons},
-    views::{
-        cases::TestsPanel,
-        chat::ChatPanel,
-        commands::{self, CommandButton},
-        knowledge::KnowledgePanel,
-        planner::PlannerPanel,
-        problems::ProblemsPanel,
-        run::RunPanel,
-        text::TextPanel,
-    },
-};
+use crate::state::{Panel, use_editor};
+use crate::ui::{Icon, IconButton, Tone, counted, focus_neighbour, icons};
+use crate::views::cases::TestsPanel;
+use crate::views::chat::ChatPanel;
+use crate::views::commands;
+use crate::views::commands::CommandButton;
+use crate::views::knowledge::KnowledgePanel;
+use crate::views::planner::PlannerPanel;
+use crate::views::problems::ProblemsPanel;
+use crate::views::run::RunPanel;
+use crate::views::text::TextPanel;
 
 const TABS: [(Panel, &str); 7] = [
     (Panel::Problems, "Problems"),

@@ -2,16 +2,13 @@
 
 use leptos::prelude::*;
 
-use crate::{
-    state::use_editor,
-    ui::{Icon, icons},
-    views::{
-        commands::{self, CommandButton},
-        library::{ShareButton, WorkflowBar},
-        planner::ModelStatus,
-        run::RunButton,
-    },
-};
+use crate::state::use_editor;
+use crate::ui::{Icon, icons};
+use crate::views::commands;
+use crate::views::commands::CommandButton;
+use crate::views::library::{ShareButton, WorkflowBar};
+use crate::views::planner::ModelStatus;
+use crate::views::run::RunButton;
 
 #[component]
 pub fn Header() -> impl IntoView {

@@ -5,20 +5,16 @@ mod header;
 
 use leptos::prelude::*;
 
-use crate::{
-    state,
-    ui::NoticeList,
-    views::{
-        canvas::Canvas,
-        catalog::AddTools,
-        commands::{CommandLayer, Commands},
-        inspector::{AgentDialog, Inspector},
-        library::{Banners, Gallery},
-        palette::Palette,
-        planner::{LearningDialogs, TaskBox},
-        secrets::SecretsDialog,
-    },
-};
+use crate::state;
+use crate::ui::NoticeList;
+use crate::views::canvas::Canvas;
+use crate::views::catalog::AddTools;
+use crate::views::commands::{CommandLayer, Commands};
+use crate::views::inspector::{AgentDialog, Inspector};
+use crate::views::library::{Banners, Gallery};
+use crate::views::palette::Palette;
+use crate::views::planner::{LearningDialogs, TaskBox};
+use crate::views::secrets::SecretsDialog;
 
 #[component]
 pub fn App() -> impl IntoView {

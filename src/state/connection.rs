@@ -1,14 +1,14 @@
 //! Which model the page talks to, kept in the browser from visit to visit.
 
 use leptos::prelude::*;
-use planwire_engine::{Document, model::ModelSettings, plan::Syntax};
+use planwire_connect::provider::ModelSettings;
+use planwire_document::Document;
+use planwire_plan::Syntax;
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
-use crate::{
-    browser::follow_model,
-    storage::web::{self, device, tab},
-};
+use crate::browser::follow_model;
+use crate::storage::web::{self, device, tab};
 
 const SETTINGS: &str = "planwire.model";
 const PREFERENCES: &str = "planwire.model-planning";

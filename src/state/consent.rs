@@ -1,6 +1,9 @@
 //! What the user must agree to before the test cases run.
 
-use planwire_engine::{Document, cases, http::Secrets, knowledge::is_searched, run::Review};
+use planwire_check::review::Review;
+use planwire_connect::http::Secrets;
+use planwire_document::{Document, knowledge::is_searched};
+use planwire_run::cases;
 
 use crate::vocabulary::counted;
 
@@ -22,7 +25,7 @@ impl Consent {
                 true => String::new(),
                 false => format!("The writes of {} are really sent. ", steps.join(", ")),
             };
-            let cases = counted(cases::all(document).len(), "case");
+            let cases = counted(planwire_document::cases::all(document).len(), "case");
             format!("{writes}The workflow runs once per case, for {cases}, and any approval is given without asking.")
         });
         let needs_review = !is_trusted && (!review.is_empty() || is_searched(document));

@@ -2,25 +2,17 @@
 
 use futures::channel::oneshot;
 use leptos::prelude::*;
-use planwire_engine::{
-    Document, Edit,
-    cases::{self, Setting},
-    check::check,
-    http::ShownRequest,
-    plan::{Examiner, Learnt, ReviseError, Reviser, Revision, StepChange, fix_instruction},
-    run::review,
-};
+use planwire_check::{check, review::review};
+use planwire_connect::exchange::ShownRequest;
+use planwire_document::{Document, Edit, cases};
 use planwire_graph::revision::{Placed, place};
+use planwire_plan::{Examiner, Learnt, ReviseError, Reviser, Revision, StepChange, fix_instruction};
+use planwire_run::cases::{Setting, needs_consent};
 
-use super::{
-    Consent, Editor, SecretStore, Shelf,
-    planning::{Cause, Failure, Planning},
-    use_editor, use_secrets,
-};
-use crate::{
-    browser::{BrowserHost, lock_workflow, page_url},
-    vocabulary::{Tone, counted},
-};
+use super::planning::{Cause, Failure, Planning};
+use super::{Consent, Editor, SecretStore, Shelf, use_editor, use_secrets};
+use crate::browser::{BrowserHost, lock_workflow, page_url};
+use crate::vocabulary::{Tone, counted};
 
 #[derive(Clone)]
 pub struct Proposal {
@@ -165,8 +157,7 @@ impl Examiner for User {
     /// A model's version is reviewed as one from outside is, if it writes or calls a new host.
     async fn permit(&mut self, version: &Document) -> Result<Setting, String> {
         let review = review(version, page_url().as_ref()).map_err(|refusal| refusal.to_string())?;
-        let is_known =
-            review.hosts.iter().all(|host| self.hosts.contains(host)) && !cases::needs_consent(version, &review);
+        let is_known = review.hosts.iter().all(|host| self.hosts.contains(host)) && !needs_consent(version, &review);
         self.hosts.extend(review.hosts.iter().cloned());
         let mut has_consent = false;
         if let Some(asked) = Consent::needed(version, review, is_known, &self.secrets.secrets()) {

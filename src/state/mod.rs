@@ -20,23 +20,21 @@ pub mod trace;
 
 use leptos::prelude::*;
 
-pub use self::{
-    appearance::{Appearance, use_appearance},
-    catalog::{Catalog, use_catalog},
-    connection::Connection,
-    consent::Consent,
-    editor::{Editor, Look, Panel, Selection, use_editor, use_shown},
-    knowledge::{Knowledge, Shelf, use_knowledge},
-    learning::Learning,
-    library::{Library, use_library},
-    notices::Notices,
-    picking::{Choice, Picking},
-    planning::Planning,
-    runs::{Runs, use_runs},
-    secrets::{SecretStore, use_secrets},
-    stage::{Stage, use_stage},
-    suite::Suite,
-};
+pub use self::appearance::{Appearance, use_appearance};
+pub use self::catalog::{Catalog, use_catalog};
+pub use self::connection::Connection;
+pub use self::consent::Consent;
+pub use self::editor::{Editor, Look, Panel, Selection, use_editor, use_shown};
+pub use self::knowledge::{Knowledge, Shelf, use_knowledge};
+pub use self::learning::Learning;
+pub use self::library::{Library, use_library};
+pub use self::notices::Notices;
+pub use self::picking::{Choice, Picking};
+pub use self::planning::Planning;
+pub use self::runs::{Runs, use_runs};
+pub use self::secrets::{SecretStore, use_secrets};
+pub use self::stage::{Stage, use_stage};
+pub use self::suite::Suite;
 use crate::browser::has_room_for_panels;
 
 /// Sets up all that the page keeps while it is open. Each part finds those before it in the context, and effects first

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use leptos::{ev, prelude::*};
-use planwire_engine::http::{SecretName, Secrets};
+use planwire_connect::http::Secrets;
+use planwire_document::http::SecretName;
 use web_sys::Storage;
 
 use crate::storage::web;
@@ -62,9 +63,8 @@ pub fn instruction_for(instructions: &Instructions, secret: &SecretName) -> Opti
 /// Why a secret was not kept. It says what to change.
 #[derive(Debug, thiserror::Error)]
 pub enum SecretError {
-    /// The engine's reason against its name, origin or value.
-    #[error("{0}")]
-    Invalid(String),
+    #[error(transparent)]
+    Invalid(planwire_connect::http::SecretError),
     #[error("The browser's storage is full or blocked. Keep the secret for this tab only.")]
     NoRoom,
 }
@@ -108,7 +108,7 @@ impl SecretStore {
         let mut secrets = Secrets::default();
         for (secret, held) in self.held.read_untracked().iter() {
             // One that was spoilt in storage is left out, and so is reported as missing.
-            _ = secrets.insert(&secret.name, &secret.origin, &held.value);
+            _ = secrets.bind(&secret.name, &secret.origin, &held.value);
         }
         secrets
     }
@@ -125,7 +125,7 @@ impl SecretStore {
 
     /// Adds or replaces the value of `name` for the origin of `address`.
     pub fn set(self, name: &str, address: &str, value: &str, keep: Keep) -> Result<(), SecretError> {
-        let secret = Secrets::default().insert(name, address, value).map_err(SecretError::Invalid)?;
+        let secret = Secrets::default().bind(name, address, value).map_err(SecretError::Invalid)?;
         let is_stored = keep.storage().is_some_and(|storage| storage.set_item(&key(&secret), value).is_ok());
         match keep {
             Keep::Device if !is_stored => return Err(SecretError::NoRoom),

@@ -2,17 +2,14 @@
 
 use futures::{FutureExt, channel::oneshot};
 use leptos::{ev, prelude::*, task::spawn_local};
-use planwire_engine::{
-    Document,
-    cases::{self, Case, Setting, Verdict},
-};
+use planwire_document::Document;
+use planwire_document::cases::{self, Case};
+use planwire_run::cases::{Setting, Verdict};
 use serde_json::Value;
 
 use super::{Editor, SecretStore, Shelf, use_editor, use_secrets};
-use crate::{
-    browser::{lock_workflow, page_url},
-    vocabulary::Tone,
-};
+use crate::browser::{lock_workflow, page_url};
+use crate::vocabulary::Tone;
 
 struct Round {
     workflow_id: String,
@@ -73,7 +70,7 @@ impl Suite {
             let host = Shelf::of(&workflow_id);
             self.latest.set(Some(Round { workflow_id, document: document.clone(), verdicts: Vec::new() }));
             for case in cases::all(&document) {
-                let verdict = cases::run(&document, case, &setting, &host, &mut stopped).await;
+                let verdict = planwire_run::cases::run(&document, case, &setting, &host, &mut stopped).await;
                 let is_cancelled = verdict == Verdict::Cancelled;
                 if let Some(round) = &mut *self.latest.write() {
                     round.verdicts.push((case.json.clone(), verdict));

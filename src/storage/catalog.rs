@@ -1,14 +1,12 @@
 //! The catalog's sources in IndexedDB, each a document under its name.
 
 use idb::TransactionMode;
-use planwire_engine::Document;
+use planwire_document::Document;
 use wasm_bindgen::JsValue;
 
-use super::{
-    database::{CATALOG, begin, commit, get, parse, put_text, with_room},
-    error::StorageError,
-    persistence,
-};
+use super::database::{CATALOG, begin, commit, get, parse, put_text, with_room};
+use super::error::StorageError;
+use super::persistence;
 
 pub async fn list() -> Result<Vec<Document>, StorageError> {
     let stored = begin(TransactionMode::ReadOnly).await?.object_store(CATALOG)?.get_all(None, None)?.await?;

@@ -1,6 +1,6 @@
 //! Why the browser could not keep something, or give it back.
 
-use planwire_engine::load::LoadError;
+use planwire_import::LoadError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StorageError {

@@ -4,10 +4,8 @@ use idb::ObjectStore;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 
-use super::{
-    database::{HISTORY, get, get_text, put, put_text, reading, with_room, writing},
-    error::StorageError,
-};
+use super::database::{HISTORY, get, get_text, put, put_text, reading, with_room, writing};
+use super::error::StorageError;
 use crate::vocabulary::StepState;
 
 /// The key of the list of all runs, newest first. Each run's text lies beside it, so that a listing reads none.

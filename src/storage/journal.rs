@@ -4,10 +4,8 @@ use idb::{KeyRange, ObjectStore, Query};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 
-use super::{
-    database::{JOURNALS, parse, reading, with_room, writing},
-    error::StorageError,
-};
+use super::database::{JOURNALS, parse, reading, with_room, writing};
+use super::error::StorageError;
 
 /// Every page, in order. One that cannot be read fails the whole, since it may tell of a write.
 pub async fn read<T: DeserializeOwned>(workflow_id: &str) -> Result<Vec<T>, StorageError> {

@@ -6,10 +6,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use wasm_bindgen::JsValue;
 
-use super::{
-    database::{self, apart, parse, reading, with_room, writing},
-    error::StorageError,
-};
+use super::database::{self, apart, parse, reading, with_room, writing};
+use super::error::StorageError;
 
 #[derive(Clone, Copy)]
 pub struct NamedStore(&'static str);

@@ -3,10 +3,8 @@
 use idb::ObjectStore;
 use serde_json::{Map, Value};
 
-use super::{
-    database::{STATE, apart, get, put, reading, with_room, writing},
-    error::StorageError,
-};
+use super::database::{STATE, apart, get, put, reading, with_room, writing};
+use super::error::StorageError;
 
 pub async fn read(workflow_id: &str) -> Result<Map<String, Value>, StorageError> {
     Ok(get(&reading(STATE).await?, workflow_id).await?.unwrap_or_default())

@@ -1,6 +1,6 @@
 //! Which of a workflow's earlier saves are worth keeping: many recent ones, and ever fewer as they age.
 
-use planwire_engine::limits::MAX_BYTES;
+use planwire_value::limits::MAX_BYTES;
 use serde::{Deserialize, Serialize};
 
 use super::{DAY_MS, HOUR_MS, MINUTE_MS, Record, Save};

@@ -2,21 +2,18 @@
 //! document. A third store lists each workflow's earlier versions, whose documents lie beside the current ones.
 
 use idb::{Transaction, TransactionMode};
-use planwire_engine::{limits::MAX_BYTES, load::LoadError, sort::Sort};
+use planwire_import::LoadError;
+use planwire_value::limits::MAX_BYTES;
 use wasm_bindgen::JsValue;
 
-use super::{
-    DAY_MS, DAYS_IN_BIN, Record, Save,
-    database::{
-        DOCUMENTS, HISTORY, JOURNALS, RECORDS, STATE, VERSIONS, begin, commit, get, get_text, parse, put, put_text,
-        with_room,
-    },
-    error::StorageError,
-    history, journal,
-    named::{KNOWLEDGE, SESSIONS},
-    persistence,
-    versions::{self, Version},
+use super::database::{
+    DOCUMENTS, HISTORY, JOURNALS, RECORDS, STATE, VERSIONS, begin, commit, get, get_text, parse, put, put_text,
+    with_room,
 };
+use super::error::StorageError;
+use super::named::{KNOWLEDGE, SESSIONS};
+use super::versions::{self, Version};
+use super::{DAY_MS, DAYS_IN_BIN, Record, Save, history, journal, persistence};
 
 /// The most recently saved first.
 pub async fn list() -> Result<Vec<Record>, StorageError> {
@@ -26,7 +23,7 @@ pub async fn list() -> Result<Vec<Record>, StorageError> {
 pub async fn list_with_deleted() -> Result<Vec<Record>, StorageError> {
     let stored = begin(TransactionMode::ReadOnly).await?.object_store(RECORDS)?.get_all(None, None)?.await?;
     let mut records: Vec<Record> = stored.iter().filter_map(parse).collect();
-    records.order_by(|left, right| right.saved_ms.total_cmp(&left.saved_ms));
+    records.sort_by(|left, right| right.saved_ms.total_cmp(&left.saved_ms));
     Ok(records)
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::{html, prelude::*, task::spawn_local};
-use planwire_engine::{Path, Segment, http::Binary};
+use planwire_value::{Path, Segment, binary::Binary};
 use serde_json::Value;
 use wasm_bindgen_futures::JsFuture;
 

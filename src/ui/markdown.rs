@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::{html, prelude::*, task::spawn_local};
-use planwire_engine::formats;
+use planwire_on_demand::Unavailable;
 use serde_json::Value;
 use wasm_bindgen::JsValue;
 
@@ -28,11 +28,11 @@ pub fn is_markdown(value: &Value) -> bool {
 #[component]
 pub fn Markdown(#[prop(into)] text: Arc<str>) -> impl IntoView {
     let (place, count) = (NodeRef::<html::Div>::new(), text.chars().count());
-    let (shown, problem) = (RwSignal::new(CHARACTERS_PER_PAGE), RwSignal::new(None::<String>));
+    let (shown, problem) = (RwSignal::new(CHARACTERS_PER_PAGE), RwSignal::new(None::<Unavailable>));
     Effect::new(move || {
-        let (Some(place), start) = (place.get(), Value::from(start_of(&text, shown.get()))) else { return };
+        let (Some(place), start) = (place.get(), start_of(&text, shown.get()).to_owned()) else { return };
         spawn_local(async move {
-            let nodes = formats::fetch().await.and_then(|()| formats::call("markdown", &start));
+            let nodes = planwire_on_demand::fetch().await.and_then(|()| planwire_formats::markdown_elements(&start));
             if let Ok(nodes) = &nodes {
                 place.set_text_content(None);
                 _ = append(&place, nodes);
@@ -40,10 +40,10 @@ pub fn Markdown(#[prop(into)] text: Arc<str>) -> impl IntoView {
             problem.try_set(nodes.err());
         });
     });
-    let failure = move |message: String| {
+    let failure = move |fault: Unavailable| {
         view! {
             <Callout tone=Tone::Warning>
-                {message}" "
+                {fault.to_string()}" "
                 <button type="button" class="button small" on:click=move |_| shown.notify()>"Try again"</button>
             </Callout>
         }

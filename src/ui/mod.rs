@@ -13,20 +13,18 @@ mod picker;
 mod table;
 mod text;
 
-pub use self::{
-    badge::{StateIcon, StateTag, headline_view},
-    dialog::Dialog,
-    focus::{focus_first_field, focus_last_row, focus_neighbour},
-    icon::{Icon, IconButton, once, small_button},
-    json_tree::{JsonTree, ShowMore, shortened},
-    listbox::{Entry, Listbox, SearchDialog},
-    markdown::{Markdown, is_markdown},
-    menu::{Menu, MenuItem},
-    notices::NoticeList,
-    picker::{Picker, search},
-    table::{Table, is_table},
-    text::{Callout, Empty, Prose, callout, problem_callout},
-};
+pub use self::badge::{StateIcon, StateTag, headline_view};
+pub use self::dialog::Dialog;
+pub use self::focus::{focus_first_field, focus_last_row, focus_neighbour};
+pub use self::icon::{Icon, IconButton, once, small_button};
+pub use self::json_tree::{JsonTree, ShowMore, shortened};
+pub use self::listbox::{Entry, Listbox, SearchDialog};
+pub use self::markdown::{Markdown, is_markdown};
+pub use self::menu::{Menu, MenuItem};
+pub use self::notices::NoticeList;
+pub use self::picker::{Picker, search};
+pub use self::table::{Table, is_table};
+pub use self::text::{Callout, Empty, Prose, callout, problem_callout};
 
 /// So that a view has one place to import from.
 pub use crate::vocabulary::{

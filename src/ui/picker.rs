@@ -1,7 +1,6 @@
 //! A searchable list of things to do, driven by keyboard or pointer.
 
 use leptos::prelude::*;
-use planwire_engine::sort::Sort;
 
 use super::{Entry, Listbox, SearchDialog};
 use crate::state::{Choice, Picking};
@@ -23,7 +22,7 @@ pub fn search<'a>(query: &str, entries: impl Iterator<Item = (&'a str, &'a str)>
         elsewhere.iter().all(|word| detail.contains(**word)).then_some((elsewhere.len(), title.len(), index))
     };
     let mut found: Vec<(usize, usize, usize)> = entries.enumerate().filter_map(rank).collect();
-    found.order_by(Ord::cmp);
+    found.sort();
     found.into_iter().map(|(.., index)| index).collect()
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use leptos::prelude::*;
-use planwire_engine::Path;
+use planwire_value::Path;
 use serde_json::Value;
 
 use super::{ShowMore, json_tree::SHORT_CHARACTERS, shortened};

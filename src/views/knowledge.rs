@@ -1,18 +1,12 @@
 //! The dock's Knowledge panel: the sources on one side, and a search to try on the other.
 
 use leptos::{ev, html, prelude::*, task::spawn_local};
-use planwire_engine::{
-    host::Host,
-    knowledge::{Found, Source},
-    model::Client,
-};
+use planwire_connect::{host::Host, knowledge::Found, library::Source, model::Client};
 use serde_json::Value;
 
-use crate::{
-    browser::{BrowserHost, take_chosen_files},
-    state::{Knowledge, use_knowledge},
-    ui::{Empty, Icon, IconButton, callout, counted, icons, once},
-};
+use crate::browser::{BrowserHost, take_chosen_files};
+use crate::state::{Knowledge, use_knowledge};
+use crate::ui::{Empty, Icon, IconButton, callout, counted, icons, once};
 
 #[component]
 pub fn KnowledgePanel() -> impl IntoView {

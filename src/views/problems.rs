@@ -1,12 +1,10 @@
 //! The checker's diagnostics with their fixes: all of them in the dock, and a few beside what they concern.
 
 use leptos::prelude::*;
-use planwire_engine::{Diagnostic, cases, diagnostic::Fix};
+use planwire_check::{Code, Diagnostic, Fix};
 
-use crate::{
-    state::{Editor, Panel, use_editor, use_shown},
-    ui::{Empty, Icon, Prose, Tone, counted, icons, node_name},
-};
+use crate::state::{Editor, Panel, use_editor, use_shown};
+use crate::ui::{Empty, Icon, Prose, Tone, counted, icons, node_name};
 
 /// How many problems are drawn at first, and how many more on request. There may be tens of thousands.
 const PAGE: usize = 50;
@@ -55,7 +53,7 @@ fn row(problem: Diagnostic) -> impl IntoView {
     let inner = problem.inner_step().map(|(tool, key)| (tool.to_owned(), key.to_owned()));
     let (is_limit, is_guidance) = (is_about_limits(&problem), is_about_guidance(&problem));
     let Diagnostic { step, code, message, fixes, .. } = problem;
-    let is_case = code == cases::FAULT_CODE;
+    let is_case = code == Code::InvalidTest.word();
     let part = if is_limit {
         "Limits"
     } else if is_guidance {

@@ -1,17 +1,15 @@
 //! The Lucide icons, such as `icons::LuPlay`, and which of them stands for a tool or a node.
 
 pub use icondata_lu::*;
-use planwire_engine::{
-    Tool,
-    builtin::{LLM, is_builtin},
-};
+use planwire_builtin::LLM;
+use planwire_document::Tool;
 use planwire_graph::node::NodeKind;
 
 pub fn tool_icon(tool: &Tool) -> icondata_core::Icon {
     match tool.is_read_only() {
-        _ if is_builtin(tool) && tool.name() == LLM => LuSparkles,
+        _ if tool.is_builtin() && tool.name() == LLM => LuSparkles,
         _ if tool.is_agent() => LuBot,
-        _ if is_builtin(tool) => LuSquareFunction,
+        _ if tool.is_builtin() => LuSquareFunction,
         _ if tool.has_body() => LuWorkflow,
         true => LuSearch,
         false => LuSend,

@@ -5,9 +5,7 @@ pub mod icons;
 mod phrases;
 mod tone;
 
-pub use self::{
-    badge::{Badge, StepState},
-    icons::{kind_icon, tool_icon},
-    phrases::{counted, duration, local_time, named, node_name},
-    tone::Tone,
-};
+pub use self::badge::{Badge, StepState};
+pub use self::icons::{kind_icon, tool_icon};
+pub use self::phrases::{counted, duration, local_time, named, node_name};
+pub use self::tone::Tone;

@@ -1,6 +1,7 @@
 //! Numbers, times and names as they stand in a sentence.
 
-use planwire_engine::document::{INPUT_ID, OUTPUT_ID};
+use planwire_document::{INPUT_ID, OUTPUT_ID};
+use planwire_value::schema::some_of;
 use wasm_bindgen::JsValue;
 
 /// "1 step", "2 steps".
@@ -15,7 +16,7 @@ pub fn duration(ms: u64) -> String {
 /// Step ids for a sentence.
 pub fn named<'a>(ids: impl IntoIterator<Item = &'a String>) -> String {
     let ids: Vec<String> = ids.into_iter().map(|id| format!("`{id}`")).collect();
-    planwire_engine::schema::some_of(ids.into_iter())
+    some_of(ids.into_iter())
 }
 
 /// What the node with this key is called.

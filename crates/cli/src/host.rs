@@ -7,7 +7,8 @@ use std::{
 };
 
 use futures::{FutureExt, StreamExt, future::LocalBoxFuture};
-use planwire_engine::host::{Headers, Host, HostError, HostErrorKind, Request, Response};
+use planwire_connect::exchange::{Headers, HostError, HostErrorKind, Request, Response};
+use planwire_connect::host::Host;
 use reqwest::{Client, Method, header::LOCATION, redirect::Policy};
 use url::Url;
 

@@ -6,13 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use planwire_engine::{
-    Document, Edit,
-    catalog::guidance,
-    import::{Imported, LiftedSecret, Options, Skipped, WithWays},
-    limits::MAX_BYTES,
-    load::{Identified, LoadError, Source, decode, identify_as, import_notes},
-};
+use planwire_document::{Document, Edit};
+use planwire_import::load::{Identified, Source, identify_as, import_notes};
+use planwire_import::read::decode;
+use planwire_import::{Imported, LiftedSecret, LoadError, Options, Skipped, WithWays, guidance};
+use planwire_value::limits::MAX_BYTES;
 use url::Url;
 
 use crate::terminal::{Failure, note};
@@ -77,7 +75,7 @@ fn open_as(
     report(&name, imported);
     let mut document = source.into_document(None).map_err(refused)?;
     let value = decode(&bytes).ok().and_then(|text| guidance::described(&text));
-    let guiding = Edit::SetField { key: guidance::KEY.to_owned(), value };
+    let guiding = Edit::SetField { key: planwire_document::catalog::guidance::KEY.to_owned(), value };
     document.apply(&guiding).map_err(|error| Failure::Invalid { name: name.clone(), cause: error.into() })?;
     Ok((Source::Document(document).into_document(catalog).map_err(refused)?, ways))
 }

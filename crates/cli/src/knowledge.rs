@@ -9,17 +9,15 @@ use std::{
 };
 
 use futures::{executor::block_on, future::LocalBoxFuture};
-use planwire_engine::{
-    Document,
-    host::Host,
-    knowledge::{self, Holdings, Library, Source},
-};
+use planwire_connect::host::Host;
+use planwire_connect::knowledge;
+use planwire_connect::library::{Holdings, Library, Source};
+use planwire_document::{Document, knowledge::is_searched};
+use planwire_pdf::PdfError;
 use serde_json::Value;
 
-use crate::{
-    input,
-    terminal::{Failure, count, note},
-};
+use crate::input;
+use crate::terminal::{Failure, count, note};
 
 /// What is taken from a folder. A file that is named itself may have any ending.
 const ENDINGS: [&str; 10] = ["txt", "text", "md", "markdown", "html", "htm", "xhtml", "csv", "tsv", "pdf"];
@@ -57,7 +55,7 @@ impl KnowledgeArgs {
         for path in &self.knowledge {
             for (name, path) in files_at(path)? {
                 let bytes = input::read(&path).map_err(|error| Failure::unreadable(&path, error))?;
-                let source = block_on(Source::read(&name, &bytes, async |bytes| read_pdf(bytes)));
+                let source = block_on(Source::of_file(&name, &bytes, async |bytes| read_pdf(bytes)));
                 let source = source.map_err(Failure::usage)?;
                 if let Some(caveat) = source.caveat() {
                     note(&caveat);
@@ -71,7 +69,7 @@ impl KnowledgeArgs {
 
     /// Embeds before the run, so that no step's time limit has to cover that, and a failure leaves nothing half done.
     pub async fn prepare(&self, host: &dyn Host, document: &Document) -> Result<(), Failure> {
-        if !knowledge::is_searched(document) {
+        if !is_searched(document) {
             if !self.knowledge.is_empty() {
                 note("No step of this workflow calls `search_knowledge`, so --knowledge has no effect.");
             }
@@ -88,12 +86,12 @@ impl KnowledgeArgs {
 }
 
 /// The reader is a library that faces any bytes, so a panic in it is the file's failure and not the program's.
-fn read_pdf(bytes: &[u8]) -> Result<String, String> {
+fn read_pdf(bytes: &[u8]) -> Result<String, PdfError> {
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
-    let read = panic::catch_unwind(|| planwire_pdf::text(bytes.to_vec()));
+    let read = panic::catch_unwind(|| planwire_pdf::read(bytes.to_vec()));
     panic::set_hook(hook);
-    read.unwrap_or_else(|_| Err("The PDF reader could not follow it. Save it as text.".to_owned()))
+    read.unwrap_or(Err(PdfError::Crashed))
 }
 
 /// Each under its name as a source, which for a folder's files is the path within it.

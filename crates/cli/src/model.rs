@@ -1,9 +1,7 @@
 //! The options that choose a model.
 
-use planwire_engine::{
-    model::{ModelSettings, Provider},
-    plan::{Options, Syntax},
-};
+use planwire_connect::provider::{ModelSettings, Provider};
+use planwire_plan::{Options, Syntax};
 
 use crate::terminal::Failure;
 

@@ -7,12 +7,12 @@ use futures::{
     future::{LocalBoxFuture, join_all},
     stream,
 };
-use planwire_engine::{
-    host::{Host, HostError, HostErrorKind, Request, Response},
-    knowledge::Library,
-    mcp::{STDIO_PREFIX, Server},
-    model::ModelSettings,
-};
+use planwire_connect::exchange::{HostError, HostErrorKind, Request, Response};
+use planwire_connect::host::Host;
+use planwire_connect::library::Library;
+use planwire_connect::provider::ModelSettings;
+use planwire_document::keys::Parsed;
+use planwire_document::mcp::{STDIO_PREFIX, Server};
 use serde_json::json;
 use tokio::process::Command;
 
@@ -30,7 +30,7 @@ impl Program {
     pub fn parse(option: &str) -> Result<Self, String> {
         let usage = || "expected NAME=COMMAND with a plain name, as in 'files=node server.js'".to_owned();
         let (name, command) = option.split_once('=').ok_or_else(usage)?;
-        let server = Server::new(&json!({"server": name}), None).map_err(|_| usage())?;
+        let server = Server::of(&Parsed::of(&json!({"server": name})), None).map_err(|_| usage())?;
         let mut words = shlex::split(command).ok_or("the command has a quote that is never closed")?.into_iter();
         let (name, file) = server.program().zip(words.next()).ok_or_else(usage)?;
         Ok(Self { name: name.to_owned(), file, arguments: words.collect() })

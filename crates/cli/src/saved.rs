@@ -2,17 +2,12 @@
 
 use std::{fs, path::Path};
 
-use planwire_engine::{
-    Document,
-    import::Options,
-    load::load,
-    plan::{Plan, reuse},
-};
+use planwire_document::Document;
+use planwire_import::{Options, load::load};
+use planwire_plan::{Plan, reuse};
 
-use crate::{
-    input,
-    terminal::{Failure, note},
-};
+use crate::input;
+use crate::terminal::{Failure, note};
 
 /// A folder's JSON and YAML files are tried in the order of their names, and those that are no workflows passed over.
 pub fn find(place: &Path, task: &str, catalog: &Document) -> Result<Option<Plan>, Failure> {

@@ -1,6 +1,6 @@
 //! Secrets named on the command line, whose values come from the environment.
 
-use planwire_engine::http::Secrets;
+use planwire_connect::http::Secrets;
 
 use crate::terminal::Failure;
 
@@ -23,7 +23,7 @@ impl SecretArgs {
             })?;
             let value = std::env::var(name)
                 .map_err(|_| Failure::usage(format!("Set the environment variable {name} to the secret's value.")))?;
-            secrets.insert(name, origin, &value).map_err(Failure::usage)?;
+            secrets.bind(name, origin, &value).map_err(Failure::usage)?;
         }
         Ok(secrets)
     }

@@ -12,10 +12,8 @@ use futures::{
     StreamExt,
     channel::{mpsc, oneshot},
 };
-use planwire_engine::{
-    host::{HostError, HostErrorKind},
-    limits::MAX_BYTES,
-};
+use planwire_connect::exchange::{HostError, HostErrorKind};
+use planwire_value::limits::MAX_BYTES;
 use serde_json::{Value, json};
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},

@@ -4,7 +4,7 @@ mod failure;
 
 use std::io::{self, ErrorKind, Write};
 
-use planwire_engine::{Diagnostic, Severity};
+use planwire_check::{Diagnostic, Severity};
 
 pub use self::failure::Failure;
 

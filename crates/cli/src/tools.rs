@@ -1,20 +1,18 @@
 //! The options that let a workflow reach its tools, which the commands that run one share.
 
-use planwire_engine::{
-    check::Checked,
-    model::ModelSettings,
-    run::{MODEL_SERVER, Refusal, Review, Run, RunOptions},
-};
+use planwire_check::Checked;
+use planwire_check::review::{MODEL_SERVER, Review, Targets};
+use planwire_connect::provider::ModelSettings;
+use planwire_document::Document;
+use planwire_run::{Refusal, Run, RunOptions};
 use url::Url;
 
-use crate::{
-    input::web_address,
-    knowledge::KnowledgeArgs,
-    model::ModelArgs,
-    programs::{Program, ProgramHost},
-    secrets::SecretArgs,
-    terminal::{Failure, note},
-};
+use crate::input::web_address;
+use crate::knowledge::KnowledgeArgs;
+use crate::model::ModelArgs;
+use crate::programs::{Program, ProgramHost};
+use crate::secrets::SecretArgs;
+use crate::terminal::{Failure, note};
 
 #[derive(clap::Args)]
 pub struct ToolArgs {
@@ -41,6 +39,14 @@ impl ToolArgs {
 
     pub fn prepare(&self, checked: &Checked<'_>, options: RunOptions) -> Result<Run, Refusal> {
         Run::prepare_checked(checked, options, &self.programs())
+    }
+
+    /// A refusal has only words for a step that has nowhere to go, so the kind of that fault is asked for here.
+    pub fn failure(&self, refusal: Refusal, document: &Document) -> Failure {
+        match (&refusal, Targets::of(document, self.base_url.as_ref(), &self.programs())) {
+            (Refusal::Unrunnable { .. }, Err(unbound)) => Failure::Unbound(unbound),
+            _ => refusal.into(),
+        }
     }
 
     pub fn host(&self, model: &ModelArgs) -> Result<ProgramHost<'_>, Failure> {

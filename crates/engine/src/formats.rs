@@ -1,73 +1,74 @@
-//! The way to the functions of `planwire-formats`: linked in the binary, and a module fetched on demand in the page.
+//! Functions on large libraries, called by name with JSON.
 
-use serde_json::Value;
+use std::error::Error;
 
-pub use self::way::*;
-use crate::http::as_text;
+use planwire_builtin::{Errand, Local, Objection, Work};
+pub use planwire_on_demand::is_ready;
+use planwire_value::limits::{MAX_BYTES, MAX_DEPTH};
+use serde_json::{Value, json};
 
-/// In the page this fails unless [`fetch`] has succeeded.
-pub fn call(function: &str, args: &Value) -> Result<Value, String> {
-    call_for_details(function, args).map_err(|fault| as_text(&fault))
+#[deprecated = "use `planwire_on_demand::fetch`"]
+pub async fn fetch() -> Result<(), String> {
+    planwire_on_demand::fetch().await.map_err(|error| error.to_string())
 }
 
-#[cfg(not(target_arch = "wasm32"))]
-mod way {
-    pub(crate) use planwire_formats::call as call_for_details;
+#[deprecated = "use the functions of `planwire_formats` and `planwire_builtin`"]
+pub fn call(function: &str, args: &Value) -> Result<Value, String> {
+    by_name(function, args).map_err(|error| error.to_string())
+}
 
-    pub fn is_ready() -> bool {
-        true
-    }
+fn by_name(function: &str, args: &Value) -> Result<Value, Box<dyn Error>> {
+    let text = args.as_str().or(args["text"].as_str()).unwrap_or_default();
+    let checked = |argument: &str| {
+        let objections = planwire_builtin::named("now").map(|now| (now.objections)(&json!({argument: text})));
+        match objections.unwrap_or_default().pop() {
+            Some(Objection::Refused { cause, .. }) => Err(cause),
+            _ => Ok(Value::Null),
+        }
+    };
+    Ok(match (function, planwire_builtin::named(function).map(|entry| entry.work)) {
+        ("html_to_text", _) => planwire_formats::html_to_text(text)?.into(),
+        ("markdown", _) => planwire_formats::markdown_elements(text)?,
+        ("yaml", _) => {
+            planwire_formats::parse_yaml(text, MAX_DEPTH, MAX_BYTES)?.map_err(|fault| json!(fault).to_string())?
+        }
+        ("agentflow" | "aglet", _) => planwire_import::load::load(text.as_bytes(), None)?.to_json(),
+        ("check_zone", _) => checked("zone")?,
+        ("check_date", _) => checked("date")?,
+        ("check_date_format", _) => checked("format")?,
+        ("now", Some(Work::Errand(_, errand)))
+            if let Errand::Local(Local::ReadClock(tell)) =
+                errand((&args["zone"].as_str().map_or(json!({}), |zone| json!({"zone": zone}))).into())? =>
+        {
+            tell(args["ms"].as_u64().unwrap_or_default())?
+        }
+        _ => planwire_builtin::compute(function, args)?,
+    })
+}
 
-    pub async fn fetch() -> Result<(), String> {
-        Ok(())
-    }
+/// What a page does for the engine. Its second module answers `call` with [`crate::import::serve`].
+#[cfg(target_arch = "wasm32")]
+#[deprecated = "use `planwire_on_demand::Loader`"]
+pub struct Module {
+    pub is_ready: fn() -> bool,
+    pub fetch: fn() -> std::pin::Pin<Box<dyn Future<Output = Result<(), String>>>>,
+    pub call: fn(&str, &str) -> Result<String, String>,
+    pub decode: fn(&str, &[u8]) -> (String, bool),
 }
 
 #[cfg(target_arch = "wasm32")]
-mod way {
-    use std::sync::OnceLock;
+#[deprecated = "use `planwire_on_demand::install`"]
+pub fn install(module: Module) {
+    use planwire_on_demand::{Loader, Unavailable};
 
-    use futures::future::LocalBoxFuture;
-    use serde_json::Value;
-
-    const ABSENT: &str = "A part of Planwire that this needs is not loaded. Try again.";
-
-    /// What the page does for the engine, which has no I/O.
-    pub struct Module {
-        pub is_ready: fn() -> bool,
-        pub fetch: fn() -> LocalBoxFuture<'static, Result<(), String>>,
-        /// The arguments, the output and the failure are JSON text.
-        pub call: fn(&str, &str) -> Result<String, String>,
-        /// Bytes as text in the named encoding, and whether some did not belong. This needs no fetch.
-        pub decode: fn(&str, &[u8]) -> (String, bool),
-    }
-
-    static MODULE: OnceLock<Module> = OnceLock::new();
-
-    pub fn install(module: Module) {
-        _ = MODULE.set(module);
-        regex::delegate(|pattern, text| {
-            let start = call_for_details("find_pattern", &vec![pattern, text].into()).map_err(|_| regex::Error)?;
-            Ok(start.as_u64().map(|start| start as usize))
-        });
-    }
-
-    pub fn is_ready() -> bool {
-        MODULE.get().is_some_and(|module| (module.is_ready)())
-    }
-
-    /// Does nothing once it has succeeded. After a failure it can be called again.
-    pub async fn fetch() -> Result<(), String> {
-        (MODULE.get().ok_or(ABSENT)?.fetch)().await
-    }
-
-    pub(crate) fn decode(encoding: &str, bytes: &[u8]) -> (String, bool) {
-        MODULE.get().map_or((String::new(), true), |module| (module.decode)(encoding, bytes))
-    }
-
-    pub(crate) fn call_for_details(function: &str, args: &Value) -> Result<Value, Value> {
-        let module = MODULE.get().filter(|_| is_ready()).ok_or(ABSENT)?;
-        let read = |json: String| crate::load::json::strictly(&json).map_err(|error| Value::from(error.to_string()));
-        (module.call)(function, &args.to_string()).map_or_else(|fault| Err(read(fault)?), read)
-    }
+    static MODULE: std::sync::OnceLock<Module> = std::sync::OnceLock::new();
+    _ = MODULE.set(module);
+    planwire_on_demand::install(Loader {
+        is_ready: || (MODULE.wait().is_ready)(),
+        fetch: || Box::pin(async { (MODULE.wait().fetch)().await.map_err(|_| Unavailable::Unfetched) }),
+        call: |function, args| {
+            (MODULE.wait().call)(function, args).map(Some).map_err(|cause| Unavailable::Crashed { function, cause })
+        },
+        call_in_worker: |_, _| Box::pin(async { Err(Unavailable::NotLoaded) }),
+    });
 }

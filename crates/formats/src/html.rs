@@ -2,7 +2,7 @@
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 
-use crate::knowledge::Heading;
+use std::ops::Range;
 
 /// What stands between two words. The widest one that is called for wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,7 +87,14 @@ impl Page {
     }
 }
 
-pub(crate) fn to_text(html: &str) -> String {
+pub(crate) struct Heading {
+    pub level: usize,
+    /// All of it, with its marks.
+    pub range: Range<usize>,
+    pub title: String,
+}
+
+pub fn to_text(html: &str) -> String {
     to_text_with_headings(html).0
 }
 

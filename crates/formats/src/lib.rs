@@ -1,41 +1,27 @@
-//! Pure functions that need a large library, called by name with JSON in and JSON out.
-//!
-//! The binary links them. For the page they are a WebAssembly module of their own, which it fetches on first need.
-//! Either way they are reached through the engine's `formats` module, and tested there.
+//! Pure functions that need a large library. The page fetches them on first need, so it calls those declared here.
 
-mod dates;
-mod flows;
-mod html;
-mod knowledge;
-mod markdown;
-mod patterns;
-mod text;
-mod yaml;
+pub mod html;
+pub mod markdown;
+pub mod search;
+pub mod yaml;
 
+use planwire_on_demand::on_demand;
 use serde_json::Value;
 
-/// A failure is a sentence, unless the function documents another form.
-pub fn call(function: &str, args: &Value) -> Result<Value, Value> {
-    let text = args.as_str().unwrap_or_default();
-    Ok(match function {
-        "yaml" => yaml::parse(args)?,
-        "agentflow" => flows::agentflow::import(args)?,
-        "aglet" => flows::aglet::import(args)?,
-        "cut_text" => text::cut_text(args),
-        "to_text" => text::to_text(args),
-        "html_to_text" => html::to_text(text).into(),
-        "markdown" => markdown::elements(text),
-        "find_pattern" => patterns::find(args)?,
-        "knowledge" => knowledge::call(args)?,
-        "check_zone" => dates::zone(text).map(|_| Value::Null)?,
-        "check_date" => dates::check(text)?,
-        "check_date_format" => dates::check_format(text)?,
-        "now" => dates::now(args)?,
-        "parse_date" => dates::parse(args)?,
-        "format_date" => dates::format(args)?,
-        "convert_zone" => dates::convert(args)?,
-        "add_to_date" => dates::add(args)?,
-        "date_difference" => dates::difference(args)?,
-        _ => return Err(format!("This version has no function `{function}`. Reload the page.").into()),
-    })
+use self::{
+    search::{Batch, Content, IndexError},
+    yaml::YamlError,
+};
+
+on_demand! {
+    pub fn parse_yaml(text: &str, max_depth: usize, max_bytes: usize) -> Result<Value, YamlError> = yaml::parse;
+    pub fn html_to_text(markup: &str) -> String = html::to_text;
+    pub fn markdown_elements(text: &str) -> Value = markdown::elements;
+    pub fn open_sources(keys: &[String]) -> Vec<usize> = search::open;
+    pub fn add_source(at: usize, name: &str, content: &Content) -> Result<(), IndexError> = search::add;
+    pub fn index_more() -> bool = search::index_more;
+    pub fn next_batch(model: &str, dimensions: usize) -> Option<Batch> = search::next_batch;
+    pub fn restore_batch(record: &Value) -> bool = search::restore;
+    pub fn embed_batch(vectors: &[Value]) -> Result<Value, IndexError> = search::embed;
+    pub fn best_passages(query: &str, vector: &Value, count: usize) -> Result<(Value, usize), IndexError> = search::best;
 }

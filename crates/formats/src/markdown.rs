@@ -51,7 +51,7 @@ struct Columns {
     is_head: bool,
 }
 
-pub(crate) fn elements(text: &str) -> Value {
+pub fn elements(text: &str) -> Value {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let (mut current, mut around) = (Element::default(), Vec::new());
     let (mut columns, mut too_deep) = (Columns::default(), 0_usize);

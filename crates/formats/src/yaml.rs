@@ -3,16 +3,20 @@
 use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use serde_saphyr::{Error, budget::BudgetBreach};
 
 /// How many values and brackets all of a file's aliases may stand for.
 const MOST_ALIASED: usize = 1_000_000;
 
-/// Takes `{text, max_depth, max_bytes}`. A failure is `{limit: "depth" or "aliases"}`, or `{line, column, cause}`.
-pub(crate) fn parse(args: &Value) -> Result<Value, Value> {
-    let (text, limit) =
-        (args["text"].as_str().unwrap_or_default(), |key: &str| args[key].as_u64().unwrap_or_default() as usize);
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum YamlError {
+    TooDeep,
+    EndlessAliases,
+    Syntax { line: usize, column: usize, cause: String },
+}
+
+pub fn parse(text: &str, max_depth: usize, max_bytes: usize) -> Result<Value, YamlError> {
     let mut options = serde_saphyr::options! {
         // As YAML 1.2 has it: `NO` is Norway, and `0123` and `1_000` are text.
         strict_booleans: true,
@@ -24,8 +28,8 @@ pub(crate) fn parse(args: &Value) -> Result<Value, Value> {
     options.alias_limits.max_total_replayed_events = MOST_ALIASED;
     // The size of the file bounds what is written out in it, so only what aliases add needs a limit of its own.
     options.budget = serde_saphyr::budget! {
-        max_depth: limit("max_depth"),
-        max_total_scalar_bytes: limit("max_bytes"),
+        max_depth: max_depth,
+        max_total_scalar_bytes: max_bytes,
         max_events: usize::MAX,
         max_nodes: usize::MAX,
         max_aliases: usize::MAX,
@@ -107,22 +111,22 @@ impl<'de> Visitor<'de> for WideVisitor {
     }
 }
 
-fn explain(error: &Error, text: &str) -> Value {
+fn explain(error: &Error, text: &str) -> YamlError {
     let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
     match error {
-        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => json!({"limit": "depth"}),
+        Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => YamlError::TooDeep,
         Error::Budget { .. }
         | Error::AliasError { .. }
         | Error::AliasReplayLimitExceeded { .. }
         | Error::AliasReplayStackDepthExceeded { .. }
-        | Error::RecursiveReferencesRequireWeakTypes { .. } => json!({"limit": "aliases"}),
+        | Error::RecursiveReferencesRequireWeakTypes { .. } => YamlError::EndlessAliases,
         // The scanner looks ahead, and can meet its own limit on nesting first.
-        _ if message.contains("recursion limit exceeded") => json!({"limit": "depth"}),
+        _ if message.contains("recursion limit exceeded") => YamlError::TooDeep,
         _ => {
             let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
             let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
             let (line, column, cause) = false_space(text, line, cause).unwrap_or((line, column, cause));
-            json!({"line": line, "column": column, "cause": cause})
+            YamlError::Syntax { line: line as usize, column: column as usize, cause: cause.to_owned() }
         }
     }
 }

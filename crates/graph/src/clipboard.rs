@@ -2,19 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use planwire_engine::{
-    Document, Edit, Step,
-    builtin::is_builtin,
-    catalog::{self, Merged},
-    document::{OUTPUT_ID, fresh_id},
-};
+use planwire_document::catalog::{self, Merged};
+use planwire_document::{Document, Edit, OUTPUT_ID, Step, fresh_id};
 use serde_json::Value;
 
-use crate::{
-    geometry::{Point, Rect},
-    notes,
-    scene::Scene,
-};
+use crate::geometry::{Point, Rect};
+use crate::notes;
+use crate::scene::Scene;
 
 /// Marks a document as copied nodes, which join the open workflow instead of opening as a new one.
 const MARKER: &str = "clipboard";
@@ -29,7 +23,7 @@ pub fn copy(document: &Document, scene: &Scene, is_selected: impl Fn(&str) -> bo
         return None;
     }
     let called = document.tools_behind(steps.iter().map(|(_, step)| step.name()));
-    let tools = called.into_iter().filter(|tool| !is_builtin(tool)).map(|tool| tool.json().clone());
+    let tools = called.into_iter().filter(|tool| !tool.is_builtin()).map(|tool| tool.json().clone());
     let places =
         steps.iter().filter_map(|(key, step)| Some((step.id().to_owned(), scene.rect_of(key)?.min.position())));
     let mut copied = Document::default();

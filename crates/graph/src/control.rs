@@ -1,20 +1,16 @@
 //! How a node shows when and how its step runs: ports for the keys that take wires, and tags for the rest.
 
-use planwire_engine::{
-    Document, Path, Step,
-    builtin::{ASK, END, READ_FILE},
-    control::{Condition, Control, Operand, Pages, Paging, Repeat},
-    document::OUTPUT_ID,
-    reference::Template,
-};
+use planwire_builtin::{ASK, END, READ_FILE};
+use planwire_document::step::{Condition, Operand, Pages, Paging};
+use planwire_document::{Document, OUTPUT_ID, Step};
+use planwire_language::Template;
+use planwire_value::Path;
 
-use crate::{
-    node::{Place, Port, Tag, TagKind},
-    ports::preview,
-};
+use crate::node::{Place, Port, Tag, TagKind};
+use crate::ports::preview;
 
 /// The keys that the step has, or with `shows_all` every one that could be wired.
-pub(crate) fn ports(step: &Step, control: &Control, shows_all: bool) -> Vec<Port> {
+pub(crate) fn ports(step: &Step, shows_all: bool) -> Vec<Port> {
     let port = |at: Path, name: &str, type_label: &str, value: Option<String>| Port {
         wired: step.references().any(|(held, _)| held.starts_with(&at)),
         required: at.get(step.json()).is_some(),
@@ -22,8 +18,9 @@ pub(crate) fn ports(step: &Step, control: &Control, shows_all: bool) -> Vec<Port
         value,
         ..Port::new(Place::Argument(at), name)
     };
-    let list = control.for_each.as_ref().map(|each| &each.list);
-    let is_shown = |key: &str| shows_all || !step.json()[key].is_null();
+    let control = step.keys();
+    let list = control.for_each.as_ref().map(|each| &each.0);
+    let is_shown = |key: &str| shows_all || step.has(key);
     let mut ports = Vec::new();
     for (key, condition) in [("when", &control.when), ("unless", &control.unless)] {
         match condition {
@@ -50,32 +47,34 @@ fn short(operand: &Operand) -> String {
     preview(&operand.value).or_else(field).unwrap_or_default()
 }
 
-pub(crate) fn tags(step: &Step, control: &Control, is_pinned: bool) -> Vec<Tag> {
+pub(crate) fn tags(step: &Step, is_pinned: bool) -> Vec<Tag> {
+    let control = step.keys();
     let tag = |kind, text: String| Tag { kind, text };
     let repeat = control.repeat.as_ref().map(|repeat| {
-        let unit = match repeat.paging {
+        let unit = match repeat.paging() {
             Some(Paging::Link) => "pages by Link",
             Some(_) => "pages",
             None => "calls",
         };
         tag(TagKind::Repeat, format!("≤ {} {unit}", repeat.max))
     });
-    let pages = Pages::of(step).map(|pages| match pages {
+    let pages = control.pages.map(|pages| match pages {
         Pages::All { .. } => tag(TagKind::Repeat, "all pages".to_owned()),
         Pages::One => tag(TagKind::Repeat, "one page".to_owned()),
     });
-    let pause = Repeat::delay_ms(step).filter(|delay_ms| *delay_ms > 0);
+    let pause = control.repeat.as_ref().and_then(|repeat| repeat.delay_ms).filter(|delay_ms| *delay_ms > 0);
     let tags = [
         is_pinned.then(|| tag(TagKind::Pinned, "pinned".to_owned())),
-        control.for_each.as_ref().map(|each| tag(TagKind::Loop, format!("{} at once", each.concurrency))),
+        control.for_each.as_ref().map(|_| tag(TagKind::Loop, format!("{} at once", control.concurrency()))),
         repeat.or(pages),
         pause.map(|delay_ms| tag(TagKind::Pause, format!("{} apart", duration(delay_ms)))),
         control
             .retry
-            .filter(|retry| retry.attempts > 1)
+            .as_ref()
+            .filter(|retry| retry.attempts.get() > 1)
             .map(|retry| tag(TagKind::Retry, format!("{} tries", retry.attempts))),
-        control.needs_approval.then(|| tag(TagKind::Approval, "approval".to_owned())),
-        control.continues_on_error.then(|| tag(TagKind::Continues, "may fail".to_owned())),
+        (control.approve == Some(true)).then(|| tag(TagKind::Approval, "approval".to_owned())),
+        step.continues_on_error().then(|| tag(TagKind::Continues, "may fail".to_owned())),
     ];
     tags.into_iter().flatten().collect()
 }

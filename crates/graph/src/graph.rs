@@ -3,21 +3,14 @@
 use std::{collections::HashMap, sync::Arc};
 
 use indexmap::IndexMap;
-use planwire_engine::{
-    Document, Edit, Inferred, Path, Reference, Step, Tool,
-    builtin::{ASK, LLM, is_builtin},
-    control::Control,
-    document::{INPUT_ID, OUTPUT_ID},
-    reference::Channel,
-    schema::Schema,
-};
+use planwire_builtin::{ASK, LLM};
+use planwire_document::{Document, Edit, INPUT_ID, Inferred, OUTPUT_ID, Step, Tool, pin::pin_of};
+use planwire_language::{Channel, Reference};
+use planwire_value::{Path, schema::Schema};
 
-use crate::{
-    control, models,
-    node::{Folds, Member, Node, NodeKind, Place, Port, Socket},
-    notes,
-    ports::{Reads, Side},
-};
+use crate::node::{Folds, Member, Node, NodeKind, Place, Port, Socket};
+use crate::ports::{Reads, Side};
+use crate::{control, models, notes};
 
 /// One socket of one node. It holds only until the graph is next built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -202,7 +195,7 @@ fn step_node(
     let kind = match tool {
         _ if document.calls_builtin(step, LLM) => NodeKind::Model,
         Some(tool) if tool.is_agent() => NodeKind::Agent,
-        Some(tool) if is_builtin(tool) => NodeKind::Builtin,
+        Some(tool) if tool.is_builtin() => NodeKind::Builtin,
         Some(tool) if tool.has_body() => NodeKind::Workflow,
         Some(tool) if tool.is_read_only() => NodeKind::Read,
         Some(_) => NodeKind::Write,
@@ -211,7 +204,7 @@ fn step_node(
     let subtitle = match (tool, method) {
         _ if step.name() != step.id() => step.name().to_owned(),
         (Some(tool), Some(method)) => {
-            let url = tool.json()["http"]["url"].as_str().unwrap_or_default();
+            let url = tool.http_url().unwrap_or_default();
             format!("{method} {}", url.split_once("://").map_or(url, |(_, rest)| rest))
         }
         (Some(tool), None) if tool.has_body() && tool.description().is_empty() => "workflow tool".to_owned(),
@@ -233,16 +226,16 @@ fn step_node(
             .ports
             .retain(|port| port.wired || port.depth > 0 || port.unfolded == Some(true) || port.name != "schema");
     }
-    let (control, _) = Control::read(step);
-    let is_pinned = planwire_engine::debug::pin_of(document, step).is_some();
+
+    let is_pinned = pin_of(document, step).is_some();
     Node {
         hidden: inputs.hidden + outputs.hidden,
-        inputs: [control::ports(step, &control, folds.shows_all), inputs.ports].concat(),
+        inputs: [control::ports(step, folds.shows_all), inputs.ports].concat(),
         members: members.clone(),
         tags: [
             control::tool_tags(document, step, *writes),
             models::tags(document, step),
-            control::tags(step, &control, is_pinned),
+            control::tags(step, is_pinned),
         ]
         .concat(),
         outputs: outputs.ports,

@@ -1,9 +1,6 @@
 //! Following a node from one version of a document to the next.
 
-use planwire_engine::{
-    Document,
-    document::{INPUT_ID, OUTPUT_ID},
-};
+use planwire_document::{Document, INPUT_ID, OUTPUT_ID};
 
 use crate::notes;
 

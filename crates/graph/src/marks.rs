@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use planwire_engine::{Diagnostic, Path, Segment, Severity};
+use planwire_check::{Diagnostic, Severity};
+use planwire_language::Reference;
+use planwire_value::{Path, Segment};
 
 use crate::graph::{Graph, Link};
 
@@ -54,8 +56,7 @@ impl Marks {
             };
             // The checker reports a missing step once, however many wires leave it, but each of them is broken.
             let loose = || {
-                let (Link::Data { from: planwire_engine::Reference { step, .. }, .. } | Link::Order { after: step }) =
-                    &wire.link;
+                let (Link::Data { from: Reference { step, .. }, .. } | Link::Order { after: step }) = &wire.link;
                 let message = format!("There is no step `{step}`.");
                 wire.from.is_none().then_some(Mark {
                     severity: Severity::Error,

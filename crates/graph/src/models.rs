@@ -1,6 +1,8 @@
 //! What the nodes of model steps and agents show, so that they stay small and still say what they do.
 
-use planwire_engine::{Document, Path, Step, agent::Agent, builtin::LLM};
+use planwire_builtin::LLM;
+use planwire_document::{Document, Step};
+use planwire_value::{Path, text::start_of};
 
 use crate::node::{Member, MemberKind, Tag, TagKind};
 
@@ -23,7 +25,7 @@ pub(crate) fn tags(document: &Document, step: &Step) -> Vec<Tag> {
     let args = step.args();
     let written = |key: &str| {
         let text = args[key].as_str().filter(|_| step.references().all(|(at, _)| *at != Path::arg(key)))?;
-        Some(planwire_engine::model::excerpt(text, LONGEST_NAME))
+        Some(start_of(text, LONGEST_NAME))
     };
     let texts = [
         written("model"),
@@ -35,13 +37,13 @@ pub(crate) fn tags(document: &Document, step: &Step) -> Vec<Tag> {
 
 /// The tools and handoff targets of the agent that the step calls, if it calls one.
 pub(crate) fn members(document: &Document, step: &Step) -> Vec<Member> {
-    let Some(tool) = document.declared_tool(step.name()).filter(|tool| tool.is_agent()) else { return Vec::new() };
-    let (agent, _) = Agent::read(tool);
-    let tools = agent.tools.iter().map(|allowed| {
-        let kind = if allowed.needs_approval(document) { MemberKind::Approved } else { MemberKind::Tool };
+    let Some(agent) = document.declared_tool(step.name()).and_then(|tool| tool.agent()) else { return Vec::new() };
+    let tools = agent.allowed().map(|allowed| {
+        let asks = allowed.approve.unwrap_or_else(|| document.asks_by_default(&allowed.name));
+        let kind = if asks { MemberKind::Approved } else { MemberKind::Tool };
         Member { kind, text: allowed.name.clone() }
     });
-    let targets = agent.handoff.into_iter().map(|text| Member { kind: MemberKind::Handoff, text });
+    let targets = agent.handoff().iter().cloned().map(|text| Member { kind: MemberKind::Handoff, text });
     [at_most(MOST_TOOLS, tools.collect(), "tools"), at_most(MOST_TARGETS, targets.collect(), "agents")].concat()
 }
 

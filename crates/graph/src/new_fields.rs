@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use planwire_engine::{
-    Document, Edit, Path, Reference, Segment, Step,
-    check::wanted_schema,
-    document::{INPUT_ID, OUTPUT_ID},
-    reference::Channel,
-    schema::{Kind, Schema},
-};
+use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Step, types::wanted_schema};
+use planwire_language::{Channel, Reference};
+use planwire_value::schema::{Kind, Schema};
+use planwire_value::{Path, Segment};
 use serde_json::{Value, json};
 
 /// A name after the last key of `path` that `is_taken` does not claim.

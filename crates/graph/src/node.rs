@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use planwire_engine::{Path, reference::Channel};
+use planwire_language::Channel;
+use planwire_value::Path;
 
 use crate::geometry::{Point, point};
 

@@ -1,12 +1,10 @@
 //! Sticky notes, kept in the document as `notes: [{"text": "…", "at": [x, y]}]`.
 
-use planwire_engine::{Document, Edit};
+use planwire_document::{Document, Edit, notes::Note as Written};
 use serde_json::{Value, json};
 
-use crate::{
-    geometry::{Point, point},
-    node::{Node, NodeKind},
-};
+use crate::geometry::{Point, point};
+use crate::node::{Node, NodeKind};
 
 /// No step's key can start like this, since an id has no colon.
 const KEY_PREFIX: &str = "note:";
@@ -25,11 +23,11 @@ impl Note<'_> {
     }
 
     pub fn position(&self) -> Point {
-        Point::from_position([0, 1].map(|axis| self.json["at"][axis].as_f64().unwrap_or_default()))
+        Point::from_position(Written::of(self.json).at)
     }
 
     pub(crate) fn node(&self) -> Node {
-        let text = self.json["text"].as_str().unwrap_or_default();
+        let text = Written::of(self.json).text;
         let lines: usize = text.split('\n').map(|line| line.chars().count().div_ceil(CHARACTERS_PER_LINE).max(1)).sum();
         let size = point(WIDTH, lines.max(3) as f64 * LINE_HEIGHT + 24.0);
         Node { size, ..Node::new(NodeKind::Note, text, String::new()) }

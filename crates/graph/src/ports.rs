@@ -3,12 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use indexmap::IndexMap;
-use planwire_engine::{
-    Path, Segment, Step,
-    reference::{Channel, Part, Template},
-    schema::{Kind, Schema},
-    sort::Sort,
-};
+use planwire_document::Step;
+use planwire_language::{Channel, Part, Template};
+use planwire_value::schema::{Kind, Schema};
+use planwire_value::{Path, Segment};
 use serde_json::Value;
 
 use crate::node::{Folds, Place, Port};
@@ -132,7 +130,7 @@ impl<'a> Side<'a> {
                 self.wired_within(parent).filter_map(|wired| wired.0.get(parent.0.len())).collect();
             let must_show = |child: &Child| wired.contains(&child.segment) || (child.required && self.step.is_some());
             let is_set = |child: &Child| self.value(&parent.join(child.segment.clone())).is_some();
-            children.order_by_key(|child| (!must_show(child), !child.required && !is_set(child)));
+            children.sort_by_cached_key(|child| (!must_show(child), !child.required && !is_set(child)));
             let shown = children.iter().filter(|child| must_show(child)).count().max(FIELDS_SHOWN - 2);
             if !self.folds.shows_all {
                 self.hidden += children.len() - shown;

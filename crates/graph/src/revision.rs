@@ -2,15 +2,14 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use planwire_engine::{Document, Edit, Step, edit::EditError, plan::Revision};
+use planwire_document::{Document, Edit, Step, edit::EditError};
+use planwire_plan::Revision;
 
-use crate::{
-    geometry::{Rect, point},
-    graph::{Graph, Link},
-    layout::COLUMN_GAP,
-    node::NodeKind,
-    scene::Scene,
-};
+use crate::geometry::{Rect, point};
+use crate::graph::{Graph, Link};
+use crate::layout::COLUMN_GAP;
+use crate::node::NodeKind;
+use crate::scene::Scene;
 
 pub struct Placed {
     /// The revised workflow together with the steps that it removes.

@@ -2,15 +2,13 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use planwire_engine::{Document, Edit, Step, document::INPUT_ID, sort::Sort};
+use planwire_document::{Document, Edit, INPUT_ID, Step};
 
-use crate::{
-    geometry::{Curve, Point, Rect, point},
-    graph::{End, Graph, Wire},
-    layout::{self, COLUMN_GAP, ROW_GAP},
-    node::NodeKind,
-    notes,
-};
+use crate::geometry::{Curve, Point, Rect, point};
+use crate::graph::{End, Graph, Wire};
+use crate::layout::{self, COLUMN_GAP, ROW_GAP};
+use crate::node::NodeKind;
+use crate::notes;
 
 /// How far a wire from a step that does not exist sticks out.
 const LOOSE_WIRE: Point = point(16.0, 0.0);
@@ -117,7 +115,7 @@ impl Scene {
         let mut place = Rect::at(wanted, size);
         let mut column: Vec<&Rect> =
             self.rects.iter().filter(|rect| rect.min.x <= place.max.x && place.min.x <= rect.max.x).collect();
-        column.order_by(|one, other| one.min.y.total_cmp(&other.min.y));
+        column.sort_by(|one, other| one.min.y.total_cmp(&other.min.y));
         for rect in column {
             if rect.grown(ROW_GAP / 2.0).touches(place) {
                 place = Rect::at(point(wanted.x, rect.max.y + ROW_GAP), size);

@@ -2,21 +2,18 @@
 
 use std::sync::Arc;
 
-use planwire_engine::{
-    Document, Edit, Path, Reference, Tool,
-    builtin::is_builtin,
-    check::{loop_over, wire_fit},
-    document::INPUT_ID,
-    schema::{Kind, Schema},
-};
+use planwire_check::{loop_over, wire_fit};
+use planwire_document::{Document, Edit, INPUT_ID, Tool};
+use planwire_language::Reference;
+use planwire_value::Path;
+use planwire_value::schema::{Kind, Schema};
 
-use crate::{
-    geometry::{Point, point},
-    graph::{End, Graph, Link, Wire},
-    new_fields::{new_input, new_output},
-    node::{Place, ROW_HEIGHT},
-    scene::{self, Scene},
-};
+use crate::geometry::{Point, point};
+use crate::graph::{End, Graph, Link, Wire};
+use crate::new_fields::new_output;
+use crate::new_input;
+use crate::node::{Place, ROW_HEIGHT};
+use crate::scene::{self, Scene};
 
 /// A wire of which one end is fixed.
 #[derive(Debug)]
@@ -104,9 +101,8 @@ impl Wiring {
             return Err("This step shares its id with another. Rename it first.".to_owned());
         }
         match (self.reference(source), self.argument(target)) {
-            (Some(reference), Some(at)) => {
-                wire_fit(&self.document, &reference, to, at).or_else(|reason| self.looping(end).map(drop).ok_or(reason))
-            }
+            (Some(reference), Some(at)) => wire_fit(&self.document, &reference, to, at)
+                .or_else(|reason| self.looping(end).map(drop).ok_or(reason.to_string())),
             (None, None) if !self.is_order() => Err("Wire a new input to a step's argument.".to_owned()),
             _ => Ok(()),
         }
@@ -222,9 +218,9 @@ impl Wiring {
         };
         let schema = if is_forward { Some(document.args_schema(step)) } else { document.output_schema_of(&key) };
         // A built-in's optional arguments are settings, which any text would fit.
-        let offered = schema.iter().flat_map(|schema| schema.fields()).filter(|it| it.required || !is_builtin(tool));
+        let offered = schema.iter().flat_map(|schema| schema.fields()).filter(|it| it.required || !tool.is_builtin());
         // A number or boolean also fits as text, but is no date, address or CSV.
-        let given = self.reference(self.anchor).filter(|_| is_forward && is_builtin(tool));
+        let given = self.reference(self.anchor).filter(|_| is_forward && tool.is_builtin());
         let given = given.and_then(|from| document.output_schema_of(&from.step)?.descend(&from.path).kind());
         let is_text = |schema: Schema<'_>| {
             let is_chiefly_text = schema.keyword("type").is_some_and(|kinds| kinds[0] == "string");

@@ -1,5 +1,8 @@
 //! Ports, layout, wiring and the clipboard, without a browser.
 
+// These tests call the released paths of the engine, as programs that were written against them do.
+#![allow(deprecated)]
+
 use std::{collections::HashMap, sync::Arc};
 
 use planwire_engine::{Document, Edit, check::check};

@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use js_sys::{Object, Reflect};
 use leptos::prelude::window;
-use planwire_engine::{
-    host::{HostError, HostErrorKind, within},
-    http::Url,
-    relay,
-};
-use url::Host;
+use planwire_connect::exchange::{HostError, HostErrorKind};
+use planwire_connect::host::within;
+use planwire_connect::relay;
+use url::{Host, Url};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{PermissionState, PermissionStatus, RequestMode};

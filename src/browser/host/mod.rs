@@ -9,11 +9,10 @@ use futures::{FutureExt, StreamExt, future::LocalBoxFuture, stream};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::Uint8Array;
 use leptos::prelude::{GetUntracked, RwSignal, Signal};
-use planwire_engine::{
-    host::{Host, HostError, HostErrorKind, Request, Response},
-    http::Url,
-    model::ModelSettings,
-};
+use planwire_connect::exchange::{HostError, HostErrorKind, Request, Response};
+use planwire_connect::host::Host;
+use planwire_connect::provider::ModelSettings;
+use url::Url;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{

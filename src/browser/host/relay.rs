@@ -6,11 +6,10 @@ use futures::{
     FutureExt,
     future::{LocalBoxFuture, Shared},
 };
-use planwire_engine::{
-    host::{HostError, HostErrorKind, Request, Response, within},
-    http::Url,
-    relay::{HEADER, PATH, RequestHead, ResponseHead, decode, encode},
-};
+use planwire_connect::exchange::{HostError, HostErrorKind, Request, Response};
+use planwire_connect::host::within;
+use planwire_connect::relay::{HEADER, PATH, RequestHead, ResponseHead, decode, encode};
+use url::Url;
 
 use super::{BrowserHost, fetch, page_url, plain_get};
 

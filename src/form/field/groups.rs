@@ -2,14 +2,12 @@
 
 use indexmap::IndexSet;
 use leptos::{ev, html, prelude::*};
-use planwire_engine::Path;
+use planwire_value::Path;
 use serde_json::Value;
 
 use super::field;
-use crate::{
-    form::{Form, FormSchema, blank},
-    ui::{Icon, counted, focus_last_row, icons},
-};
+use crate::form::{Form, FormSchema, blank};
+use crate::ui::{Icon, counted, focus_last_row, icons};
 
 /// With more fields than this, the optional ones that are not set wait behind a button.
 const FEW_FIELDS: usize = 8;

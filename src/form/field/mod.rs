@@ -4,17 +4,14 @@ pub mod groups;
 mod text;
 
 use leptos::prelude::*;
-use planwire_engine::{Path, Segment, reference::Template};
+use planwire_language::Template;
+use planwire_value::{Path, Segment};
 use serde_json::Value;
 
-use self::{
-    groups::{Elements, Fields},
-    text::TextControl,
-};
-use super::{
-    Change, Form, JsonEditor, JsonSwitch, Picker, SourceQuery, plain,
-    spec::{Control, Spec},
-};
+use self::groups::{Elements, Fields};
+use self::text::TextControl;
+use super::spec::{Control, Spec};
+use super::{Change, Form, JsonEditor, JsonSwitch, Picker, SourceQuery, plain};
 use crate::ui::{Icon, IconButton, icons};
 
 /// A required object opens by itself down to here. Below it waits to be asked, since a schema may be recursive.

@@ -1,7 +1,7 @@
 //! The control for text and numbers. Where the form is wired, it completes references and shows them as chips.
 
 use leptos::{ev, html, prelude::*};
-use planwire_engine::reference::Template;
+use planwire_language::Template;
 use serde_json::Value;
 
 use super::Input;

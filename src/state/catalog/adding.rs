@@ -5,28 +5,21 @@ use std::sync::Arc;
 use futures::future::{AbortHandle, abortable};
 use gloo_timers::future::TimeoutFuture;
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::{
-    Document, Edit,
-    catalog::{Row, Update, guidance, source_from},
-    edit::EditError,
-    host::{Host, HostError},
-    import::{self, AuthWay, ImportError, Imported, Options, WithWays},
-    limits::MAX_BYTES,
-    load::{self, LoadError},
-};
+use planwire_connect::{exchange::HostError, host::Host};
+use planwire_document::catalog::{Row, Update, source_from};
+use planwire_document::edit::EditError;
+use planwire_document::{Document, Edit};
+use planwire_import::read::decode;
+use planwire_import::{self as import, AuthWay, ImportError, Imported, LoadError, Options, WithWays, guidance, load};
+use planwire_value::limits::MAX_BYTES;
 use serde_json::Value;
 use url::Url;
 
-use super::{
-    Catalog,
-    instructions::{instructions_in, keeping_instructions},
-    use_catalog,
-};
-use crate::{
-    browser::{BrowserHost, page_url, plain_get, read_file},
-    state::secrets::{Instructions, Keep, SecretError},
-    vocabulary::{Tone, counted},
-};
+use super::instructions::{instructions_in, keeping_instructions};
+use super::{Catalog, use_catalog};
+use crate::browser::{BrowserHost, page_url, plain_get, read_file};
+use crate::state::secrets::{Instructions, Keep, SecretError};
+use crate::vocabulary::{Tone, counted};
 
 /// Fields of a source that let it be imported again as it was.
 const BASE_URL: &str = "base_url";
@@ -278,7 +271,7 @@ impl Catalog {
             let value = guidance::described(text);
             // A single tool, such as a cURL command, adds to its source and is no new version of it.
             if value.is_some() || offer.imported.tools.len() > 1 {
-                let guiding = Edit::SetField { key: guidance::KEY.to_owned(), value };
+                let guiding = Edit::SetField { key: planwire_document::catalog::guidance::KEY.to_owned(), value };
                 source.apply(&guiding)?;
             }
         }
@@ -296,7 +289,7 @@ impl Catalog {
 }
 
 fn text_of(bytes: &[u8]) -> Result<Arc<str>, LoadError> {
-    load::decode(bytes).map(Arc::from)
+    decode(bytes).map(Arc::from)
 }
 
 /// The tools of a Planwire file.

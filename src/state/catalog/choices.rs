@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::{Document, Tool};
+use planwire_document::{Document, Tool};
 
 use super::Catalog;
 use crate::{state::Choice, vocabulary::tool_icon};

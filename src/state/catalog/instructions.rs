@@ -1,10 +1,9 @@
 //! What an API's description says to enter for each secret, which its source keeps.
 
-use planwire_engine::{
-    Document, Edit,
-    http::{Binding, SecretName},
-    import::{AuthWay, Imported},
-};
+use planwire_document::http::{Endpoint, SecretName};
+use planwire_document::keys::Parsed;
+use planwire_document::{Document, Edit};
+use planwire_import::{AuthWay, Imported};
 use serde_json::json;
 
 use crate::state::secrets::Instructions;
@@ -15,8 +14,11 @@ const INSTRUCTIONS: &str = "secret_instructions";
 /// The secrets that an import's tools send, each with what to enter for it.
 pub(super) fn instructions_in(imported: &Imported, ways: &[AuthWay]) -> Instructions {
     let mut found = Instructions::new();
-    let bindings =
-        imported.tools.iter().filter(|_| !ways.is_empty()).filter_map(|tool| Binding::new(&tool["http"], None).ok());
+    let bindings = imported
+        .tools
+        .iter()
+        .filter(|_| !ways.is_empty())
+        .filter_map(|tool| Endpoint::new(&Parsed::of(&tool["http"]), None).ok());
     for secret in bindings.flat_map(|binding| Vec::from_iter(binding.secrets())) {
         let credential = ways.iter().flat_map(|way| &way.credentials).find(|it| it.secret == secret.name);
         if let Some(credential) = credential.filter(|_| found.iter().all(|(known, _)| *known != secret)) {

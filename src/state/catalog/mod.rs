@@ -8,15 +8,13 @@ use std::sync::{Arc, OnceLock};
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
-use planwire_engine::{Document, Edit, Tool, catalog, sort::Sort};
+use planwire_document::{Document, Edit, Tool, catalog};
 use serde_json::Value;
 use web_sys::BroadcastChannel;
 
+pub use self::adding::{Choices, Offer, Source, offer};
+pub use self::choices::tool_choices;
 use self::{adding::Adding, instructions::kept_instructions};
-pub use self::{
-    adding::{Choices, Offer, Source, offer},
-    choices::tool_choices,
-};
 use super::{Editor, SecretStore, use_editor, use_secrets};
 use crate::{storage, vocabulary::Tone};
 
@@ -99,7 +97,7 @@ impl Catalog {
         self.sources.update(|sources| {
             sources.retain(|other| other.name() != Some(name));
             sources.extend(source);
-            sources.order_by_key(|source| std::cmp::Reverse(saved_ms(source)));
+            sources.sort_by_cached_key(|source| std::cmp::Reverse(saved_ms(source)));
         });
         self.secrets.instructions.set(self.sources.read_untracked().iter().flat_map(kept_instructions).collect());
     }

@@ -1,16 +1,12 @@
 //! A run in a line: who answered, and the calls and handoffs on the way.
 
-use planwire_engine::{
-    debug::{StepRecord, Steps, Trace},
-    document::OUTPUT_ID,
-    run::StepState,
-};
+use planwire_document::OUTPUT_ID;
+use planwire_run::StepState;
+use planwire_run::debug::{StepRecord, Steps, Trace};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    state::trace::{action, badge, is_conversation, is_turn, output},
-    vocabulary::StepState as Mark,
-};
+use crate::state::trace::{action, badge, is_conversation, is_turn, output};
+use crate::vocabulary::StepState as Mark;
 
 const MOST_ACTS: usize = 24;
 

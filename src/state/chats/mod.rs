@@ -7,21 +7,18 @@ mod session;
 use std::collections::HashMap;
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::{debug::Trace, host::Host, run::Outcome};
+use planwire_connect::host::Host;
+use planwire_run::{Outcome, debug::Trace};
 use serde_json::Value;
 
+pub use self::activity::{Act, Activity};
+pub use self::reply::{Reply, words_so_far};
 use self::session::Session;
-pub use self::{
-    activity::{Act, Activity},
-    reply::{Reply, words_so_far},
-    session::{End, Message, Turn},
-};
+pub use self::session::{End, Message, Turn};
 use super::{Editor, trace::headline};
-use crate::{
-    browser::BrowserHost,
-    storage::{named::SESSIONS, unique_id},
-    vocabulary::Tone,
-};
+use crate::browser::BrowserHost;
+use crate::storage::{named::SESSIONS, unique_id};
+use crate::vocabulary::Tone;
 
 const CHARACTERS_OF_NAME: usize = 48;
 

@@ -1,6 +1,6 @@
 //! What to show as the reply: of a run's result, and of the text that a model is still writing.
 
-use planwire_engine::agent::reply_text;
+use planwire_document::chat::reply_text;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

@@ -1,6 +1,7 @@
 //! A chat session as it is stored: the transcript that the user reads, and the memory that models are given.
 
-use planwire_engine::{Document, Path};
+use planwire_document::Document;
+use planwire_value::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

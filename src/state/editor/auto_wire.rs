@@ -1,7 +1,8 @@
 //! Auto-wire: gives the arguments that have no value the sources that the matcher finds for them.
 
 use leptos::prelude::*;
-use planwire_engine::{Edit, Path, matcher, schema::some_of};
+use planwire_document::Edit;
+use planwire_value::{Path, schema::some_of};
 
 use super::Editor;
 use crate::vocabulary::Tone;
@@ -15,7 +16,7 @@ pub fn auto_wire(editor: Editor, is_for_all: bool) {
     if keys.is_empty() && !is_for_all {
         return editor.notices.show(Tone::Info, "Select a step first.");
     }
-    let wirings = matcher::auto_wire(&document, &keys);
+    let wirings = planwire_check::wiring::auto_wire(&document, &keys);
     if wirings.is_empty() {
         return editor.notices.show(Tone::Info, "Found nothing to wire: no empty argument has an evident source.");
     }

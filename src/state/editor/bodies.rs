@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use leptos::prelude::*;
-use planwire_engine::{Document, Edit};
+use planwire_document::{Document, Edit, Tool};
 
 use super::{Editor, Selection};
 use crate::vocabulary::Tone;
@@ -94,7 +94,7 @@ impl Editor {
     /// Undo and redo reach everywhere, so one that changes nothing in sight says where it did.
     pub(super) fn tell_if_unseen(self, before: &Document, done: &str) {
         let (open, after) = (untrack(|| self.open_tool()), self.whole_untracked());
-        let has_changed = |tool: &&std::sync::Arc<planwire_engine::Tool>| {
+        let has_changed = |tool: &&std::sync::Arc<Tool>| {
             let body = &tool.json()["workflow"];
             tool.has_body() && before.declared_tool(tool.name()).is_some_and(|old| old.json()["workflow"] != *body)
         };

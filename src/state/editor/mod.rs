@@ -7,7 +7,8 @@ mod trust;
 use std::{collections::HashMap, sync::Arc};
 
 use leptos::prelude::*;
-use planwire_engine::{Diagnostic, Document, Edit, check::Checker, edit::EditError, history::History};
+use planwire_check::{Checker, Diagnostic};
+use planwire_document::{Document, Edit, edit::EditError, history::History};
 use planwire_graph::{graph::Graph, keys::key_after, node::Folds, scene::Scene};
 
 pub use self::{auto_wire::auto_wire, trust::may_disclose};
@@ -62,9 +63,9 @@ impl Part {
             move |_| document.get(),
             |old, new| !old.zip(new).is_some_and(|(old, new)| old.same_but_for_layout(new)),
         );
-        let formats_fetched = crate::formats::Fetched::default();
+
         let checker = StoredValue::new_local(Checker::default());
-        let check = move || Arc::new(formats_fetched.check(&mut checker.write_value(), &content.read()));
+        let check = move || Arc::new(checker.write_value().check(&content.read()));
         Self { document, content, diagnostics: Memo::new(move |_| checked().unwrap_or_else(&check)) }
     }
 }

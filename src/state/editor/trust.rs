@@ -1,11 +1,8 @@
 //! When the open workflow needs its review again.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Document,
-    knowledge::is_searched,
-    run::{MODEL_SERVER, reads, review},
-};
+use planwire_check::review::{MODEL_SERVER, reads, review};
+use planwire_document::{Document, knowledge::is_searched};
 
 use super::Editor;
 use crate::browser::page_url;

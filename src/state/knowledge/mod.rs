@@ -4,29 +4,18 @@ mod shelf;
 
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::{
-    Document,
-    host::Host,
-    knowledge::{self, DEFAULT_COUNT, Found, Holdings, Source},
-    limits::MAX_BYTES,
-    schema::some_of,
-};
-use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use planwire_connect::host::Host;
+use planwire_connect::knowledge::{self, DEFAULT_COUNT, Found};
+use planwire_connect::library::{Holdings, Source, SourceError, own_edit};
+use planwire_document::{Document, knowledge::is_searched};
+use planwire_value::{limits::MAX_BYTES, schema::some_of};
 use web_sys::File;
 
 pub use self::shelf::Shelf;
 use super::{Editor, use_editor};
-use crate::{
-    browser::{BrowserHost, read_file},
-    storage::StorageError,
-    vocabulary::Tone,
-};
-
-#[wasm_bindgen(module = "/src/state/knowledge/pdf.js")]
-extern "C" {
-    #[wasm_bindgen(catch, js_name = readPdf)]
-    async fn read_pdf(bytes: &[u8]) -> Result<JsValue, JsValue>;
-}
+use crate::browser::{BrowserHost, read_file};
+use crate::storage::StorageError;
+use crate::vocabulary::Tone;
 
 #[derive(Clone, Default)]
 pub struct Shown {
@@ -53,9 +42,8 @@ type Messages = Vec<(Tone, String)>;
 enum KnowledgeError {
     #[error("`{0}` could not be read. Is it a folder?")]
     Unreadable(String),
-    /// The engine's reason why the file's bytes make no source.
-    #[error("{0}")]
-    NoSource(String),
+    #[error(transparent)]
+    NoSource(SourceError),
     #[error("With `{0}`, the workflow would be over the limit of 32 MB.")]
     TooLarge(String),
     #[error(transparent)]
@@ -88,7 +76,7 @@ impl Knowledge {
             let names = some_of(shown.holdings.files.iter().map(|file| file.name().to_owned()));
             notice += &format!(" It can read your files, and pass on what it finds: {names}.");
         }
-        knowledge::is_searched(document).then_some(notice)
+        is_searched(document).then_some(notice)
     }
 
     fn shelf(self) -> Shelf {
@@ -138,7 +126,7 @@ impl Knowledge {
 
     /// Each with whether the workflow holds it. Tracked.
     pub fn sources(self) -> Vec<(Source, bool)> {
-        let own = knowledge::own(&self.editor.content.read());
+        let own = planwire_connect::library::own(&self.editor.content.read());
         let files = self.shown.read().holdings.files.clone();
         let files = files.into_iter().filter(|file| own.iter().all(|included| included.key() != file.key()));
         own.iter().map(|source| (source.clone(), true)).chain(files.map(|file| (file, false))).collect()
@@ -162,7 +150,7 @@ impl Knowledge {
             (shown.activity, shown.found) = (None, None);
             match found {
                 Ok(found) => shown.found = Some((found, query.is_some())),
-                Err(cause) => shown.messages.push((Tone::Danger, cause)),
+                Err(cause) => shown.messages.push((Tone::Danger, cause.to_string())),
             }
         }) as LocalBoxFuture<'static, ()>);
         self.search.set_value(Some(handle));
@@ -199,7 +187,7 @@ impl Knowledge {
     pub fn remove(self, source: Source, is_included: bool) {
         let shelf = self.shelf();
         if is_included {
-            self.editor.apply(knowledge::own_edit(&self.editor.document_untracked(), &source, false));
+            self.editor.apply(own_edit(&self.editor.document_untracked(), &source, false));
         }
         self.change(Box::pin(async move { Ok(shelf.remove(&source).await.map(|()| Vec::new())?) }));
     }
@@ -212,7 +200,7 @@ impl Knowledge {
             shelf.add(&source).await?;
             let (mut document, was_open) =
                 (editor.document_untracked(), workflow_id == editor.workflow_id.get_untracked());
-            let edit = knowledge::own_edit(&document, &source, is_included);
+            let edit = own_edit(&document, &source, is_included);
             if is_included && document.apply(&edit).is_ok() && document.to_pretty().len() > MAX_BYTES {
                 return Err(KnowledgeError::TooLarge(source.name().to_owned()));
             }
@@ -233,7 +221,6 @@ impl Knowledge {
 async fn read(file: &File) -> Result<Source, KnowledgeError> {
     let name = file.name();
     let bytes = read_file(file, MAX_BYTES).await.map_err(|_| KnowledgeError::Unreadable(name.clone()))?;
-    let text = |value: JsValue| value.as_string().unwrap_or_default();
-    let source = Source::read(&name, &bytes, async |bytes| read_pdf(bytes).await.map(text).map_err(text)).await;
+    let source = Source::of_file(&name, &bytes, planwire_pdf::read_in_worker).await;
     source.map_err(KnowledgeError::NoSource)
 }

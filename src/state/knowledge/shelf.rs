@@ -3,17 +3,14 @@
 use std::{cell::RefCell, time::Duration};
 
 use futures::{FutureExt, future::LocalBoxFuture};
-use planwire_engine::{
-    host::{Host, HostError, Request, Response},
-    knowledge::{Holdings, Library, Source},
-    model::ModelSettings,
-};
+use planwire_connect::exchange::{HostError, Request, Response};
+use planwire_connect::host::Host;
+use planwire_connect::library::{Holdings, Library, Source};
+use planwire_connect::provider::ModelSettings;
 use serde_json::{Value, json};
 
-use crate::{
-    browser::BrowserHost,
-    storage::{StorageError, named::KNOWLEDGE},
-};
+use crate::browser::BrowserHost;
+use crate::storage::{StorageError, named::KNOWLEDGE};
 
 const MODEL: &str = "model";
 /// A file has a small record to list, and its text apart. The other two go on with the file's key.

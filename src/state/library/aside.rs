@@ -1,7 +1,7 @@
 //! Leaving the open workflow for a new one that the user has not asked for by name.
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::Document;
+use planwire_document::Document;
 
 use super::{Library, autosave::SaveState, title::title};
 use crate::vocabulary::Tone;

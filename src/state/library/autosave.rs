@@ -4,18 +4,14 @@ use std::time::Duration;
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
-use planwire_engine::Document;
+use planwire_document::Document;
 
-use super::{
-    export::download_whole,
-    title::{naming, title},
-};
-use crate::{
-    browser::has_crashed,
-    state::{Editor, Shelf},
-    storage::{Record, Revision, Save, StorageError, tab, unique_id, workflows},
-    vocabulary::Tone,
-};
+use super::export::download_whole;
+use super::title::{naming, title};
+use crate::browser::has_crashed;
+use crate::state::{Editor, Shelf};
+use crate::storage::{Record, Revision, Save, StorageError, tab, unique_id, workflows};
+use crate::vocabulary::Tone;
 
 const PAUSE: Duration = Duration::from_millis(400);
 

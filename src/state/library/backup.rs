@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use leptos::prelude::Notify;
-use planwire_engine::load::{LoadError, load, read_value};
+use planwire_import::{LoadError, load::load};
+use planwire_language::json::read_value;
+use planwire_value::text::decode;
 use serde::{Deserialize, Serialize};
 
 use super::{Library, export::download_text, manage::one_off_save};
-use crate::{
-    storage::{StorageError, unique_id, workflows},
-    vocabulary::{Tone, counted},
-};
+use crate::storage::{StorageError, unique_id, workflows};
+use crate::vocabulary::{Tone, counted};
 
 const FORMAT: u64 = 1;
 pub const MAX_BYTES: usize = 256 * 1024 * 1024;
@@ -108,7 +108,7 @@ fn parse(bytes: &[u8]) -> Result<Vec<Entry>, BackupError> {
     if bytes.len() > MAX_BYTES {
         return Err(BackupError::TooLarge);
     }
-    let json = read_value(&planwire_engine::text::decode(bytes).ok_or(LoadError::NotText)?)?;
+    let json = read_value(&decode(bytes).ok_or(LoadError::NotText)?).map_err(LoadError::from)?;
     if json["planwire_library"].as_u64().is_some_and(|format| format > FORMAT) {
         return Err(BackupError::Newer);
     }

@@ -1,6 +1,7 @@
 //! The workflows that come with the app.
 
-use planwire_engine::{Document, Edit, load::load};
+use planwire_document::{Document, Edit, Tool};
+use planwire_import::load::load;
 
 /// Calls the sample API of `planwire serve`.
 const BIRD_REPORT: &str = include_str!("../../../public/examples/bird-report.json");
@@ -40,9 +41,7 @@ pub fn starter() -> Document {
 
 /// Whether a step calls the sample API or, where there are no steps yet, a tool on offer would.
 pub fn needs_sample_api(document: &Document) -> bool {
-    let is_sample = |tool: &planwire_engine::Tool| {
-        tool.json()["http"]["url"].as_str().is_some_and(|url| url.starts_with("samples/"))
-    };
+    let is_sample = |tool: &Tool| tool.http_url().is_some_and(|url| url.starts_with("samples/"));
     match document.steps() {
         [] => document.tools().iter().any(|tool| is_sample(tool)),
         _ => document.called_tools().into_iter().any(|tool| is_sample(tool)),
@@ -54,7 +53,7 @@ pub fn needs_model(document: &Document) -> bool {
 }
 
 pub fn needs_mcp_server(document: &Document) -> bool {
-    document.called_tools().into_iter().any(|tool| tool.json().get("mcp").is_some())
+    document.called_tools().into_iter().any(|tool| tool.keys().mcp.is_some())
 }
 
 fn bundled(file: &str) -> Document {

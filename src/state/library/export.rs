@@ -1,6 +1,6 @@
 //! A workflow as a downloaded file.
 
-use planwire_engine::Document;
+use planwire_document::Document;
 
 use super::title::title;
 use crate::browser::{download_bytes, file_stem};

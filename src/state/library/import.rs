@@ -5,23 +5,18 @@ use std::time::Duration;
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
-use planwire_engine::{
-    Document, Edit,
-    document::OUTPUT_ID,
-    import::Options,
-    limits::MAX_BYTES,
-    link,
-    load::{self, Identified, LoadError, Source},
-};
+use planwire_document::{Document, Edit, OUTPUT_ID, link};
+use planwire_import::load;
+use planwire_import::load::{Identified, Source};
+use planwire_import::{LoadError, Options};
+use planwire_value::limits::MAX_BYTES;
 use wasm_bindgen::JsValue;
 use web_sys::File;
 
 use super::{Library, backup};
-use crate::{
-    browser::{files_of, is_typing, read_file},
-    state::use_catalog,
-    vocabulary::Tone,
-};
+use crate::browser::{files_of, is_typing, read_file};
+use crate::state::use_catalog;
+use crate::vocabulary::Tone;
 
 pub fn listen(library: Library) {
     _ = use_event_listener(window(), ev::hashchange, move |_| open_link_in_address(library));

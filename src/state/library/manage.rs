@@ -1,18 +1,15 @@
 //! What the library does to a stored workflow. Each action saves the open one first, so that it sees the latest edits.
 
 use leptos::prelude::*;
-use planwire_engine::{Document, load::load};
+use planwire_document::Document;
+use planwire_import::load::load;
 use serde_json::Value;
 
-use super::{
-    Library,
-    autosave::record_of,
-    title::{naming, title},
-};
-use crate::{
-    state::{Shelf, editor::may_disclose},
-    storage::{Record, Revision, Save, StorageError, tab, unique_id, versions::Version, workflows},
-};
+use super::Library;
+use super::autosave::record_of;
+use super::title::{naming, title};
+use crate::state::{Shelf, editor::may_disclose};
+use crate::storage::{Record, Revision, Save, StorageError, tab, unique_id, versions::Version, workflows};
 
 /// All that undoing a deletion needs.
 #[derive(Clone)]

@@ -11,22 +11,19 @@ mod title;
 
 use leptos::{ev, html, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
-use planwire_engine::{Document, load::load};
+use planwire_document::Document;
+use planwire_import::load::load;
 
+pub use self::autosave::SaveState;
 use self::autosave::{Autosave, Tracked, announce_copy};
-pub use self::{
-    autosave::SaveState,
-    backup::export_backup,
-    export::{download, download_whole},
-    import::open_files,
-    manage::Deletion,
-    title::{naming, title},
-};
+pub use self::backup::export_backup;
+pub use self::export::{download, download_whole};
+pub use self::import::open_files;
+pub use self::manage::Deletion;
+pub use self::title::{naming, title};
 use super::{Editor, use_editor};
-use crate::{
-    storage::{Record, StorageError, tab, unique_id, workflows},
-    vocabulary::Tone,
-};
+use crate::storage::{Record, StorageError, tab, unique_id, workflows};
+use crate::vocabulary::Tone;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shown {

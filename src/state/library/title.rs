@@ -1,6 +1,6 @@
 //! A workflow's name: reading it, and the edit that sets it.
 
-use planwire_engine::{Document, Edit};
+use planwire_document::{Document, Edit};
 
 const UNTITLED: &str = "Untitled workflow";
 

@@ -1,10 +1,8 @@
 //! A model's failure, with the advice that only the page can give.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    host::HostErrorKind,
-    model::{ModelError, Provider},
-};
+use planwire_connect::exchange::HostErrorKind;
+use planwire_connect::provider::{ModelError, Provider};
 
 pub fn explain(error: &ModelError) -> String {
     match error {

@@ -1,7 +1,8 @@
 //! Where a new plan goes: into the open workflow if that loses nobody's work, and else into a new one.
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::{Document, Edit, knowledge::is_searched, plan::Plan};
+use planwire_document::{Document, Edit, knowledge::is_searched};
+use planwire_plan::Plan;
 
 use super::Planning;
 use crate::{state::Shelf, vocabulary::Tone};

@@ -9,30 +9,21 @@ use std::{collections::HashSet, sync::Arc};
 
 use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::{
-    Document, Tool,
-    catalog::{for_task, with_every_tool},
-    formats,
-    model::ModelSettings,
-    plan::{self, Attempt, Event, Lookups, Options, Outcome, Plan, PlanError},
-    schema::PatternNeeds,
-};
+use planwire_connect::provider::ModelSettings;
+use planwire_document::{Document, Tool};
+use planwire_plan::relevance::{for_task, with_every_tool};
+use planwire_plan::{self as plan, Attempt, Event, Lookups, Options, Outcome, Plan, PlanError};
 
+pub use self::advice::explain;
+pub use self::landing::has_room_for;
 use self::notes::Notes;
-pub use self::{
-    advice::explain,
-    landing::has_room_for,
-    notes::{Search, repairs_in},
-};
+pub use self::notes::{Search, repairs_in};
+use super::connection::{Connection, Purpose};
 use super::{
-    Catalog, Editor, Knowledge, Library, Panel, SecretStore,
-    connection::{Connection, Purpose},
-    use_catalog, use_knowledge, use_library, use_secrets,
+    Catalog, Editor, Knowledge, Library, Panel, SecretStore, use_catalog, use_knowledge, use_library, use_secrets,
 };
-use crate::{
-    browser::{BrowserHost, page_url},
-    vocabulary::{Tone, counted},
-};
+use crate::browser::{BrowserHost, page_url};
+use crate::vocabulary::{Tone, counted};
 
 /// Why planning left the workflow as it was.
 #[derive(Clone)]
@@ -169,15 +160,6 @@ impl Planning {
     }
 
     fn draft(self, task: &str, catalog: &Document) {
-        if formats::is_ready() || !PatternNeeds::default().needs_formats(catalog) {
-            return self.draft_now(task, catalog);
-        }
-        // A draft can be made without the second module, and the run reports a failed fetch.
-        let (task, catalog) = (task.to_owned(), catalog.clone());
-        self.run(formats::fetch(), move |_| self.draft_now(&task, &catalog));
-    }
-
-    fn draft_now(self, task: &str, catalog: &Document) {
         self.clear();
         match plan::draft(task, catalog) {
             Outcome { plan: Some(plan), .. } => _ = self.land(&plan),
@@ -201,7 +183,7 @@ impl Planning {
     /// catalog, or on the page's own server.
     fn knows_every_tool(self) -> bool {
         let (document, sources) = (self.editor.document_untracked(), self.catalog.sources.get_untracked());
-        let url = |tool: &Arc<Tool>| tool.json()["http"]["url"].as_str().map(str::to_owned);
+        let url = |tool: &Arc<Tool>| tool.http_url().map(str::to_owned);
         let own = sources.iter().flat_map(Document::tools);
         let known: HashSet<String> = own.chain(document.called_tools()).filter_map(url).collect();
         let page = page_url();

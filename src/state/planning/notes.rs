@@ -1,9 +1,7 @@
 //! What the planner did besides asking the model: its searches, its lookups and its own fixes.
 
-use planwire_engine::{
-    diagnostic::has_errors,
-    plan::{Attempt, Event, Sought},
-};
+use planwire_check::has_errors;
+use planwire_plan::{Attempt, Event, Sought};
 
 /// One search of the catalog.
 #[derive(Clone, PartialEq)]

@@ -1,10 +1,8 @@
 //! Looks among the saved workflows for one that answers a task already.
 
-use planwire_engine::{
-    Document,
-    load::load,
-    plan::{Plan, reuse},
-};
+use planwire_document::Document;
+use planwire_import::load::load;
+use planwire_plan::{Plan, reuse};
 
 use crate::storage::workflows;
 

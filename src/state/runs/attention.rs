@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use futures::channel::oneshot;
 use leptos::prelude::*;
-use planwire_engine::run::{Decision, Outcome, Question};
+use planwire_run::{Decision, Outcome, Question};
 
 use super::Runs;
-use crate::{
-    state::trace::headline,
-    vocabulary::{StepState, Tone},
-};
+use crate::state::trace::headline;
+use crate::vocabulary::{StepState, Tone};
 
 pub struct OpenQuestion {
     pub workflow_id: String,

@@ -5,15 +5,11 @@ use std::{
     sync::Arc,
 };
 
-use planwire_engine::{
-    Document,
-    debug::{Aim, Results, Stale, StepRecord},
-};
+use planwire_document::Document;
+use planwire_run::debug::{Aim, Results, Stale, StepRecord};
 
-use crate::{
-    state::trace::{Record, badge, badge_in},
-    vocabulary::{Badge, StepState},
-};
+use crate::state::trace::{Record, badge, badge_in};
+use crate::vocabulary::{Badge, StepState};
 
 #[derive(Default)]
 pub struct Bench {

@@ -1,7 +1,9 @@
 //! A workflow's blanks, which are required arguments with no value.
 
 use indexmap::IndexMap;
-use planwire_engine::{Diagnostic, Path, debug::Aim};
+use planwire_check::Diagnostic;
+use planwire_run::debug::Aim;
+use planwire_value::Path;
 
 use crate::state::chats::Message;
 

@@ -1,17 +1,13 @@
 //! A workflow's past runs: keeping one, and showing one again.
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::debug::Trace;
+use planwire_run::debug::Trace;
 
 use super::Runs;
-use crate::{
-    state::{Panel, trace::headline},
-    storage::{
-        StorageError,
-        history::{self, PastRun},
-    },
-    vocabulary::Tone,
-};
+use crate::state::{Panel, trace::headline};
+use crate::storage::history::PastRun;
+use crate::storage::{StorageError, history};
+use crate::vocabulary::Tone;
 
 /// What the history keeps of a run that has ended.
 pub fn entry(workflow_id: &str, trace: &Trace) -> (PastRun, String) {

@@ -2,18 +2,14 @@
 
 use std::{borrow::Cow, cell::Cell};
 
-use planwire_engine::{
-    Document,
-    debug::{Plan, Scope},
-    load::load,
-    run::Entry,
-};
+use planwire_document::Document;
+use planwire_import::load::load;
+use planwire_run::Entry;
+use planwire_run::debug::{Plan, Scope};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    state::chats::Message,
-    storage::{StorageError, journal},
-};
+use crate::state::chats::Message;
+use crate::storage::{StorageError, journal};
 
 #[derive(Serialize, Deserialize)]
 struct Page<'a> {

@@ -3,26 +3,19 @@
 use std::{collections::HashSet, sync::Arc};
 
 use leptos::prelude::*;
-use planwire_engine::{
-    check::check,
-    debug::{Aim, Plan},
-    diagnostic::error_count,
-    document::INPUT_ID,
-    knowledge::is_searched,
-    run::{Refusal, Review, StepState, review},
-};
+use planwire_check::review::{Review, review};
+use planwire_check::{check, error_count};
+use planwire_document::{INPUT_ID, knowledge::is_searched};
+use planwire_run::debug::{Aim, NoSuchStep, Plan};
+use planwire_run::{Refusal, StepState};
 use serde_json::{Value, json};
 
-use super::{
-    Runs,
-    blanks::{Blanks, blanks},
-};
-use crate::{
-    browser::page_url,
-    state::{Panel, chats::Message},
-    storage::StorageError,
-    vocabulary::{Tone, counted, named},
-};
+use super::Runs;
+use super::blanks::{Blanks, blanks};
+use crate::browser::page_url;
+use crate::state::{Panel, chats::Message};
+use crate::storage::StorageError;
+use crate::vocabulary::{Tone, counted, named};
 
 /// What the user sees and answers before a run.
 #[derive(Clone)]
@@ -48,9 +41,8 @@ pub(super) enum NotStarted {
     NoSteps,
     #[error("Fix the {} listed under Problems, then run again.", counted(*.0, "error"))]
     Errors(usize),
-    /// The engine's reason why this part cannot run by itself.
-    #[error("{0}")]
-    NoPlan(String),
+    #[error(transparent)]
+    NoPlan(NoSuchStep),
     #[error("That run has since been finished or discarded in another tab.")]
     Gone,
     #[error(transparent)]
@@ -127,7 +119,7 @@ impl Runs {
         if !self.connection.is_ready_for(&plan.document, &mut plan.calls()) {
             return Ok(());
         }
-        let own = review(&plan.document, page_url().as_ref())?;
+        let own = review(&plan.document, page_url().as_ref()).map_err(Refusal::from)?;
         let unread = (!editor.trusted.get() && (!own.is_empty() || is_searched(&plan.document))).then(|| {
             review(&document, page_url().as_ref()).map_or_else(|_| (own.clone(), false), |whole| (whole, true))
         });

@@ -14,32 +14,23 @@ use std::collections::HashMap;
 
 use futures::{FutureExt, channel::oneshot};
 use leptos::{ev, prelude::*, task::spawn_local};
-use planwire_engine::{
-    Document,
-    debug::{Aim, Plan, Results, Scope, Stale, Trace},
-    run::{Outcome, Refusal, Run, RunEvent, RunOptions},
-};
+use planwire_document::Document;
+use planwire_run::debug::{Aim, NoSuchStep, Plan, Results, Scope, Stale, Trace};
+use planwire_run::{Outcome, Refusal, Run, RunEvent, RunOptions};
 use serde_json::Value;
 
+pub use self::bench::Seen;
+pub use self::blanks::{Blanks, blanks};
+pub use self::history::read_past_run;
+pub use self::launch::Questions;
+pub use self::unfinished::Offer;
 use self::{attention::OpenQuestion, bench::Bench, journal::Journal, supervisor::PageSupervisor};
-pub use self::{
-    bench::Seen,
-    blanks::{Blanks, blanks},
-    history::read_past_run,
-    launch::Questions,
-    unfinished::Offer,
-};
-use super::{
-    Connection, Editor, SecretStore, Shelf,
-    chats::{Chats, Message},
-    trace::Record,
-    use_secrets,
-};
-use crate::{
-    browser::{Lock, lock_workflow, page_url},
-    storage,
-    vocabulary::Tone,
-};
+use super::chats::{Chats, Message};
+use super::trace::Record;
+use super::{Connection, Editor, SecretStore, Shelf, use_secrets};
+use crate::browser::{Lock, lock_workflow, page_url};
+use crate::storage;
+use crate::vocabulary::Tone;
 
 #[derive(Clone, Copy)]
 pub struct Runs {
@@ -134,10 +125,10 @@ impl Runs {
         self.stops.write().remove(&*self.editor.workflow_id.read_untracked());
     }
 
-    pub fn plan(self, aim: Aim, input: Value) -> Result<Plan, String> {
+    pub fn plan(self, aim: Aim, input: Value) -> Result<Plan, NoSuchStep> {
         let (benches, none) = (self.benches.read_untracked(), Results::default());
         let results = benches.get(&*self.editor.workflow_id.read_untracked()).map_or(&none, |bench| &bench.results);
-        Plan::new(&self.document(), aim, input, results)
+        Plan::of(&self.document(), aim, input, results)
     }
 
     /// Carries out a plan for the open workflow.

@@ -3,17 +3,13 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use leptos::prelude::*;
-use planwire_engine::{debug::Trace, run::StepState};
+use planwire_run::{StepState, debug::Trace};
 use serde_json::Value;
 
-use super::{
-    Runs,
-    bench::{Bench, Seen},
-};
-use crate::{
-    state::{Panel, trace::Record},
-    vocabulary::Tone,
-};
+use super::Runs;
+use super::bench::{Bench, Seen};
+use crate::state::{Panel, trace::Record};
+use crate::vocabulary::Tone;
 
 /// The number of repaints follows the time, and not the number of steps.
 const REPAINT_INTERVAL: Duration = Duration::from_millis(100);

@@ -3,15 +3,13 @@
 use std::{cell::Cell, sync::Arc};
 
 use futures::{FutureExt, channel::oneshot, future::LocalBoxFuture};
-use planwire_engine::run::{CallId, Decision, Entry, Question, Supervisor};
+use planwire_run::{CallId, Decision, Entry, Question, Supervisor};
 use serde_json::Value;
 
 use super::{Runs, attention::OpenQuestion, journal::Journal};
-use crate::{
-    browser::download_bytes,
-    storage::{journal, state},
-    vocabulary::Tone,
-};
+use crate::browser::download_bytes;
+use crate::storage::{journal, state};
+use crate::vocabulary::Tone;
 
 pub struct PageSupervisor {
     runs: Runs,

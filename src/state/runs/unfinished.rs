@@ -3,18 +3,14 @@
 use std::collections::HashSet;
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::{
-    Document,
-    debug::{Aim, Scope},
-    http::SecretName,
-    run::{Entry, Run, RunOptions, review},
-};
+use planwire_check::review::review;
+use planwire_document::{Document, http::SecretName};
+use planwire_run::debug::{Aim, Scope};
+use planwire_run::{Entry, Run, RunOptions};
 
-use super::{
-    Runs,
-    journal::{Journal, Unfinished},
-    launch::NotStarted,
-};
+use super::Runs;
+use super::journal::{Journal, Unfinished};
+use super::launch::NotStarted;
 use crate::{browser::page_url, storage::journal, vocabulary::Tone};
 
 /// What there is to say about a workflow's unfinished run.

@@ -4,25 +4,18 @@ use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use_event_listener_with_options};
-use planwire_engine::{Document, Edit, catalog};
-use planwire_graph::{
-    clipboard,
-    geometry::{Point, Rect, point},
-    node::{Folds, NodeKind, Place},
-    notes, scene,
-    wiring::{Continuation, Wiring},
-};
+use planwire_document::{Document, Edit, catalog};
+use planwire_graph::geometry::{Point, Rect, point};
+use planwire_graph::node::{Folds, NodeKind, Place};
+use planwire_graph::wiring::{Continuation, Wiring};
+use planwire_graph::{clipboard, notes, scene};
 use wasm_bindgen::JsCast;
 
 use super::{Stage, WireTip};
-use crate::{
-    browser::{comes_from, is_typing},
-    state::{
-        Choice, Picking, Selection,
-        catalog::{tool_choices, use_catalog},
-    },
-    vocabulary::{Tone, counted, kind_icon, tool_icon},
-};
+use crate::browser::{comes_from, is_typing};
+use crate::state::catalog::{tool_choices, use_catalog};
+use crate::state::{Choice, Picking, Selection};
+use crate::vocabulary::{Tone, counted, kind_icon, tool_icon};
 
 /// About the size of a new node, for finding it a place before it exists.
 pub(super) const TYPICAL_NODE: Point = point(240.0, 120.0);

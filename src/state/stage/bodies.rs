@@ -1,11 +1,8 @@
 //! Workflow tools and agents on the canvas: making one, opening it, and going back out.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Document, Edit,
-    document::fresh_id,
-    edit::{group, new_workflow_tool},
-};
+use planwire_check::{group, new_workflow_tool};
+use planwire_document::{Document, Edit, fresh_id};
 use planwire_graph::scene;
 use serde_json::json;
 

@@ -4,20 +4,16 @@
 use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
-use planwire_graph::{
-    camera::Camera,
-    geometry::{Point, Rect, point},
-    graph::End,
-    node::NodeKind,
-    snap::{Snapped, snap},
-    wiring::Wiring,
-};
+use planwire_graph::camera::Camera;
+use planwire_graph::geometry::{Point, Rect, point};
+use planwire_graph::graph::End;
+use planwire_graph::node::NodeKind;
+use planwire_graph::snap::{Snapped, snap};
+use planwire_graph::wiring::Wiring;
 
 use super::{Stage, WireTip};
-use crate::{
-    browser::{comes_from, has_room_for_panels},
-    state::Selection,
-};
+use crate::browser::{comes_from, has_room_for_panels};
+use crate::state::Selection;
 
 // Distances on the screen, in pixels.
 const DRAG_THRESHOLD: f64 = 4.0;

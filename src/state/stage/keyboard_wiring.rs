@@ -3,19 +3,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_graph::{
-    geometry::point,
-    graph::{End, Graph, Link},
-    layout::COLUMN_GAP,
-    node::{Place, Socket},
-    wiring::Wiring,
-};
+use planwire_graph::geometry::point;
+use planwire_graph::graph::{End, Graph, Link};
+use planwire_graph::layout::COLUMN_GAP;
+use planwire_graph::node::{Place, Socket};
+use planwire_graph::wiring::Wiring;
 
 use super::{Stage, actions::TYPICAL_NODE};
-use crate::{
-    state::{Choice, Picking},
-    vocabulary::{Tone, icons},
-};
+use crate::state::{Choice, Picking};
+use crate::vocabulary::{Tone, icons};
 
 fn socket_name(graph: &Graph, end: End) -> String {
     match graph.port(end).map(|port| (&port.place, &port.name)) {

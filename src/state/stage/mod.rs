@@ -10,14 +10,12 @@ use std::{collections::HashSet, sync::Arc};
 
 use leptos::{html, prelude::*};
 use leptos_use_element_size::use_element_size;
-use planwire_graph::{
-    camera::Camera,
-    geometry::{Point, Rect, point},
-    graph::{End, Link},
-    marks::Marks,
-    snap::Snapped,
-    wiring::Wiring,
-};
+use planwire_graph::camera::Camera;
+use planwire_graph::geometry::{Point, Rect, point};
+use planwire_graph::graph::{End, Link};
+use planwire_graph::marks::Marks;
+use planwire_graph::snap::Snapped;
+use planwire_graph::wiring::Wiring;
 
 use self::viewport::Frame;
 pub use self::{bodies::new_agent, gesture::Pointer};

@@ -3,12 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use leptos::{ev, prelude::*};
-use planwire_graph::{
-    camera::Camera,
-    geometry::{Point, Rect, point},
-    graph::Graph,
-    scene::Scene,
-};
+use planwire_graph::camera::Camera;
+use planwire_graph::geometry::{Point, Rect, point};
+use planwire_graph::graph::Graph;
+use planwire_graph::scene::Scene;
 
 use super::Stage;
 use crate::{browser::has_room_for_panels, state::Look};

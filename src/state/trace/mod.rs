@@ -4,8 +4,6 @@ mod record;
 mod summary;
 mod turns;
 
-pub use self::{
-    record::Record,
-    summary::{badge, badge_in, headline, page_numbers},
-    turns::{action, is_conversation, is_turn, output, prompt, reply, request_for, response, tokens},
-};
+pub use self::record::Record;
+pub use self::summary::{badge, badge_in, headline, page_numbers};
+pub use self::turns::{action, is_conversation, is_turn, output, prompt, reply, request_for, response, tokens};

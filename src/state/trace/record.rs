@@ -3,14 +3,10 @@
 use std::ops::Deref;
 
 use indexmap::IndexMap;
-use planwire_engine::{
-    Document, builtin,
-    control::Control,
-    debug::{Scope, Trace, innermost},
-    host::Host,
-    http::{SecretName, ShownRequest},
-    run::{CallId, RunEvent, StepState},
-};
+use planwire_connect::{exchange::ShownRequest, host::Host};
+use planwire_document::{Document, http::SecretName};
+use planwire_run::debug::{Scope, Trace, innermost};
+use planwire_run::{CallId, RunEvent, StepState};
 use serde_json::Value;
 
 use crate::browser::{BrowserHost, page_url};
@@ -59,7 +55,7 @@ impl Record {
 
     /// The element of a `for_each` list that a call is made for.
     pub fn element(&self, call: &CallId) -> Option<&Value> {
-        let list = Control::of(self.document.step(&call.step)?).ok()?.for_each?.list.reference()?;
+        let list = self.document.step(&call.step)?.keys().for_each.as_ref()?.0.reference()?;
         let StepState::Done(output) = &self.step(&list.step)?.state else { return None };
         list.path.get(&output.value)?.get(call.item?)
     }
@@ -70,8 +66,8 @@ impl Record {
         value.is_string()
             && self.document.steps().iter().any(|step| {
                 let Some(StepState::Done(output)) = self.step(step.id()).map(|seen| &seen.state) else { return false };
-                let writes_csv = step.name() == "to_csv"
-                    && self.document.tool(step.name()).is_some_and(|tool| builtin::is_builtin(tool));
+                let writes_csv =
+                    step.name() == "to_csv" && self.document.tool(step.name()).is_some_and(|tool| tool.is_builtin());
                 (writes_csv || output.headers.iter().any(says_csv)) && *output.value == *value
             })
     }

@@ -1,9 +1,7 @@
 //! A step's record, and a whole run, in a few words.
 
-use planwire_engine::{
-    debug::{Aim, Attempt, ItemCounts, StepRecord, Trace},
-    run::{Outcome, StepState},
-};
+use planwire_run::debug::{Aim, Attempt, ItemCounts, StepRecord, Trace};
+use planwire_run::{Outcome, StepState};
 
 use super::turns::is_conversation;
 use crate::vocabulary::{Badge, StepState as Mark, counted, duration};

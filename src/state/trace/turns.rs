@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planwire_engine::{debug::StepRecord, run::StepState};
+use planwire_run::{StepState, debug::StepRecord};
 use serde_json::Value;
 
 const MODEL: &str = "model";

@@ -2,10 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::{
-    state::use_stage,
-    ui::{Icon, IconButton, icons},
-};
+use crate::state::use_stage;
+use crate::ui::{Icon, IconButton, icons};
 
 #[component]
 pub fn Breadcrumb() -> impl IntoView {

@@ -2,11 +2,9 @@
 
 use leptos::prelude::*;
 
-use crate::{
-    state::use_stage,
-    ui::{Empty, icons},
-    views::commands::{self, CommandButton},
-};
+use crate::state::use_stage;
+use crate::ui::{Empty, icons};
+use crate::views::commands::{self, CommandButton};
 
 #[component]
 pub fn Controls() -> impl IntoView {

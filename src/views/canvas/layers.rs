@@ -4,17 +4,13 @@
 use std::collections::HashSet;
 
 use leptos::{html, prelude::*};
-use planwire_graph::{
-    geometry::{Curve, Point, Rect, point},
-    graph::{End, Link},
-    scene::Scene,
-};
+use planwire_graph::geometry::{Curve, Point, Rect, point};
+use planwire_graph::graph::{End, Link};
+use planwire_graph::scene::Scene;
 
-use super::{
-    node::translation,
-    paint::{Block, Ink, Painter, Stroke},
-    theme::use_colours,
-};
+use super::node::translation;
+use super::paint::{Block, Ink, Painter, Stroke};
+use super::theme::use_colours;
 use crate::state::{Stage, use_stage};
 
 /// Which part of the scene a layer paints.

@@ -1,16 +1,12 @@
 //! The whole workflow in miniature, shown when some of it is off the screen.
 
 use leptos::{ev, html, prelude::*};
-use planwire_graph::{
-    camera::Camera,
-    geometry::{Point, Rect, point},
-};
+use planwire_graph::camera::Camera;
+use planwire_graph::geometry::{Point, Rect, point};
 
-use super::{
-    node::translation,
-    paint::{Block, Ink, Painter},
-    theme::use_colours,
-};
+use super::node::translation;
+use super::paint::{Block, Ink, Painter};
+use super::theme::use_colours;
 use crate::state::use_stage;
 
 const SIZE: Point = point(152.0, 100.0);

@@ -15,10 +15,8 @@ use leptos::{ev, prelude::*};
 use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use_event_listener_with_options};
 
 pub use self::preview::Preview;
-use crate::{
-    state::stage::{Pointer, Stage, use_stage},
-    ui::counted,
-};
+use crate::state::stage::{Pointer, Stage, use_stage};
+use crate::ui::counted;
 
 #[component]
 pub fn Canvas() -> impl IntoView {

@@ -3,19 +3,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::Severity;
-use planwire_graph::{
-    geometry::Point,
-    graph::End,
-    marks::Mark,
-    node::{Member, MemberKind, Node, NodeKind, Place, Port, Socket, Tag, TagKind},
-};
+use planwire_check::Severity;
+use planwire_graph::geometry::Point;
+use planwire_graph::graph::End;
+use planwire_graph::marks::Mark;
+use planwire_graph::node::{Member, MemberKind, Node, NodeKind, Place, Port, Socket, Tag, TagKind};
 
-use crate::{
-    state::{Stage, use_stage},
-    ui::{Icon, StateIcon, Tone, counted, icons, kind_icon},
-    views::run::StepButtons,
-};
+use crate::state::{Stage, use_stage};
+use crate::ui::{Icon, StateIcon, Tone, counted, icons, kind_icon};
+use crate::views::run::StepButtons;
 
 fn tag(Tag { kind, text }: &Tag) -> AnyView {
     let (icon, about) = match kind {

@@ -1,14 +1,12 @@
 //! What is shown over the nodes: why a wire is broken, and the marks of the gesture under way.
 
 use leptos::prelude::*;
-use planwire_engine::{Severity, sort::Sort};
+use planwire_check::Severity;
 use planwire_graph::geometry::{Point, Rect, point};
 
 use super::node::{tone, translation};
-use crate::{
-    state::use_stage,
-    ui::{Icon, Prose, icons},
-};
+use crate::state::use_stage;
+use crate::ui::{Icon, Prose, icons};
 
 #[component]
 pub fn WireLabels() -> impl IntoView {
@@ -29,7 +27,7 @@ pub fn WireLabels() -> impl IntoView {
                 Some((index, at, wire.from.is_none(), key.clone(), mark.clone()))
             })
             .collect();
-        reasons.order_by_key(|(index, ..)| *index);
+        reasons.sort_by_key(|(index, ..)| *index);
         reasons
     });
     let labels = move || {

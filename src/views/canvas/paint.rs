@@ -1,11 +1,9 @@
 //! Painting wires and nodes on a 2D canvas, with less detail the smaller they are.
 
-use planwire_engine::Severity;
-use planwire_graph::{
-    camera::Camera,
-    geometry::{Curve, Point, Rect, point},
-    node::{HEADER_HEIGHT, Node, NodeKind},
-};
+use planwire_check::Severity;
+use planwire_graph::camera::Camera;
+use planwire_graph::geometry::{Curve, Point, Rect, point};
+use planwire_graph::node::{HEADER_HEIGHT, Node, NodeKind};
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 

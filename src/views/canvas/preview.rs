@@ -3,14 +3,12 @@
 use std::collections::HashMap;
 
 use leptos::{context::Provider, ev, prelude::*};
-use planwire_engine::Document;
+use planwire_document::Document;
 use planwire_graph::geometry::point;
 
 use super::layers::Layers;
-use crate::{
-    state::{Editor, Stage},
-    ui::{Badge, IconButton, icons},
-};
+use crate::state::{Editor, Stage};
+use crate::ui::{Badge, IconButton, icons};
 
 const ZOOM_STEP: f64 = 1.25;
 

@@ -2,14 +2,10 @@
 
 use leptos::{ev, prelude::*};
 
-use crate::{
-    state::Consent,
-    ui::{Callout, Dialog, Prose, Tone, problem_callout},
-    views::{
-        run::Reviewed,
-        secrets::{SecretAnswers, SecretFields},
-    },
-};
+use crate::state::Consent;
+use crate::ui::{Callout, Dialog, Prose, Tone, problem_callout};
+use crate::views::run::Reviewed;
+use crate::views::secrets::{SecretAnswers, SecretFields};
 
 #[component]
 pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Callback<()>) -> impl IntoView {

@@ -1,17 +1,14 @@
 //! The dialog that adds or edits one case.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Path,
-    cases::{self, Case, Need},
-};
+use planwire_document::cases::{self, Case};
+use planwire_run::cases::{Need, attended_steps};
+use planwire_value::Path;
 use serde_json::{Value, json};
 
-use crate::{
-    form::{Change, FormSchema, JsonEditor, SubmitError, ValueForm, submitting},
-    state::use_editor,
-    ui::{Dialog, Prose, problem_callout},
-};
+use crate::form::{Change, FormSchema, JsonEditor, SubmitError, ValueForm, submitting};
+use crate::state::use_editor;
+use crate::ui::{Dialog, Prose, problem_callout};
 
 /// Saves `case` at `index` of the cases, which for a new one is past their end.
 #[component]
@@ -22,7 +19,7 @@ pub fn CaseDialog(index: usize, case: Value, on_close: Callback<()>) -> impl Int
     let (name, input) = (RwSignal::new(written.name()), RwSignal::new(written.input()));
     let (expect, is_partial) = (RwSignal::new(written.expect().cloned()), RwSignal::new(written.is_partial()));
     let answers = RwSignal::new(case.get("answers").cloned());
-    let asks = cases::attended_steps(&document).into_iter().find(|step| step.need != Need::Approval);
+    let asks = attended_steps(&document).into_iter().find(|step| step.need != Need::Approval);
     let asking = asks.map(|step| step.path).or_else(|| case.get("answers").map(|_| "STEP".to_owned()));
     let schema = FormSchema::new(&document, document.field("input_schema"));
     let title = if index < cases::all(&document).len() { "Edit the test case" } else { "Add a test case" };
@@ -33,7 +30,7 @@ pub fn CaseDialog(index: usize, case: Value, on_close: Callback<()>) -> impl Int
         for (key, value) in [("partial", is_partial.get().then_some(true.into())), ("answers", answers.get())] {
             value.into_iter().for_each(|value| Path::key(key).set(&mut json, value));
         }
-        Case { json: &json, index }.fault().map(SubmitError::Invalid).map_or(Ok(()), Err)?;
+        Case { json: &json, index }.fault().map(SubmitError::Misfit).map_or(Ok(()), Err)?;
         editor.try_apply(cases::put(&editor.document(), index, Some(json)), None).map_err(SubmitError::Edit)
     };
     let on_submit = submitting(problem, move || untrack(save).map(|()| on_close.run(())));

@@ -1,19 +1,15 @@
 //! The dock's Tests panel: the cases, how each fared, and the buttons that add and run them.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    cases::{self, Case, Verdict},
-    diagnostic::has_errors,
-    run::review,
-};
+use planwire_check::{has_errors, review::review};
+use planwire_document::cases::{self, Case};
+use planwire_run::cases::Verdict;
 use serde_json::{Value, json};
 
 use super::{consent::ConsentDialog, form::CaseDialog, verdict};
-use crate::{
-    browser::page_url,
-    state::{Connection, Consent, Learning, Panel, Suite, use_editor, use_runs, use_secrets},
-    ui::{Empty, Icon, IconButton, Tone, counted, icons, once},
-};
+use crate::browser::page_url;
+use crate::state::{Connection, Consent, Learning, Panel, Suite, use_editor, use_runs, use_secrets};
+use crate::ui::{Empty, Icon, IconButton, Tone, counted, icons, once};
 
 #[derive(Clone)]
 enum Open {

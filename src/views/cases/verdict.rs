@@ -1,12 +1,10 @@
 //! How a case fared: its tag, and its differences with the way to their steps.
 
 use leptos::prelude::*;
-use planwire_engine::cases::{Difference, DifferenceKind, Verdict};
+use planwire_run::cases::{Difference, DifferenceKind, Verdict};
 
-use crate::{
-    state::use_editor,
-    ui::{Prose, StateIcon, StepState, counted, node_name},
-};
+use crate::state::use_editor;
+use crate::ui::{Prose, StateIcon, StepState, counted, node_name};
 
 pub fn tag(verdict: Option<&Verdict>) -> AnyView {
     let (state, text) = match verdict {

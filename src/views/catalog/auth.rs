@@ -1,7 +1,7 @@
 //! The choice among an API's ways to authenticate.
 
 use leptos::prelude::*;
-use planwire_engine::import::{AND, AuthWay};
+use planwire_import::{AND, AuthWay};
 
 use crate::ui::Prose;
 

@@ -3,11 +3,9 @@
 use leptos::{ev, html, prelude::*};
 
 use super::{mcp::ConnectForm, picker::ToolPicker, starter::StarterSet};
-use crate::{
-    browser::take_chosen_files,
-    state::use_catalog,
-    ui::{Dialog, Icon, focus_neighbour, icons, problem_callout},
-};
+use crate::browser::take_chosen_files;
+use crate::state::use_catalog;
+use crate::ui::{Dialog, Icon, focus_neighbour, icons, problem_callout};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {

@@ -1,19 +1,13 @@
 //! The form that connects to an MCP server, and hands its tools to the catalog's picker.
 
 use leptos::{ev, html, prelude::*, task::spawn_local_scoped_with_cancellation};
-use planwire_engine::{
-    import::Imported,
-    mcp::{Connection, list_tools},
-};
+use planwire_import::Imported;
+use planwire_import::mcp::{Connection, list_tools};
 
-use crate::{
-    browser::BrowserHost,
-    state::{
-        catalog::{Source, offer},
-        use_secrets,
-    },
-    ui::{Icon, icons, problem_callout},
-};
+use crate::browser::BrowserHost;
+use crate::state::catalog::{Source, offer};
+use crate::state::use_secrets;
+use crate::ui::{Icon, icons, problem_callout};
 
 #[component]
 pub fn ConnectForm() -> impl IntoView {
@@ -25,21 +19,21 @@ pub fn ConnectForm() -> impl IntoView {
 
     let list = move || async move {
         let Connection { server, secrets: lifted } =
-            Connection::from_typed(&address.get_untracked(), &header.get_untracked(), &key.get_untracked())?;
+            Connection::of(&address.get_untracked(), &header.get_untracked(), &key.get_untracked())?;
         // The store gets them only when the user accepts the tools, so a mistyped key replaces nothing.
         let mut secrets = store.secrets();
         for secret in &lifted {
-            secrets.insert(&secret.name, &secret.origin, &secret.value)?;
+            secrets.bind(&secret.name, &secret.origin, &secret.value)?;
         }
         let listed = list_tools(&BrowserHost, &server, &secrets).await?;
-        Ok::<_, String>(Imported { secrets: lifted, ..listed })
+        Ok::<_, Box<dyn std::error::Error>>(Imported { secrets: lifted, ..listed })
     };
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         is_listing.set(true);
         problem.set(None);
         spawn_local_scoped_with_cancellation(async move {
-            problem.set(list().await.map(|listed| offer(listed, Source::Listed)).err());
+            problem.set(list().await.map(|listed| offer(listed, Source::Listed)).err().map(|error| error.to_string()));
             is_listing.set(false);
         });
     };

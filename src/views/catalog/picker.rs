@@ -3,17 +3,13 @@
 use std::{collections::HashMap, mem::discriminant, sync::Arc};
 
 use leptos::{html, prelude::*};
-use planwire_engine::{
-    catalog::{Change, Row},
-    import::{Credential, Imported, Options},
-};
+use planwire_document::catalog::{Change, Row};
+use planwire_import::{Credential, Imported, Options};
 
 use super::auth::AuthChoice;
-use crate::{
-    state::catalog::{Choices, Offer, Source, use_catalog},
-    ui::{Callout, Prose, Tone, counted, search},
-    views::secrets::{SecretAnswers, SecretFields},
-};
+use crate::state::catalog::{Choices, Offer, Source, use_catalog};
+use crate::ui::{Callout, Prose, Tone, counted, search};
+use crate::views::secrets::{SecretAnswers, SecretFields};
 
 const ROWS_PER_PAGE: usize = 50;
 

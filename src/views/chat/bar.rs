@@ -2,12 +2,10 @@
 
 use leptos::{ev, prelude::*};
 
-use crate::{
-    form::plain,
-    state::use_runs,
-    storage::unique_id,
-    ui::{Dialog, IconButton, focus_first_field, icons},
-};
+use crate::form::plain;
+use crate::state::use_runs;
+use crate::storage::unique_id;
+use crate::ui::{Dialog, IconButton, focus_first_field, icons};
 
 #[derive(Clone, Copy)]
 enum Change {

@@ -2,10 +2,8 @@
 
 use leptos::{ev, html, prelude::*};
 
-use crate::{
-    state::use_runs,
-    ui::{Icon, icons, once},
-};
+use crate::state::use_runs;
+use crate::ui::{Icon, icons, once};
 
 #[component]
 pub fn Composer(field: String) -> impl IntoView {

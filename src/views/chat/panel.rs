@@ -1,17 +1,14 @@
 //! The dock's Chat panel: the sessions, the transcript of one, and the box for the next message.
 
 use leptos::{html, prelude::*, task::spawn_local};
-use planwire_engine::{Path, agent::chat_field};
+use planwire_document::chat::chat_field;
 use planwire_graph::new_input;
+use planwire_value::Path;
 
 use super::{bar::SessionBar, composer::Composer, turn::TurnView};
-use crate::{
-    state::{
-        runs::{blanks, use_runs},
-        use_editor,
-    },
-    ui::{Empty, Prose, icons},
-};
+use crate::state::runs::{blanks, use_runs};
+use crate::state::use_editor;
+use crate::ui::{Empty, Prose, icons};
 
 const NEEDS: &str = "To chat, a workflow needs a text input named `message`, or exactly one required text input. \
     Wire it to an agent or an `llm` step. The result's `reply`, `answer` or `text` is shown as the reply. \

@@ -4,14 +4,10 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use crate::{
-    state::{
-        chats::{Act, Activity, End, Reply, Turn, words_so_far},
-        use_runs,
-    },
-    ui::{Icon, JsonTree, Markdown, StateIcon, StepState, Tone, callout, headline_view, icons},
-    views::run::{NextQuestion, ResumeOffer},
-};
+use crate::state::chats::{Act, Activity, End, Reply, Turn, words_so_far};
+use crate::state::use_runs;
+use crate::ui::{Icon, JsonTree, Markdown, StateIcon, StepState, Tone, callout, headline_view, icons};
+use crate::views::run::{NextQuestion, ResumeOffer};
 
 #[component]
 pub fn TurnView(id: String) -> impl IntoView {

@@ -5,19 +5,17 @@ mod sheet;
 
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::use_event_listener;
-use planwire_engine::debug::Aim;
 use planwire_graph::{geometry::point, snap::GRID};
+use planwire_run::debug::Aim;
 use wasm_bindgen::JsCast;
 
-use crate::{
-    browser::{comes_from, is_typing},
-    state::{
-        Appearance, Choice, Picking, Runs, SecretStore, Stage,
-        editor::{Panel, auto_wire},
-        use_appearance, use_catalog, use_runs, use_secrets, use_stage,
-    },
-    ui::{IconButton, Picker, icons},
+use crate::browser::{comes_from, is_typing};
+use crate::state::editor::{Panel, auto_wire};
+use crate::state::{
+    Appearance, Choice, Picking, Runs, SecretStore, Stage, use_appearance, use_catalog, use_runs, use_secrets,
+    use_stage,
 };
+use crate::ui::{IconButton, Picker, icons};
 
 /// Where the focus must be for a command's keys to work.
 #[derive(Clone, Copy, PartialEq)]

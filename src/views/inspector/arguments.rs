@@ -1,15 +1,15 @@
 //! A step's arguments, or the output's mapping, as a form whose fields can be wired.
 
 use leptos::prelude::*;
-use planwire_engine::{Diagnostic, Edit, Path, document::OUTPUT_ID};
+use planwire_check::Diagnostic;
+use planwire_document::{Edit, OUTPUT_ID};
+use planwire_value::Path;
 use serde_json::json;
 
-use super::{apply_change, control_keys::FORM_KEYS, problems_of, sources};
-use crate::{
-    form::{Change, FormSchema, ValueForm, Wiring},
-    state::{Editor, use_runs, use_shown},
-    views::problems::Notes,
-};
+use super::{apply_change, control_keys::form_keys, problems_of, sources};
+use crate::form::{Change, FormSchema, ValueForm, Wiring};
+use crate::state::{Editor, use_runs, use_shown};
+use crate::views::problems::Notes;
 
 /// Makes a form's change in a step, where the form shows the value at `root`.
 pub fn change_step(editor: Editor, step: String, root: Path, Change { at, value, is_typed }: Change) {
@@ -50,8 +50,8 @@ pub fn Arguments(title: &'static str, #[prop(into)] step: Signal<String>) -> imp
 #[component]
 pub fn OtherProblems(#[prop(into)] step: Signal<String>) -> impl IntoView {
     let concerns = |found: &Diagnostic| {
-        let keys: &[&str] = if found.step.as_deref() == Some(OUTPUT_ID) { &[] } else { &FORM_KEYS };
-        found.at.as_ref().is_none_or(|at| !keys.iter().chain(&["args"]).any(|key| at.is_under(key)))
+        let keys = form_keys().filter(|_| found.step.as_deref() != Some(OUTPUT_ID));
+        found.at.as_ref().is_none_or(|at| !keys.chain(["args"]).any(|key| at.is_under(key)))
     };
     view! { <Notes problems=problems_of(use_shown(), step) concerns /> }
 }

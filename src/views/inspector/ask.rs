@@ -1,18 +1,16 @@
 //! The arguments of an `ask` step, with a simple choice of the answer's type.
 
 use leptos::prelude::*;
-use planwire_engine::{Diagnostic, Edit, Path};
+use planwire_check::Diagnostic;
+use planwire_document::Edit;
+use planwire_value::Path;
 use serde_json::{Value, json};
 
-use super::{
-    arguments::{change_step, wiring},
-    problems_of,
-};
-use crate::{
-    form::{Change, FormSchema, JsonEditor, ValueForm},
-    state::use_shown,
-    views::problems::Notes,
-};
+use super::arguments::{change_step, wiring};
+use super::problems_of;
+use crate::form::{Change, FormSchema, JsonEditor, ValueForm};
+use crate::state::use_shown;
+use crate::views::problems::Notes;
 
 const LISTED: &str = "one of a list";
 const OTHER: &str = "a schema";

@@ -2,10 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::{
-    state::editor::{auto_wire, use_shown},
-    ui::{Icon, icons},
-};
+use crate::state::editor::{auto_wire, use_shown};
+use crate::ui::{Icon, icons};
 
 #[component]
 pub fn AutoWireButton(#[prop(optional)] is_for_all: bool) -> impl IntoView {

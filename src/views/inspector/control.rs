@@ -1,20 +1,17 @@
 //! When and how the selected step runs: its conditions, its loop or repeat, and what a failure leads to.
 
 use leptos::prelude::*;
-use planwire_engine::{Document, Edit, Path, control::Pages};
+use planwire_document::{Document, Edit, step::Pages};
+use planwire_value::Path;
 use serde_json::{Value, json};
 
-use super::{
-    arguments::{change_step, wiring},
-    control_keys::{ADDITIONS, Addition, FORM_KEYS, form_schema, takes_reference},
-    pages::AllPages,
-    sources,
-};
-use crate::{
-    form::{Change, FormSchema, Picker, ValueForm, checkbox},
-    state::use_shown,
-    ui::{Icon, icons},
-};
+use super::arguments::{change_step, wiring};
+use super::control_keys::{ADDITIONS, Addition, form_keys, form_schema, takes_reference};
+use super::pages::AllPages;
+use super::sources;
+use crate::form::{Change, FormSchema, Picker, ValueForm, checkbox};
+use crate::state::use_shown;
+use crate::ui::{Icon, icons};
 
 #[component]
 pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
@@ -29,15 +26,10 @@ pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
     };
     let value = Memo::new(move |_| {
         let cap = Some((Pages::KEY, written(Pages::KEY))).filter(|(_, pages)| pages.is_object());
-        FORM_KEYS
-            .map(|key| (key, written(key)))
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .chain(cap)
-            .collect::<Value>()
+        form_keys().map(|key| (key, written(key))).filter(|(_, value)| !value.is_null()).chain(cap).collect::<Value>()
     });
     let reads_all = Memo::new(move |_| {
-        matches!(editor.content.with(|it| Pages::of(it.step(&step.read())?)), Some(Pages::All { .. }))
+        matches!(editor.content.with(|it| it.step(&step.read())?.keys().pages), Some(Pages::All { .. }))
     });
     let on_change = move |change| change_step(editor, step.get_untracked(), Path::default(), change);
     let set = move |key: &str, value| on_change(Change { at: Path::key(key), value, is_typed: false });

@@ -1,19 +1,24 @@
 //! The form for the keys that say when and how a step runs, and what each key starts as.
 
-use planwire_engine::{
-    Document, Path, Step, Tool,
-    builtin::is_builtin,
-    check::read_schema,
-    control::{DEFAULT_CONCURRENCY, DEFAULT_RETRY_DELAY_MS, Op, Pages},
-    reference::Template,
-    schema::{Kind, Schema},
-};
+use planwire_builtin::Effect;
+use planwire_document::json_schema::step_key_schema;
+use planwire_document::step::{DEFAULT_CONCURRENCY, DEFAULT_RETRY_DELAY_MS, Pages, StepKeys};
+use planwire_document::types::read_schema;
+use planwire_document::{Document, Step, Tool};
+use planwire_language::Template;
+use planwire_value::Path;
+use planwire_value::compare::Op;
+use planwire_value::schema::{Kind, Schema};
 use serde_json::{Value, json};
 
 use crate::form::blank;
 
-/// `approve` and `on_error` are switches instead.
-pub const FORM_KEYS: [&str; 6] = ["when", "unless", "for_each", "concurrency", "repeat", "retry"];
+/// These have switches and a choice of their own beside the form.
+const SWITCHES: [&str; 3] = ["approve", "on_error", Pages::KEY];
+
+pub fn form_keys() -> impl Iterator<Item = &'static str> {
+    StepKeys::control().filter(|key| !SWITCHES.contains(key))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Start {
@@ -54,7 +59,7 @@ impl Addition {
     /// Whether a step with these keys, which calls `tool`, can take this one too.
     pub fn can_join(&self, keys: &Value, tool: Option<&Tool>) -> bool {
         let suits = |tool: &Tool| match self.start {
-            Start::Retry => makes_requests(tool) || tool.thinks(),
+            Start::Retry => makes_requests(tool) || tool.talks_to_model(),
             Start::Link => tool.http_method().is_some(),
             _ => true,
         };
@@ -114,7 +119,7 @@ impl Addition {
 
 /// Whether a call of the tool is itself a request, which can time out and be tried again.
 pub fn makes_requests(tool: &Tool) -> bool {
-    if is_builtin(tool) { ["get_url", "http_get"].contains(&tool.name()) } else { !tool.has_body() && !tool.is_agent() }
+    if tool.is_builtin() { matches!(tool.effect(), Some(Effect::Fetch { .. })) } else { !tool.calls_others() }
 }
 
 /// Counts, delays and names are fixed when the workflow is written.
@@ -200,5 +205,9 @@ pub fn form_schema(document: &Document, step: &Step) -> Value {
         fields[Pages::KEY] =
             json!({"properties": {"max": count("The step fails if this many pages do not reach the end.")}});
     }
-    json!({"properties": only_set(fields, keys, if step.is_loop() { &["concurrency"] } else { &[] })})
+    // A key that has no field tailored to it gets the one that follows from its type, and is always on offer.
+    let mut offered = Vec::from_iter(form_keys().filter(|key| fields[key].is_null()));
+    offered.iter().for_each(|key| fields[key] = step_key_schema(key));
+    offered.extend(step.is_loop().then_some("concurrency"));
+    json!({"properties": only_set(fields, keys, &offered)})
 }

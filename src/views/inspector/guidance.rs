@@ -1,15 +1,14 @@
 //! The open workflow's rules and example plans for the planner.
 
 use leptos::prelude::*;
-use planwire_engine::{Diagnostic, catalog::guidance::Guidance, diagnostic::has_errors};
+use planwire_check::{Diagnostic, has_errors};
+use planwire_document::catalog::guidance::Guidance;
 use serde_json::json;
 
 use super::apply_typed;
-use crate::{
-    state::use_editor,
-    ui::{IconButton, icons},
-    views::problems::{Notes, is_about_guidance},
-};
+use crate::state::use_editor;
+use crate::ui::{IconButton, icons};
+use crate::views::problems::{Notes, is_about_guidance};
 
 fn rules_in(text: &str) -> Vec<String> {
     text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned).collect()

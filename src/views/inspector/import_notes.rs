@@ -1,10 +1,8 @@
 //! Where an imported workflow departs from its original, until the user has read it.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Edit,
-    load::{IMPORT_NOTES, import_notes},
-};
+use planwire_document::Edit;
+use planwire_import::load::{IMPORT_NOTES, import_notes};
 
 use crate::{state::use_editor, ui::Prose};
 

@@ -1,15 +1,14 @@
 //! The form for what one run may spend.
 
 use leptos::prelude::*;
-use planwire_engine::{Diagnostic, Edit};
+use planwire_check::Diagnostic;
+use planwire_document::Edit;
 use serde_json::json;
 
 use super::apply_change;
-use crate::{
-    form::{Change, FormSchema, ValueForm},
-    state::use_editor,
-    views::problems::{Notes, is_about_limits},
-};
+use crate::form::{Change, FormSchema, ValueForm};
+use crate::state::use_editor;
+use crate::views::problems::{Notes, is_about_limits};
 
 #[component]
 pub fn Limits() -> impl IntoView {

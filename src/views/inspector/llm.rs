@@ -1,20 +1,19 @@
 //! The arguments of an `llm` step: what the model is told, what it replies with, and what it recalls.
 
 use leptos::prelude::*;
-use planwire_engine::{Diagnostic, Document, Edit, Path, builtin::LLM};
+use planwire_builtin::LLM;
+use planwire_check::Diagnostic;
+use planwire_document::{Document, Edit};
+use planwire_value::Path;
 use serde_json::{Value, json};
 
-use super::{
-    arguments::{change_step, wiring},
-    interface::{Holder, field_editor},
-    problems_of,
-    sources::steps_before,
-};
-use crate::{
-    form::{Change, FormSchema, JsonEditor, JsonSwitch, ValueForm, checkbox, fold, select},
-    state::use_shown,
-    views::problems::Notes,
-};
+use super::arguments::{change_step, wiring};
+use super::interface::{Holder, field_editor};
+use super::problems_of;
+use super::sources::steps_before;
+use crate::form::{Change, FormSchema, JsonEditor, JsonSwitch, ValueForm, checkbox, fold, select};
+use crate::state::use_shown;
+use crate::views::problems::Notes;
 
 const MODEL_SETTINGS: [&str; 6] =
     ["model", "temperature", "top_p", "max_tokens", "presence_penalty", "frequency_penalty"];

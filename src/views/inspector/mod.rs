@@ -20,17 +20,13 @@ mod stored_state;
 mod workflow_tool;
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Diagnostic, Edit,
-    document::{INPUT_ID, OUTPUT_ID},
-};
+use planwire_check::Diagnostic;
+use planwire_document::{Edit, INPUT_ID, OUTPUT_ID};
 
 pub use self::agent::AgentDialog;
 use self::interface::Side;
-use crate::{
-    state::{Editor, use_shown},
-    ui::Tone,
-};
+use crate::state::{Editor, use_shown};
+use crate::ui::Tone;
 
 #[derive(Clone, PartialEq)]
 enum Subject {

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use leptos::{ev, prelude::*};
-use planwire_engine::edit::EditError;
+use planwire_document::edit::EditError;
 
 use crate::ui::Prose;
 

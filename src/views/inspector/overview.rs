@@ -1,21 +1,18 @@
 //! What the inspector shows when no one node is selected.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Edit,
-    document::{INPUT_ID, OUTPUT_ID},
-    matcher::Label,
-};
+use planwire_document::{Edit, INPUT_ID, OUTPUT_ID, draft_label::Label};
 use serde_json::Value;
 
-use super::{
-    apply_typed, auto_wire::AutoWireButton, guidance::PlannerGuidance, import_notes::ImportNotes, limits::Limits,
-    stored_state::StoredState, workflow_tool::WorkflowTool,
-};
-use crate::{
-    state::{Panel, runs::blanks, use_shown, use_stage},
-    ui::{Empty, Icon, counted, icons},
-};
+use super::apply_typed;
+use super::auto_wire::AutoWireButton;
+use super::guidance::PlannerGuidance;
+use super::import_notes::ImportNotes;
+use super::limits::Limits;
+use super::stored_state::StoredState;
+use super::workflow_tool::WorkflowTool;
+use crate::state::{Panel, runs::blanks, use_shown, use_stage};
+use crate::ui::{Empty, Icon, counted, icons};
 
 #[component]
 pub fn Overview() -> impl IntoView {

@@ -1,27 +1,26 @@
 //! Whether the selected step reads all pages of its tool's list.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Document, Edit, Path, Step,
-    control::{DEFAULT_MAX_PAGES, Pages},
-    schema::{Kind, Schema},
-};
+use planwire_document::step::{DEFAULT_MAX_PAGES, Pages};
+use planwire_document::{Document, Edit, Step};
+use planwire_value::Path;
+use planwire_value::schema::{Kind, Schema};
 use serde_json::{Value, json};
 
 use crate::{form::checkbox, state::use_shown};
 
 /// Any list that comes over HTTP may have a `Link` header, whatever its tool says.
 fn may_have_pages(document: &Document, step: &Step) -> bool {
-    let Some(tool) = document.tool(step.name()).filter(|tool| tool.json()["paging"] != false) else { return false };
+    let Some(tool) = document.tool(step.name()).filter(|tool| !tool.is_unpaged()) else { return false };
     let (reply, is_list) = (document.schema(tool.output_schema()), |it: Schema<'_>| it.kind() == Some(Kind::Array));
     let may_list = || reply.kinds().is_empty() || is_list(reply) || reply.fields().iter().any(|it| is_list(it.schema));
-    step.json()["repeat"].is_null() && (document.paging_of(tool).is_some() || (tool.has_safe_method() && may_list()))
+    !step.repeats() && (document.paging_of(tool).is_some() || (tool.has_safe_method() && may_list()))
 }
 
 #[component]
 pub fn AllPages(step: RwSignal<String>) -> impl IntoView {
     let editor = use_shown();
-    let pages = Memo::new(move |_| editor.content.with(|it| Pages::of(it.step(&step.read())?)));
+    let pages = Memo::new(move |_| editor.content.with(|it| it.step(&step.read())?.keys().pages));
     let is_offered = Memo::new(move |_| {
         pages.read().is_some()
             || editor.content.with(|it| it.step(&step.read()).is_some_and(|step| may_have_pages(it, step)))

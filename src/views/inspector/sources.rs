@@ -5,14 +5,11 @@ use std::{
     sync::Arc,
 };
 
-use planwire_engine::{
-    Document, Path, Reference, Segment, Step,
-    check::{read_schema, wire_fit},
-    document::{INPUT_ID, ITEM_ID, OUTPUT_ID, is_valid_id},
-    reference::Channel,
-    schema::{Kind, Schema},
-    sort::Sort,
-};
+use planwire_check::wire_fit;
+use planwire_document::{Document, INPUT_ID, ITEM_ID, OUTPUT_ID, Step, types::read_schema};
+use planwire_language::{Channel, Reference, is_valid_id};
+use planwire_value::schema::{Kind, Schema};
+use planwire_value::{Path, Segment};
 use serde_json::Value;
 
 use super::control_keys::Addition;
@@ -103,7 +100,7 @@ fn item_fields(
     };
     let seen = first.into_iter().flat_map(|fields| fields.keys()).map(|name| choice(name, "in the last run"));
     let mut found: Vec<Choice> = seen.filter(|seen| matches(typed, &seen.value)).take(MOST_CHOICES).collect();
-    found.order_by_key(|seen| seen.value != choice(typed, "").value);
+    found.sort_by_key(|seen| seen.value != choice(typed, "").value);
     if takes_typed && found.is_empty() && !typed.is_empty() && !typed.contains(['.', '[']) {
         found.push(choice(typed, "if each element has it"));
     }
@@ -145,7 +142,7 @@ fn choices<'a>(
         .map(|(from, schema)| Choice { value: from.to_string(), detail: schema.label() })
         .collect();
     // Enter must not turn a reference that is typed out in full into a longer one.
-    choices.order_by_key(|choice| choice.value != query);
+    choices.sort_by_key(|choice| choice.value != query);
     choices
 }
 

@@ -1,29 +1,24 @@
 //! The selected step.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Edit, Path, Tool,
-    builtin::{ASK, LLM},
-};
+use planwire_builtin::{ASK, LLM};
+use planwire_document::{Edit, Tool};
+use planwire_value::Path;
 use serde_json::{Value, json};
 
-use super::{
-    agent::team,
-    arguments::{Arguments, OtherProblems, change_step},
-    ask::Ask,
-    auto_wire::AutoWireButton,
-    control::WhenAndHow,
-    control_keys::makes_requests,
-    llm::Llm,
-    name_field::NameField,
-    sources::steps_to_wait_for,
-};
-use crate::{
-    form::{FormSchema, Picker, ValueForm},
-    state::{use_shown, use_stage},
-    ui::{Icon, IconButton, icons},
-    views::run::{PinnedOutput, StepButtons, StepCall},
-};
+use super::agent::team;
+use super::arguments::{Arguments, OtherProblems, change_step};
+use super::ask::Ask;
+use super::auto_wire::AutoWireButton;
+use super::control::WhenAndHow;
+use super::control_keys::makes_requests;
+use super::llm::Llm;
+use super::name_field::NameField;
+use super::sources::steps_to_wait_for;
+use crate::form::{FormSchema, Picker, ValueForm};
+use crate::state::{use_shown, use_stage};
+use crate::ui::{Icon, IconButton, icons};
+use crate::views::run::{PinnedOutput, StepButtons, StepCall};
 
 #[component]
 pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
@@ -52,8 +47,7 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
     };
     // A key that is there all the same stays in sight, so that it can be taken out.
     let has_timeout = Memo::new(move |_| {
-        tool.get().is_none_or(|tool| makes_requests(&tool))
-            || step.get().is_some_and(|step| !step.json()["timeout_ms"].is_null())
+        tool.get().is_none_or(|tool| makes_requests(&tool)) || step.get().is_some_and(|step| step.has("timeout_ms"))
     });
     let delete = move |_| _ = editor.apply(Edit::RemoveSteps { steps: vec![key.get_untracked()] });
     view! {

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use leptos::{prelude::*, task::spawn_local};
 use serde_json::Value;
 
-use crate::{
-    state::{use_editor, use_runs},
-    storage::state,
-    ui::{Icon, JsonTree, Tone, icons},
-};
+use crate::state::{use_editor, use_runs};
+use crate::storage::state;
+use crate::ui::{Icon, JsonTree, Tone, icons};
 
 /// A section of the inspector, for as long as the open workflow has stored anything.
 #[component]

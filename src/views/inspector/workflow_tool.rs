@@ -1,12 +1,11 @@
 //! The name and description of the `workflow` tool whose body is open.
 
 use leptos::prelude::*;
-use planwire_engine::{Edit, Path, document::RESERVED_IDS};
+use planwire_document::{Edit, RESERVED_IDS};
+use planwire_value::Path;
 
-use super::{
-    apply_typed,
-    name_field::{NameField, RenameError},
-};
+use super::apply_typed;
+use super::name_field::{NameField, RenameError};
 use crate::state::{Editor, use_editor};
 
 pub fn rename_tool(editor: Editor, old: &str, new: &str) -> Result<(), RenameError> {

@@ -3,10 +3,8 @@
 use gloo_net::http::Request;
 use leptos::{prelude::*, task::spawn_local};
 
-use crate::{
-    state::library::{SaveState, download_whole, examples, use_library},
-    ui::{Callout, IconButton, Prose, Tone, icons},
-};
+use crate::state::library::{SaveState, download_whole, examples, use_library};
+use crate::ui::{Callout, IconButton, Prose, Tone, icons};
 
 #[component]
 pub fn Banners() -> impl IntoView {

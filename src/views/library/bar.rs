@@ -3,15 +3,11 @@
 use leptos::{ev, prelude::*, task::spawn_local};
 
 use super::{dialog::LibraryDialog, drop_target::DropTarget, gallery::GalleryDialog, summary::summary};
-use crate::{
-    browser::take_chosen_files,
-    state::{
-        library::{SaveState, Shown, download, naming, open_files, title, use_library},
-        use_editor, use_secrets,
-    },
-    storage::{Record, workflows},
-    ui::{Icon, Menu, MenuItem, Tone, icons},
-};
+use crate::browser::take_chosen_files;
+use crate::state::library::{SaveState, Shown, download, naming, open_files, title, use_library};
+use crate::state::{use_editor, use_secrets};
+use crate::storage::{Record, workflows};
+use crate::ui::{Icon, Menu, MenuItem, Tone, icons};
 
 const MOST_RECENT: usize = 5;
 

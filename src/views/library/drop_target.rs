@@ -4,14 +4,10 @@ use leptos::{ev, prelude::*};
 use leptos_use_event_listener::use_event_listener;
 use web_sys::DataTransfer;
 
-use crate::{
-    browser::{comes_from, files_of},
-    state::{
-        library::{open_files, use_library},
-        use_knowledge,
-    },
-    ui::{Icon, icons},
-};
+use crate::browser::{comes_from, files_of};
+use crate::state::library::{open_files, use_library};
+use crate::state::use_knowledge;
+use crate::ui::{Icon, icons};
 
 #[component]
 pub fn DropTarget() -> impl IntoView {

@@ -3,13 +3,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use leptos::prelude::*;
-use planwire_engine::Document;
+use planwire_document::Document;
 use planwire_graph::{graph::Graph, node::NodeKind, notes, scene::Scene};
 
-use crate::{
-    state::library::{SaveState, Shown, examples, title, use_library},
-    ui::{Dialog, Icon, icons},
-};
+use crate::state::library::{SaveState, Shown, examples, title, use_library};
+use crate::ui::{Dialog, Icon, icons};
 
 /// Makes way as soon as the user starts on a workflow of their own.
 #[component]

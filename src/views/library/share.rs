@@ -1,13 +1,11 @@
 //! The Share button and its dialog: the workflow as a link, or as a file.
 
 use leptos::{html, prelude::*, task::spawn_local};
-use planwire_engine::link;
+use planwire_document::link;
 use wasm_bindgen_futures::JsFuture;
 
-use crate::{
-    state::{library::download, use_editor},
-    ui::{Callout, Dialog, Icon, Tone, icons},
-};
+use crate::state::{library::download, use_editor};
+use crate::ui::{Callout, Dialog, Icon, Tone, icons};
 
 /// Some chat and mail programs cut a link at about this many characters.
 const LONG_FOR_CHAT: usize = 2_000;

@@ -2,10 +2,8 @@
 
 use wasm_bindgen::JsValue;
 
-use crate::{
-    storage::{MINUTE_MS, Record},
-    ui::counted,
-};
+use crate::storage::{MINUTE_MS, Record};
+use crate::ui::counted;
 
 pub fn summary(record: &Record) -> String {
     format!("{} · {}", counted(record.steps, "step"), when(record.saved_ms))

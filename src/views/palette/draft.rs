@@ -1,6 +1,7 @@
 //! A tool as its form holds it. Whatever the form has no field for is kept as it was.
 
-use planwire_engine::{Document, Edit, Path, Tool, edit::EditError, http::as_text, schema::Schema};
+use planwire_document::{Document, Edit, Tool, edit::EditError, http::EndpointError};
+use planwire_value::{Path, schema::Schema, text::as_text};
 use serde_json::{Map, Value, json};
 
 use crate::form::types;
@@ -53,9 +54,8 @@ pub enum DraftError {
     NoUrl,
     #[error("`{0}` is listed twice.")]
     Repeated(String),
-    /// The engine's reason against its `http` settings.
-    #[error("{0}")]
-    Binding(String),
+    #[error(transparent)]
+    Binding(EndpointError),
     #[error(transparent)]
     Edit(#[from] EditError),
 }

@@ -3,23 +3,19 @@
 use std::{collections::HashSet, sync::Arc};
 
 use leptos::prelude::*;
-use planwire_engine::{Document, Tool, builtin::LLM};
+use planwire_builtin::LLM;
+use planwire_document::{Document, Tool};
 
 use super::{Edited, Entry};
-use crate::{
-    state::{
-        catalog::{OWN_TOOLS, use_catalog},
-        use_editor, use_stage,
-    },
-    ui::{Empty, Icon, IconButton, icons, search},
-};
+use crate::state::catalog::{OWN_TOOLS, use_catalog};
+use crate::state::{use_editor, use_stage};
+use crate::ui::{Empty, Icon, IconButton, icons, search};
 
 /// Shared among the sources. More would only slow typing down.
 const MOST_SHOWN: usize = 80;
 const FEWEST_PER_SOURCE: usize = 3;
 /// A longer catalog would push the models and agents out of sight, so it goes below them.
 const MOST_ABOVE_MODELS: usize = 5;
-const MODEL_STEPS: [&str; 3] = [LLM, "search_knowledge", "create_image"];
 const NEW_AGENT: (&str, &str) = ("New agent", "A model that works with the tools you allow it.");
 
 #[component]
@@ -41,8 +37,9 @@ pub fn Groups(query: RwSignal<String>, edited: Edited) -> impl IntoView {
         let groups = offered.into_iter().map(|(source, tools)| (source, matching(&tools)));
         let groups: Vec<_> = groups.filter(|(_, tools)| !is_searching || !tools.is_empty()).collect();
         let builtins = matching(&workflow.read().builtins().cloned().collect::<Vec<_>>());
-        let (mut models, builtins): (Vec<_>, Vec<_>) =
-            builtins.into_iter().partition(|tool| MODEL_STEPS.contains(&tool.name()));
+        let (mut models, builtins): (Vec<_>, Vec<_>) = builtins
+            .into_iter()
+            .partition(|tool| tool.needs_model() || tool.effect() == Some(planwire_builtin::Effect::Search));
         models.sort_by_key(|tool| tool.name() != LLM);
         let offers_agent = !search(&query, [NEW_AGENT].into_iter()).is_empty();
         let has_models = offers_agent || !models.is_empty();

@@ -7,15 +7,13 @@ mod tool_form;
 use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
-use planwire_engine::{Document, Tool, builtin::is_builtin};
+use planwire_document::{Document, Tool};
 use planwire_graph::geometry::{Point, point};
 
 use super::run::TryDialog;
-use crate::{
-    browser::comes_from,
-    state::{use_catalog, use_editor, use_stage},
-    ui::{Icon, IconButton, icons, tool_icon},
-};
+use crate::browser::comes_from;
+use crate::state::{use_catalog, use_editor, use_stage};
+use crate::ui::{Icon, IconButton, icons, tool_icon};
 
 const DRAG_THRESHOLD: f64 = 5.0;
 /// Where on its new node a dropped tool is held.
@@ -81,7 +79,7 @@ fn Entry(tool: Arc<Tool>, source: Option<Document>, edited: Edited) -> impl Into
             let remove = move |_| use_catalog().remove(&source, Some(&name.get_value()));
             view! { <IconButton icon=icons::LuTrash2 label class:palette-edit=true on_click=remove /> }.into_any()
         }
-        None if is_builtin(&tool) => ().into_any(),
+        None if tool.is_builtin() => ().into_any(),
         None => {
             let label = format!("Edit the tool {}", tool.name());
             let editor = use_editor();

@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use planwire_engine::{Edit, Path, Tool, http::Binding};
+use planwire_document::{Edit, Tool, http::Endpoint, keys::Parsed};
+use planwire_value::Path;
 use serde_json::{Value, json};
 
 use super::draft::{Draft, DraftError, Row};
-use crate::{
-    browser::page_url,
-    form::{JsonEditor, JsonSwitch, select_options, types},
-    state::use_editor,
-    ui::{Dialog, Icon, IconButton, focus_last_row, icons, problem_callout},
-    views::run::{Inferred, TryTool},
-};
+use crate::browser::page_url;
+use crate::form::{JsonEditor, JsonSwitch, select_options, types};
+use crate::state::use_editor;
+use crate::ui::{Dialog, Icon, IconButton, focus_last_row, icons, problem_callout};
+use crate::views::run::{Inferred, TryTool};
 
 const METHODS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 
@@ -30,7 +29,8 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
     let save = move || {
         draft.update(Draft::declare_url_arguments);
         let edit = draft.read().saving(&editor.document_untracked(), old_name.read_value().as_deref())?;
-        let binding = draft.read().to_json().get("http").map(|http| Binding::new(http, page_url().as_ref()));
+        let binding =
+            draft.read().to_json().get("http").map(|http| Endpoint::new(&Parsed::of(http), page_url().as_ref()));
         binding.transpose().map_err(DraftError::Binding)?;
         editor.try_apply(edit, None).map_err(DraftError::Edit)
     };

@@ -1,16 +1,12 @@
 //! The form in which the user chooses a model server and a model.
 
 use leptos::{ev, prelude::*};
-use planwire_engine::model::{ModelError, ModelSettings, Provider};
+use planwire_connect::provider::{ModelError, ModelSettings, Provider};
 
 use super::{model_field::ModelField, preferences::PreferenceFields};
-use crate::{
-    state::{
-        Planning,
-        connection::{BoundKey, Connection, Preferences, Purpose},
-    },
-    ui::{Dialog, problem_callout},
-};
+use crate::state::Planning;
+use crate::state::connection::{BoundKey, Connection, Preferences, Purpose};
+use crate::ui::{Dialog, problem_callout};
 
 #[component]
 pub fn ModelDialog() -> impl IntoView {

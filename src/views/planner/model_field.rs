@@ -2,13 +2,12 @@
 
 use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::model::{Client, ModelSettings, Provider};
+use planwire_connect::model::Client;
+use planwire_connect::provider::{ModelSettings, Provider};
 
-use crate::{
-    browser::BrowserHost,
-    state::planning::explain,
-    ui::{Icon, icons},
-};
+use crate::browser::BrowserHost;
+use crate::state::planning::explain;
+use crate::ui::{Icon, icons};
 
 #[component]
 pub fn ModelField(

@@ -1,17 +1,12 @@
 //! The Planner panel: every attempt, with what was asked, what was answered and what the checker found.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Diagnostic,
-    diagnostic::error_count,
-    model::{Message, Role},
-    plan::Attempt,
-};
+use planwire_check::{Diagnostic, error_count};
+use planwire_connect::provider::{Message, Role};
+use planwire_plan::Attempt;
 
-use crate::{
-    state::planning::{Planning, Search},
-    ui::{Callout, Empty, Icon, Prose, Tone, counted, icons},
-};
+use crate::state::planning::{Planning, Search};
+use crate::ui::{Callout, Empty, Icon, Prose, Tone, counted, icons};
 
 #[component]
 pub fn PlannerPanel() -> impl IntoView {

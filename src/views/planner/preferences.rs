@@ -1,7 +1,7 @@
 //! The model dialog's fields for how the model is asked to plan.
 
 use leptos::prelude::*;
-use planwire_engine::plan::Syntax;
+use planwire_plan::Syntax;
 
 use crate::state::connection::Preferences;
 

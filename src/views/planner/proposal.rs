@@ -1,16 +1,12 @@
 //! A change that the model proposes, shown beside the workflow until the user accepts or rejects it.
 
 use leptos::prelude::*;
-use planwire_engine::plan::{ChangeKind, StepChange};
+use planwire_plan::{ChangeKind, StepChange};
 
-use crate::{
-    state::{
-        Consent,
-        learning::{Learning, Proposal},
-    },
-    ui::{Badge, Dialog, StateTag, StepState, Tone, callout},
-    views::{canvas::Preview, cases::ConsentDialog},
-};
+use crate::state::Consent;
+use crate::state::learning::{Learning, Proposal};
+use crate::ui::{Badge, Dialog, StateTag, StepState, Tone, callout};
+use crate::views::{canvas::Preview, cases::ConsentDialog};
 
 #[component]
 pub fn LearningDialogs() -> impl IntoView {

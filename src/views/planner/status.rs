@@ -3,10 +3,8 @@
 use leptos::prelude::*;
 
 use super::dialog::ModelDialog;
-use crate::{
-    state::connection::{Connection, Purpose},
-    ui::{Icon, icons},
-};
+use crate::state::connection::{Connection, Purpose};
+use crate::ui::{Icon, icons};
 
 #[component]
 pub fn ModelStatus() -> impl IntoView {

@@ -3,21 +3,14 @@
 use std::time::Duration;
 
 use leptos::{ev, prelude::*};
-use planwire_engine::{
-    host::Host,
-    plan::{Attempt, MAX_REPAIRS},
-};
+use planwire_connect::host::Host;
+use planwire_plan::{Attempt, MAX_REPAIRS};
 
 use super::task_notes::{DraftNote, FailureNote, RemarksNote};
-use crate::{
-    browser::BrowserHost,
-    state::{
-        Learning,
-        planning::{Planning, has_room_for, repairs_in},
-        use_editor,
-    },
-    ui::{Icon, icons, once},
-};
+use crate::browser::BrowserHost;
+use crate::state::planning::{Planning, has_room_for, repairs_in};
+use crate::state::{Learning, use_editor};
+use crate::ui::{Icon, icons, once};
 
 const TAIL_CHARACTERS: usize = 120;
 

@@ -1,24 +1,20 @@
 //! What stands above the task box: the label of a draft, a failure, and remarks on a plan.
 
 use leptos::{ev, prelude::*};
-use planwire_engine::{matcher::Label, plan::draft_label};
+use planwire_document::draft_label::Label;
+use planwire_plan::draft_label;
 
-use crate::{
-    state::{
-        Panel,
-        connection::{Connection, Purpose},
-        planning::{Cause, Failure, Planning},
-        runs::blanks,
-        use_catalog, use_editor,
-    },
-    ui::{Callout, IconButton, Prose, Tone, counted, icons},
-};
+use crate::state::connection::{Connection, Purpose};
+use crate::state::planning::{Cause, Failure, Planning};
+use crate::state::runs::blanks;
+use crate::state::{Panel, use_catalog, use_editor};
+use crate::ui::{Callout, IconButton, Prose, Tone, counted, icons};
 
 #[component]
 pub fn DraftNote() -> impl IntoView {
     let (editor, planning, connection) = (use_editor(), expect_context::<Planning>(), expect_context::<Connection>());
     let label = Memo::new(move |_| Label::of(&editor.content.read()));
-    let has_approvals = move || editor.content.read().steps().iter().any(|step| step.json()["approve"] == true);
+    let has_approvals = move || editor.content.read().steps().iter().any(|step| step.keys().approve == Some(true));
     let advice = move |is_unfinished: bool| {
         let state = match is_unfinished {
             true if has_approvals() => " It is unfinished, so each write waits for your approval.",

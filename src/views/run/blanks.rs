@@ -1,18 +1,16 @@
 //! The dialog that asks for a workflow's blanks, and then runs it.
 
 use leptos::{ev, prelude::*};
-use planwire_engine::{Diagnostic, Document, Edit, Path, check::check};
+use planwire_check::{Diagnostic, check};
+use planwire_document::{Document, Edit};
+use planwire_value::Path;
 use serde_json::Value;
 
 use super::dialog::RunActions;
-use crate::{
-    form::{Change, FormSchema, ValueForm, check_fields},
-    state::{
-        runs::{Blanks, use_runs},
-        use_editor,
-    },
-    ui::{Dialog, Tone, callout, focus_first_field},
-};
+use crate::form::{Change, FormSchema, ValueForm, check_fields};
+use crate::state::runs::{Blanks, use_runs};
+use crate::state::use_editor;
+use crate::ui::{Dialog, Tone, callout, focus_first_field};
 
 #[component]
 pub fn BlanksDialog(blanks: Blanks) -> impl IntoView {

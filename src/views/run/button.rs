@@ -1,13 +1,11 @@
 //! The buttons that start a run: the header's, which is Stop during a run, and those for one step.
 
 use leptos::prelude::*;
-use planwire_engine::debug::Aim;
+use planwire_run::debug::Aim;
 
 use super::{blanks::BlanksDialog, dialog::RunDialog, history::HistoryDialog};
-use crate::{
-    state::{use_editor, use_runs},
-    ui::{Badge, Icon, StateTag, StepState, icons, once, small_button},
-};
+use crate::state::{use_editor, use_runs};
+use crate::ui::{Badge, Icon, StateTag, StepState, icons, once, small_button};
 
 #[component]
 pub fn RunButton() -> impl IntoView {

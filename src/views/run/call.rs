@@ -3,17 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::{
-    debug::{Attempt, StepRecord, Withheld},
-    host::Headers,
-    http::{ShownRequest, ShownResponse},
-    run::StepState,
-};
+use planwire_connect::exchange::{Headers, ShownRequest, ShownResponse};
+use planwire_run::StepState;
+use planwire_run::debug::{Attempt, StepRecord, Withheld};
 
-use crate::{
-    state::trace::page_numbers,
-    ui::{JsonTree, Prose, Tone, callout, counted, duration},
-};
+use crate::state::trace::page_numbers;
+use crate::ui::{JsonTree, Prose, Tone, callout, counted, duration};
 
 #[component]
 pub fn CallDetails(step: Arc<StepRecord>, has_run_ended: bool) -> impl IntoView {

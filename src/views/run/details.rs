@@ -1,21 +1,18 @@
 //! A run in the Run panel: its steps, and beside them its result, its timeline or one step's calls.
 
 use leptos::prelude::*;
-use planwire_engine::{debug::Aim, run::Outcome};
+use planwire_run::{Outcome, debug::Aim};
 
-use super::{
-    follow::follow_end, question::NextQuestion, result::RunResult, step_call::step_view, timeline::Timeline,
-    writes::Writes,
-};
-use crate::{
-    state::{
-        Look,
-        runs::{Seen, use_runs},
-        trace::{Record, is_conversation},
-        use_editor,
-    },
-    ui::{Icon, JsonTree, ShowMore, StateTag, Tone, callout, counted, named},
-};
+use super::follow::follow_end;
+use super::question::NextQuestion;
+use super::result::RunResult;
+use super::step_call::step_view;
+use super::timeline::Timeline;
+use super::writes::Writes;
+use crate::state::runs::{Seen, use_runs};
+use crate::state::trace::{Record, is_conversation};
+use crate::state::{Look, use_editor};
+use crate::ui::{Icon, JsonTree, ShowMore, StateTag, Tone, callout, counted, named};
 
 const STEPS_PER_PAGE: usize = 100;
 

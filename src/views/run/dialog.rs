@@ -1,25 +1,19 @@
 //! The dialog on the way to a run: the review of a workflow from outside, the run's input, and secret values.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Document,
-    debug::{Aim, Plan},
-    host::Host,
-    run::{MODEL_SERVER, Review, reads, unused_hosts},
-};
+use planwire_check::review::{MODEL_SERVER, Review, reads, unused_hosts};
+use planwire_connect::host::Host;
+use planwire_document::Document;
+use planwire_run::debug::{Aim, Plan};
 use serde_json::{Value, json};
 
-use crate::{
-    browser::{BrowserHost, page_url},
-    form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting},
-    state::{
-        runs::{Questions, use_runs},
-        use_editor, use_knowledge,
-    },
-    storage::tab,
-    ui::{Dialog, Icon, Tone, callout, focus_first_field, icons, named, problem_callout},
-    views::secrets::{SecretAnswers, SecretFields},
-};
+use crate::browser::{BrowserHost, page_url};
+use crate::form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting};
+use crate::state::runs::{Questions, use_runs};
+use crate::state::{use_editor, use_knowledge};
+use crate::storage::tab;
+use crate::ui::{Dialog, Icon, Tone, callout, focus_first_field, icons, named, problem_callout};
+use crate::views::secrets::{SecretAnswers, SecretFields};
 
 #[component]
 pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
@@ -53,7 +47,7 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
 
     let on_submit = submitting(problem, move || {
         answers.keep()?;
-        runs.start(plan.get_untracked().map_err(SubmitError::Invalid)?, message.clone())?;
+        runs.start(plan.get_untracked().map_err(SubmitError::Part)?, message.clone())?;
         if needs_input {
             tab::set_last_input(&workflow_id, Some(&input.read_untracked()));
         }

@@ -2,17 +2,11 @@
 
 use leptos::{prelude::*, task::spawn_local};
 
-use crate::{
-    state::{
-        runs::{read_past_run, use_runs},
-        use_editor,
-    },
-    storage::{
-        StorageError,
-        history::{self, MOST_PER_WORKFLOW, PastRun},
-    },
-    ui::{Dialog, Empty, headline_view, icons, local_time, problem_callout},
-};
+use crate::state::runs::{read_past_run, use_runs};
+use crate::state::use_editor;
+use crate::storage::history::{MOST_PER_WORKFLOW, PastRun};
+use crate::storage::{StorageError, history};
+use crate::ui::{Dialog, Empty, headline_view, icons, local_time, problem_callout};
 
 #[component]
 pub fn HistoryDialog() -> impl IntoView {

@@ -18,13 +18,11 @@ mod timeline;
 mod trial;
 mod writes;
 
-pub use self::{
-    button::{RunButton, StepButtons},
-    dialog::Reviewed,
-    panel::RunPanel,
-    pin::PinnedOutput,
-    question::NextQuestion,
-    resume::ResumeOffer,
-    step_call::StepCall,
-    trial::{Inferred, TryDialog, TryTool},
-};
+pub use self::button::{RunButton, StepButtons};
+pub use self::dialog::Reviewed;
+pub use self::panel::RunPanel;
+pub use self::pin::PinnedOutput;
+pub use self::question::NextQuestion;
+pub use self::resume::ResumeOffer;
+pub use self::step_call::StepCall;
+pub use self::trial::{Inferred, TryDialog, TryTool};

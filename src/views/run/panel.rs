@@ -1,16 +1,12 @@
 //! The dock's Run panel: how the latest run or a past one went, and the ways to others.
 
 use leptos::prelude::*;
-use planwire_engine::{debug::Aim, run::Outcome};
+use planwire_run::{Outcome, debug::Aim};
 
 use super::{details::Details, resume::ResumeOffer};
-use crate::{
-    state::{
-        trace::{Record, headline},
-        use_runs, use_secrets,
-    },
-    ui::{Empty, Icon, Prose, StepState, Tone, counted, headline_view, icons, local_time, small_button},
-};
+use crate::state::trace::{Record, headline};
+use crate::state::{use_runs, use_secrets};
+use crate::ui::{Empty, Icon, Prose, StepState, Tone, counted, headline_view, icons, local_time, small_button};
 
 #[component]
 pub fn RunPanel() -> impl IntoView {

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::debug::{can_pin, misfit, pin_edit, pin_of};
+use planwire_document::pin::{can_pin, pin_edit, pin_of};
+use planwire_run::debug::misfit;
 use serde_json::Value;
 
-use crate::{
-    form::{JsonEditor, SubmitError, blank, submitting},
-    state::{trace::output as output_of, use_editor, use_runs},
-    ui::{Dialog, JsonTree, Tone, callout, icons, problem_callout, small_button},
-};
+use crate::form::{JsonEditor, SubmitError, blank, submitting};
+use crate::state::{trace::output as output_of, use_editor, use_runs};
+use crate::ui::{Dialog, JsonTree, Tone, callout, icons, problem_callout, small_button};
 
 #[component]
 pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
@@ -24,7 +23,7 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
     });
     let output = move || output_of(&runs.seen(&step.read())?.step).cloned();
     let set = move |value: Option<&Value>| {
-        let edit = pin_edit(&step.read_untracked(), value).map_err(SubmitError::Invalid)?;
+        let edit = pin_edit(&step.read_untracked(), value).map_err(SubmitError::Pin)?;
         editor.try_apply(edit, None).map_err(SubmitError::Edit)
     };
     let set_or_tell =
@@ -73,7 +72,7 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
         let on_submit = submitting(problem, move || {
             let value = typed.get_untracked().ok_or(SubmitError::NoOutput)?;
             misfit(&document, &key, &value)
-                .map_or_else(|| set(Some(&value)), |fault| Err(SubmitError::Invalid(fault)))?;
+                .map_or_else(|| set(Some(&value)), |fault| Err(SubmitError::Misfit(fault)))?;
             is_typing.set(false);
             Ok(())
         });

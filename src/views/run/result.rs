@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::{Path, builtin, run::Outcome};
+use planwire_builtin as builtin;
+use planwire_run::Outcome;
+use planwire_value::Path;
 use serde_json::Value;
 
-use crate::{
-    browser::{download_bytes, file_stem},
-    state::{use_editor, use_runs},
-    ui::{Icon, JsonTree, Markdown, Table, Tone, counted, icons, is_markdown, is_table, shortened},
-};
+use crate::browser::{download_bytes, file_stem};
+use crate::state::{use_editor, use_runs};
+use crate::ui::{Icon, JsonTree, Markdown, Table, Tone, counted, icons, is_markdown, is_table, shortened};
 
 /// Deep enough for a field of a step's output, in a workflow with no `output_model`.
 const DEPTH_SEARCHED: usize = 2;
@@ -97,7 +97,7 @@ fn csv_button(root: Arc<Value>, path: Path, name: &str) -> impl IntoView + use<>
     let download = move |_| {
         let text = match path.get(&root) {
             Some(text @ Value::String(_)) => Ok(text.clone()),
-            list => builtin::call("to_csv", &Value::from_iter([("list", list.cloned())])),
+            list => builtin::compute("to_csv", &Value::from_iter([("list", list.cloned())])),
         };
         match text {
             // Without the byte order mark, Excel misreads all but ASCII.

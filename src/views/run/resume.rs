@@ -2,14 +2,10 @@
 
 use leptos::{ev, prelude::*};
 
-use crate::{
-    state::{
-        runs::{Offer, use_runs},
-        use_editor,
-    },
-    ui::{Callout, Icon, Tone, counted, icons},
-    views::secrets::{SecretAnswers, SecretFields},
-};
+use crate::state::runs::{Offer, use_runs};
+use crate::state::use_editor;
+use crate::ui::{Callout, Icon, Tone, counted, icons};
+use crate::views::secrets::{SecretAnswers, SecretFields};
 
 #[component]
 pub fn ResumeOffer() -> impl IntoView {

@@ -1,16 +1,12 @@
 //! What one step did in the latest run: its own call, and those within it.
 
 use leptos::prelude::*;
-use planwire_engine::{debug::StepRecord, run::StepState};
+use planwire_run::{StepState, debug::StepRecord};
 
 use super::{call::CallDetails, items::within};
-use crate::{
-    state::{
-        Learning,
-        runs::{Seen, use_runs},
-    },
-    ui::{Icon, StateTag, Tone, callout, icons},
-};
+use crate::state::Learning;
+use crate::state::runs::{Seen, use_runs};
+use crate::ui::{Icon, StateTag, Tone, callout, icons};
 
 /// Shows nothing until the open workflow has run with a step of this key.
 #[component]

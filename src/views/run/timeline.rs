@@ -3,16 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::{
-    debug::{Placed, StepRecord},
-    host::Host,
-};
+use planwire_connect::host::Host;
+use planwire_run::debug::{Placed, StepRecord};
 
-use crate::{
-    browser::BrowserHost,
-    state::{trace::badge_in, use_runs},
-    ui::{Badge, ShowMore, StateTag, duration},
-};
+use crate::browser::BrowserHost;
+use crate::state::{trace::badge_in, use_runs};
+use crate::ui::{Badge, ShowMore, StateTag, duration};
 
 const ROWS_PER_PAGE: usize = 100;
 

@@ -4,29 +4,20 @@ use std::sync::Arc;
 
 use futures::{FutureExt, channel::oneshot};
 use leptos::{ev, prelude::*, task::spawn_local};
-use planwire_engine::{
-    Document, Edit, Tool,
-    debug::Scope,
-    document::DocumentError,
-    knowledge,
-    run::{Refusal, Review, Run, RunOptions, StepState, review},
-    schema::{Schema, infer_output, some_of},
-    trial,
-};
+use planwire_check::review::{Review, review};
+use planwire_document::{Document, DocumentError, Edit, Tool, knowledge, trial};
+use planwire_run::{Refusal, Run, RunOptions, StepState, debug::Scope};
+use planwire_value::sample::infer_output;
+use planwire_value::schema::{Schema, some_of};
 use serde_json::{Value, json};
 
 use super::{call::CallDetails, dialog::ReviewList};
-use crate::{
-    browser::page_url,
-    form::{Change, FormSchema, SubmitError, ValueForm, check_fields, submit_once},
-    state::{
-        Connection, Shelf,
-        trace::{Record, badge},
-        use_editor, use_secrets,
-    },
-    ui::{Callout, Dialog, Icon, Prose, StateTag, Tone, callout, icons, problem_callout},
-    views::secrets::{SecretAnswers, SecretFields},
-};
+use crate::browser::page_url;
+use crate::form::{Change, FormSchema, SubmitError, ValueForm, check_fields, submit_once};
+use crate::state::trace::{Record, badge};
+use crate::state::{Connection, Shelf, use_editor, use_secrets};
+use crate::ui::{Callout, Dialog, Icon, Prose, StateTag, Tone, callout, icons, problem_callout};
+use crate::views::secrets::{SecretAnswers, SecretFields};
 
 /// Why a tool cannot be tried.
 #[derive(Debug, thiserror::Error)]
@@ -63,7 +54,7 @@ pub fn TryTool(
     let calling = move |args: &Value| trial::document(&tool, definitions.as_deref(), args);
     let reviewed = calling(&json!({}))
         .map_err(TrialError::Tool)
-        .and_then(|blank| Ok((review(&blank, page_url().as_ref())?, blank)));
+        .and_then(|blank| Ok((review(&blank, page_url().as_ref()).map_err(Refusal::from)?, blank)));
     match reviewed {
         Ok((review, blank)) => {
             let calling = Callback::new(move |args: Value| calling(&args));

@@ -1,13 +1,11 @@
 //! What a dry run found: each write as it would be sent, and those that cannot be known in full.
 
 use leptos::prelude::*;
-use planwire_engine::debug::{DependentWrite, StepRecord};
+use planwire_run::debug::{DependentWrite, StepRecord};
 
 use super::call::withheld_view;
-use crate::{
-    state::use_runs,
-    ui::{ShowMore, Tone, callout, counted},
-};
+use crate::state::use_runs;
+use crate::ui::{ShowMore, Tone, callout, counted};
 
 const WRITES_PER_PAGE: usize = 20;
 

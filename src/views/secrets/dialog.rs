@@ -1,13 +1,11 @@
 //! The dialog that lists secrets by name and origin, and adds, replaces and forgets them. It shows no value.
 
 use leptos::{ev, html, prelude::*};
-use planwire_engine::http::SecretName;
+use planwire_document::http::SecretName;
 
 use super::fields::Remember;
-use crate::{
-    state::secrets::{Keep, instruction_for, use_secrets},
-    ui::{Dialog, Empty, Prose, icons, problem_callout},
-};
+use crate::state::secrets::{Keep, instruction_for, use_secrets};
+use crate::ui::{Dialog, Empty, Prose, icons, problem_callout};
 
 #[component]
 pub fn SecretsDialog() -> impl IntoView {

@@ -3,12 +3,10 @@
 use std::collections::HashMap;
 
 use leptos::prelude::*;
-use planwire_engine::http::SecretName;
+use planwire_document::http::SecretName;
 
-use crate::{
-    state::secrets::{Instructions, Keep, SecretError, SecretStore, instruction_for, use_secrets},
-    ui::Prose,
-};
+use crate::state::secrets::{Instructions, Keep, SecretError, SecretStore, instruction_for, use_secrets};
+use crate::ui::Prose;
 
 /// What is typed into [`SecretFields`]. Call [`Self::keep`] when their form is submitted.
 #[derive(Clone, Copy)]

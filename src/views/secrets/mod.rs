@@ -3,7 +3,5 @@
 mod dialog;
 mod fields;
 
-pub use self::{
-    dialog::SecretsDialog,
-    fields::{SecretAnswers, SecretFields},
-};
+pub use self::dialog::SecretsDialog;
+pub use self::fields::{SecretAnswers, SecretFields};

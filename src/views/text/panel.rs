@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 
 use leptos::{ev, prelude::*};
-use planwire_engine::Diagnostic;
+use planwire_check::Diagnostic;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlTextAreaElement;
 
 use super::sheet::Sheet;
-use crate::{
-    ui::{Icon, Prose, Tone, counted},
-    views::problems::Notes,
-};
+use crate::ui::{Icon, Prose, Tone, counted};
+use crate::views::problems::Notes;
 
 /// Lines are drawn in blocks, so that a keystroke redraws one block and not the whole text.
 const BLOCK_LINES: usize = 50;

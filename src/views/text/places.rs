@@ -2,11 +2,7 @@
 
 use std::collections::HashMap;
 
-use planwire_engine::{
-    Document, Edit,
-    document::{INPUT_ID, OUTPUT_ID, Position},
-    edit::EditError,
-};
+use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Position, edit::EditError};
 use planwire_graph::keys::key_after;
 use serde_json::Value;
 

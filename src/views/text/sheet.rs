@@ -4,20 +4,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use planwire_engine::{
-    Edit,
-    calls::{self, Fault},
-    catalog::{adopt, widened},
-    edit::EditError,
-    paging::read_whole,
-};
+use planwire_document::Edit;
+use planwire_document::calls::{self, Fault};
+use planwire_document::catalog::{adopt, widened};
+use planwire_document::edit::EditError;
+use planwire_document::paged_steps::read_whole;
 use serde_json::Value;
 
 use super::places::Places;
-use crate::{
-    state::{Editor, use_catalog},
-    storage::web,
-};
+use crate::state::{Editor, use_catalog};
+use crate::storage::web;
 
 const PAUSE_MS: u32 = 600;
 

@@ -1,12 +1,11 @@
 //! `planwire check`: the checker's findings, for a person or a program.
 
-use planwire_engine::{Diagnostic, Document, check};
+use planwire_check::{self as check, Diagnostic};
+use planwire_document::Document;
 use serde_json::json;
 
-use crate::{
-    input::Workflow,
-    terminal::{Failure, count, describe, note, plain, print, print_json},
-};
+use crate::input::Workflow;
+use crate::terminal::{Failure, count, describe, note, plain, print, print_json};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,22 +7,18 @@ use std::{
     sync::Arc,
 };
 
-use planwire_engine::{
-    Tool,
-    diagnostic::has_errors,
-    evaluate::{self, DataSet, Sample, Totals, nestful, nestools},
-    matcher,
-    model::ModelSettings,
-    plan::{self, Outcome, PlanError},
-};
+use planwire_check::has_errors;
+use planwire_connect::provider::ModelSettings;
+use planwire_document::Tool;
+use planwire_plan::evaluate::{self, DataSet, Sample, Totals, nestful, nestools};
+use planwire_plan::{self as plan, Outcome, PlanError, matcher};
+use planwire_value::text::decode;
 use serde_json::{Value, json};
 
 use super::plan::only_model;
-use crate::{
-    host::{NativeHost, interrupted},
-    model::{ModelArgs, PlannerArgs},
-    terminal::{Failure, note, print_json},
-};
+use crate::host::{NativeHost, interrupted};
+use crate::model::{ModelArgs, PlannerArgs};
+use crate::terminal::{Failure, note, print_json};
 
 /// Tasks that need no model go by too quickly for a line each.
 const QUIET_TASKS: usize = 50;
@@ -199,7 +195,7 @@ impl Tally {
 fn read_sets(folder: &Path) -> Result<Vec<(String, DataSet)>, Failure> {
     let read = |path: &Path| {
         let bytes = fs::read(path).map_err(|error| Failure::unreadable(path, error))?;
-        let text = planwire_engine::text::decode(&bytes).map(String::from);
+        let text = decode(&bytes).map(String::from);
         text.ok_or_else(|| Failure::unreadable(path, "it is not UTF-8 text"))
     };
     let entries = fs::read_dir(folder).map_err(|error| Failure::unreadable(folder, error))?;

@@ -2,16 +2,12 @@
 
 use std::sync::Arc;
 
-use planwire_engine::{
-    Document, Edit, Tool,
-    import::{AuthWay, Options},
-};
+use planwire_document::{Document, Edit, Tool};
+use planwire_import::{AuthWay, Options};
 use url::Url;
 
-use crate::{
-    input::{Workflow, web_address},
-    terminal::{Failure, note, print},
-};
+use crate::input::{Workflow, web_address};
+use crate::terminal::{Failure, note, print};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,7 +52,7 @@ fn report_ways(ways: &[AuthWay]) {
 
 fn rebased_tools(document: &Document, base: &Url) -> Vec<serde_json::Value> {
     let rebased = |tool: &Arc<Tool>| {
-        let written = tool.json()["http"]["url"].as_str()?;
+        let written = tool.http_url()?;
         // Parsing would percent-encode the braces of a placeholder, so only what precedes the first is resolved.
         let (fixed, rest) = written.split_at(written.find('{').unwrap_or(written.len()));
         if fixed.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '?'])) {

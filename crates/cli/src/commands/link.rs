@@ -1,12 +1,10 @@
 //! `planwire link`: a workflow's share link.
 
-use planwire_engine::link;
+use planwire_document::link;
 use url::Url;
 
-use crate::{
-    input::{Workflow, web_address},
-    terminal::{Failure, print},
-};
+use crate::input::{Workflow, web_address};
+use crate::terminal::{Failure, print};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,23 +2,19 @@
 
 use std::path::PathBuf;
 
-use planwire_engine::{
-    Document,
-    host::Host,
-    import,
-    matcher::Label,
-    model::{Client, ModelSettings, Progress},
-    plan::{self, Event, Lookups, Options, Outcome, Plan, Sought},
-};
+use planwire_connect::host::Host;
+use planwire_connect::model::Client;
+use planwire_connect::provider::{ModelSettings, Progress};
+use planwire_document::{Document, draft_label::Label};
+use planwire_import as import;
+use planwire_plan::{self as plan, Event, Lookups, Options, Outcome, Plan, Sought};
 use url::Url;
 
-use crate::{
-    host::{NativeHost, interrupted},
-    input,
-    model::{ModelArgs, PlannerArgs},
-    secrets::SecretArgs,
-    terminal::{Failure, describe, note, print},
-};
+use crate::host::{NativeHost, interrupted};
+use crate::input;
+use crate::model::{ModelArgs, PlannerArgs};
+use crate::secrets::SecretArgs;
+use crate::terminal::{Failure, describe, note, print};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -74,7 +70,7 @@ fn report_draft(label: &Label, plan: &Plan) {
         false => "This is a draft made without a model. Read it before you run it.",
     });
     label.remarks().iter().for_each(|remark| note(remark));
-    if plan.document.steps().iter().any(|step| step.json()["approve"] == true) {
+    if plan.document.steps().iter().any(|step| step.keys().approve == Some(true)) {
         note("Each of its writes needs approval.");
     }
     plan.diagnostics.iter().for_each(|diagnostic| note(&describe(diagnostic)));

@@ -1,27 +1,20 @@
 //! `planwire revise`: a workflow changed by an instruction, or until its test cases pass.
 
-use planwire_engine::{
-    Document,
-    cases::{Setting, Verdict},
-    check::Checked,
-    document::INPUT_ID,
-    plan::{Examiner, Learnt, Reviser, Revision},
-    run::RunOptions,
-};
+use planwire_check::Checked;
+use planwire_document::{Document, INPUT_ID};
 use planwire_graph::revision::place;
+use planwire_plan::{Examiner, Learnt, Reviser, Revision};
+use planwire_run::RunOptions;
+use planwire_run::cases::{Setting, Verdict};
 
-use super::{
-    check::report_and_refuse_errors,
-    plan::{only_model, report},
-    test::{clear_the_way, describe},
-};
-use crate::{
-    host::interrupted,
-    input::Workflow,
-    model::{ModelArgs, PlannerArgs},
-    terminal::{Failure, note, print},
-    tools::ToolArgs,
-};
+use super::check::report_and_refuse_errors;
+use super::plan::{only_model, report};
+use super::test::{clear_the_way, describe};
+use crate::host::interrupted;
+use crate::input::Workflow;
+use crate::model::{ModelArgs, PlannerArgs};
+use crate::terminal::{Failure, note, print};
+use crate::tools::ToolArgs;
 
 #[derive(clap::Args)]
 pub struct Args {

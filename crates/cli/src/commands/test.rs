@@ -1,22 +1,18 @@
 //! `planwire test`: a workflow's cases, run against real tools.
 
-use planwire_engine::{
-    Document,
-    cases::{self, Setting, Verdict},
-    check::Checked,
-    run::{Refusal, RunOptions},
-};
+use planwire_check::Checked;
+use planwire_document::Document;
+use planwire_run::cases::{self, Setting, Verdict};
+use planwire_run::{Refusal, RunOptions};
 use serde::Serialize;
 use serde_json::json;
 
 use super::check::report_and_refuse_errors;
-use crate::{
-    host::interrupted,
-    input::Workflow,
-    model::ModelArgs,
-    terminal::{Failure, count, note, print_json},
-    tools::{ToolArgs, name_hosts},
-};
+use crate::host::interrupted;
+use crate::input::Workflow;
+use crate::model::ModelArgs;
+use crate::terminal::{Failure, count, note, print_json};
+use crate::tools::{ToolArgs, name_hosts};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +37,7 @@ struct Judged {
 pub async fn test(args: Args) -> Result<(), Failure> {
     let (options, document) = (args.tools.options()?, args.workflow.open()?);
     let checked = report_and_refuse_errors(&document)?;
-    let all = cases::all(&document);
+    let all = planwire_document::cases::all(&document);
     if all.is_empty() {
         return Err(Failure::NoCases);
     }
@@ -78,11 +74,11 @@ pub fn clear_the_way(
 ) -> Result<Setting, Failure> {
     let programs = tools.programs().into_iter().map(str::to_owned).collect();
     let setting = Setting { base: options.base.clone(), secrets: options.secrets.clone(), programs, has_consent };
-    let mut prepared = cases::all(document)
+    let mut prepared = planwire_document::cases::all(document)
         .into_iter()
         .map(|case| tools.prepare(checked, RunOptions { input: case.input(), ..options.clone() }));
     let Some(run) = prepared.find(|run| !matches!(run, Err(Refusal::Input(_)))) else { return Ok(setting) };
-    let review = run?.review();
+    let review = run.map_err(|refusal| tools.failure(refusal, document))?.review();
     name_hosts(&review, model);
     if has_consent || !cases::needs_consent(document, &review) {
         return Ok(setting);

@@ -11,18 +11,14 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use planwire_engine::{
-    host::{self, HostError, HostErrorKind},
-    limits::MAX_BYTES,
-    relay::{HEADER, PATH, RequestHead, ResponseHead, command, decode, encode},
-};
+use planwire_connect::exchange::{Headers, HostError, HostErrorKind};
+use planwire_connect::relay::{HEADER, PATH, RequestHead, ResponseHead, command, decode, encode};
+use planwire_value::limits::MAX_BYTES;
 use reqwest::{Client, redirect::Policy};
 use url::Url;
 
-use crate::{
-    host::{client, dispatch, headers_of},
-    input::web_address,
-};
+use crate::host::{client, dispatch, headers_of};
+use crate::input::web_address;
 
 const MOST_REDIRECTS: usize = 10;
 
@@ -125,7 +121,13 @@ impl Relay {
         }
         let RequestHead { method, headers, follow_redirects, .. } = head;
         let body = (!body.is_empty()).then(|| body.into());
-        let request = host::Request { method, url: url.into(), headers: relayed(headers), body, follow_redirects };
+        let request = planwire_connect::exchange::Request {
+            method,
+            url: url.into(),
+            headers: relayed(headers),
+            body,
+            follow_redirects,
+        };
         let client = if follow_redirects { &self.following } else { &self.direct };
         let response = dispatch(client, request).await.map_err(|error| (StatusCode::BAD_GATEWAY, error))?;
         let head = ResponseHead { status: response.status().as_u16(), headers: relayed(headers_of(&response)) };
@@ -133,7 +135,7 @@ impl Relay {
     }
 }
 
-fn relayed(mut headers: host::Headers) -> host::Headers {
+fn relayed(mut headers: Headers) -> Headers {
     headers.retain(|(name, _)| !NOT_RELAYED.iter().any(|dropped| name.eq_ignore_ascii_case(dropped)));
     headers
 }

@@ -2,11 +2,11 @@
 
 use std::{error::Error, io, path::Path, process::ExitCode};
 
-use planwire_engine::{
-    http::SecretName,
-    plan::{PlanError, ReviseError},
-    run::Refusal,
-};
+use planwire_check::review::{TargetError, Unbound};
+use planwire_document::http::{EndpointError, SecretName};
+use planwire_document::mcp::ServerError;
+use planwire_plan::{PlanError, ReviseError};
+use planwire_run::Refusal;
 
 use super::count;
 
@@ -24,6 +24,8 @@ pub enum Failure {
     HasErrors(usize),
     #[error("{0}{advice}", advice = remedy(.0).unwrap_or_default())]
     Refused(#[from] Refusal),
+    #[error("{0}{advice}", advice = option_for(&.0.cause).unwrap_or_default())]
+    Unbound(Unbound),
     #[error(
         "The step `{step}` needs {needs}, and there is no terminal to ask on. Nothing was sent. \
          Run it in a terminal, or pass {option}."
@@ -84,7 +86,12 @@ impl Failure {
                 2
             }
             Self::Refused(refusal) if remedy(refusal).is_some() => 2,
-            Self::HasErrors(_) | Self::Refused(_) | Self::Unattended { .. } | Self::OutcomeUnknown { .. } => 1,
+            Self::Unbound(unbound) if option_for(&unbound.cause).is_some() => 2,
+            Self::HasErrors(_)
+            | Self::Unbound(_)
+            | Self::Refused(_)
+            | Self::Unattended { .. }
+            | Self::OutcomeUnknown { .. } => 1,
             Self::RunFailed { .. } | Self::RunCancelled { .. } | Self::Cancelled(_) => 1,
             Self::NoCases | Self::NoConsent | Self::CasesFailed { .. } => 1,
             Self::Plan(_) | Self::Revise(_) | Self::Output(_) | Self::Failed(_) => 1,
@@ -103,11 +110,19 @@ fn remedy(refusal: &Refusal) -> Option<String> {
         Refusal::Secret { secret: SecretName { name, origin }, .. } => {
             format!("\nIf you trust that host with it, set {name} and pass --secret {name}@{origin}")
         }
-        Refusal::Unrunnable { reason, .. } if reason.contains("base URL") => {
-            "\nGive one with --base-url. For the sample tools, that is the address of `planwire serve`.".to_owned()
-        }
-        Refusal::Unrunnable { reason, .. } if reason.contains("--mcp") => String::new(),
         Refusal::Journal(_) => String::new(),
         Refusal::Errors(_) | Refusal::Unrunnable { .. } => return None,
     })
+}
+
+/// As [`remedy`].
+fn option_for(cause: &TargetError) -> Option<&'static str> {
+    match cause {
+        TargetError::Http(EndpointError::NoBase(_))
+        | TargetError::Mcp(ServerError::Endpoint(EndpointError::NoBase(_))) => {
+            Some("\nGive one with --base-url. For the sample tools, that is the address of `planwire serve`.")
+        }
+        TargetError::Program(_) => Some(""),
+        _ => None,
+    }
 }

@@ -1,5 +1,8 @@
 //! Tests of the built `planwire` program, in one binary so that they link once.
 
+// These tests call the released paths of the engine, as programs that were written against them do.
+#![allow(deprecated)]
+
 mod agents;
 mod cases;
 mod debugging;

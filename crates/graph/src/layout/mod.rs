@@ -7,15 +7,10 @@ mod untangle;
 
 use std::collections::VecDeque;
 
-use planwire_engine::{
-    document::{INPUT_ID, OUTPUT_ID},
-    sort::Sort,
-};
+use planwire_document::{INPUT_ID, OUTPUT_ID};
 
-use crate::{
-    geometry::{Point, Rect, point},
-    graph::Graph,
-};
+use crate::geometry::{Point, Rect, point};
+use crate::graph::Graph;
 
 pub const COLUMN_GAP: f64 = 80.0;
 pub const ROW_GAP: f64 = 28.0;
@@ -77,7 +72,7 @@ fn layers(graph: &Graph, members: &[usize], is_member: &[bool]) -> Vec<usize> {
 fn columns(graph: &Graph, members: &[usize], is_member: &[bool]) -> Vec<Vec<usize>> {
     let layer = layers(graph, members, is_member);
     let mut sorted = members.to_vec();
-    sorted.order_by_key(|node| layer[*node]);
+    sorted.sort_by_key(|node| layer[*node]);
     let tallest = (members.len().isqrt() * 3 / 2).max(8);
     let layers = sorted.chunk_by(|one, other| layer[*one] == layer[*other]);
     layers.flat_map(|nodes| nodes.chunks(tallest)).map(<[usize]>::to_vec).collect()
@@ -98,7 +93,7 @@ fn stack(graph: &Graph, columns: &[Vec<usize>]) -> Vec<Point> {
             level.iter().sum::<f64>() / level.len().max(1) as f64
         };
         let mut wishes: Vec<(f64, usize)> = column.iter().map(|node| (wish(*node), *node)).collect();
-        wishes.order_by(|one, other| one.0.total_cmp(&other.0));
+        wishes.sort_by(|one, other| one.0.total_cmp(&other.0));
         let (mut floor, mut pushed) = (f64::NEG_INFINITY, 0.0);
         for (top, node) in &mut wishes {
             pushed += (floor - *top).max(0.0);

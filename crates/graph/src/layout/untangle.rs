@@ -1,12 +1,8 @@
 //! Shifts nodes up and down until few wires pass behind them. A wire that goes behind a node seems to start from it.
 
-use planwire_engine::sort::Sort;
-
 use super::ROW_GAP;
-use crate::{
-    geometry::{Curve, Point, Rect, point},
-    graph::{End, Graph},
-};
+use crate::geometry::{Curve, Point, Rect, point};
+use crate::graph::{End, Graph};
 
 /// The search is quadratic, and in a larger graph no single wire is followed by eye anyway.
 const MOST_NODES: usize = 24;
@@ -30,11 +26,11 @@ pub fn untangle(graph: &Graph, columns: &[Vec<usize>], is_member: &[bool], place
     // A node moves alone, or with all that is above or below it in its column, which opens a lane for wires.
     let groups = columns.iter().flat_map(|column| {
         let mut column = column.clone();
-        column.order_by(|one, other| places[*one].y.total_cmp(&places[*other].y));
+        column.sort_by(|one, other| places[*one].y.total_cmp(&places[*other].y));
         (0..column.len()).flat_map(move |at| [&column[at..=at], &column[..=at], &column[at..]].map(<[usize]>::to_vec))
     });
     let mut groups: Vec<Vec<usize>> = groups.collect();
-    groups.order_by(Ord::cmp);
+    groups.sort();
     groups.dedup();
     for group in std::iter::repeat_n(&groups, ROUNDS).flatten() {
         let mut best = (cost(places, group), 0.0);

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::{Path, Tool};
+use planwire_document::Tool;
+use planwire_value::Path;
 
 use super::{Edited, settings};
-use crate::{
-    form::plain,
-    state::{Choice, Editor, Picking, stage::new_agent},
-    ui::{Icon, IconButton, icons},
-};
+use crate::form::plain;
+use crate::state::{Choice, Editor, Picking, stage::new_agent};
+use crate::ui::{Icon, IconButton, icons};
 
 fn opener(editor: Editor, name: String, text: String) -> AnyView {
     let label = format!("Edit the agent {name}");

@@ -7,22 +7,19 @@ mod tools;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_engine::{Edit, Path, Tool};
+use planwire_document::{Edit, Tool};
+use planwire_value::Path;
 use serde_json::{Value, json};
 
 pub use self::handoff::team;
-use super::{
-    apply_change,
-    interface::{Holder, Side, field_editor, setting_in_tool},
-    name_field::NameField,
-    workflow_tool::rename_tool,
-};
-use crate::{
-    form::{Change, JsonEditor, JsonSwitch, fold},
-    state::{Editor, Picking, use_editor},
-    ui::{Dialog, Picker},
-    views::problems::Notes,
-};
+use super::apply_change;
+use super::interface::{Holder, Side, field_editor, setting_in_tool};
+use super::name_field::NameField;
+use super::workflow_tool::rename_tool;
+use crate::form::{Change, JsonEditor, JsonSwitch, fold};
+use crate::state::{Editor, Picking, use_editor};
+use crate::ui::{Dialog, Picker};
+use crate::views::problems::Notes;
 
 /// The agent that the dialog shows.
 #[derive(Clone, Copy)]

@@ -1,10 +1,8 @@
 //! An agent's rarer settings, as forms from a schema of its binding.
 
 use leptos::prelude::*;
-use planwire_engine::{
-    Path,
-    agent::{DEFAULT_HANDOFFS, DEFAULT_ITERATIONS},
-};
+use planwire_document::tool::{DEFAULT_HANDOFFS, DEFAULT_ITERATIONS};
+use planwire_value::Path;
 use serde_json::{Value, json};
 
 use super::Edited;

@@ -1,18 +1,16 @@
 //! The tools that an agent may call, each with its approval and its fixed arguments.
 
 use leptos::prelude::*;
-use planwire_engine::{Document, Path, Tool, agent::Allowed, builtin::END, catalog, document::INPUT_ID};
+use planwire_builtin::END;
+use planwire_document::{Document, INPUT_ID, Tool, catalog};
+use planwire_value::{Path, schema::Field};
 use serde_json::{Map, Value, json};
 
 use super::{Edited, setting};
-use crate::{
-    form::{self, Change, FormSchema, SourceQuery, ValueForm, Wiring, checkbox, fold},
-    state::{
-        Picking,
-        catalog::{tool_choices, use_catalog},
-    },
-    ui::{Icon, IconButton, icons, tool_icon},
-};
+use crate::form::{self, Change, FormSchema, SourceQuery, ValueForm, Wiring, checkbox, fold};
+use crate::state::Picking;
+use crate::state::catalog::{tool_choices, use_catalog};
+use crate::ui::{Icon, IconButton, icons, tool_icon};
 
 /// An entry is a name, or an object with one.
 fn name_of(entry: &Value) -> String {
@@ -66,9 +64,7 @@ fn row(agent: Edited, index: usize, name: String) -> AnyView {
         let value = Some(with(&entry.get_untracked(), key, value));
         agent.change(Change { at: setting("tools").join(index), value, is_typed });
     };
-    let mut unsaid = Allowed::default();
-    unsaid.name.clone_from(&name);
-    let by_default = unsaid.needs_approval(&document);
+    let by_default = document.asks_by_default(&name);
     let asks = Signal::derive(move || entry.read()["approve"].as_bool().unwrap_or(by_default));
     let approval =
         checkbox("Ask first", asks, move |asks| set("approve", (asks != by_default).then(|| asks.into()), false));
@@ -112,7 +108,7 @@ fn row(agent: Edited, index: usize, name: String) -> AnyView {
 /// The agent's input fields, as the references that a fixed argument can hold.
 fn own_arguments(agent: Edited, query: &str) -> Vec<form::Choice> {
     let (document, input) = (agent.editor.content.read(), agent.at(&Path::key("input_schema")));
-    let choice = |field: planwire_engine::schema::Field<'_>| form::Choice {
+    let choice = |field: Field<'_>| form::Choice {
         value: Path::key(INPUT_ID).join("output").join(field.name).to_string(),
         detail: field.schema.label(),
     };

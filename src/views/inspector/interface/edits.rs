@@ -1,20 +1,15 @@
 //! Changes to the fields of an input or an output, as edits that keep their wires.
 
-use planwire_engine::{
-    Document, Edit, Path, Reference, Segment,
-    document::{INPUT_ID, OUTPUT_ID, fresh_id},
-};
+use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, fresh_id};
+use planwire_language::Reference;
+use planwire_value::{Path, Segment};
 use serde_json::{Map, Value, json};
 
-use super::{
-    holder::{Holder, Side},
-    rows::{Inside, Row, is_composed, rows},
-    wires::{objects_at, rename_key},
-};
-use crate::{
-    form::{parse_number, plain},
-    views::inspector::name_field::RenameError,
-};
+use super::holder::{Holder, Side};
+use super::rows::{Inside, Row, is_composed, rows};
+use super::wires::{objects_at, rename_key};
+use crate::form::{parse_number, plain};
+use crate::views::inspector::name_field::RenameError;
 
 /// A schema, taken out of a document to be changed.
 pub struct Fields {

@@ -1,22 +1,17 @@
 //! The controls for the fields of the input or output, with the fields or options inside each.
 
 use leptos::{html, prelude::*};
-use planwire_engine::Path;
+use planwire_document::Edit;
+use planwire_value::Path;
 
-use super::{
-    edits::Fields,
-    holder::Holder,
-    rows::{Inside, Row, field_types, row_at},
-};
-use crate::{
-    form::{plain, select_options},
-    state::Editor,
-    ui::{Icon, IconButton, focus_last_row, icons},
-    views::inspector::{
-        apply_typed,
-        name_field::{NameField, RenameError},
-    },
-};
+use super::edits::Fields;
+use super::holder::Holder;
+use super::rows::{Inside, Row, field_types, row_at};
+use crate::form::{plain, select_options};
+use crate::state::Editor;
+use crate::ui::{Icon, IconButton, focus_last_row, icons};
+use crate::views::inspector::apply_typed;
+use crate::views::inspector::name_field::{NameField, RenameError};
 
 /// One holder's fields as they are now.
 #[derive(Clone, Copy)]
@@ -67,7 +62,7 @@ fn commit(
     editor: Editor,
     holder: &Holder,
     trail: &[usize],
-    edit: impl FnOnce(Fields, &Row) -> Result<planwire_engine::Edit, RenameError>,
+    edit: impl FnOnce(Fields, &Row) -> Result<Edit, RenameError>,
 ) -> Result<(), RenameError> {
     let fields = holder.fields(&editor.document_untracked());
     let rows = fields.rows();

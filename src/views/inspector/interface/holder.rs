@@ -1,9 +1,7 @@
 //! Whose fields are being edited: where their schema is kept, and which steps must follow a change to it.
 
-use planwire_engine::{
-    Document, Edit, Path, Step, Tool,
-    document::{INPUT_ID, OUTPUT_ID},
-};
+use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Step, Tool};
+use planwire_value::Path;
 use serde_json::{Map, Value, json};
 
 use super::wires::{remap_arguments, reread};

@@ -7,18 +7,14 @@ mod rows;
 mod wires;
 
 use leptos::prelude::*;
-use planwire_engine::document::{INPUT_ID, OUTPUT_ID};
+use planwire_document::{INPUT_ID, OUTPUT_ID};
 
 use self::field::{Tree, field_list};
 pub use self::holder::{Holder, Side, setting_in_tool};
-use super::{
-    apply_typed,
-    arguments::{Arguments, OtherProblems},
-};
-use crate::{
-    form::{JsonEditor, JsonSwitch},
-    state::{Editor, use_shown},
-};
+use super::apply_typed;
+use super::arguments::{Arguments, OtherProblems};
+use crate::form::{JsonEditor, JsonSwitch};
+use crate::state::{Editor, use_shown};
 
 #[component]
 pub fn Interface(side: Side) -> impl IntoView {

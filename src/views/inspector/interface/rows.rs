@@ -1,9 +1,7 @@
 //! A schema read as the tree of fields that the Input and Output panels show.
 
-use planwire_engine::{
-    Path,
-    schema::{Kind, Schema},
-};
+use planwire_value::Path;
+use planwire_value::schema::{Field, Kind, Schema};
 use serde_json::{Value, json};
 
 use crate::form::types;
@@ -51,7 +49,7 @@ pub fn is_composed(node: &Value) -> bool {
 
 /// The fields of the object at `owner`. `$ref`s are not followed downwards, so the tree is no deeper than the document.
 pub fn rows(schema: Schema<'_>, owner: &Path) -> Vec<Row> {
-    let row = |field: planwire_engine::schema::Field<'_>| {
+    let row = |field: Field<'_>| {
         let mut row = Row {
             at: owner.join(field.name),
             name: field.name.to_owned(),

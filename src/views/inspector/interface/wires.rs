@@ -1,6 +1,8 @@
 //! What must follow when a field of the input or output is renamed or removed: its wires and its values.
 
-use planwire_engine::{Document, Edit, Path, Reference, Segment, reference::Channel};
+use planwire_document::{Document, Edit};
+use planwire_language::{Channel, Reference};
+use planwire_value::{Path, Segment};
 use serde_json::{Map, Value};
 
 /// Whether `path` leads to the field at `field` or into it, through any element of the lists on the way.

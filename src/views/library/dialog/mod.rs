@@ -5,11 +5,9 @@ mod versions;
 
 use leptos::{prelude::*, task::spawn_local};
 
-use crate::{
-    state::library::{Deletion, Library, export_backup, use_library},
-    storage::{DAYS_IN_BIN, Record, persistence, workflows},
-    ui::{Callout, Dialog, Empty, Icon, Tone, icons, problem_callout},
-};
+use crate::state::library::{Deletion, Library, export_backup, use_library};
+use crate::storage::{DAYS_IN_BIN, Record, persistence, workflows};
+use crate::ui::{Callout, Dialog, Empty, Icon, Tone, icons, problem_callout};
 
 /// What the parts of the dialog share. The page's notices cannot be reached behind it, so it has its own.
 #[derive(Clone, Copy)]

@@ -3,11 +3,9 @@
 use leptos::{ev, html, prelude::*};
 
 use super::Shelf;
-use crate::{
-    storage::{Record, workflows},
-    ui::{IconButton, icons, once},
-    views::library::summary::summary,
-};
+use crate::storage::{Record, workflows};
+use crate::ui::{IconButton, icons, once};
+use crate::views::library::summary::summary;
 
 #[component]
 pub(super) fn Row(shelf: Shelf, record: Memo<Record>) -> impl IntoView {

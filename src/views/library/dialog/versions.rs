@@ -4,11 +4,9 @@ use leptos::{html, prelude::*, task::spawn_local};
 use wasm_bindgen::JsValue;
 
 use super::Shelf;
-use crate::{
-    storage::{Record, StorageError, versions::Version, workflows},
-    ui::{Empty, Icon, Tone, counted, icons},
-    views::library::summary::summary,
-};
+use crate::storage::{Record, StorageError, versions::Version, workflows};
+use crate::ui::{Empty, Icon, Tone, counted, icons};
+use crate::views::library::summary::summary;
 
 #[component]
 pub(super) fn Versions(shelf: Shelf, record: Record) -> impl IntoView {

@@ -5,14 +5,12 @@ mod transcript;
 use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
-use planwire_engine::debug::StepRecord;
+use planwire_run::debug::StepRecord;
 
 use self::transcript::transcript;
 use super::call::CallDetails;
-use crate::{
-    state::trace::{badge, is_conversation},
-    ui::{ShowMore, StateTag},
-};
+use crate::state::trace::{badge, is_conversation};
+use crate::ui::{ShowMore, StateTag};
 
 const ROWS_PER_PAGE: usize = 50;
 

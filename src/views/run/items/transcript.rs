@@ -1,18 +1,15 @@
 //! What a model step or an agent said and did, turn by turn. All of it is set as plain text.
 
 use leptos::prelude::*;
-use planwire_engine::{debug::StepRecord, model::excerpt, run::StepState};
+use planwire_run::{StepState, debug::StepRecord};
+use planwire_value::text::start_of;
 use serde_json::Value;
 
 use super::{Call, folded_call};
-use crate::{
-    form::plain,
-    state::{
-        trace::{action, badge, is_turn, output, prompt, reply, request_for, response, tokens},
-        use_runs,
-    },
-    ui::{Icon, StateTag, Tone, callout, counted, icons},
-};
+use crate::form::plain;
+use crate::state::trace::{action, badge, is_turn, output, prompt, reply, request_for, response, tokens};
+use crate::state::use_runs;
+use crate::ui::{Icon, StateTag, Tone, callout, counted, icons};
 
 const LONGEST_LINE: usize = 240;
 
@@ -112,7 +109,7 @@ fn act(parent: &StepRecord, id: &str, step: &StepRecord) -> AnyView {
     let result = output(step).map(|output| response(step).filter(|_| output.is_null()).unwrap_or(output));
     // A change to the shared state gives back its arguments.
     let result = result.filter(|result| args != Some(result));
-    let line = |label: &'static str, value: &Value| view! { <dt>{label}</dt><dd class="mono">{excerpt(&plain(value), LONGEST_LINE)}</dd> };
+    let line = |label: &'static str, value: &Value| view! { <dt>{label}</dt><dd class="mono">{start_of(&plain(value), LONGEST_LINE)}</dd> };
     let said = view! {
         <dl class="turn-call">{args.map(|args| line("Arguments", args))}{result.map(|result| line("Result", result))}</dl>
         {failure(step)}

@@ -3,21 +3,17 @@
 use std::sync::Arc;
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_engine::{
-    limits::MAX_BYTES,
-    load::{LoadError, decode},
-    run::{Decision, Question},
-};
+use planwire_import::{LoadError, read::decode};
+use planwire_run::{Decision, Question};
+use planwire_value::limits::MAX_BYTES;
 use serde_json::{Value, json};
 use web_sys::File;
 
 use super::{call_name, deciding, taking_focus};
-use crate::{
-    browser::{read_file, take_chosen_files},
-    form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting},
-    state::use_runs,
-    ui::problem_callout,
-};
+use crate::browser::{read_file, take_chosen_files};
+use crate::form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting};
+use crate::state::use_runs;
+use crate::ui::problem_callout;
 
 /// A form shows an object's fields, so the answer is the one field of such an object.
 const FIELD: &str = "answer";

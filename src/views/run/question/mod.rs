@@ -5,19 +5,14 @@ mod answer;
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use planwire_engine::run::{CallId, Decision, Question, QuestionKind};
+use planwire_run::{CallId, Decision, Question, QuestionKind};
 
 use self::answer::{AnswerForm, FileForm};
 use super::call::request_view;
-use crate::{
-    form::{Change, FormSchema, ValueForm, submit_once, submitting},
-    state::{
-        Runs,
-        trace::{Record, is_conversation, request_for},
-        use_runs,
-    },
-    ui::{Callout, Icon, JsonTree, Prose, Tone, icons, once, problem_callout},
-};
+use crate::form::{Change, FormSchema, ValueForm, submit_once, submitting};
+use crate::state::trace::{Record, is_conversation, request_for};
+use crate::state::{Runs, use_runs};
+use crate::ui::{Callout, Icon, JsonTree, Prose, Tone, icons, once, problem_callout};
 
 /// The oldest open question. The others follow one by one.
 #[component]

@@ -1,16 +1,11 @@
 //! `planwire mcp URL`: an MCP server's tools, printed as a document.
 
-use planwire_engine::{
-    Document,
-    import::Skipped,
-    mcp::{Server, list_tools},
-};
+use planwire_document::{Document, keys::Parsed, mcp::Server};
+use planwire_import::{Skipped, mcp::list_tools};
 use serde_json::{Map, Value, json};
 
-use crate::{
-    terminal::{Failure, count, note, print},
-    tools::ToolArgs,
-};
+use crate::terminal::{Failure, count, note, print};
+use crate::tools::ToolArgs;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Listing a server's tools")]
@@ -35,7 +30,7 @@ pub async fn list(url: Option<&str>, args: &ListArgs, tools: &ToolArgs) -> Resul
     if programs.len() + usize::from(url.is_some()) != 1 {
         return Err(Failure::usage("Name one server to list, by its URL or with --mcp."));
     }
-    let server = Server::new(&settings(url, programs.first().copied(), args)?, None)
+    let server = Server::of(&Parsed::of(&settings(url, programs.first().copied(), args)?), None)
         .map_err(|problem| Failure::usage(format!("That MCP server cannot be called. {problem}")))?;
     let (secrets, host) = (tools.options()?.secrets, tools.host_with(None)?);
     let listed = list_tools(&host, &server, &secrets).await;

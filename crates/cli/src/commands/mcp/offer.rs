@@ -2,26 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use planwire_engine::{
-    Document,
-    cases::{Attended, Need},
-    document::fresh_id,
-    run::{Review, Run, RunOptions},
-    schema::{drop_default_nulls, some_of},
-};
+use planwire_check::review::Review;
+use planwire_document::{Document, fresh_id};
+use planwire_run::cases::{Attended, Need};
+use planwire_run::{Run, RunOptions};
+use planwire_value::schema::{drop_default_nulls, some_of};
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::Value;
 
-use super::{
-    result_schema::result_schema,
-    server_args::ServerArgs,
-    standalone::{WRAPPER, input_schema, is_wrapped},
-};
-use crate::{
-    commands::{check::report_and_refuse_errors, run::answers::Answers},
-    terminal::{Failure, note},
-    tools::name_hosts,
-};
+use super::result_schema::result_schema;
+use super::server_args::ServerArgs;
+use super::standalone::{WRAPPER, input_schema, is_wrapped};
+use crate::commands::{check::report_and_refuse_errors, run::answers::Answers};
+use crate::terminal::{Failure, note};
+use crate::tools::name_hosts;
 
 /// Model APIs take names of 64 characters, and this leaves room for a number.
 const LONGEST_STEM: usize = 56;
@@ -47,7 +41,8 @@ impl Offer {
             return Err(Failure::usage("It has no steps. A file of tools goes with --tools."));
         }
         report_and_refuse_errors(&document)?;
-        let review = Run::preview(&document, options, &args.tools.programs())?;
+        let review = Run::preview(&document, options, &args.tools.programs())
+            .map_err(|refusal| args.tools.failure(refusal, &document))?;
         name_hosts(&review, &args.model);
         let name = fresh_id(&stem(path), |name| others.iter().any(|other| other.tool.name == name));
         let refusal = refusal(&document, args.yes);

@@ -1,13 +1,9 @@
 //! The schema of a workflow's result. A client rejects a result that departs from it, so it holds only what a run
 //! makes sure of. That rules out the checker's types, since a tool's reply may drift from its schema.
 
-use planwire_engine::{
-    Document, Reference, Segment, builtin,
-    control::Control,
-    document::{INPUT_ID, OUTPUT_ID},
-    reference::Template,
-    schema::Kind,
-};
+use planwire_document::{Document, INPUT_ID, OUTPUT_ID, step::StepKeys};
+use planwire_language::{Reference, Template};
+use planwire_value::{Path, Segment, schema::Kind};
 use serde_json::{Map, Value, json};
 
 use super::standalone::{standalone, visit};
@@ -22,12 +18,12 @@ pub fn result_schema(document: &Document) -> Option<Map<String, Value>> {
 
 /// From the result's mapping, if every run that succeeds gives that.
 fn inferred(document: &Document) -> Option<Value> {
-    let mapping = document.step(OUTPUT_ID).filter(|step| Control::of(step) == Ok(Control::default()))?;
+    let mapping = document.step(OUTPUT_ID).filter(|step| !StepKeys::control().any(|key| step.has(key)))?;
     let fields = mapping.args().as_object().filter(|_| !document.steps().iter().any(|step| document.is_end(step)))?;
     let properties: Map<_, _> = fields.iter().map(|(name, value)| (name.clone(), field(document, value))).collect();
     // A wired field is left out when its source is skipped.
     let is_literal = |name: &&String| {
-        let place = planwire_engine::Path::arg(name);
+        let place = Path::arg(name);
         !mapping.references().any(|(at, _)| at.starts_with(&place))
     };
     let required: Vec<&String> = fields.keys().filter(is_literal).collect();
@@ -65,8 +61,8 @@ fn sure_type<'a>(document: &'a Document, wire: &Reference) -> Option<&'a Value> 
     let source = if wire.step == INPUT_ID {
         document.field("input_schema")?
     } else {
-        let step = document.step(&wire.step).filter(|step| !step.is_loop() && step.json()["repeat"].is_null())?;
-        document.tool(step.name()).filter(|tool| builtin::is_builtin(tool) && !tool.thinks())?.output_schema()?
+        let step = document.step(&wire.step).filter(|step| !step.is_loop() && !step.repeats())?;
+        document.tool(step.name()).filter(|tool| tool.is_builtin() && !tool.talks_to_model())?.output_schema()?
     };
     let place = wire.path.0.iter().try_fold(source, |schema, segment| match segment {
         Segment::Key(name) => schema["properties"].get(name.as_str()),

@@ -2,11 +2,9 @@
 
 use std::{cell::Cell, path::PathBuf, time::Duration};
 
-use planwire_engine::{
-    check::Checked,
-    import::Options,
-    run::{Outcome, Refusal, RunOptions},
-};
+use planwire_check::Checked;
+use planwire_import::Options;
+use planwire_run::{Outcome, Refusal, RunOptions};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -20,12 +18,10 @@ use serde_json::Value;
 use tokio::task::LocalSet;
 
 use super::{offer::Offer, server_args::ServerArgs, standalone::WRAPPER};
-use crate::{
-    commands::run::{answers::Answers, disk::Disk, operator::Operator, progress::Progress},
-    input::{self, is_standard_input},
-    programs::ProgramHost,
-    terminal::{Failure, count, note},
-};
+use crate::commands::run::{answers::Answers, disk::Disk, operator::Operator, progress::Progress};
+use crate::input::{self, is_standard_input};
+use crate::programs::ProgramHost;
+use crate::terminal::{Failure, count, note};
 
 /// How long the runs that are cancelled at the end have to close their sessions and stop their programs.
 const WINDING_UP: Duration = Duration::from_secs(3);

@@ -2,11 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use planwire_engine::{
-    Document,
-    document::{fresh_id, used_definitions},
-    schema::{Kind, shared_definition_name},
-};
+use planwire_document::{Document, fresh_id, used_definitions};
+use planwire_value::schema::{Kind, shared_definition_name};
 use serde_json::{Map, Value, json};
 
 /// The one argument of a workflow whose input is not an object.

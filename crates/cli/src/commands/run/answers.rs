@@ -6,15 +6,13 @@ use std::{
     path::Path,
 };
 
-use planwire_engine::{
-    Document,
-    cases::{Attended, Need, answer_for, attended_steps},
-    limits::MAX_BYTES,
-    load::read_value,
-    run::{CallState, Decision, Phase, Question, QuestionKind, RunState},
-    schema::{Kind, Validator},
-    text::decode,
-};
+use planwire_document::Document;
+use planwire_language::json::read_value;
+use planwire_run::cases::{Attended, Need, answer_for, attended_steps};
+use planwire_run::{CallState, Decision, Phase, Question, QuestionKind, RunState};
+use planwire_value::limits::MAX_BYTES;
+use planwire_value::schema::{Kind, Validator};
+use planwire_value::text::decode;
 use serde_json::{Value, json};
 
 use crate::{input::read, terminal::Failure};
@@ -79,10 +77,11 @@ impl Answers {
         };
         for (name, text) in &args.answer {
             let step = &find("--answer", Need::Answer, name)?.step;
-            let is_wired = step.references().any(|(at, _)| at.starts_with(&planwire_engine::Path::arg("schema")));
+            let is_wired = step.references().any(|(at, _)| at.starts_with(&planwire_value::Path::arg("schema")));
             if let Some(schema) = step.args().get("schema").filter(|_| !is_wired && !name.contains('/')) {
                 let answer = typed(document, step.args(), text);
-                if let Some(violation) = Validator::default().validate(document, schema, &answer).first() {
+                if let Some(violation) = Validator::default().validate(document.definitions(), schema, &answer).first()
+                {
                     let broken = read_value(text).err().filter(|_| text.trim_start().starts_with(['[', '{']));
                     let broken = broken.map(|error| format!(" {error}")).unwrap_or_default();
                     return Err(Failure::usage(format!("--answer {name}: {}{broken}", violation.message)));
@@ -162,7 +161,7 @@ fn is_settled(document: &Document, state: &RunState, path: &str) -> bool {
     let Some(index) = path.split('/').next().and_then(|id| document.step_index(id)) else { return false };
     let step = &document.steps()[index];
     let is_done = |call: &CallState| matches!(call.phase, Phase::Ended(Ok(_)));
-    let calls_once = !step.is_loop() && step.json()["repeat"].is_null();
+    let calls_once = !step.is_loop() && !step.repeats();
     state.steps[index].has_ended() || (calls_once && state.calls[index].values().any(is_done))
 }
 

@@ -8,11 +8,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use planwire_engine::{
-    load::{LoadError, read_value},
-    run::Entry,
-    text::decode,
-};
+use planwire_import::LoadError;
+use planwire_language::json::read_value;
+use planwire_run::Entry;
+use planwire_value::text::decode;
 use serde_json::{Map, Value};
 
 const DEFAULT_OUTPUT: &str = "output";
@@ -110,7 +109,7 @@ impl Disk {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Map::new()),
             bytes => bytes?,
         };
-        match decode(&bytes).ok_or(LoadError::NotText).and_then(|text| read_value(&text)) {
+        match decode(&bytes).ok_or(LoadError::NotText).and_then(|text| Ok(read_value(&text)?)) {
             Ok(Value::Object(values)) => Ok(values),
             Ok(_) => Err(io::Error::other("It should hold one JSON object")),
             Err(LoadError::Empty) => Ok(Map::new()),

@@ -10,28 +10,23 @@ mod state_file;
 
 use std::path::PathBuf;
 
-use planwire_engine::{
-    Document, debug,
-    run::{Outcome, Output, RunEvent, RunOptions},
-};
+use planwire_connect::call::Output;
+use planwire_document::Document;
+use planwire_run::{Outcome, RunEvent, RunOptions, debug};
 use serde_json::{Value, json};
 
-use self::{
-    answers::{AnswerArgs, Answers},
-    disk::{Disk, DiskArgs},
-    operator::Operator,
-    progress::Progress,
-    run_input::InputArgs,
-    state_file::StateFile,
-};
+use self::answers::{AnswerArgs, Answers};
+use self::disk::{Disk, DiskArgs};
+use self::operator::Operator;
+use self::progress::Progress;
+use self::run_input::InputArgs;
+use self::state_file::StateFile;
 use super::check::report_and_refuse_errors;
-use crate::{
-    host::interrupted,
-    input::Workflow,
-    model::ModelArgs,
-    terminal::{Failure, count, note, print, print_json},
-    tools::{ToolArgs, name_hosts},
-};
+use crate::host::interrupted;
+use crate::input::Workflow;
+use crate::model::ModelArgs;
+use crate::terminal::{Failure, count, note, print, print_json};
+use crate::tools::{ToolArgs, name_hosts};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -86,7 +81,7 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     let options = RunOptions { input: input.clone(), journal: journal.unwrap_or_default(), ..options };
     let disk = Disk::new(args.disk, args.workflow.path());
     disk.remember(&options.journal);
-    let run = args.tools.prepare(&checked, options)?;
+    let run = args.tools.prepare(&checked, options).map_err(|refusal| args.tools.failure(refusal, &document))?;
     if args.resume && !agrees(&input, &run.state().input) {
         return Err(Failure::usage("The saved run had another input. Leave out --input to resume it."));
     }

@@ -7,15 +7,13 @@ use std::{
 };
 
 use futures::{FutureExt, future::LocalBoxFuture, lock::Mutex};
-use planwire_engine::run::{Decision, Entry, Question, QuestionKind, Supervisor};
+use planwire_run::{Decision, Entry, Question, QuestionKind, Supervisor};
 use serde_json::Value;
 
-use super::{
-    answers::Answers,
-    disk::{Disk, DiskError},
-    prompt::prompt,
-    state_file::StateFile,
-};
+use super::answers::Answers;
+use super::disk::{Disk, DiskError};
+use super::prompt::prompt;
+use super::state_file::StateFile;
 use crate::terminal::note;
 
 pub struct Operator {

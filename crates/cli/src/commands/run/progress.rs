@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use planwire_engine::run::{CallId, Outcome, RunEvent, StepState};
+use planwire_run::{CallId, Outcome, RunEvent, StepState};
 use serde_json::{Value, json};
 
 use crate::terminal::{count, note};

@@ -3,10 +3,9 @@
 use std::{io, path::Path};
 
 use futures::channel::oneshot;
-use planwire_engine::{
-    Document,
-    run::{Decision, Question, QuestionKind},
-};
+use planwire_document::Document;
+use planwire_language::json::read_value;
+use planwire_run::{Decision, Question, QuestionKind};
 use serde_json::Value;
 
 use super::answers::{picked_file, typed};
@@ -40,12 +39,10 @@ async fn for_call(question: &Question) -> Option<Decision> {
             "y" | "yes" => return Some(Decision::Approve),
             "n" | "no" => return Some(Decision::Reject),
             "d" | "done" if !is_approval => return Some(Decision::TakeAsDone),
-            "e" | "edit" => {
-                match planwire_engine::load::read_value(&line("All the arguments, as JSON on one line:").await?) {
-                    Ok(args) => return Some(Decision::Edit(args)),
-                    Err(error) => note(&error.to_string()),
-                }
-            }
+            "e" | "edit" => match read_value(&line("All the arguments, as JSON on one line:").await?) {
+                Ok(args) => return Some(Decision::Edit(args)),
+                Err(error) => note(&error.to_string()),
+            },
             _ => {}
         }
     }

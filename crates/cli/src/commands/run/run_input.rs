@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use planwire_engine::load::{LoadError, decode, read_value};
+use planwire_import::{LoadError, read::decode};
+use planwire_language::json::read_value;
 use serde_json::Value;
 
-use crate::{
-    input::{Workflow, is_standard_input, read_named},
-    terminal::Failure,
-};
+use crate::input::{Workflow, is_standard_input, read_named};
+use crate::terminal::Failure;
 
 #[derive(clap::Args)]
 pub struct InputArgs {
@@ -28,7 +27,7 @@ impl InputArgs {
         }
         let (name, bytes) = read_named(&path)?;
         decode(&bytes)
-            .and_then(|text| read_value(&text))
+            .and_then(|text| Ok(read_value(&text)?))
             .map_err(|error| Failure::Invalid { name, cause: error.into() })
     }
 }
@@ -41,7 +40,7 @@ fn typed(text: &str) -> Result<Value, String> {
             "The single quotes around it came along, as they do in cmd.exe. Remove them. {USE_A_FILE}"
         ));
     }
-    read_value(text).map_err(|error| match shell_cause(text, &error) {
+    read_value(text).map_err(LoadError::from).map_err(|error| match shell_cause(text, &error) {
         Some(cause) => format!("{error} {cause} {USE_A_FILE}"),
         None if text == "-" || Path::new(text.trim_start_matches('@')).is_file() => {
             "This takes the JSON itself. For a file or standard input, pass --input-file.".to_owned()

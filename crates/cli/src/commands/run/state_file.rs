@@ -6,7 +6,8 @@ use std::{
     path::Path,
 };
 
-use planwire_engine::{run::Entry, text::decode};
+use planwire_run::Entry;
+use planwire_value::text::decode;
 
 use super::disk::replace;
 use crate::terminal::Failure;

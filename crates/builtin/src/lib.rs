@@ -1,0 +1,64 @@
+//! The steps that need no declaration: the glue between APIs. Each is one [`Builtin`], in the module of its family.
+
+mod args;
+mod control;
+mod dates;
+mod entry;
+mod error;
+mod lists;
+mod model;
+mod numbers;
+mod outside;
+mod python;
+mod spreadsheet;
+mod targets;
+mod text;
+mod typing;
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+pub use self::args::Args;
+pub use self::control::answer_schema;
+pub use self::entry::{Builtin, Effect, Errand, Local, Objection, Page, Work};
+pub use self::error::{AddressError, BuiltinError, CsvError};
+pub use self::model::added_fields;
+pub use self::spreadsheet::Table;
+pub use self::targets::address;
+pub use self::typing::{Scope, Stray, Type, Typing};
+
+// The built-ins that other code has to know by name.
+pub const WAIT: &str = "wait";
+pub const END: &str = "end";
+pub const LLM: &str = "llm";
+pub const ASK: &str = "ask";
+pub const READ_FILE: &str = "read_file";
+
+static ALL: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
+    let families = [
+        lists::entries,
+        numbers::entries,
+        text::entries,
+        spreadsheet::entries,
+        dates::entries,
+        outside::entries,
+        control::entries,
+        model::entries,
+    ];
+    families.into_iter().flat_map(|entries| entries()).collect()
+});
+
+/// In the order in which people and models are offered them.
+pub fn all() -> &'static [Builtin] {
+    &ALL
+}
+
+pub fn named(name: &str) -> Option<&'static Builtin> {
+    ALL.iter().find(|builtin| builtin.name == name)
+}
+
+/// As [`Builtin::compute`], by name.
+pub fn compute(name: &str, args: &Value) -> Result<Value, BuiltinError> {
+    named(name).ok_or_else(|| BuiltinError::Unknown(name.to_owned()))?.compute(args.into())
+}

@@ -1,0 +1,117 @@
+//! The built-ins that reach outside the run: the web, files, knowledge, images and stored state.
+
+use crate::entry::Local;
+use planwire_value::schema::compose::{list_of, record};
+use serde_json::{Value, json};
+
+use crate::entry::{a, one_of, refused};
+use crate::error::Outcome;
+use crate::targets::{address, check_file_name, is_relative};
+use crate::typing::Type;
+use crate::{Args, Builtin, BuiltinError, Effect, Errand, Page, Typing, Work};
+
+pub(crate) fn entries() -> Vec<Builtin> {
+    let errand = |name, help, effect, function| Builtin::new(name, help, Work::Errand(effect, function));
+    let fetching = |name, help, function| {
+        errand(name, help, Effect::Fetch { address: "url" }, function)
+            .needs("url", a("string"), "An address that begins with https:// or http://.")
+            .objecting(|args| Vec::from_iter(refused(args, "url", check_address)))
+    };
+    let (words, key) =
+        (|| json!({"type": "string", "minLength": 1}), || json!({"type": "string", "minLength": 1, "maxLength": 200}));
+    let [source, place, text] = ["source", "place", "text"].map(|name| (name, a("string"), true));
+    let passages = list_of(record([source, place, text, ("score", a("number"), true)]));
+    let method = json!({"type": "string", "enum": ["keyword", "hybrid"]});
+    vec![
+        fetching("get_url", "Fetch a web page, as text or HTML.", get_url)
+            .takes("format", one_of(&["text", "html"]), "Choose text to leave out the markup.")
+            .gives(a("string"))
+            .on_demand(|args| args["format"] != "html"),
+        fetching("http_get", "Fetch an address, whatever status it answers with.", http_get)
+            .gives(record([("status", a("integer"), true), ("body", json!({}), true)])),
+        errand("save_file", "Save a file.", Effect::SaveFile { name: "file_name" }, save_file)
+            .needs("file_name", a("string"), "A name without folders, such as report.csv.")
+            .needs("file_contents", json!({}), "Text, or a value to write as JSON.")
+            .gives(a("string"))
+            .objecting(|args| Vec::from_iter(refused(args, "file_name", check_file_name))),
+        errand("search_knowledge", "Find passages in the workflow's documents.", Effect::Search, search)
+            .needs("query", words(), "A question, or words to look for.")
+            .takes(
+                "count",
+                json!({"type": "integer", "minimum": 1, "maximum": 100}),
+                "The most passages to give. By default 4.",
+            )
+            .gives(record([("passages", passages, true), ("method", method, true)]))
+            .on_demand(|_| true),
+        errand("create_image", "Have a model make an image, and save it.", Effect::MakeImage, create_image)
+            .needs("prompt", words(), "What the image shows.")
+            .takes("model", a("string"), "An image model of your model server.")
+            .takes("size", a("string"), "By default 1024x1024.")
+            .gives(a("string")),
+        errand("get_state", "Recall a value that this workflow stored.", Effect::ReadState { key: "key" }, get_state)
+            .needs("key", key(), "")
+            .takes("default", json!({}), "The output until a value is stored.")
+            .typed(stored_type),
+        errand(
+            "set_state",
+            "Store a value for later runs of this workflow.",
+            Effect::WriteState { key: "key" },
+            set_state,
+        )
+        .needs("key", key(), "")
+        .needs("value", json!({}), "")
+        .typed(|typing| Type::Same(typing.argument("value"))),
+    ]
+}
+
+/// What a relative address is relative to is known only in the run.
+fn check_address(url: &str) -> Outcome<()> {
+    Ok(if is_relative(url) { Ok(()) } else { address(url, None).map(drop) }?)
+}
+
+fn get_url(args: Args<'_>) -> Outcome<Errand> {
+    let wanted = if args.option("format")? == Some("html") { Page::Html } else { Page::Text };
+    Ok(Errand::Fetch { address: args.text("url")?.into(), wanted })
+}
+
+fn http_get(args: Args<'_>) -> Outcome<Errand> {
+    Ok(Errand::Fetch { address: args.text("url")?.into(), wanted: Page::StatusAndBody })
+}
+
+fn save_file(args: Args<'_>) -> Outcome<Errand> {
+    let name = args.text("file_name")?;
+    check_file_name(name)?;
+    let text = match args.value("file_contents")? {
+        Value::Null => return Err(BuiltinError::NothingToSave),
+        Value::String(text) => text.clone(),
+        value => format!("{value:#}\n"),
+    };
+    Ok(Errand::Local(Local::SaveFile { name: name.into(), text }))
+}
+
+fn search(args: Args<'_>) -> Outcome<Errand> {
+    Ok(Errand::Local(Local::Search { query: args.text("query")?.into(), count: args.count("count") }))
+}
+
+fn create_image(args: Args<'_>) -> Outcome<Errand> {
+    let (model, size) = (args.option("model")?.map(Into::into), args.option("size")?.map(Into::into));
+    Ok(Errand::MakeImage { prompt: args.text("prompt")?.into(), model, size })
+}
+
+fn get_state(args: Args<'_>) -> Outcome<Errand> {
+    Ok(Errand::Local(Local::ReadState { key: args.text("key")?.into(), default: args.own["default"].clone() }))
+}
+
+/// `null`, `[]` and `{}` say nothing of what will be stored in their place.
+fn stored_type(typing: &mut Typing<'_>) -> Type {
+    match &typing.args["default"] {
+        Value::Null => Type::Declared,
+        Value::Array(items) if items.is_empty() => Type::Made(a("array")),
+        Value::Object(fields) if fields.is_empty() => Type::Made(a("object")),
+        _ => Type::Same(typing.argument("default")),
+    }
+}
+
+fn set_state(args: Args<'_>) -> Outcome<Errand> {
+    Ok(Errand::Local(Local::WriteState { key: args.text("key")?.into(), value: args.value("value")?.clone() }))
+}

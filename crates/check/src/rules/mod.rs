@@ -1,0 +1,223 @@
+//! The checker: finds what is wrong with a document before it runs. `docs/diagnostics.md` lists what it reports.
+
+mod agents;
+mod arguments;
+mod bodies;
+mod botched;
+mod builtin_values;
+mod builtins;
+mod cases;
+mod conditions;
+mod control;
+mod cut_short;
+mod cycles;
+mod ends;
+mod guidance;
+mod ids;
+mod keys;
+mod knowledge;
+mod limits;
+mod llm;
+mod loops;
+mod output;
+mod paging;
+mod report;
+mod schemas;
+mod size;
+mod skips;
+mod sources;
+mod suggest;
+mod tools;
+mod unknown_steps;
+mod unknown_tools;
+mod unused;
+mod wires;
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use planwire_document::{Document, Step};
+use serde_json::Value;
+
+pub use self::loops::loop_over;
+use self::{report::Report, schemas::Schemas};
+use crate::Diagnostic;
+
+/// Checks documents. What an edit leaves alone is not compiled or checked again.
+#[derive(Default)]
+pub struct Checker {
+    /// Keeping the last document keeps its parts alive, so that an equal pointer means an equal part.
+    previous: Option<Document>,
+    /// The keys of its steps in which the rules for one step found nothing.
+    clean: HashSet<Arc<str>>,
+    schemas: Schemas,
+
+    tool_faults: Vec<tools::Fault>,
+    /// What was found in the body of each `workflow` tool that has been in use since the tools last changed.
+    body_faults: HashMap<String, Vec<Diagnostic>>,
+    /// How many problems this check has found in bodies so far.
+    found_in_bodies: usize,
+}
+
+impl Checker {
+    /// The diagnostics in the order of their steps, after those for the document as a whole.
+    pub fn check(&mut self, document: &Document) -> Vec<Diagnostic> {
+        let called = document.callees_first(document.steps().iter().map(|step| step.name()));
+        if let Some(refusal) = size::refusal(document, &called) {
+            return vec![refusal];
+        }
+
+        let previous = self.previous.replace(document.clone());
+        let previous = previous.filter(|previous| has_same_types(previous, document));
+        if previous.is_none() {
+            self.schemas.forget();
+            self.tool_faults = tools::faults(document);
+            self.body_faults.clear();
+        }
+        self.found_in_bodies = 0;
+        for tool in called.iter().filter_map(|name| document.declared_tool(name)) {
+            if !self.body_faults.contains_key(tool.name())
+                && let Some(body) = document.body_of(tool).or_else(|| document.outline_of(tool))
+            {
+                let mut report = Report { is_outline: tool.is_agent(), ..Report::new(&body) };
+                self.check_steps(&mut report, |_, _| false);
+                self.found_in_bodies += report.diagnostics.len();
+                let faults = match tool.is_agent() {
+                    true => agents::seen_from_outside(tool.name(), report.diagnostics),
+                    false => bodies::seen_from_outside(tool.name(), &body, report.diagnostics),
+                };
+                self.body_faults.insert(tool.name().to_owned(), faults);
+            }
+        }
+
+        let mut report = Report::new(document);
+        tools::report(&mut report, &self.tool_faults, &called);
+        limits::check(&mut report);
+        guidance::check(&mut report);
+        knowledge::check(&mut report);
+        cases::check(&mut report);
+        let was_clean = std::mem::take(&mut self.clean);
+        self.clean = self.check_steps(&mut report, |key, step| {
+            was_clean.contains(key)
+                && previous.as_ref().is_some_and(|previous| has_same_inputs(previous, document, key, step))
+        });
+        bodies::check(&mut report, &called, &self.body_faults);
+        if self.has_found_enough(&report) {
+            report.add(size::too_many_problems());
+            // What was left unchecked must not pass for sound next time.
+            self.previous = None;
+        }
+        let mut diagnostics = report.diagnostics;
+        diagnostics
+            .sort_by_cached_key(|found| found.step.as_ref().map(|key| document.step_index(key).unwrap_or(usize::MAX)));
+        diagnostics
+    }
+
+    fn has_found_enough(&self, report: &Report<'_>) -> bool {
+        self.found_in_bodies + report.diagnostics.len() >= size::MOST_PROBLEMS
+    }
+
+    /// The rules that a body shares with a whole workflow. Gives the keys of the steps that are clean.
+    fn check_steps(
+        &mut self,
+        report: &mut Report<'_>,
+        is_still_clean: impl Fn(&str, &Arc<Step>) -> bool,
+    ) -> HashSet<Arc<str>> {
+        let document = report.document;
+        self.schemas.check(report);
+        ids::check(report);
+        unknown_tools::check(report);
+        unknown_steps::check(report);
+
+        // A shared id hides faults in its readers, so what is found meanwhile says nothing about the next document.
+        let has_shared_ids = !report.shared_ids.is_empty();
+        let mut clean = HashSet::new();
+        for (key, step) in document.keyed_steps() {
+            if self.has_found_enough(report) {
+                return clean;
+            }
+            let count = report.diagnostics.len();
+            if !is_still_clean(key, step) {
+                self.check_step(report, key, step);
+            }
+            if report.diagnostics.len() == count && !has_shared_ids {
+                clean.insert(key.clone());
+            }
+            builtins::check(report, key);
+            agents::check_team_input(report, key, step);
+            builtin_values::check(report, key, step);
+        }
+
+        paging::check(report);
+        output::check_present(report);
+        skips::check(report);
+        ends::check(report);
+        cycles::check(report);
+        unused::check(report);
+        clean
+    }
+
+    fn check_step<'a>(&self, report: &mut Report<'a>, key: &str, step: &'a Step) {
+        let misplaced = keys::check(report, key, step);
+        let Some(misplaced) = misplaced else { return };
+        let first = report.diagnostics.len();
+        let malformed = control::check(report, key, step);
+        if step.is_output() && output::check_empty(report, key, step) {
+            return;
+        }
+        wires::check(report, key, step, &malformed);
+        let mut botched = botched::find(report, key, step);
+        botched::explain_control(report, first, &mut botched);
+        arguments::check(report, key, step, self.schemas.for_args(report.document, step), &misplaced, botched);
+    }
+}
+
+pub fn check(document: &Document) -> Vec<Diagnostic> {
+    Checker::default().check(document)
+}
+
+/// A document with its diagnostics, so that whoever has shown them need not have it checked again to run it.
+pub struct Checked<'a> {
+    document: &'a Document,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        Self { document, diagnostics: check(document) }
+    }
+
+    pub fn document(&self) -> &'a Document {
+        self.document
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+fn has_same_types(old: &Document, new: &Document) -> bool {
+    let is_same = |key| old.shared_field(key).map(Arc::as_ptr) == new.shared_field(key).map(Arc::as_ptr);
+    std::ptr::eq(old.tools(), new.tools()) && ["input_schema", "output_schema", "definitions"].into_iter().all(is_same)
+}
+
+/// Whether the step is as it was, and the steps that it reads give what they did.
+fn has_same_inputs(old: &Document, new: &Document, key: &str, step: &Arc<Step>) -> bool {
+    let is_same_source = |id: &str| match (old.step(id), new.step(id)) {
+        (Some(before), Some(now)) => {
+            // A loop's or a built-in's type follows from other steps, so it can change though its step does not.
+            let types = old.output_schema_of(id).zip(new.output_schema_of(id));
+            let is_same = |one: &Value, other: &Value| std::ptr::eq(one, other) || one == other;
+            before.name() == now.name()
+                && before.continues_on_error() == now.continues_on_error()
+                && types.is_some_and(|(old, new)| is_same(old.node, new.node) && is_same(old.root, new.root))
+        }
+        (before, now) => before.is_none() && now.is_none(),
+    };
+    // Whether a literal looks like a reference depends on which ids there are.
+    old.has_same_keys(new)
+        && old.step(key).is_some_and(|before| Arc::ptr_eq(before, step))
+        && step.dependencies().all(is_same_source)
+}

@@ -1,0 +1,28 @@
+//! The `http` binding: arguments to a request, and a response to a value.
+
+mod body;
+mod call;
+mod error;
+mod mask;
+mod next_link;
+mod parameter;
+mod request;
+mod response;
+mod secrets;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+pub use self::call::HttpCall;
+pub use self::error::{ReplyError, RequestError};
+pub use self::mask::Mask;
+pub use self::next_link::{HIDDEN_LINK, link_from, next_link};
+pub use self::response::{quote, read_page, read_response};
+pub use self::secrets::{SecretError, Secrets};
+pub use self::{next_link::link_to, request::request_for};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// `text` as data in any part of a URL.
+pub fn percent_encoded(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}

@@ -1,0 +1,84 @@
+//! Secret values, each bound to one origin.
+
+use std::{collections::BTreeMap, fmt};
+
+use planwire_document::http::SecretName;
+use url::Url;
+
+use super::Mask;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum SecretError {
+    #[error("`{0}` cannot name a secret. Use a plain name, such as `API_KEY`.")]
+    Name(String),
+    #[error("The origin of the secret `{name}` should look like https://api.example.com, but is `{address}`.")]
+    Origin { name: String, address: String },
+    #[error("The secret `{0}` is empty. Give it a value.")]
+    Empty(String),
+    #[error("The secret `{0}` has a line break or control character in it. Copy it again.")]
+    Control(String),
+    #[error("The secret `{}` is bound to {bound_to}, and is not sent to {}.", .wanted.name, .wanted.origin)]
+    Elsewhere { wanted: SecretName, bound_to: String },
+    #[error("The secret `{}` for {} has no value.", .0.name, .0.origin)]
+    Unset(SecretName),
+}
+
+/// Not serialisable, so that no value can end up in a saved run.
+#[derive(Clone, Default)]
+pub struct Secrets(BTreeMap<SecretName, String>);
+
+impl Secrets {
+    /// Lets `{secret:NAME}` be sent to the origin of `address`. White space around the value is dropped.
+    pub fn bind(&mut self, name: &str, address: &str, value: &str) -> Result<SecretName, SecretError> {
+        if name.is_empty() || name.contains(['"', ':', '/', '{', '}']) {
+            return Err(SecretError::Name(name.into()));
+        }
+        let url = Url::parse(address)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| SecretError::Origin { name: name.into(), address: address.into() })?;
+        let value = value.trim();
+        if value.is_empty() {
+            return Err(SecretError::Empty(name.into()));
+        }
+        if value.contains(char::is_control) {
+            return Err(SecretError::Control(name.into()));
+        }
+        let secret = SecretName { name: name.into(), origin: url.origin().ascii_serialization() };
+        self.0.insert(secret.clone(), value.into());
+        Ok(secret)
+    }
+
+    #[deprecated = "use `bind`"]
+    pub fn insert(&mut self, name: &str, address: &str, value: &str) -> Result<SecretName, String> {
+        self.bind(name, address, value).map_err(|error| error.to_string())
+    }
+
+    pub fn contains(&self, secret: &SecretName) -> bool {
+        self.0.contains_key(secret)
+    }
+
+    pub(crate) fn value(&self, secret: &SecretName) -> Result<&str, SecretError> {
+        self.0.get(secret).map(String::as_str).ok_or_else(|| {
+            match self.0.keys().find(|other| other.name == secret.name) {
+                Some(other) => SecretError::Elsewhere { wanted: secret.clone(), bound_to: other.origin.clone() },
+                None => SecretError::Unset(secret.clone()),
+            }
+        })
+    }
+
+    pub fn require(&self, secret: &SecretName) -> Result<(), SecretError> {
+        self.value(secret).map(drop)
+    }
+
+    /// Hides every value that this origin may have been sent, in each spelling that it is likely to echo.
+    pub fn mask_for(&self, origin: &str) -> Mask {
+        Mask::new(self.0.iter().filter(|(secret, _)| secret.origin == origin).map(|(_, value)| value.as_str()))
+    }
+}
+
+impl fmt::Debug for Secrets {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_set().entries(self.0.keys()).finish()
+    }
+}

@@ -1,0 +1,123 @@
+//! Edits that add, remove and rename steps.
+
+use std::{collections::HashSet, sync::Arc};
+
+use planwire_language::{Reference, default_id, is_valid_id};
+use planwire_value::limits::MAX_STEPS;
+use serde_json::Value;
+
+use super::{EditError, entries};
+use crate::{Document, DocumentError, INPUT_ID, OUTPUT_ID, RESERVED_IDS, Step};
+
+impl Document {
+    pub(super) fn index_for_edit(&self, key: &str) -> Result<usize, EditError> {
+        self.step_index(key).ok_or_else(|| EditError::UnknownStep(key.to_owned()))
+    }
+
+    /// Puts `step` in place of the one at `index`.
+    pub(super) fn put_step(&mut self, index: usize, step: Step) {
+        let old = &self.steps[index];
+        let keeps_key = old.id() == step.id() && old.is_output() == step.is_output();
+        self.steps[index] = Arc::new(step);
+        if !keeps_key {
+            self.set_steps(self.steps.clone());
+        }
+    }
+
+    fn set_limited_steps(&mut self, steps: Vec<Arc<Step>>) -> Result<(), EditError> {
+        if steps.len() > MAX_STEPS {
+            return Err(DocumentError::TooManySteps(steps.len()).into());
+        }
+        self.set_steps(steps);
+        Ok(())
+    }
+
+    pub(super) fn add_steps(&mut self, new: &[Value]) -> Result<(), EditError> {
+        let new = parse_steps(new)?;
+        let mut ids = HashSet::new();
+        if let Some(clash) = new.iter().find(|step| self.step(step.id()).is_some() || !ids.insert(step.id())) {
+            return Err(EditError::IdTaken(clash.id().to_owned()));
+        }
+        let mut steps = self.steps.clone();
+        let end = steps.len() - usize::from(steps.last().is_some_and(|last| last.is_output()));
+        steps.splice(end..end, new);
+        self.set_limited_steps(steps)
+    }
+
+    pub(super) fn replace_steps(&mut self, new: &[Value]) -> Result<(), EditError> {
+        self.set_limited_steps(parse_steps(new)?)?;
+        self.layout = Arc::default();
+        Ok(())
+    }
+
+    pub(super) fn remove_steps(&mut self, keys: &[String]) -> Result<(), EditError> {
+        keys.iter().try_for_each(|key| self.index_for_edit(key).map(drop))?;
+        let removed: HashSet<&str> = keys.iter().map(String::as_str).collect();
+        let kept = self.keyed_steps().filter(|(key, _)| !removed.contains(key.as_ref()));
+        let steps = kept.map(|(_, step)| unwired_from(step, &removed)).collect();
+        self.set_steps(steps);
+        Arc::make_mut(&mut self.layout).retain(|key, _| !removed.contains(key.as_ref()));
+        Ok(())
+    }
+
+    pub(super) fn rename_step(&mut self, key: &str, id: &str) -> Result<(), EditError> {
+        let index = self.index_for_edit(key)?;
+        if key == id {
+            return Ok(());
+        }
+        if !is_valid_id(id) {
+            return Err(EditError::InvalidId(id.to_owned()));
+        }
+        if key == OUTPUT_ID || (RESERVED_IDS.contains(&id) && !(id == OUTPUT_ID && self.steps[index].is_output())) {
+            return Err(EditError::ReservedId(if key == OUTPUT_ID { key } else { id }.to_owned()));
+        }
+        if self.step(id).is_some() {
+            return Err(EditError::IdTaken(id.to_owned()));
+        }
+        self.put_step(index, self.steps[index].with_id(id));
+        for step in &mut self.steps {
+            if step.dependencies().any(|read| read == key) {
+                *step = Arc::new(step.with_dependencies_renamed(|read| (read == key).then(|| id.to_owned())));
+            }
+        }
+        let layout = Arc::make_mut(&mut self.layout);
+        if let Some((place, _, position)) = layout.shift_remove_full(key) {
+            layout.insert_before(place, id.into(), position);
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_tool(&mut self, key: &str, tool: &str) -> Result<(), EditError> {
+        let index = self.index_for_edit(key)?;
+        let old = self.steps[index].clone();
+        self.put_step(index, old.edited(|json| json["name"] = tool.into()).with_id(old.id()));
+        let new_id = default_id(tool);
+        let is_free = self.step(&new_id).is_none() && new_id != INPUT_ID;
+        if old.json().get("id").is_none() && is_free && self.step_index(key) == Some(index) {
+            self.rename_step(key, &new_id)?;
+        }
+        Ok(())
+    }
+}
+
+fn parse_steps(list: &[Value]) -> Result<Vec<Arc<Step>>, EditError> {
+    Ok(entries("steps", list)?.into_iter().map(|fields| Arc::new(Step::new(fields))).collect())
+}
+
+/// `step` without its plain wires from the removed steps.
+fn unwired_from(step: &Arc<Step>, removed: &HashSet<&str>) -> Arc<Step> {
+    if !step.dependencies().any(|id| removed.contains(id)) {
+        return step.clone();
+    }
+    let is_removed = |reference: &Reference| removed.contains(reference.step.as_str());
+    Arc::new(step.edited(|json| {
+        // Backwards, so that taking an element out of a list does not shift the places still to visit.
+        for (path, template) in step.templates().iter().rev() {
+            // A condition stays, broken: dropping it would make its step run where it did not before.
+            if template.whole().is_some() && path.within_args().is_some() {
+                super::wires::write_text(json, path, template.without(is_removed));
+            }
+        }
+        super::wires::stop_waiting(json, |id| removed.contains(id));
+    }))
+}

@@ -1,0 +1,11 @@
+//! The `http` binding as a tool declares it.
+
+mod endpoint;
+mod keys;
+mod layout;
+mod parameter;
+
+pub use self::endpoint::{Endpoint, EndpointError, Piece, SecretName, absolute, pieces};
+pub use self::keys::{BodyFormat, Http, METHODS};
+pub use self::layout::{Layout, LayoutError};
+pub use self::parameter::{Parameter, Place, Style, is_open_header};

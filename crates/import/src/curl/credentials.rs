@@ -1,0 +1,92 @@
+//! Telling credentials and placeholders from plain values, by their names and by their looks.
+
+use planwire_value::text::words;
+
+#[rustfmt::skip]
+const SECRET_WORDS: [&str; 20] = [
+    "token", "secret", "password", "passwd", "pwd", "pass", "passphrase", "auth", "authorization", "authentication",
+    "credential", "credentials", "signature", "sig", "appid", "session", "sessionid", "jwt", "csrf", "assertion",
+];
+/// What makes a `key` a credential, however short its value.
+#[rustfmt::skip]
+const KEY_KINDS: [&str; 12] = [
+    "api", "access", "secret", "private", "app", "application", "subscription", "auth", "client", "license", "consumer",
+    "master",
+];
+/// What makes a `token` or a `key` plain data.
+const PLAIN_KINDS: [&str; 8] =
+    ["page", "next", "continuation", "pagination", "sync", "idempotency", "sort", "partition"];
+#[rustfmt::skip]
+const TOKEN_PREFIXES: [&str; 16] = [
+    "sk-", "sk_live_", "sk_test_", "rk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AIza",
+    "AKIA", "ya29.", "hf_", "SG.",
+];
+const FILLER_WORDS: [&str; 6] = ["your", "my", "insert", "here", "replace", "with"];
+
+/// Whether a field of this name, with this value, holds a credential.
+pub(crate) fn is_credential(name: &str, value: &str) -> bool {
+    let words = words(name);
+    let (last, before) = words.split_last().map_or(("", &[][..]), |(last, before)| (last.as_str(), before));
+    let is_after = |kinds: &[&str]| before.iter().any(|word| kinds.contains(&word.as_str()));
+    match last {
+        _ if value.is_empty() || matches!(value, "true" | "false") || is_after(&PLAIN_KINDS) => false,
+        "key" => is_after(&KEY_KINDS) || value.len() >= 16 || placeholder(value).is_some(),
+        "id" => is_after(&["session"]),
+        _ => {
+            SECRET_WORDS.contains(&last)
+                || ["token", "secret", "password", "apikey"].iter().any(|end| last.ends_with(end))
+        }
+    }
+}
+
+/// Whether the name of a variable or placeholder says that it stands for a credential.
+pub(super) fn names_credential(name: &str) -> bool {
+    is_credential(name, "${VALUE}")
+}
+
+/// Whether this is a token of a well-known issuer, or a JWT.
+pub(super) fn is_known_token(text: &str) -> bool {
+    let is_jwt = text.starts_with("eyJ") && text.matches('.').count() == 2;
+    text.len() >= 20 && (is_jwt || TOKEN_PREFIXES.iter().any(|prefix| text.starts_with(prefix)))
+}
+
+/// Whether this is too random to be a word, a date or a media type.
+pub(super) fn is_opaque(text: &str) -> bool {
+    text.len() >= 20
+        && text.chars().all(|character| character.is_ascii_alphanumeric() || "-_+=:".contains(character))
+        && text.chars().filter(char::is_ascii_alphabetic).count() > 2
+        && text.contains(|character: char| character.is_ascii_digit())
+}
+
+const BRACKETS: [(&str, &str); 5] = [("${", "}"), ("{{", "}}"), ("{", "}"), ("<", ">"), ("[", "]")];
+
+/// The name in the bracketed placeholder that `text` starts with, and what follows it.
+pub(super) fn leading_placeholder(text: &str) -> Option<(&str, &str)> {
+    BRACKETS.iter().find_map(|(open, close)| {
+        let inside = text.strip_prefix(open)?;
+        let (name, rest) =
+            inside.split_at(inside.find(|next: char| !next.is_ascii_alphanumeric() && !"_- ".contains(next))?);
+        let is_named = name.trim().starts_with(|first: char| first.is_ascii_alphabetic());
+        Some((name.trim(), rest.strip_prefix(close)?)).filter(|_| is_named)
+    })
+}
+
+/// The name in a value that only stands for one: `$TOKEN`, `%TOKEN%`, `<your key>`, `{{key}}`, `YOUR_API_KEY`.
+pub(super) fn placeholder(value: &str) -> Option<&str> {
+    let is_shouted = |name: &&str| {
+        name.starts_with(|first: char| first.is_ascii_uppercase())
+            && name.chars().all(|next| next.is_ascii_uppercase() || next.is_ascii_digit() || next == '_')
+    };
+    let variable = value.strip_prefix('$').or_else(|| value.strip_prefix('%')?.strip_suffix('%')).filter(is_shouted);
+    let is_plain = value.chars().all(|next| next.is_ascii_alphabetic() || "_-".contains(next));
+    let says_so = is_plain && matches!(words(value).as_slice(), [first, _, ..] if first == "your" || first == "insert");
+    let bracketed = leading_placeholder(value).filter(|(_, rest)| rest.is_empty()).map(|(name, _)| name);
+    bracketed.or(variable).or((says_so || matches!(value, "API_KEY" | "ACCESS_TOKEN" | "TOKEN")).then_some(value))
+}
+
+/// `X-Api-Key` and `your api key here` both give `api_key`.
+pub(super) fn plain_name(name: &str) -> String {
+    let mut words = words(name);
+    words.retain(|word| word != "x" && !FILLER_WORDS.contains(&word.as_str()));
+    if words.is_empty() { "value".to_owned() } else { words.join("_") }
+}

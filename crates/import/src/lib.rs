@@ -1,0 +1,20 @@
+//! The one way in for files, pasted text, links and storage, and other people's formats as tools and workflows.
+
+mod auth;
+mod curl;
+mod error;
+mod flows;
+mod functions;
+pub mod guidance;
+mod imported;
+mod importers;
+pub mod load;
+pub mod mcp;
+mod openapi;
+pub mod read;
+
+pub use self::auth::{AND, AuthWay, Credential};
+pub use self::error::{ImportError, LoadError};
+pub use self::imported::{Imported, LiftedSecret, Options, Skipped, WithWays};
+pub use self::importers::serve;
+pub use self::importers::{import, import_as};

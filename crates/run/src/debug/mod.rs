@@ -1,0 +1,18 @@
+//! Debugging a workflow: pinned outputs, running a part of it over earlier results, and the record of a run.
+
+mod abridge;
+mod dry;
+mod part;
+mod pin;
+mod results;
+mod scope;
+mod step_record;
+mod trace;
+
+pub use self::dry::DependentWrite;
+pub use self::part::Plan;
+pub use self::pin::{misfit, pins};
+pub use self::results::{Results, Stale};
+pub use self::scope::{Aim, NoSuchStep, Scope, up_to};
+pub use self::step_record::{Attempt, ItemCounts, StepRecord, Steps, Withheld};
+pub use self::trace::{Placed, Trace, innermost};

@@ -1,0 +1,221 @@
+//! A run from the outside: found fit to start, then carried out over a [`Host`].
+
+use std::{
+    cell::{Cell, RefCell},
+    pin::pin,
+};
+
+use futures::{
+    channel::mpsc::unbounded,
+    future::{Either, select},
+};
+use planwire_check::review::{Review, Targets};
+use planwire_check::{Checked, Diagnostic};
+use planwire_connect::{call::Output, host::Host, http::Secrets, model::Talker};
+use planwire_document::{Document, Limits};
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::call::Caller;
+use crate::fit::fit_input;
+use crate::gate::Gates;
+use crate::journal::replay;
+use crate::ledger::Ledger;
+use crate::level::{Commons, Level, NO_MODEL, Place};
+use crate::meter::Meter;
+use crate::{Entry, Failure, Outcome, Refusal, RunEvent, RunState, StepState, Supervisor, Unattended, step_count};
+
+#[derive(Debug, Clone)]
+pub struct RunOptions {
+    /// What `input_model.output` gives. `{}` by default.
+    pub input: Value,
+    /// What a tool's relative URL resolves against.
+    pub base: Option<Url>,
+    pub secrets: Secrets,
+    /// The entries of a run to go on with, whose input then replaces `input`. Empty for a new run.
+    pub journal: Vec<Entry>,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self { input: Value::Object(Map::new()), base: None, secrets: Secrets::default(), journal: Vec::new() }
+    }
+}
+
+/// A snapshot of a workflow that is fit to run.
+pub struct Run {
+    document: Document,
+    targets: Targets,
+    state: RunState,
+    earlier: Vec<Entry>,
+    base: Option<Url>,
+    secrets: Secrets,
+    is_dry: bool,
+}
+
+impl Run {
+    /// Finds all that can be known to be wrong before anything is sent.
+    pub fn prepare(document: &Document, options: RunOptions) -> Result<Self, Refusal> {
+        Self::prepare_with_programs(document, options, &[])
+    }
+
+    /// For a host that can reach the stdio MCP servers of these names.
+    pub fn prepare_with_programs(document: &Document, options: RunOptions, programs: &[&str]) -> Result<Self, Refusal> {
+        Self::prepare_checked(&Checked::new(document), options, programs)
+    }
+
+    /// As [`Self::prepare_with_programs`]. Checking costs more than running steps that call nothing.
+    pub fn prepare_checked(checked: &Checked<'_>, options: RunOptions, programs: &[&str]) -> Result<Self, Refusal> {
+        let document = checked.document();
+        let errors: Vec<Diagnostic> = checked.diagnostics().iter().filter(|found| found.is_error()).cloned().collect();
+        if !errors.is_empty() {
+            return Err(Refusal::Errors(errors));
+        }
+        step_count::check(document)?;
+        let RunOptions { input, base, secrets, journal } = options;
+        let targets = Targets::of(document, base.as_ref(), programs)?;
+        let state = match journal.is_empty() {
+            false => replay(document, &journal).map_err(|fault| Refusal::Journal(fault.to_string()))?,
+            true => RunState::new(
+                document,
+                fit_input(document, input).map_err(|misfit| Refusal::Input(misfit.to_string()))?,
+            ),
+        };
+        find_secrets(&Review::of(document, &targets, base.as_ref()), &secrets)?;
+        Ok(Self { document: document.clone(), targets, state, earlier: journal, base, secrets, is_dry: false })
+    }
+
+    /// The review of a workflow that has no errors, or what would refuse it whatever its input.
+    pub fn preview(document: &Document, options: &RunOptions, programs: &[&str]) -> Result<Review, Refusal> {
+        let base = options.base.as_ref();
+        let review = Review::of(document, &Targets::of(document, base, programs)?, base);
+        find_secrets(&review, &options.secrets).map(|()| review)
+    }
+
+    /// These steps count as done, and are not called. A resumed run keeps those that it began with instead.
+    #[must_use]
+    pub fn given(mut self, outputs: impl IntoIterator<Item = (String, Output)>) -> Self {
+        for (step, output) in outputs.into_iter().filter(|_| self.earlier.is_empty()) {
+            if let Some(index) = self.document.step_index(&step) {
+                self.state.steps[index] = StepState::Done(output);
+            }
+        }
+        self
+    }
+
+    /// Each write gives a [`RunEvent::Withheld`] and is not sent, and no approval is asked for.
+    #[must_use]
+    pub fn dry(self) -> Self {
+        Self { is_dry: true, ..self }
+    }
+
+    pub fn review(&self) -> Review {
+        Review::of(&self.document, &self.targets, self.base.as_ref())
+    }
+
+    /// What is known before it starts: for a resumed run, the calls that have ended and the writes in doubt.
+    pub fn state(&self) -> &RunState {
+        &self.state
+    }
+
+    /// As [`Self::execute_with`], [`Unattended`].
+    pub async fn execute(
+        self,
+        host: &dyn Host,
+        cancel: impl Future<Output = ()>,
+        report: impl FnMut(RunEvent),
+    ) -> Outcome {
+        self.execute_with(host, &Unattended, cancel, report).await
+    }
+
+    /// Runs to the end, or until `cancel` completes. Pass [`std::future::pending`] for a run that cannot be stopped.
+    pub async fn execute_with(
+        self,
+        host: &dyn Host,
+        supervisor: &dyn Supervisor,
+        cancel: impl Future<Output = ()>,
+        mut report: impl FnMut(RunEvent),
+    ) -> Outcome {
+        let Self { document, targets, state, earlier, base, secrets, is_dry } = self;
+        let mut cancel = pin!(cancel);
+        let readiness = async {
+            find_model(&document, &state, host)?;
+            fetch_module(&document, cancel.as_mut()).await
+        };
+        if let Err(outcome) = readiness.await {
+            if let Outcome::Failed { step, failure } = outcome.clone() {
+                report(RunEvent::Ended { step, at_ms: host.now_ms(), state: StepState::Failed(failure) });
+            }
+            report(RunEvent::Finished { at_ms: host.now_ms(), outcome: outcome.clone() });
+            return outcome;
+        }
+        let is_resumed = !earlier.is_empty();
+        let (report, orders) = (RefCell::new(report), unbounded());
+        let commons = Commons {
+            host,
+            supervisor,
+            targets: &targets,
+            caller: Caller::new(&document, &secrets, base.as_ref(), host),
+            ledger: Ledger::new(supervisor, earlier),
+            meter: Meter::new(host, Limits::read(&document).0),
+            gates: Gates::default(),
+            talker: Talker::default(),
+            is_dry,
+            report: &|event| report.borrow_mut()(event),
+            to_outermost: orders.0.clone(),
+            validators: RefCell::default(),
+            stretch_began_ms: Cell::new(None),
+            has_nested_too_deeply: Cell::new(false),
+        };
+        if !is_resumed {
+            commons.ledger.push("", Entry::beginning(&document, state.input.clone()));
+        }
+        for (step, state) in document.steps().iter().zip(&state.steps) {
+            let StepState::Done(output) = state else { continue };
+            if !is_resumed {
+                commons.ledger.push("", Entry::Given { step: step.id().into(), output: output.clone() });
+            }
+            (commons.report)(RunEvent::Ended { step: step.id().into(), at_ms: host.now_ms(), state: state.clone() });
+        }
+        let mut level = Level::new(&commons, document.clone(), state, Place::default(), orders);
+        level.cancel_on(cancel);
+        if let Some(ms) = commons.meter.limits.timeout_ms {
+            level.time_out_after(ms, format!("The run has used its {ms} ms. To go on, raise `limits.timeout_ms`."));
+        }
+        let outcome = level.run().await;
+        let at_ms = host.now_ms();
+        level.save_or_warn().await;
+        commons.caller.sessions.close(host).await;
+        level.report(RunEvent::Finished { at_ms, outcome: outcome.clone() });
+        outcome
+    }
+}
+
+fn find_secrets(review: &Review, secrets: &Secrets) -> Result<(), Refusal> {
+    review.secrets.iter().try_for_each(|secret| {
+        secrets.require(secret).map_err(|fault| Refusal::Secret { secret: secret.clone(), message: fault.to_string() })
+    })
+}
+
+/// A run that will need a model does not begin without one.
+fn find_model(document: &Document, state: &RunState, host: &dyn Host) -> Result<(), Outcome> {
+    if host.model().is_some() || !document.called_tools().iter().any(|tool| tool.needs_model()) {
+        return Ok(());
+    }
+    let mut steps = document.steps().iter().zip(&state.steps);
+    let needy = steps.find(|(step, state)| !state.has_ended() && document.uses_model(step));
+    needy.map_or(Ok(()), |(step, _)| Err(Outcome::Failed { step: step.id().into(), failure: Failure::new(NO_MODEL) }))
+}
+
+/// Comes before the first step, so that a failed download leaves nothing half done.
+async fn fetch_module(document: &Document, cancel: impl Future<Output = ()> + Unpin) -> Result<(), Outcome> {
+    let first_in_need =
+        document.steps().iter().find(|step| !planwire_on_demand::is_ready() && document.needs_module(step));
+    let Some(step) = first_in_need else { return Ok(()) };
+    match select(pin!(planwire_on_demand::fetch()), cancel).await {
+        Either::Left((fetched, _)) => {
+            fetched.map_err(|cause| Outcome::Failed { step: step.id().into(), failure: Failure::of(cause) })
+        }
+        Either::Right(_) => Err(Outcome::Cancelled),
+    }
+}

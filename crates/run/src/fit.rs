@@ -1,0 +1,131 @@
+//! Holding real values up against schemas: the run's input, a call's arguments and its output.
+
+use planwire_document::{Document, Step};
+use planwire_value::Segment;
+use planwire_value::sample::is_beyond_sample;
+use planwire_value::schema::{Kind, Schema, Validator, Violation, shape::follow};
+use serde_json::Value;
+
+/// How many violations one message spells out.
+const MOST_LISTED: usize = 5;
+
+/// Each holds the sentences that say how a value departs from its schema.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Misfit {
+    #[error("{0}")]
+    Value(String),
+    #[error("Nothing was sent: {0}")]
+    Arguments(String),
+    #[error("The result does not fit the output schema: {0}")]
+    Result(String),
+}
+
+/// The run's input with the defaults of its absent fields filled in, or how it departs from its schema.
+pub(super) fn fit_input(document: &Document, input: Value) -> Result<Value, Misfit> {
+    let Some(schema) = document.field("input_schema") else { return Ok(input) };
+    let input = with_defaults(document, input);
+    fit_answer(&mut Validator::default(), document, schema, &input).map(|()| input)
+}
+
+pub(super) fn with_defaults(document: &Document, mut input: Value) -> Value {
+    if let Value::Object(given) = &mut input {
+        for field in document.schema(document.field("input_schema")).fields() {
+            if let Some(default) = field.schema.keyword("default").filter(|default| !default.is_null()) {
+                given.entry(field.name).or_insert_with(|| default.clone());
+            }
+        }
+    }
+    input
+}
+
+/// How a value that a person gave departs from its schema.
+pub(super) fn fit_answer(
+    validator: &mut Validator,
+    document: &Document,
+    schema: &Value,
+    given: &Value,
+) -> Result<(), Misfit> {
+    let violations = validator.validate(document.definitions(), schema, given);
+    if violations.is_empty() {
+        Ok(())
+    } else {
+        Err(Misfit::Value(list(&violations, |violation| violation.message.clone())))
+    }
+}
+
+/// A step's resolved arguments as its tool takes them, or how they depart from its schema.
+pub(super) fn fit_args(
+    validator: &mut Validator,
+    document: &Document,
+    step: &Step,
+    mut args: Value,
+) -> Result<Value, Misfit> {
+    let schema = document.args_schema(step);
+    // Arguments that fit are left alone, so a number stays a number wherever some branch of a union takes one.
+    if is_any(schema) || validator.validate(document.definitions(), schema.node, &args).is_empty() {
+        return Ok(args);
+    }
+    make_text_where_wanted(&mut args, schema);
+    let violations = validator.validate(document.definitions(), schema.node, &args);
+    if violations.is_empty() {
+        return Ok(args);
+    }
+    let explained = list(&violations, |violation| {
+        let mut wires = step.references();
+        match wires.find(|(place, _)| place.within_args().is_some_and(|place| violation.at.starts_with(&place))) {
+            Some((_, reference)) => format!("{} It comes from `{reference}`.", violation.message),
+            None => violation.message.clone(),
+        }
+    });
+    Err(if document.gives_result(step) { Misfit::Result(explained) } else { Misfit::Arguments(explained) })
+}
+
+/// A warning, if the output departs from what the step's tool declares.
+pub(super) fn drift(validator: &mut Validator, document: &Document, step: &Step, output: &Value) -> Option<String> {
+    let schema = document.tool(step.name()).filter(|tool| !tool.talks_to_model())?.output_schema()?;
+    let mut violations = validator.validate(document.definitions(), schema, output);
+    // Many servers write `null` for a field that they could have left out.
+    let is_as_if_absent = |violation: &Violation| {
+        violation.at.get(output).is_some_and(Value::is_null)
+            && follow(document.schema(Some(schema)), &violation.at).is_ok_and(|place| place.is_optional)
+    };
+    violations.retain(|violation| !is_beyond_sample(schema, output, violation) && !is_as_if_absent(violation));
+    let explained = list(&violations, |violation| violation.message.clone());
+    (!violations.is_empty()).then(|| format!("The reply departs from the tool's output schema: {explained}"))
+}
+
+fn is_any(schema: Schema<'_>) -> bool {
+    schema.node.as_bool() == Some(true)
+}
+
+fn make_text_where_wanted(value: &mut Value, schema: Schema<'_>) {
+    match value {
+        _ if is_any(schema) => {}
+        Value::Array(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                make_text_where_wanted(item, schema.child(&Segment::Index(index)));
+            }
+        }
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                make_text_where_wanted(field, schema.child(&key.as_str().into()));
+            }
+        }
+        Value::Number(_) | Value::Bool(_) => {
+            let (wanted, kind) = (schema.kinds(), Kind::of(value));
+            let fits = wanted.contains(&kind) || (kind == Kind::Integer && wanted.contains(&Kind::Number));
+            if !fits && wanted.contains(&Kind::String) {
+                *value = value.to_string().into();
+            }
+        }
+        Value::String(_) | Value::Null => {}
+    }
+}
+
+fn list(violations: &[Violation], sentence: impl Fn(&Violation) -> String) -> String {
+    let mut sentences: Vec<String> = violations.iter().take(MOST_LISTED).map(sentence).collect();
+    if violations.len() > MOST_LISTED {
+        sentences.push(format!("And {} more.", violations.len() - MOST_LISTED));
+    }
+    sentences.join(" ")
+}

@@ -1,0 +1,84 @@
+//! A call of a `workflow` tool: a level of its own, and what its end means for the call.
+
+use futures::channel::mpsc::unbounded;
+use planwire_connect::call::Output;
+use planwire_document::Document;
+
+use super::{Level, Place, Turn};
+use crate::fit::with_defaults;
+use crate::journal::catch_up;
+use crate::{Call, CallId, Event, Failure, Outcome, RunEvent, RunState, StepState};
+
+impl Level<'_, '_> {
+    pub(super) fn enter_body(&mut self, body: &Document, Call { id, args, .. }: Call) {
+        let (commons, place) = (self.commons, self.place_of(&id));
+        if let Err(limit) = commons.check_depth(&place) {
+            return self.fail(id, limit);
+        }
+        // A second attempt, like a resumed run, goes on from where the body was.
+        let mut state = RunState::new(body, with_defaults(body, args));
+        if let Err(fault) = catch_up(&mut state, body, &commons.ledger.of_body(&place.path)) {
+            return self.fail(id, fault);
+        }
+        let mut level = Level::new(commons, body.clone(), state, place, unbounded());
+        if let Some((ms, message)) = self.time_limit_of(&id) {
+            level.time_out_after(ms, message);
+        }
+        // A call that was already decided on when this level halted is not to start anything either.
+        if self.scheduler.state().halt.is_some() {
+            level.scheduler.handle(Event::Halt(Outcome::Cancelled));
+        }
+        self.to_bodies.insert(id.clone(), level.orders.0.clone());
+        self.bodies.push(Box::pin(async move {
+            let outcome = level.run().await;
+            level.report(RunEvent::Finished { at_ms: commons.host.now_ms(), outcome: outcome.clone() });
+            if matches!(outcome, Outcome::Succeeded { .. }) {
+                commons.ledger.forget_body(&level.place.path);
+            }
+            Turn::BodyEnded(id.clone(), level.into_event(id, outcome, failure_in))
+        }));
+    }
+
+    pub(super) fn time_limit_of(&self, call: &CallId) -> Option<(u64, String)> {
+        let ms = self.document.step(&call.step)?.keys().timeout_ms?.get();
+        Some((ms, format!("Timed out after {ms} ms. If it is just slow, raise `timeout_ms`.")))
+    }
+
+    pub(super) fn place_of(&self, call: &CallId) -> Place {
+        let is_fatal =
+            self.document.step(&call.step).is_none_or(|step| !step.continues_on_error() && step.keys().retry.is_none());
+        Place {
+            calls: self.place.calls.iter().chain([call]).cloned().collect(),
+            path: format!("{}{call}/", self.place.path),
+            is_in_conversation: self.place.is_in_conversation,
+            waiting: self.place.waiting.clone(),
+            dooms: is_fatal.then(|| self.orders.0.clone()),
+        }
+    }
+
+    /// `placed` makes the failure of one of its steps that of the call.
+    pub(super) fn into_event(self, call: CallId, outcome: Outcome, placed: fn(&str, &Failure) -> Failure) -> Event {
+        let is_in_doubt = self
+            .scheduler
+            .state()
+            .steps
+            .iter()
+            .any(|state| matches!(state, StepState::Failed(failure) if failure.outcome_unknown));
+        let has_withheld = self.scheduler.has_withheld();
+        self.commons.validators.borrow_mut().push(self.scheduler.into_validator());
+        match outcome {
+            Outcome::Succeeded { .. } if has_withheld => Event::Withheld { call },
+            Outcome::Succeeded { result } => {
+                Event::CallEnded { call, result: Ok(Output { value: result, status: None, headers: Vec::new() }) }
+            }
+            Outcome::Failed { step, failure } => {
+                Event::CallEnded { call, result: Err(placed(&step, &failure).in_doubt_if(is_in_doubt)) }
+            }
+            Outcome::Cancelled => Event::Abandoned { call, is_in_doubt },
+        }
+    }
+}
+
+pub(super) fn failure_in(step: &str, failure: &Failure) -> Failure {
+    Failure { message: format!("At `{step}`: {}", failure.message), ..failure.clone() }
+}

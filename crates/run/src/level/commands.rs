@@ -1,0 +1,123 @@
+//! What a level does about each of its scheduler's commands.
+
+use std::time::Duration;
+
+use futures::FutureExt;
+use planwire_check::review::Target;
+
+use super::{Level, Turn};
+use crate::call::{Attempted, Prepared, Unsendable};
+use crate::gate::Pass;
+use crate::{Call, CallId, Command, Event, Failure, Outcome, Question, RunEvent};
+
+impl<'a> Level<'_, 'a> {
+    pub(super) async fn obey(&mut self, command: Command) {
+        let (commons, at_ms) = (self.commons, self.commons.host.now_ms());
+        match command {
+            Command::Queue(call) => self.queue(call),
+            Command::Call(call) => match commons.targets.get(&call.tool) {
+                _ if self.document.tool(&call.tool).is_some_and(|tool| tool.talks_to_model()) => self.converse(call),
+                Some(Target::Workflow(body)) => self.enter_body(body, call),
+                _ => self.send(call).await,
+            },
+            Command::Withhold(call) => {
+                let request = self.prepare(&call).ok().and_then(|prepared| prepared.shown);
+                let Call { id: CallId { step, item }, tool, args, .. } = call;
+                self.report(RunEvent::Withheld { step, item, at_ms, tool, args, request });
+            }
+            Command::Ask(question) => self.ask(question).await,
+            Command::Sleep { call, ms } => {
+                let slept = commons.host.sleep(Duration::from_millis(ms));
+                self.pending.push(slept.map(|()| Turn::Tell(Event::Woke { call })).boxed_local());
+            }
+            Command::Record(entry) => self.record(entry),
+            Command::Warn { step, message } => self.report(RunEvent::Warning { step, message }),
+            Command::Started { step, items } => self.report(RunEvent::Started { step, at_ms, items }),
+            Command::Retrying { call: CallId { step, item }, attempt, delay_ms, failure } => {
+                self.report(RunEvent::Retrying { step, item, at_ms, attempt, delay_ms, failure });
+            }
+            Command::ReportItem { step, item, state } => self.report(RunEvent::ItemEnded { step, item, at_ms, state }),
+            Command::Report { step, state } => self.report(RunEvent::Ended { step, at_ms, state }),
+            Command::Finish(_) => {}
+        }
+    }
+
+    fn prepare(&self, call: &Call) -> Result<Prepared<'a>, Unsendable> {
+        let binding = self.commons.targets.get(&call.tool);
+        self.commons.caller.prepare(&call.tool, &call.args, binding, self.scheduler.link_of(&call.id))
+    }
+
+    fn queue(&mut self, call: Call) {
+        let commons = self.commons;
+        match self.prepare(&call) {
+            Ok(ready) => self.pending.push(Box::pin(async move {
+                let pass = match ready.origin.clone() {
+                    Some(origin) => Some(commons.gates.enter(commons.host, &commons.meter.limits, origin).await),
+                    None => None,
+                };
+                Turn::Admitted(call, Box::new(ready), pass)
+            })),
+            Err(message) => self.fail(call.id, message),
+        }
+    }
+
+    pub(super) fn admit(&mut self, call: Call, ready: Prepared<'a>, pass: Option<Pass>) {
+        if self.scheduler.state().halt.is_some() {
+            return;
+        }
+        if pass.is_some() && !self.commons.spend_call(&self.place, &call.id) {
+            if !self.place.calls.is_empty() {
+                self.scheduler.handle(Event::Halt(Outcome::Cancelled));
+            }
+            return;
+        }
+        self.admitted.insert(call.id.clone(), (ready, pass));
+        self.scheduler.handle(Event::Admitted(call));
+    }
+
+    async fn send(&mut self, Call { id, timeout_ms, writes, .. }: Call) {
+        let commons = self.commons;
+        let Some((mut prepared, pass)) = self.admitted.remove(&id).filter(|_| !self.is_cancelled) else { return };
+        if writes && let Err(cause) = commons.ledger.save().await {
+            return self.fail(id, format!("Nothing was sent, as the run could not be saved first. {cause}"));
+        }
+        if let Some(request) = prepared.shown.take() {
+            let CallId { step, item } = id.clone();
+            self.report(RunEvent::Sent { step, item, at_ms: commons.host.now_ms(), request });
+        }
+        self.pending.push(Box::pin(async move {
+            let performed = prepared.perform(commons.host, commons.supervisor, timeout_ms).await;
+            Turn::Performed(id, Box::new(performed), pass)
+        }));
+    }
+
+    pub(super) fn take_in(&mut self, call: CallId, (response, result): Attempted) {
+        if let Some(response) = response {
+            self.commons.meter.spend_reported(&response.body);
+            let CallId { step, item } = call.clone();
+            self.report(RunEvent::Received { step, item, at_ms: self.commons.host.now_ms(), response });
+        }
+        self.scheduler.handle(Event::CallEnded { call, result });
+    }
+
+    async fn ask(&mut self, mut question: Question) {
+        let commons = self.commons;
+        let (binding, link) = (commons.targets.get(&question.tool), self.scheduler.link_of(&question.call));
+        let prepared = commons.caller.prepare(&question.tool, &question.args, binding, link);
+        question.request = prepared.ok().and_then(|prepared| prepared.shown);
+        // Whoever is asked may well close the page instead of answering.
+        self.save_or_warn().await;
+        self.report(RunEvent::Asked { at_ms: commons.host.now_ms(), question: question.clone() });
+        let call = question.call.clone();
+        question.call.step.insert_str(0, &self.place.path);
+        let (stopped, decided) = (commons.meter.stop_clock(), commons.supervisor.decide(question));
+        self.pending.push(Box::pin(async move {
+            let (decision, _stopped) = (decided.await, stopped);
+            Turn::Tell(Event::Decided { call, decision })
+        }));
+    }
+
+    pub(super) fn fail(&mut self, call: CallId, cause: impl std::fmt::Display) {
+        self.scheduler.handle(Event::CallEnded { call, result: Err(Failure::of(cause)) });
+    }
+}

@@ -1,0 +1,276 @@
+//! One level of a run, which is the workflow itself or the body of one call: a scheduler whose commands are obeyed.
+
+mod body;
+mod commands;
+mod conversation;
+mod place;
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    future::poll_fn,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use futures::{
+    FutureExt, StreamExt,
+    channel::mpsc::{UnboundedReceiver, UnboundedSender},
+    future::LocalBoxFuture,
+    stream::FuturesUnordered,
+};
+use planwire_check::review::Targets;
+use planwire_connect::{host::Host, model::Talker};
+use planwire_document::{Document, MAX_NESTING};
+use planwire_value::schema::Validator;
+
+pub(super) use self::{conversation::NO_MODEL, place::Place};
+use crate::call::{Attempted, Caller, Prepared};
+use crate::gate::{Gates, Pass};
+use crate::ledger::Ledger;
+use crate::meter::Meter;
+use crate::over_limit::OverLimit;
+use crate::{
+    Call, CallId, Command, Entry, Event, Failure, Outcome, RunEvent, RunState, Scheduler, StepState, Supervisor,
+};
+
+/// Steps that never wait would otherwise keep the page from drawing, and Stop and the time limit from being noticed.
+const LONGEST_STRETCH_MS: u64 = 100;
+
+/// What all levels of a run share.
+pub(super) struct Commons<'a> {
+    pub host: &'a dyn Host,
+    pub supervisor: &'a dyn Supervisor,
+    pub targets: &'a Targets,
+    pub caller: Caller<'a>,
+    pub ledger: Ledger<'a>,
+    pub meter: Meter<'a>,
+    pub gates: Gates,
+    pub talker: Talker,
+    pub is_dry: bool,
+    pub report: &'a dyn Fn(RunEvent),
+    pub to_outermost: UnboundedSender<Order>,
+    /// Those of ended bodies, so that a loop does not compile its schemas for each item.
+    pub validators: RefCell<Vec<Validator>>,
+    /// Since when some level has been at work without waiting.
+    pub stretch_began_ms: Cell<Option<u64>>,
+    /// Inner levels go on for a while before an order from the outermost reaches them.
+    pub has_nested_too_deeply: Cell<bool>,
+}
+
+impl Commons<'_> {
+    /// Counts a call that is about to be sent. A budget ends the whole run: neither `on_error` nor `retry` may go past it.
+    fn spend_call(&self, place: &Place, call: &CallId) -> bool {
+        let Err(limit) = self.meter.spend_call() else { return true };
+        self.halt(place.calls.first().unwrap_or(call), limit);
+        false
+    }
+
+    /// This limit ends the whole run too. Otherwise the model of each level above would hear of it and try again.
+    fn check_depth(&self, place: &Place) -> Result<(), OverLimit> {
+        let Some(outermost) = place.calls.first().filter(|_| place.calls.len() > MAX_NESTING) else { return Ok(()) };
+
+        self.has_nested_too_deeply.set(true);
+        self.halt(outermost, OverLimit::Nesting);
+        Err(OverLimit::Nesting)
+    }
+
+    fn halt(&self, outermost: &CallId, limit: OverLimit) {
+        let failed = Outcome::Failed { step: outermost.step.clone(), failure: Failure::of(limit) };
+        tell(&self.to_outermost, Order::Tell(Event::Halt(failed)));
+    }
+}
+
+/// What one level tells another.
+pub(super) enum Order {
+    Tell(Event),
+    /// Abort the calls in flight.
+    Cancel,
+    /// As `Cancel`, and fail with this message.
+    TimeOut(String),
+}
+
+enum Turn<'a> {
+    Ordered(Order),
+    Tell(Event),
+    Admitted(Call, Box<Prepared<'a>>, Option<Pass>),
+    Performed(CallId, Box<Attempted>, Option<Pass>),
+    BodyEnded(CallId, Event),
+    Obey(Command),
+    /// There is nothing to do but wait, which is the time to save.
+    Save,
+}
+
+pub(super) struct Level<'c, 'a> {
+    commons: &'c Commons<'a>,
+    document: Document,
+    place: Place,
+    scheduler: Scheduler,
+    orders: (UnboundedSender<Order>, UnboundedReceiver<Order>),
+    /// Requests, questions and sleeps, which are aborted by dropping them.
+    pending: FuturesUnordered<LocalBoxFuture<'c, Turn<'a>>>,
+    /// Bodies are told to stop and are waited for, since only they know which writes they leave in doubt.
+    bodies: FuturesUnordered<LocalBoxFuture<'c, Turn<'a>>>,
+    to_bodies: HashMap<CallId, UnboundedSender<Order>>,
+    admitted: HashMap<CallId, (Prepared<'a>, Option<Pass>)>,
+    has_halted: bool,
+    is_cancelled: bool,
+    /// The scheduler hears of a cancel only when the bodies have ended.
+    owes_cancel: bool,
+}
+
+impl<'c, 'a> Level<'c, 'a> {
+    pub fn new(
+        commons: &'c Commons<'a>,
+        document: Document,
+        state: RunState,
+        place: Place,
+        orders: (UnboundedSender<Order>, UnboundedReceiver<Order>),
+    ) -> Self {
+        let validator = commons.validators.borrow_mut().pop().unwrap_or_default();
+        let scheduler = Scheduler::new(document.clone(), state, |step| commons.targets.origin_of(step.name()))
+            .in_level(validator, commons.is_dry);
+        let (pending, bodies, to_bodies, admitted) = Default::default();
+        let (has_halted, is_cancelled, owes_cancel) = Default::default();
+        Self {
+            commons,
+            document,
+            place,
+            scheduler,
+            orders,
+            pending,
+            bodies,
+            to_bodies,
+            admitted,
+            has_halted,
+            is_cancelled,
+            owes_cancel,
+        }
+    }
+
+    /// Fails the level with `message` once it has run for this long.
+    pub fn time_out_after(&mut self, ms: u64, message: String) {
+        self.pending.push(self.commons.meter.after(ms).map(|()| Turn::Ordered(Order::TimeOut(message))).boxed_local());
+    }
+
+    pub fn cancel_on(&mut self, cancel: impl Future<Output = ()> + 'c) {
+        self.pending.push(cancel.map(|()| Turn::Ordered(Order::Cancel)).boxed_local());
+    }
+
+    pub async fn run(&mut self) -> Outcome {
+        loop {
+            self.spread_halt();
+            self.rest_if_due().await;
+            match poll_fn(|context| self.next_turn(context)).await {
+                Turn::Ordered(order) => self.follow(order),
+                Turn::Tell(event) => self.scheduler.handle(event),
+                Turn::Admitted(call, ready, pass) => self.admit(call, *ready, pass),
+                Turn::Performed(call, performed, _pass) => self.take_in(call, *performed),
+                Turn::BodyEnded(call, event) => {
+                    // What the body said before it ended gives the reason for its end.
+                    while let Some(Some(order)) = self.orders.1.next().now_or_never() {
+                        self.follow(order);
+                    }
+                    self.to_bodies.remove(&call);
+                    self.scheduler.handle(event);
+                }
+                Turn::Save => self.save_or_warn().await,
+                Turn::Obey(Command::Finish(outcome)) => {
+                    self.pending.clear();
+                    return outcome;
+                }
+                Turn::Obey(command) => self.obey(command).await,
+            }
+        }
+    }
+
+    fn next_turn(&mut self, context: &mut Context<'_>) -> Poll<Turn<'a>> {
+        // What has already happened comes first, so that nothing starts after a failure or a cancel.
+        if let Poll::Ready(Some(order)) = self.orders.1.poll_next_unpin(context) {
+            return Poll::Ready(Turn::Ordered(order));
+        }
+        for waited_for in [&mut self.pending, &mut self.bodies] {
+            if let Poll::Ready(Some(turn)) = waited_for.poll_next_unpin(context) {
+                return Poll::Ready(turn);
+            }
+        }
+        if self.owes_cancel && self.bodies.is_empty() {
+            self.owes_cancel = false;
+            return Poll::Ready(Turn::Tell(Event::Cancel));
+        }
+        match self.scheduler.next_command() {
+            Some(command) => Poll::Ready(Turn::Obey(command)),
+            None if self.commons.ledger.is_due() => Poll::Ready(Turn::Save),
+            None => {
+                self.commons.stretch_began_ms.set(None);
+                Poll::Pending
+            }
+        }
+    }
+
+    async fn rest_if_due(&self) {
+        let (now_ms, began) = (self.commons.host.now_ms(), &self.commons.stretch_began_ms);
+        began.set(began.get().or(Some(now_ms)));
+        if began.get().is_some_and(|began_ms| now_ms.saturating_sub(began_ms) > LONGEST_STRETCH_MS) {
+            self.commons.host.sleep(Duration::ZERO).await;
+            began.set(None);
+        }
+    }
+
+    fn follow(&mut self, order: Order) {
+        match order {
+            Order::Tell(event) => self.scheduler.handle(event),
+            Order::Cancel => self.cancel(Outcome::Cancelled),
+            Order::TimeOut(message) => self.cancel(self.timed_out(message)),
+        }
+    }
+
+    fn cancel(&mut self, outcome: Outcome) {
+        self.scheduler.handle(Event::Halt(outcome));
+        self.pending.clear();
+        (self.is_cancelled, self.owes_cancel) = (true, true);
+        self.to_bodies.values().for_each(|body| tell(body, Order::Cancel));
+    }
+
+    fn timed_out(&self, message: String) -> Outcome {
+        let states = &self.scheduler.state().steps;
+        let running = states.iter().position(|state| *state == StepState::Running);
+        let index = running.or_else(|| states.iter().position(|state| !state.has_ended()));
+        let step = index.map(|index| self.document.steps()[index].id().to_owned()).unwrap_or_default();
+        Outcome::Failed { step, failure: Failure::new(message) }
+    }
+
+    /// Once nothing new may start here, nothing may start inside, or above if that level cannot outlive this one.
+    fn spread_halt(&mut self) {
+        let Some(halt) = self.scheduler.state().halt.as_ref().filter(|_| !self.has_halted) else { return };
+        self.has_halted = true;
+        self.to_bodies.values().for_each(|body| tell(body, Order::Tell(Event::Halt(Outcome::Cancelled))));
+        if let (Outcome::Failed { step, failure }, Some(above), Some(call)) =
+            (halt, &self.place.dooms, self.place.calls.last())
+        {
+            tell(above, Order::Tell(Event::Doomed { call: call.clone(), failure: body::failure_in(step, failure) }));
+        }
+    }
+
+    pub fn record(&self, entry: Entry) {
+        self.commons.ledger.push(&self.place.path, entry);
+    }
+
+    pub fn report(&self, event: RunEvent) {
+        (self.commons.report)(self.place.wrap(event));
+    }
+
+    pub async fn save_or_warn(&self) {
+        if let Err(cause) = self.commons.ledger.save().await
+            && let Some(step) = self.commons.ledger.unsaved_step()
+        {
+            let message = format!("The run could not be saved, so resuming it would repeat some of it. {cause}");
+            (self.commons.report)(RunEvent::Warning { step, message });
+        }
+    }
+}
+
+/// A level that has ended needs no orders.
+fn tell(level: &UnboundedSender<Order>, order: Order) {
+    _ = level.unbounded_send(order);
+}

@@ -1,0 +1,31 @@
+//! Where a level lies in its run.
+
+use futures::channel::mpsc::UnboundedSender;
+
+use super::Order;
+use crate::{CallId, RunEvent};
+
+#[derive(Clone, Default)]
+pub(crate) struct Place {
+    /// The calls that it is inside, outermost first.
+    pub(super) calls: Vec<CallId>,
+    /// The same as text: `each #2/`.
+    pub(super) path: String,
+    pub(super) is_in_conversation: bool,
+    /// The agents that wait for a tool call which it is inside.
+    pub(super) waiting: Vec<String>,
+    /// The level above, if a failure here will end that too.
+    pub(super) dooms: Option<UnboundedSender<Order>>,
+}
+
+impl Place {
+    /// The event as the whole run reports it.
+    pub(super) fn wrap(&self, event: RunEvent) -> RunEvent {
+        let wrap = |event, call: &CallId| RunEvent::Inside {
+            step: call.step.clone(),
+            item: call.item,
+            event: Box::new(event),
+        };
+        self.calls.iter().rev().fold(event, wrap)
+    }
+}

@@ -1,0 +1,36 @@
+//! Running a workflow: [`Scheduler`] decides what happens next, and [`Run`] carries it out over a host.
+
+mod call;
+mod condition;
+mod driver;
+mod errand;
+mod event;
+mod fit;
+mod gate;
+mod journal;
+mod ledger;
+mod level;
+mod memory;
+mod meter;
+mod over_limit;
+mod pause;
+mod refusal;
+mod repeat;
+mod resolve;
+mod scheduler;
+mod state;
+mod step_count;
+mod supervisor;
+mod value_size;
+
+pub mod cases;
+pub mod debug;
+
+pub use self::driver::{Run, RunOptions};
+pub use self::event::RunEvent;
+pub use self::journal::Entry;
+pub use self::refusal::Refusal;
+pub use self::scheduler::Scheduler;
+pub use self::scheduler::{Call, Command, Event};
+pub use self::state::{CallId, CallState, Failure, Outcome, Phase, RunState, StepState};
+pub use self::supervisor::{Decision, Question, QuestionKind, Supervisor, Unattended};

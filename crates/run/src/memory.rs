@@ -1,0 +1,28 @@
+//! Keeping a conversation within a number of tokens.
+
+use planwire_connect::model::tokens_in;
+use serde_json::Value;
+
+pub const DEFAULT_TOKENS: u64 = 24_000;
+
+/// Drops the oldest exchanges until the rest fits, and within the present exchange its oldest calls. A call goes
+/// together with its results. The user's last message and the latest call stay, however long they are.
+pub fn trim(messages: &mut Vec<Value>, limit: u64) {
+    let size = |messages: &[Value]| messages.iter().map(|message| tokens_in(&message.to_string())).sum::<u64>();
+    let is = |message: &Value, role: &str| message["role"] == role;
+    let mut excess = size(messages).saturating_sub(limit);
+    let present = messages.iter().rposition(|message| is(message, "user")).unwrap_or_default();
+    let mut shed = |from: usize, to: usize, can_begin: &dyn Fn(&Value) -> bool| {
+        let mut end = from;
+        while end < to && (excess > 0 || (end > from && !can_begin(&messages[end]))) {
+            excess = excess.saturating_sub(size(&messages[end..=end]));
+            end += 1;
+        }
+        from..end
+    };
+    let earlier = shed(0, present, &|message| is(message, "user"));
+    let latest = messages.iter().rposition(|message| !is(message, "tool")).unwrap_or_default();
+    let calls = shed(messages.len().min(present + 1), latest, &|message| !is(message, "tool"));
+    messages.drain(calls);
+    messages.drain(earlier);
+}

@@ -1,0 +1,270 @@
+//! The scheduler: a synchronous state machine with events in and commands out.
+//!
+//! [`RunState`] is the whole truth. The queues and counters here are derived from it, so a scheduler made from a
+//! saved state carries on where the last one was. `steps` turns a step into calls, and `calls` sees each one through.
+
+mod calls;
+mod pages;
+mod protocol;
+mod questions;
+mod steps;
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
+
+use planwire_connect::paging::Walk;
+use planwire_document::{Document, OUTPUT_ID, Step, Tool, step::StepKeys};
+use planwire_value::{Shared, schema::Validator};
+use serde_json::Value;
+
+pub use self::protocol::{Call, Command, Event};
+use crate::{CallId, Failure, Outcome, Phase, RunState, StepState, repeat::Pager, value_size::Built};
+
+/// A step's index, and the place of a call among that step's.
+type At = (usize, usize);
+
+enum Task {
+    Begin(usize),
+    Call(At),
+}
+
+/// The calls to one host.
+#[derive(Default)]
+struct Lane {
+    taken: usize,
+    queued: VecDeque<At>,
+}
+
+/// A step's place in the graph, and how far it has got.
+#[derive(Default)]
+struct Node {
+    lane: usize,
+    /// How many of the steps that it waits for have not ended.
+    awaited: usize,
+    dependents: Vec<usize>,
+    /// The list of `for_each`.
+    items: Shared,
+    /// The first item that has not been taken up, or the present round of `repeat`.
+    next: usize,
+    /// How many items have been taken up and have not ended.
+    open: usize,
+    pager: Pager,
+    /// By item, the calls that are part-way through their pages.
+    walks: HashMap<usize, Walk>,
+    has_warned: bool,
+    has_warned_of_pages: bool,
+    has_withheld: bool,
+}
+
+impl Node {
+    fn items(&self) -> &[Value] {
+        self.items.as_array().map_or(&[], Vec::as_slice)
+    }
+}
+
+pub struct Scheduler {
+    document: Document,
+    state: RunState,
+    nodes: Vec<Node>,
+    lanes: Vec<Lane>,
+    ready: VecDeque<Task>,
+    in_flight: usize,
+    /// Calls that wait for a decision or for time to pass.
+    paused: usize,
+    outbox: VecDeque<Command>,
+    validator: Validator,
+    built: Built,
+    /// The `end` step that has given the result.
+    ended_at: Option<usize>,
+    is_gated: bool,
+    is_dry: bool,
+}
+
+impl Scheduler {
+    /// `state` must belong to `document`. Steps for which `host_of` gives one name share a limit on calls at once.
+    pub fn new(document: Document, mut state: RunState, host_of: impl Fn(&Step) -> String) -> Self {
+        let count = document.steps().len();
+        state.steps.resize(count, StepState::Waiting);
+        state.calls.resize(count, Default::default());
+        let mut nodes: Vec<Node> = document.steps().iter().map(|_| Node::default()).collect();
+        let mut hosts = HashMap::new();
+        for (index, step) in document.steps().iter().enumerate() {
+            let next_lane = hosts.len();
+            nodes[index].lane = *hosts.entry(host_of(step)).or_insert(next_lane);
+            for awaited in step.dependencies().filter_map(|id| document.step_index(id)) {
+                // A step that was given waits for nothing, or its source's end would start it.
+                if !state.steps[awaited].has_ended() && !state.steps[index].has_ended() {
+                    nodes[index].awaited += 1;
+                    nodes[awaited].dependents.push(index);
+                }
+            }
+        }
+        let has_ended_run =
+            |(step, state): (&Arc<Step>, &StepState)| document.is_end(step) && matches!(state, StepState::Done(_));
+        let ended_at = document.steps().iter().zip(&state.steps).position(has_ended_run);
+        let mut scheduler = Self {
+            document,
+            state,
+            nodes,
+            lanes: hosts.values().map(|_| Lane::default()).collect(),
+            ready: VecDeque::new(),
+            in_flight: 0,
+            paused: 0,
+            outbox: VecDeque::new(),
+            validator: Validator::default(),
+            built: Built::default(),
+            ended_at,
+            is_gated: false,
+            is_dry: false,
+        };
+        (0..count).for_each(|index| scheduler.pick_up(index));
+        scheduler
+    }
+
+    fn pick_up(&mut self, index: usize) {
+        for call in self.state.calls[index].values() {
+            self.lanes[self.nodes[index].lane].taken += usize::from(call.phase.is_in_lane());
+            self.in_flight += usize::from(call.phase == Phase::InFlight);
+            self.paused += usize::from(call.phase.is_paused());
+        }
+        match self.state.steps[index] {
+            StepState::Running => self.begin(index),
+            StepState::Waiting if self.nodes[index].awaited == 0 => self.ready.push_back(Task::Begin(index)),
+            _ => {}
+        }
+    }
+
+    /// As one level of a run, whose calls queue with those of the other levels.
+    pub(super) fn in_level(self, validator: Validator, is_dry: bool) -> Self {
+        Self { validator, is_dry, is_gated: true, ..self }
+    }
+
+    pub(super) fn into_validator(self) -> Validator {
+        self.validator
+    }
+
+    pub(super) fn has_withheld(&self) -> bool {
+        self.nodes.iter().any(|node| node.has_withheld)
+    }
+
+    /// Where the call goes instead of its tool's URL, if it is a later page of a step that follows links.
+    pub fn link_of(&self, call: &CallId) -> Option<&str> {
+        let node = &self.nodes[self.document.step_index(&call.step)?];
+        node.walks.get(&call.slot()).map_or(node.pager.link.as_deref(), Walk::link)
+    }
+
+    pub fn state(&self) -> &RunState {
+        &self.state
+    }
+
+    /// An event that its call is not waiting for is ignored.
+    pub fn handle(&mut self, event: Event) {
+        let is_going = self.state.halt.is_none();
+        match event {
+            Event::CallEnded { call, result } => {
+                if let Some((at, Phase::Queued | Phase::InFlight)) = self.find(&call) {
+                    self.attempt_ended(at, result);
+                }
+            }
+            Event::Admitted(call) => {
+                if is_going && let Some((at, Phase::Queued)) = self.find(&call.id) {
+                    self.take_off(at, call);
+                }
+            }
+            Event::Withheld { call } => {
+                if let Some((at, Phase::InFlight)) = self.find(&call) {
+                    self.withhold(at);
+                }
+            }
+            Event::Doomed { call, failure } => {
+                if let Some((at, Phase::InFlight)) = self.find(&call) {
+                    self.halt_unless_tolerated(at.0, &self.placed(at, &failure));
+                }
+            }
+            Event::Abandoned { call, is_in_doubt } => {
+                if let Some((at, Phase::InFlight)) = self.find(&call) {
+                    self.state.halt.get_or_insert(Outcome::Cancelled);
+                    self.call(at).may_have_landed |= is_in_doubt;
+                    self.enter(at, Phase::Due);
+                }
+            }
+            Event::Halt(outcome) => _ = self.state.halt.get_or_insert(outcome),
+            Event::Decided { call, decision } => {
+                if is_going && let Some((at, Phase::Asking(args))) = self.find(&call) {
+                    self.decided(at, args.clone(), decision);
+                }
+            }
+            Event::Woke { call } => match self.find(&call).filter(|_| is_going) {
+                Some((at, Phase::Resting)) => self.make_due(at),
+                Some((at, Phase::Sleeping)) => self.conclude(at, Ok(Value::Null.into())),
+                _ => {}
+            },
+            Event::Cancel => {
+                self.state.halt.get_or_insert(Outcome::Cancelled);
+                self.wind_down();
+            }
+        }
+    }
+
+    /// The next thing to do, or `None` while there is only waiting for an event.
+    pub fn next_command(&mut self) -> Option<Command> {
+        while self.outbox.is_empty() && self.state.halt.is_none() {
+            match self.ready.pop_front() {
+                Some(Task::Begin(index)) => self.begin(index),
+                Some(Task::Call(at)) => self.start(at),
+                None => break,
+            }
+        }
+        if self.outbox.is_empty() && self.state.halt.is_some() && self.in_flight == 0 {
+            self.wind_down();
+        }
+        let is_over = self.in_flight + self.paused == 0;
+        self.outbox.pop_front().or_else(|| is_over.then(|| Command::Finish(self.outcome())))
+    }
+
+    fn find(&self, id: &CallId) -> Option<(At, &Phase)> {
+        let index = self.document.step_index(&id.step)?;
+        Some(((index, id.slot()), &self.state.calls[index].get(&id.slot())?.phase))
+    }
+
+    fn keys(&self, index: usize) -> &StepKeys {
+        self.document.steps()[index].keys()
+    }
+
+    fn tool(&self, index: usize) -> Option<&Arc<Tool>> {
+        self.document.tool(self.document.steps()[index].name())
+    }
+
+    fn step(&self, index: usize) -> Arc<Step> {
+        self.document.steps()[index].clone()
+    }
+
+    fn id(&self, (index, slot): At) -> CallId {
+        let control = self.keys(index);
+        let item = (control.for_each.is_some() || control.repeat.is_some()).then_some(slot);
+        CallId { step: self.document.steps()[index].id().into(), item }
+    }
+
+    fn outcome(&self) -> Outcome {
+        if let Some(halt) = &self.state.halt {
+            return halt.clone();
+        }
+        let steps = || self.document.steps().iter().map(|step| step.id()).zip(&self.state.steps);
+        if let Some((id, _)) = steps().find(|(_, state)| !state.has_ended()) {
+            let failure = Failure::new("It can never start, because the steps before it wait for each other.");
+            return Outcome::Failed { step: id.into(), failure };
+        }
+        let outputs = || {
+            steps().filter_map(|(id, state)| match state {
+                StepState::Done(output) => Some((id, &output.value)),
+                _ => None,
+            })
+        };
+        let result_id = self.ended_at.map_or(OUTPUT_ID, |index| self.document.steps()[index].id());
+        let mapped = outputs().find(|(id, _)| *id == result_id).map(|(_, result)| result.clone());
+        let every_output = || Arc::new(outputs().map(|(id, value)| (id, Value::clone(value))).collect());
+        Outcome::Succeeded { result: mapped.unwrap_or_else(every_output) }
+    }
+}

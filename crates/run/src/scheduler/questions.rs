@@ -1,0 +1,84 @@
+//! The calls that wait for a person: approvals, writes in doubt, and the steps that ask.
+
+use planwire_builtin::Work;
+use serde_json::{Value, json};
+
+use super::At;
+use crate::fit::{Misfit, fit_answer, fit_args};
+use crate::{Command, Decision, Entry, Failure, Phase, Question, QuestionKind, Scheduler};
+
+impl Scheduler {
+    /// What a person has to settle before the call can go on, if anything.
+    pub(super) fn question(&mut self, at @ (index, _): At) -> Option<QuestionKind> {
+        let needs_approval = self.keys(index).approve == Some(true) && !self.is_dry;
+        match self.tool(index).and_then(|tool| tool.work()) {
+            _ if self.call(at).is_in_doubt => Some(QuestionKind::OutcomeUnknown),
+            _ if needs_approval && self.call(at).approved.is_none() => Some(QuestionKind::Approval),
+            Some(Work::Ask) => Some(QuestionKind::Answer),
+            Some(Work::PickFile) => Some(QuestionKind::File),
+            _ => None,
+        }
+    }
+
+    pub(super) fn ask(&mut self, at @ (index, _): At, kind: QuestionKind, args: Value, problem: Option<String>) {
+        self.enter(at, Phase::Asking(args.clone()));
+        let tool = self.step(index).name().into();
+        self.outbox.push_back(Command::Ask(Question { call: self.id(at), kind, tool, args, request: None, problem }));
+    }
+
+    pub(super) fn decided(&mut self, at: At, shown: Value, decision: Decision) {
+        match self.question(at) {
+            Some(kind @ (QuestionKind::Answer | QuestionKind::File)) => self.answered(at, kind, shown, decision),
+            Some(kind) => self.ruled_on(at, kind, shown, decision),
+            None => {}
+        }
+    }
+
+    fn answered(&mut self, at @ (index, _): At, kind: QuestionKind, asked: Value, decision: Decision) {
+        let answer = match decision {
+            Decision::Edit(answer) => answer,
+            Decision::Approve if !asked["default"].is_null() => asked["default"].clone(),
+            _ if kind == QuestionKind::File => return self.conclude(at, Err(Failure::new("No file was given."))),
+            _ => return self.conclude(at, Err(Failure::new("The question was not answered."))),
+        };
+        let text = json!({"type": "string"});
+        let declared = self.document.tool(self.document.steps()[index].name()).and_then(|tool| tool.output_schema());
+        let schema = declared.or(asked.get("schema")).unwrap_or(&text);
+        match fit_answer(&mut self.validator, &self.document, schema, &answer) {
+            Ok(()) => self.conclude(at, Ok(answer.into())),
+            Err(problem) => self.ask(at, kind, asked, Some(problem.to_string())),
+        }
+    }
+
+    fn ruled_on(&mut self, at @ (index, _): At, kind: QuestionKind, shown: Value, decision: Decision) {
+        let is_in_doubt = kind == QuestionKind::OutcomeUnknown;
+        let args = match decision {
+            Decision::Approve => shown,
+            Decision::Edit(edited) => edited,
+            // Without its reply there is no telling whether another round follows.
+            Decision::TakeAsDone if is_in_doubt && self.keys(index).repeat.is_some() => {
+                let cause = "A step with `repeat` cannot go on without this call's reply.";
+                return self.conclude(at, Err(Failure::unknown_outcome(cause)));
+            }
+            Decision::TakeAsDone if is_in_doubt => return self.conclude(at, Ok(Value::Null.into())),
+            _ if is_in_doubt => return self.conclude(at, Err(Failure::unknown_outcome("It was not sent again."))),
+            _ => return self.conclude(at, Err(Failure::new("The call was rejected, and nothing was sent."))),
+        };
+        // Without its wires, so that a fault in an edit is not blamed on them.
+        let step = self.step(index).edited(|json| json["args"] = Value::Null);
+        let fitted = match args {
+            Value::Object(_) => fit_args(&mut self.validator, &self.document, &step, args.clone()),
+            _ => Err(Misfit::Value("The arguments should be a JSON object.".to_owned())),
+        };
+        match fitted {
+            Err(problem) => self.ask(at, kind, args, Some(problem.to_string())),
+            Ok(args) => {
+                self.outbox.push_back(Command::Record(Entry::Approved { call: self.id(at), args: args.clone() }));
+                let call = self.call(at);
+                call.approved = Some(args);
+                call.may_have_landed |= std::mem::take(&mut call.is_in_doubt);
+                self.make_due(at);
+            }
+        }
+    }
+}

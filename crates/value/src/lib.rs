@@ -1,0 +1,15 @@
+//! JSON values, places in them, and their schemas. Nothing here knows of steps.
+
+pub mod binary;
+pub mod compare;
+pub mod limits;
+pub mod path;
+pub mod sample;
+pub mod schema;
+mod shared;
+pub mod text;
+
+pub use self::{
+    path::{Path, Segment},
+    shared::Shared,
+};

@@ -1,0 +1,8 @@
+//! The page's third WebAssembly module, which a worker fetches when a PDF is added.
+
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn call(function: &str, args: &str) -> Option<String> {
+    planwire_pdf::serve(function, args)
+}
+
+fn main() {}
