@@ -1,5 +1,6 @@
 //! The built-ins that write values as text, cut text, and read JSON.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use planwire_language::json::read_value;
 use planwire_value::text::{as_text, shortened};
 use serde_json::{Value, json};
@@ -33,6 +34,9 @@ pub(crate) fn entries() -> Vec<Builtin> {
             .needs("text", a("string"), "")
             .needs("length", json!({"type": "integer", "minimum": 0}), "The most characters to give.")
             .takes("ending", a("string"), "Ends a text that was cut.")
+            .gives(a("string")),
+        Builtin::new("to_base64", "Encode a text as Base64.", Compute(to_base64))
+            .needs("text", a("string"), "")
             .gives(a("string")),
         Builtin::new("parse_json", "Read JSON text.", Compute(parse_json)).needs(
             "text",
@@ -78,4 +82,8 @@ fn to_text(args: Args<'_>) -> Outcome {
 fn cut_text(args: Args<'_>) -> Outcome {
     let length = args.count("length").unwrap_or_default() as usize;
     Ok(shortened(args.text("text")?, length, args.option("ending")?.unwrap_or_default()).into())
+}
+
+fn to_base64(args: Args<'_>) -> Outcome {
+    Ok(BASE64_STANDARD.encode(args.text("text")?).into())
 }

@@ -88,7 +88,7 @@ impl KeyFault {
 
 /// What is well formed of an object, and a fault for each other part, seen from that object.
 #[derive(Debug, Clone, Default, PartialEq, JsonSchema)]
-#[schemars(transparent)]
+#[schemars(transparent, inline, description = "")]
 pub struct Parsed<T> {
     keys: T,
     #[schemars(skip)]

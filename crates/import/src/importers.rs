@@ -22,10 +22,11 @@ on_demand! {
 }
 
 type Outcome = Result<WithWays<Imported>, ImportError>;
+type Recognise = fn(&Value) -> bool;
 type Convert = fn(&Value, &Options, Option<&str>) -> Outcome;
 
 /// The formats of tools that are written as JSON or YAML. The first that recognises a value converts it.
-const OF_JSON: [(fn(&Value) -> bool, Convert); 2] = [
+const OF_JSON: [(Recognise, Convert); 2] = [
     (openapi::is_openapi, |json, options, auth| settled(import_openapi(json, options, &auth.map(Into::into)))),
     (
         |json| functions::list(json).is_some(),

@@ -74,7 +74,7 @@ impl StepKeys {
 
 /// Of a faulty list, the entries that are text.
 #[derive(Debug, Clone, PartialEq, JsonSchema)]
-#[schemars(transparent)]
+#[schemars(transparent, inline, description = "")]
 pub struct StepIds(pub Vec<String>);
 
 impl Read for StepIds {

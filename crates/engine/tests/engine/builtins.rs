@@ -187,3 +187,10 @@ fn text_is_cut_by_characters_and_any_value_can_be_written_as_text() {
     assert_eq!(call("to_text", json!({"value": {"é": [true, null]}})), r#"{"é":[true,null]}"#);
     assert_eq!(call("to_text", json!({"value": "as it is", "style": "python_json"})), "as it is");
 }
+
+#[test]
+fn text_is_encoded_as_base64_of_its_utf8() {
+    for (text, encoded) in [("", ""), ("fo", "Zm8="), ("é?>~", "w6k/Pn4=")] {
+        assert_eq!(call("to_base64", json!({"text": text})), encoded);
+    }
+}

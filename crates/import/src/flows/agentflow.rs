@@ -55,7 +55,7 @@ pub(crate) fn import(flow: &Value) -> Result<Value, AgentflowError> {
     let mut chain = Chain::default();
     let system = match &flow["system_message"] {
         Value::Null => String::new(),
-        Value::String(message) => chain.message(message).map_err(|fault| AgentflowError::System(fault))?,
+        Value::String(message) => chain.message(message).map_err(AgentflowError::System)?,
         _ => return Err(AgentflowError::System(PartError::NotText)),
     };
     let mut last = Turn { conversation: json!([]), reply: String::new() };

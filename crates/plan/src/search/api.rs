@@ -74,7 +74,7 @@ impl<'a> Api<'a> {
             topics.entry(&entry.subject).or_insert((&entry.topic, 0)).1 += 1;
         }
         let mut topics: Vec<(&str, usize)> = topics.into_values().collect();
-        topics.sort_by(|one, other| other.1.cmp(&one.1));
+        topics.sort_by_key(|topic| std::cmp::Reverse(topic.1));
         let (mut named, mut used) = (Vec::new(), 0);
         for (topic, _) in topics {
             used += topic.len() + 2;
