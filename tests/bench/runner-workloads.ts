@@ -41,7 +41,7 @@ export function slowCalls(mock: Mock): Workload & { criticalPath: number } {
   for (const depth of range(5)) {
     layer = layer.map((left, place, before) => {
       const [id, right] = [`c${depth}_${place}`, before[(place + 1) % before.length]];
-      // Uneven, so that a runner which waits for a whole layer misses the goal.
+      // Uneven, so that a runner which waits for a whole layer falls behind the critical path.
       const ms = [800, 100, 300, 200, 400][(place + 3 * depth) % 5];
       steps.push({ id, name: "slow", args: { ms, left: left.source, right: right.source } });
       return { source: `source: ${id}.output.ends`, ends: Math.max(left.ends, right.ends) + ms };

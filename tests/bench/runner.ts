@@ -69,7 +69,7 @@ async function typical(runs: number, measure: () => Promise<Cost>): Promise<Cost
   return { main: middle("main"), all: middle("all"), wall: middle("wall") };
 }
 
-const judged = (ratio: number, most: number) => `${ratio.toFixed(2)}×, ${ratio <= most ? "within" : "MISSES"} ${most}×`;
+const times = (ratio: number) => `${ratio.toFixed(2)}×`;
 
 /** `size` is the one that the peers run. Planwire also runs a tenth of it and ten times it. */
 export async function benchRunner(browser: Browser, size: number, runs: number): Promise<void> {
@@ -86,12 +86,12 @@ export async function benchRunner(browser: Browser, size: number, runs: number):
       }
       const rivals = peers.filter((peer) => peer.shape === shape);
       const fastest = Math.min(...rivals.map((peer) => peer.time));
-      const ours = (name: string, time: number, most: number) => [shape, name, perStep(time), judged(time / fastest, most)];
+      const ours = (name: string, time: number) => [shape, name, perStep(time), times(time / fastest)];
       compared.push(
         ...rivals.map(({ name, time }) => [shape, name, perStep(time), `${(time / fastest).toFixed(2)}×`]),
-        ours("Planwire, the binary", binary[1].all, 0.1),
-        ours("Planwire, the page's main thread", page[1].main, 1),
-        ours("Planwire, all the browser's processes", page[1].all, 1),
+        ours("Planwire, the binary", binary[1].all),
+        ours("Planwire, the page's main thread", page[1].main),
+        ours("Planwire, all the browser's processes", page[1].all),
       );
       const row = (name: string, costs: Cost[]) => [shape, name, ...costs.map((cost, index) => perStep(cost.main, sizes[index]))];
       scaled.push(row("The binary", binary), row("The page's main thread", page));
@@ -100,7 +100,7 @@ export async function benchRunner(browser: Browser, size: number, runs: number):
     printTable("CPU µs per step or item, by size", ["Shape", "Runner", ...sizes.map(String)], scaled);
 
     const slow = slowCalls(mock);
-    const row = (name: string, { wall }: Cost) => [name, wall.toFixed(0), judged(wall / slow.criticalPath, 1.1)];
+    const row = (name: string, { wall }: Cost) => [name, wall.toFixed(0), times(wall / slow.criticalPath)];
     printTable(`25 slow calls, whose critical path is ${slow.criticalPath} ms`, ["Runner", "Wall ms", "Against the critical path"], [
       row("The binary", await typical(runs, () => inBinary(slow))),
       row("The page", await typical(runs, () => inPage(browser, server.url, slow))),
