@@ -125,7 +125,7 @@ test("a team of agents is written without JSON, and follows renames", async ({ p
   await form.getByText("Model settings").click();
   await form.getByLabel("tool_calls", { exact: true }).selectOption("json");
   await form.getByLabel("max_iterations", { exact: true }).fill("0");
-  await expect(form.getByText("should be at least 1")).toBeInViewport();
+  await expect(form.getByText("should be a whole number above 0")).toBeInViewport();
   await form.getByLabel("max_iterations", { exact: true }).fill("4");
   await expectAccessible(page, "dialog");
 

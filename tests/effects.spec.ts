@@ -75,6 +75,7 @@ test("a wrong time zone is a problem before the run", async ({ page }) => {
 });
 
 test("a run that cannot fetch the reader of HTML sends nothing, and can be tried again", async ({ page, mock }) => {
+  mock.on("GET /", (_, response) => void response.setHeader("content-type", "text/html").end("<p>Tea"));
   await page.route("**/formats_bg.wasm", (route) => route.abort());
   await openWorkflow(page, { planwire: 1, steps: [{ name: "http_get", args: { url: mock.url } }, { name: "get_url", args: { url: mock.url } }] });
   await header(page, "Run").click();
