@@ -135,7 +135,7 @@ fn fit(settings: &Settings) -> Result<(), Box<dyn Error>> {
     // Tasks at an odd index are for reporting, and must not be seen here.
     let tuning = data.samples.iter().enumerate().step_by(2).take(settings.tasks);
     let trials = tuning.map(|(index, sample)| Ok((sample, catalog(&data.offered(index, offered))?)));
-    let trials = trials.collect::<Result<Vec<Trial<'_>>, String>>()?;
+    let trials = trials.collect::<Result<Vec<Trial<'_>>, Box<dyn Error>>>()?;
     search(
         settings,
         || if settings.is_for_shortlist { worth_of_shortlists(&trials) } else { worth_of_drafts(&trials) },
