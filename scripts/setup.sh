@@ -6,7 +6,6 @@ cache_dir="${XDG_CACHE_HOME:-$HOME/.cache}/planwire"
 rust_version=1.96.0
 trunk_version=0.21.14
 wasm_target=wasm32-unknown-unknown
-# shellcheck disable=SC2034 # For the scripts that source this one.
 target_dir="${CARGO_TARGET_DIR:-$PWD/target}"
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -22,13 +21,26 @@ conda_install() {
     micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
 }
 
-# cargo_install PROGRAM CRATE VERSION [FLAG...]
-cargo_install() {
-    local root="$cache_dir/$1-$3"
+set_up_trunk() {
+    local root="$cache_dir/trunk-$trunk_version"
     PATH="$root/bin:$PATH"
-    if [[ "$("$1" --version 2>/dev/null)" != "$1 $3"* ]]; then
-        say "Building $1 $3 into $root (a few minutes, once)"
-        cargo install --debug --root "$root" "$2" --version "$3" --bin "$1" "${@:4}"
+    if ! has trunk; then
+        say "Building Trunk into $root (a few minutes, once)"
+        cargo install --debug --locked --root "$root" trunk --version "$trunk_version"
+    fi
+}
+
+# The program must be of exactly the library's version.
+set_up_bindgen() {
+    local version root
+    version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/[^0-9.]//gp;}' Cargo.lock)
+    root="$cache_dir/bindgen-$version"
+    PATH="$root:$PATH"
+    if [[ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version"* ]]; then
+        say "Building wasm-bindgen $version into $root (a few minutes, once)"
+        cargo build --locked -p planwire-bindgen
+        mkdir -p "$root" && cp "$target_dir/debug/planwire-bindgen" "$root/wasm-bindgen"
+        hash -r
     fi
 }
 
@@ -48,12 +60,11 @@ set_up_rust() {
         conda_install "$conda_rust" "rust=$rust_version" "rust-std-$wasm_target=$rust_version" trunk binaryen
         PATH="$conda_rust/bin:$PATH"
     elif has_wasm_target || { has rustup && rustup target add "$wasm_target"; }; then
-        has trunk || cargo_install trunk trunk "$trunk_version" --locked
+        set_up_trunk
     else
         fail "Rust with the $wasm_target target is needed. Install rustup (https://rustup.rs) or micromamba, and try again."
     fi
-    # The program must be of exactly the library's version.
-    cargo_install wasm-bindgen wasm-bindgen-cli "$(sed -n '/^name = "wasm-bindgen"$/{n;s/[^0-9.]//gp;}' Cargo.lock)"
+    set_up_bindgen
 }
 
 set_up_node() {

@@ -1,6 +1,7 @@
 //! The options that let a workflow reach its tools, which the commands that run one share.
 
 use planwire_check::Checked;
+use planwire_check::review::ANY_HOST;
 use planwire_check::review::{MODEL_SERVER, Review, Targets};
 use planwire_connect::provider::ModelSettings;
 use planwire_document::Document;
@@ -60,7 +61,7 @@ impl ToolArgs {
 
 pub fn name_hosts(review: &Review, model: &ModelArgs) {
     let model_origin = model.settings().ok().filter(|_| !model.is_none()).and_then(|settings| settings.origin().ok());
-    let in_sentence = |host: &String| match (host.strip_prefix("Any host: "), &model_origin) {
+    let in_sentence = |host: &String| match (host.strip_prefix(ANY_HOST), &model_origin) {
         (Some(reason), _) => format!("any host ({reason})"),
         (None, Some(origin)) if host == MODEL_SERVER => format!("your model server at {origin}"),
         (None, None) if host == MODEL_SERVER => "a model".to_owned(),

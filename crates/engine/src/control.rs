@@ -10,8 +10,7 @@ use planwire_document::{
 use planwire_value::Path;
 pub use planwire_value::compare::Op;
 
-pub const KEYS: [&str; 9] =
-    ["when", "unless", "for_each", "concurrency", "retry", "on_error", "approve", "repeat", "pages"];
+pub const KEYS: [&str; 8] = ["when", "unless", "for_each", "concurrency", "retry", "on_error", "approve", "repeat"];
 
 #[deprecated = "use `Step::keys`"]
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -35,7 +35,7 @@ const OF_JSON: [(Recognise, Convert); 2] = [
 ];
 
 fn settled<T>(outcome: Result<Result<T, impl ToString>, Unavailable>) -> Result<T, ImportError> {
-    let converted = outcome.map_err(|absent| ImportError::Invalid(absent.to_string()))?;
+    let converted = outcome.map_err(|absent| ImportError::Unreadable(absent.into()))?;
     converted.map_err(|fault| ImportError::Invalid(fault.to_string()))
 }
 

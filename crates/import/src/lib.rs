@@ -16,5 +16,4 @@ pub mod read;
 pub use self::auth::{AND, AuthWay, Credential};
 pub use self::error::{ImportError, LoadError};
 pub use self::imported::{Imported, LiftedSecret, Options, Skipped, WithWays};
-pub use self::importers::serve;
-pub use self::importers::{import, import_as};
+pub use self::importers::{import, import_agentflow, import_aglet, import_as, serve};

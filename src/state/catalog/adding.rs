@@ -166,7 +166,8 @@ impl Catalog {
             TimeoutFuture::new(PAUSE_MS).await;
         }
         match Choices::default().import(&text) {
-            Err(ImportError::Unrecognised | ImportError::Unreadable(_)) => return false,
+            Err(ImportError::Unrecognised) => return false,
+            Err(ImportError::Unreadable(cause)) if !matches!(cause, LoadError::Unavailable(_)) => return false,
             Err(error) => self.editor.notices.show(Tone::Danger, format!("Could not import {origin}. {error}")),
             Ok(imported) => self.adding.start(self.propose_text(imported, text, Choices::default())),
         }

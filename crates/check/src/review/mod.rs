@@ -34,6 +34,9 @@ pub struct Write {
 /// Stands among the hosts for the one that the user has chosen, which a document cannot name.
 pub const MODEL_SERVER: &str = "Your model server";
 
+/// Begins the entry for a step that may call any host, before the reason.
+pub const ANY_HOST: &str = "Any host: ";
+
 const SAVING: &str = "SAVE FILE";
 const STORING: &str = "STORE STATE";
 
@@ -79,7 +82,7 @@ impl Review {
 }
 
 fn host_of(effect: Effect, id: &str, step: &Step, base: Option<&Url>) -> Option<String> {
-    let any = || format!("Any host: step {id} decides at run time");
+    let any = || format!("{ANY_HOST}step {id} decides at run time");
     let Effect::Fetch { address: argument } = effect else { return None };
     // An agent's model writes what is not fixed.
     let Some(written) = step.args()[argument].as_str() else { return Some(any()) };

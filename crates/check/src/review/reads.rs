@@ -1,5 +1,6 @@
 //! What a review says besides where the steps send: what they read of the user's, and where unused tools would send.
 
+use super::ANY_HOST;
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
@@ -43,7 +44,7 @@ pub fn unused_hosts(document: &Document, base: Option<&Url>) -> Vec<String> {
                 .callees()
                 .filter_map(|name| builtin_named(name)?.effect())
                 .any(|it| matches!(it, Effect::Fetch { .. }));
-            return fetches.then(|| format!("Any host: tool {} fetches addresses of its own", tool.name()));
+            return fetches.then(|| format!("{ANY_HOST}tool {} fetches addresses of its own", tool.name()));
         }
         Target::of(document, tool, base).ok()?.origin()
     };

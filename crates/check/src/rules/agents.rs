@@ -48,8 +48,12 @@ pub(super) fn not_an_object(schema: Schema<'_>) -> Option<String> {
     (schema.kind() != Some(Kind::Object)).then(|| "should describe an object. Put a list or a value in a field".into())
 }
 
+pub(super) fn faults(document: &Document, tool: &Tool) -> impl Iterator<Item = String> {
+    agent_problems(document, tool).into_iter().map(|problem| format!("The agent `{}` {problem}.", tool.name()))
+}
+
 /// What is wrong with an agent's declaration, each as the end of a sentence about it.
-pub(super) fn agent_problems(document: &Document, tool: &Tool) -> Vec<String> {
+fn agent_problems(document: &Document, tool: &Tool) -> Vec<String> {
     let Some(agent) = tool.agent() else { return Vec::new() };
     let mut problems: Vec<String> =
         agent.faults.iter().map(|fault| format!("is faulty. {}", Agent::tell(fault).1)).collect();

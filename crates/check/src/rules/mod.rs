@@ -33,6 +33,8 @@ mod unknown_tools;
 mod unused;
 mod wires;
 
+use crate::Code;
+use planwire_document::Tool;
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
@@ -79,15 +81,8 @@ impl Checker {
         self.found_in_bodies = 0;
         for tool in called.iter().filter_map(|name| document.declared_tool(name)) {
             if !self.body_faults.contains_key(tool.name())
-                && let Some(body) = document.body_of(tool).or_else(|| document.outline_of(tool))
+                && let Some(faults) = self.check_inside(document, tool)
             {
-                let mut report = Report { is_outline: tool.is_agent(), ..Report::new(&body) };
-                self.check_steps(&mut report, |_, _| false);
-                self.found_in_bodies += report.diagnostics.len();
-                let faults = match tool.is_agent() {
-                    true => agents::seen_from_outside(tool.name(), report.diagnostics),
-                    false => bodies::seen_from_outside(tool.name(), &body, report.diagnostics),
-                };
                 self.body_faults.insert(tool.name().to_owned(), faults);
             }
         }
@@ -113,6 +108,18 @@ impl Checker {
         diagnostics
             .sort_by_cached_key(|found| found.step.as_ref().map(|key| document.step_index(key).unwrap_or(usize::MAX)));
         diagnostics
+    }
+
+    /// `None` unless the tool is a workflow or an agent.
+    fn check_inside(&mut self, document: &Document, tool: &Tool) -> Option<Vec<Diagnostic>> {
+        let body = document.body_of(tool).or_else(|| document.outline_of(tool))?;
+        let mut report = Report { is_outline: tool.is_agent(), ..Report::new(&body) };
+        self.check_steps(&mut report, |_, _| false);
+        self.found_in_bodies += report.diagnostics.len();
+        Some(match tool.is_agent() {
+            true => agents::seen_from_outside(tool.name(), report.diagnostics),
+            false => bodies::seen_from_outside(tool.name(), &body, report.diagnostics),
+        })
     }
 
     fn has_found_enough(&self, report: &Report<'_>) -> bool {
@@ -220,4 +227,10 @@ fn has_same_inputs(old: &Document, new: &Document, key: &str, step: &Arc<Step>) 
     old.has_same_keys(new)
         && old.step(key).is_some_and(|before| Arc::ptr_eq(before, step))
         && step.dependencies().all(is_same_source)
+}
+
+/// What [`check`] finds in this agent itself, once a step calls it.
+pub fn check_agent(document: &Document, agent: &Tool) -> Vec<Diagnostic> {
+    let own = agents::faults(document, agent).map(|message| report::error(Code::BadAgent, message));
+    own.chain(Checker::default().check_inside(document, agent).unwrap_or_default()).collect()
 }

@@ -54,9 +54,7 @@ pub(super) fn faults(document: &Document) -> Vec<Fault> {
             for problem in problems(document, tool) {
                 add(Code::InvalidTool, format!("The tool `{name}` {problem}."));
             }
-            for problem in agents::agent_problems(document, tool) {
-                add(Code::BadAgent, format!("The agent `{name}` {problem}."));
-            }
+            agents::faults(document, tool).for_each(|message| add(Code::BadAgent, message));
             for problem in ignored_keys(tool.json()) {
                 add(Code::IgnoredKey, format!("The tool `{name}` {problem}."));
             }

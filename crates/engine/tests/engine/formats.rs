@@ -33,3 +33,13 @@ fn endless_nesting_in_markdown_keeps_its_text_and_can_be_read_back() {
     let json = call("markdown", &format!("{}deep", "> ".repeat(20_000))).to_string();
     assert!(json.contains("deep") && serde_json::from_str::<Value>(&json).is_ok());
 }
+
+/// The fixture holds what the first release gave, in this order.
+#[test]
+fn every_released_name_gives_what_it_gave() {
+    let calls: Vec<Value> = serde_json::from_str(include_str!("../fixtures/calls-by-name.json")).unwrap();
+    for call in calls {
+        let expected = call["fails"].as_str().map_or(Ok(call["gives"].clone()), |fault| Err(fault.to_owned()));
+        assert_eq!(formats::call(call["function"].as_str().unwrap(), &call["args"]), expected, "{call}");
+    }
+}

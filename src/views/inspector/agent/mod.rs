@@ -4,6 +4,7 @@ mod handoff;
 mod settings;
 mod tools;
 
+use planwire_check::check_agent;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -117,10 +118,9 @@ fn dialog(editor: Editor) -> AnyView {
         };
         view! { <JsonEditor label="The agent as JSON" value on_input /> }
     };
-    // The checker names the agent in each finding about it, and places none of them in a step.
     let problems = Memo::new(move |_| {
-        let own = format!("agent `{}`", name.read());
-        Vec::from_iter(editor.diagnostics.read().iter().filter(|found| found.message.contains(&own)).cloned())
+        let document = editor.content.read();
+        document.tool(&name.read()).map(|agent| check_agent(&document, agent)).unwrap_or_default()
     });
     let fields = move |side, title| move || field_editor(editor, Holder::Agent(name.get(), side), title);
     let has_output = untrack(|| !agent.at(&Path::key(Side::Output.key())).is_null());
