@@ -116,7 +116,7 @@ pub(crate) fn infer<'a>(
 ) -> Inference {
     let mut checker = Checker { code, scope: Scope::empty(), ..Checker::default() };
     for (index, Given { name, schemas, not_none }) in given.iter().enumerate() {
-        let mut value = checker.heap.import(schemas.clone(), index);
+        let mut value = checker.heap.import_variable(schemas.clone(), index);
         not_none.iter().for_each(|path| value.note(&trail_of(path)));
         checker.bind(name, value, None);
     }

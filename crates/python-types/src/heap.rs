@@ -36,6 +36,8 @@ pub struct Cell<'a> {
     places: Option<Vec<Type<'a>>>,
     /// Whether `rest` may lie under a known key too.
     is_mixed: bool,
+    /// Whether it holds more than `rest` says, which then has only what this code adds.
+    is_gathered: bool,
     /// Whether code made it, here or in an earlier step.
     pub is_made: bool,
     pub is_changed: bool,
@@ -94,7 +96,14 @@ impl<'a> Heap<'a> {
     /// The items of a collection, or the values of a dict under keys that are not known.
     pub fn rest(&mut self, id: usize) -> Type<'a> {
         self.read_rest(id);
-        self.cells[id].rest.read()
+        let Cell { rest, is_gathered, .. } = &self.cells[id];
+        if *is_gathered { rest.read().or(&Type::any()) } else { rest.read() }
+    }
+
+    /// Takes in that reading a key of a `defaultdict` adds it.
+    pub fn add_key(&mut self, id: usize, key: &Type<'a>) {
+        self.read_rest(id);
+        self.version += usize::from(self.cells[id].keys.join(&key.clone().widened()));
     }
 
     pub fn places(&mut self, id: usize) -> Option<Vec<Type<'a>>> {

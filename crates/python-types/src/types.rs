@@ -223,7 +223,8 @@ impl<'a> Type<'a> {
 
     pub fn phrase(&self) -> String {
         let mut phrases = Vec::new();
-        for phrase in self.sorts().into_iter().map(Sort::phrase) {
+        let sorts = self.sorts();
+        for phrase in sorts.iter().map(|sort| if sorts.len() > 1 { sort.family() } else { *sort }.phrase()) {
             if !phrases.contains(&phrase) {
                 phrases.push(phrase);
             }

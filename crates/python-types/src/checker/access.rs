@@ -85,8 +85,11 @@ impl<'a> Checker<'a> {
             return;
         }
         if let Some(Alternative { atom: Atom::Global(_, module), .. }) = owner.of.0.first() {
-            let names = [members_of(module).unwrap_or_default(), &Signature::names(module)].concat();
-            return self.report_unknown(&subject, "member", name, span, &names);
+            let mut names = members_of(module).unwrap_or_default().to_vec();
+            if names.is_empty() || *module == "datetime" {
+                names.extend(Signature::names(module));
+            }
+            return self.report_unknown(&format!("In a plan, {subject}"), "member", name, span, &names);
         }
         let (Some(&sort), whole) = (sorts.first(), self.written_as(at)) else { return };
         let access = whole.get(owner.at.span.end.saturating_sub(at.span.start)..).unwrap_or_default();
@@ -119,6 +122,9 @@ impl<'a> Checker<'a> {
         let (owner, index) = (self.typed(owner), self.typed(index));
         let (mut found, mut is_taken) = (Type::default(), owner.of.sorts().is_empty());
         for it in &owner.of.0 {
+            if let Atom::Cell(Sort::DefaultDict, id) = it.atom {
+                self.heap.add_key(id, &index.of);
+            }
             let item = self.item(at, it, &index);
             is_taken |= item.is_some();
             found.join(&item.unwrap_or_default());
@@ -207,10 +213,10 @@ pub(super) fn member_of<'a>(owner: &'a str, name: &'a str) -> Type<'a> {
         Some(constant) => constant,
         // Classes go by their bare names, as `datetime` the module and `datetime` the class do.
         None if is_member && matches!(owner, "datetime" | "collections" | "zoneinfo") => Atom::Global("", name).into(),
-        None if is_member || (signature.is_some() && (members.is_none() || owner == "datetime")) => {
+        None if signature.is_some() && (is_member || members.is_none() || owner == "datetime") => {
             Atom::Global(owner, name).into()
         }
-        None if members.is_some() || owner == "date" => Type::default(),
+        None if !is_member && (members.is_some() || matches!(owner, "date" | "timezone")) => Type::default(),
         None => Type::any(),
     }
 }

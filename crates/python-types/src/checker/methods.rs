@@ -1,7 +1,8 @@
 //! Calls of methods.
 
-use planwire_python_syntax::tree::{Name, Span};
+use planwire_python_syntax::tree::{Name, Operator, Span};
 
+use super::operators::combined_items;
 use super::report::{closest, quoted};
 use super::signatures::{Signature, methods_of};
 use super::{Call, Checker, Typed};
@@ -186,8 +187,14 @@ impl<'a> Checker<'a> {
             }
             "sort" => self.check_key(&Typed { of: own, at: receiver.at, is_item: true }, name, call),
             "pop" => return Some(own),
-            "copy" | "difference" | "intersection" => return Some(self.collection(call.at, sort, own)),
-            "union" | "symmetric_difference" => return Some(self.collection(call.at, sort, own.or(&given))),
+            "copy" | "union" | "symmetric_difference" | "difference" | "intersection" => {
+                let operator = match name {
+                    "difference" => Operator::Subtract,
+                    "intersection" => Operator::BitAnd,
+                    _ => Operator::BitOr,
+                };
+                return Some(self.collection(call.at, sort, combined_items(own, operator, &given)));
+            }
             _ => {}
         }
         None

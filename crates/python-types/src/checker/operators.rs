@@ -125,8 +125,7 @@ impl<'a> Checker<'a> {
             sides.for_each(|(side, at)| self.merge(id, &Typed::new(Type(vec![side.clone()]), at)));
             Atom::Cell(sort, id).into()
         } else if sort.is_collection() {
-            let items = self.items_of(left);
-            let items = if matches!(operator, Subtract | BitAnd) { items } else { items.or(&self.items_of(right)) };
+            let items = combined_items(self.items_of(left), operator, &self.items_of(right));
             self.collection(at, sort, if sort == Tuple { items.without_none() } else { items })
         } else {
             sort.into()
@@ -138,7 +137,7 @@ impl<'a> Checker<'a> {
         for (text, other) in [(left, right), (right, left)].into_iter().filter(|(it, _)| it.of.is(|sort| sort == Text))
         {
             let is_computed = !matches!(text.at.kind, Kind::Text(_) | Kind::Format(_) | Kind::Binary(..));
-            let is_counted = matches!(other.at.kind, Kind::Int(_) | Kind::Float(_)) || other.at.name().is_some();
+            let is_counted = other.at.name().is_some();
             let parser = match other.of.sorts().first() {
                 Some(Int) if matches!(other.at.kind, Kind::Int(_)) => Some(("int(", ")")),
                 Some(Date) => Some(("datetime.fromisoformat(", ").date()")),
@@ -146,7 +145,8 @@ impl<'a> Checker<'a> {
                 sort => sort.filter(|sort| sort.is_number()).map(|_| ("float(", ")")),
             };
             let parsed = parser.filter(|_| is_computed).and_then(|(before, after)| self.wrapped(text, before, after));
-            let is_printable = sign == "+" && !other.of.is(Sort::is_collection);
+            let is_literal = matches!(other.at.kind, Kind::Int(_) | Kind::Float(_));
+            let is_printable = sign == "+" && !other.of.is(Sort::is_collection) && !(is_literal && is_computed);
             let printed = self.wrapped(other, "str(", ")").filter(|_| is_printable);
             fixes.extend(if is_counted { [parsed, printed] } else { [printed, parsed] }.into_iter().flatten());
         }
@@ -221,6 +221,15 @@ impl<'a> Checker<'a> {
             let of = self.items_in(&whole.of);
             self.check_equal(item, &Typed { of, at: whole.at, is_item: true });
         }
+    }
+}
+
+/// The items of two collections after an operator. `a - {None}` is a way to be rid of `None`.
+pub(super) fn combined_items<'a>(left: Type<'a>, operator: Operator, right: &Type<'a>) -> Type<'a> {
+    match (operator, right.absence()) {
+        (Operator::Subtract, Some(_)) | (Operator::BitAnd, None) => left.without_none(),
+        (Operator::Subtract | Operator::BitAnd, _) => left,
+        _ => left.or(right),
     }
 }
 

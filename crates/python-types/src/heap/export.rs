@@ -125,7 +125,8 @@ impl<'a> Exporter<'_, 'a> {
                 let narrowed = narrowed.map(|place| if sort == Sort::Tuple { place } else { place.widened() });
                 schema.insert("prefixItems".into(), narrowed.map(|place| self.union(&place, depth)).collect());
             }
-            None if rest.held.is_never() => {}
+            None if rest.held.is_never() && self.heap.cells[id].is_gathered => {}
+            None if rest.held.is_never() => schema = typed("array", Some(sort.name())),
             None => _ = schema.insert("items".into(), self.slot(value, Step::Everything, &rest, depth)),
         }
         schema.into()
@@ -134,7 +135,8 @@ impl<'a> Exporter<'_, 'a> {
     fn object(&mut self, value: &Alternative<'a>, sort: Sort, id: usize, depth: usize) -> Value {
         let (names, keys) = (self.heap.names(id), self.heap.keys(id));
         let cell = &self.heap.cells[id];
-        let mark = if sort == Sort::Dict && !keys.is(|it| it == Sort::Text) { MAPPING } else { sort.name() };
+        let has_text_keys = keys.is_never() || keys.is(|it| it == Sort::Text);
+        let mark = if sort == Sort::Dict && !has_text_keys { MAPPING } else { sort.name() };
         let mut schema = typed("object", cell.is_made.then_some(mark));
         let marks_required = cell.is_made || cell.shapes().iter().any(|shape| shape.required().next().is_some());
         let (is_mixed, rest) = (cell.is_mixed, cell.rest.clone());

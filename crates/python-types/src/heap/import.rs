@@ -1,9 +1,9 @@
 //! From schemas to types, one level at a time.
 
 use planwire_value::Segment;
-use planwire_value::schema::Kind;
 use planwire_value::schema::compose::{Alternatives, shapes};
 use planwire_value::schema::shape::{Shape, identity, shapes_of};
+use planwire_value::schema::{Kind, Schema};
 
 use super::{Cell, Heap, MAPPING, MARK, MOST_FIELDS, Slot, Source};
 use crate::sort::Sort;
@@ -13,17 +13,59 @@ const MOST_SHAPES: usize = 256;
 const MOST_PLACES: usize = 32;
 const WORK_PER_SCHEMA: usize = 32;
 
+fn mark_of<'a>(all: &[Schema<'a>]) -> Option<&'a str> {
+    all.iter().find_map(|it| it.keyword("format")?.as_str()?.strip_prefix(MARK))
+}
+
+fn is_null(all: &[Schema<'_>]) -> bool {
+    shapes_of(all).iter().all(Shape::is_null)
+}
+
+/// With plain unions spread out, and without an empty collection where another alternative tells what it may hold.
+fn spread(mut open: Alternatives<'_>) -> Alternatives<'_> {
+    let mut found = Vec::new();
+    while let Some(all) = open.pop() {
+        let union = all.first().filter(|it| all.len() == 1 && it.node.as_object().is_some_and(|it| it.len() == 1));
+        match union.and_then(|it| Some((it, it.node.get("anyOf")?.as_array()?))) {
+            Some((owner, branches)) if found.len() + open.len() + branches.len() <= MOST_SHAPES => {
+                open.extend(branches.iter().map(|node| vec![owner.at(node)]));
+            }
+            _ => found.insert(0, all),
+        }
+    }
+    let is_empty = |all: &[Schema<'_>]| {
+        matches!(mark_of(all), Some("list" | "dict")) && all[0].node.as_object().is_some_and(|it| it.len() == 2)
+    };
+    let kind = |all: &[Schema<'_>]| all.first()?.kind();
+    let filled: Vec<_> = found.iter().filter(|all| !is_empty(all)).map(|all| kind(all)).collect();
+    found.retain(|all| !is_empty(all) || !filled.contains(&kind(all)));
+    found
+}
+
 impl<'a> Heap<'a> {
-    /// `given` tells which variable it is, or is a part of.
-    pub fn import(&mut self, schemas: Alternatives<'a>, given: usize) -> Type<'a> {
+    /// The variable that is given in that place. A list with no word on its items is one that a loop gathers.
+    pub fn import_variable(&mut self, schemas: Alternatives<'a>, given: usize) -> Type<'a> {
+        let found = self.import(schemas, given);
+        for (sort, id) in found.cells() {
+            let is_bare = sort == Sort::List && self.member_schemas(id, &0.into()).iter().all(Vec::is_empty);
+            self.cells[id].is_gathered = is_bare && !self.cells[id].is_made;
+        }
+        found
+    }
+
+    fn import(&mut self, schemas: Alternatives<'a>, given: usize) -> Type<'a> {
+        if schemas.len() > MOST_SHAPES {
+            return Type::any();
+        }
+        let schemas = spread(schemas);
         let all = if self.spend(WORK_PER_SCHEMA * schemas.len()) { shapes(&schemas) } else { Vec::new() };
         if !self.spend(all.len()) || all.is_empty() || all.len() > MOST_SHAPES {
             return Type::any();
         }
-        let mark = schemas.iter().flatten().find_map(|it| it.keyword("format")?.as_str()?.strip_prefix(MARK));
-        let kinds: Vec<_> = all.iter().filter(|it| !it.is_null()).map(|it| it.kind).collect();
-        // A mark does not say which alternative it belongs to.
-        if mark.is_some() && kinds.iter().any(|kind| *kind != kinds[0]) {
+        let marks: Vec<_> = schemas.iter().filter(|all| !is_null(all)).map(|all| mark_of(all)).collect();
+        let mark = marks.first().copied().flatten().filter(|_| marks.iter().all(|it| *it == marks[0]));
+        // Shapes do not tell which alternative they come from, so a mark must hold for all, or be one that can be lost.
+        if mark.is_none() && marks.iter().flatten().any(|it| !matches!(*it, "list" | "dict")) {
             return Type::any();
         }
         let (marked, mut found) = (mark.and_then(Sort::named), Type::default());
@@ -72,7 +114,9 @@ impl<'a> Heap<'a> {
     }
 
     fn member(&mut self, id: usize, segment: &Segment) -> Type<'a> {
-        let members = self.member_schemas(id, segment);
+        let mut members = self.member_schemas(id, segment);
+        // The schema of what code made leaves nothing unsaid, so silence means that it holds nothing.
+        members.retain(|all| !all.is_empty() || !(self.cells[id].is_made || self.cells[id].is_gathered));
         let Some(source) = self.cells[id].source.as_ref().filter(|_| !members.is_empty()) else {
             return Type::default();
         };
@@ -118,8 +162,10 @@ impl<'a> Heap<'a> {
         let is_one_length = source.shapes.iter().all(|shape| shape.tuple_length() == length);
         let places: Vec<_> = (0..length.min(MOST_PLACES)).map(|index| self.member(id, &index.into())).collect();
         let is_fixed = is_one_length && (1..=MOST_PLACES).contains(&length);
-        let beyond =
-            if is_fixed && self.cells[id].is_made { Type::default() } else { self.member(id, &usize::MAX.into()) };
+        let mut beyond = self.member(id, &usize::MAX.into());
+        if length > MOST_PLACES {
+            beyond = Type::any();
+        }
         let cell = &mut self.cells[id];
         cell.rest.held = places.iter().fold(beyond, Type::or);
         cell.places = is_fixed.then_some(places);

@@ -55,6 +55,9 @@ xs = issue.assignees or [] ¶ [a.«logn» for a in xs] → login
 xs = [i for i in issues if i.milestone] ¶ xs[0].milestone.«titel» → title
 last = None⏎for i in issues:⏎ if last: last.«titel»⏎ last = i → title
 try: issue.«titel»⏎except ValueError: pass → title
+xs = [] ¶ for u in users: xs.append({"id": u.id}) ¶ xs[0].«idd» → id
+g = defaultdict(list) ¶ for i in issues: g[i.state].append(i) ¶ g["open"][0].«titel» → title
+timezone.«utcc» → utc
 issues.«title» → [item.title for item in issues]
 issue.labels[«"name"»] → [item["name"] for item in issue.labels]
 issues.«length» → len(issues)
@@ -87,6 +90,7 @@ t = 0⏎for o in orders: «t += o.total» → float(o.total)
 r = n / 2 ¶ «"half: " + r» → str(r)
 «"failed: " + error» → str(error)
 «"by " + issue.user»
+g = defaultdict(list)⏎for i in issues: g[i.title].append(i)⏎for k in g: «k + 1» → int(k)
 «issues + issue»
 [o for o in orders if «o.total > 100»] → int(o.total)
 «issue.created_at < datetime.now()» → datetime.fromisoformat(issue.created_at)

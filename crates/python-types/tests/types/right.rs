@@ -40,6 +40,7 @@ def norm(e):⏎ if not e: return ""⏎ return e.strip()⏎[norm(u.email) for u i
 ", ".join(filter(None, [issue.body, issue.title]))
 ", ".join(x for x in (issue.body, issue.title) if x)
 if all(u.email for u in users): [u.email.lower() for u in users]
+es = {u.email for u in users}⏎sorted(es - {None}), sorted(es & {"a"}), sorted(es.difference([None]))⏎es.discard(None)⏎sorted(es)
 bad = [u for u in users if not u.email]⏎if bad: raise ValueError("bad")⏎users[0].email.lower()
 for u in users:⏎ if all(u.get(k) for k in ("email", "login")): u.email.lower()
 good = [u for u in users if u.email] ¶ sorted(good, key=lambda u: u.email.lower())
@@ -85,6 +86,9 @@ xs = ["a"]⏎add = xs.append⏎add(1)⏎xs[-1] + 1
 xs = ["a"]⏎ys = xs⏎ys += (1, 2)⏎xs[-1] + 1
 g = {}⏎for i in issues:⏎ if i.state not in g: g[i.state] = {"n": 0, "all": []}⏎ g[i.state]["n"] += 1⏎ g[i.state].all.append(i)
 c = {}⏎for i in issues: c[i.user.id] = c.get(i.user.id, 0) + 1 ¶ [k + v for k, v in c.items()], c[1], max(c, key=c.get) + 1
+bag.append({"a": 1})⏎bag[0].b
+xs = []⏎raw(xs) ¶ xs.append(1)⏎xs[0].upper()
+d = {} ¶ d[text] = raw ¶ d.a.b, [k.upper() for k in d]
 c = {} ¶ c[1] = 2 ¶ c[1] + 1
 {**issue, "body": issue.body or ""}.body.upper()
 dict(issue, extra=1).extra + (issue | {"more": 1}).more + issue.copy().number

@@ -20,7 +20,8 @@ fn a_value_has_the_schema_of_its_json() {
         ("'open'", json!({"type": "string", "const": "open"})),
         ("'a' if n else 'b'", json!({"type": "string", "enum": ["a", "b"]})),
         ("['a']", json!({"type": "array", "items": text})),
-        ("[]", json!({"type": "array"})),
+        ("[]", json!({"type": "array", "format": "python:list"})),
+        ("[raw]", json!({"type": "array", "items": true})),
         ("len(issues) * 2", integer.clone()),
         ("n / 2", json!({"format": "python:float"})),
         ("orders[0].rate * 100", json!({"format": "python:number"})),
@@ -50,8 +51,23 @@ fn lines_give_what_they_assign_or_change() {
     let fields = &schema(code, Form::Lines)["properties"];
     assert_eq!(Vec::from_iter(fields.as_object().unwrap().keys()), ["a", "b", "u", "bag", "users"]);
     assert_eq!((&fields["a"]["const"], &fields["b"]), (&json!("x"), &json!({"type": "string"})));
+    assert_eq!(fields["bag"], json!({"type": "array", "items": {"type": "integer"}}));
     assert_eq!(fields["users"]["items"]["properties"]["rank"], json!({"type": "integer"}));
     assert_eq!(schema("k, l in enumerate(issue.labels)", Form::Loop)["properties"]["k"], json!({"type": "integer"}));
+}
+
+#[test]
+fn a_mark_counts_only_for_its_own_alternative() {
+    let count = |code, branches: Value| {
+        infer_with(code, Form::Value, &[("x".into(), json!({"anyOf": branches}))]).findings.len()
+    };
+    let (date, empty) =
+        (json!({"type": "string", "format": "python:date"}), json!({"type": "array", "format": "python:list"}));
+    assert_eq!(count("x[:4]", json!([date, date])), 1);
+    assert_eq!(count("x[:4]", json!([date, {"type": "string"}])), 0);
+    assert_eq!(count("x.upper()", json!([{"format": "python:float"}, true])), 0);
+    assert_eq!(count("x[0] + 1", json!([empty, {"type": "array", "items": {"type": "string"}}])), 1);
+    assert_eq!(count("x[0] + 1", json!([empty, {"type": "array"}])), 0);
 }
 
 #[test]
