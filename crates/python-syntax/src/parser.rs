@@ -6,6 +6,7 @@ mod nesting;
 mod recursion;
 mod source;
 mod statement;
+mod tabs;
 mod wording;
 
 use ruff_python_ast::{self as ast, PythonVersion, token::TokenKind};
@@ -67,6 +68,9 @@ impl Reader<'_> {
             (Form::Loop, _) => vec![self.loop_header(&whole)?],
             (_, ast::Mod::Module(module)) => {
                 self.check_syntax(&whole)?;
+                if let Some(range) = tabs::first_ambiguous(&self.source.text, whole.tokens()) {
+                    self.reject(range, "This line's indentation mixes tabs with spaces. Use only spaces.");
+                }
                 self.block(&module.body)
             }
             (_, ast::Mod::Expression(only)) => {

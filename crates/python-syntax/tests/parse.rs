@@ -59,6 +59,7 @@ fn only_the_first_syntax_error_is_given() {
         ("f(a=1, a=2)", "twice"),
         ("def f(a, a): pass", "Rename"),
         ("*a, *b = c", "Only one"),
+        ("if a:\n \t  if b:\n        c", "tabs"),
         ("if a:\n\tb\n        c", "tabs"),
     ] {
         let refusals = parse(text, Form::Lines).expect_err(text);

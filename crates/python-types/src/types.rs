@@ -98,6 +98,10 @@ impl<'a> Alternative<'a> {
             match trail.split_first() {
                 Some((Step::Everything, _)) => inner.note(trail),
                 Some((first, rest)) if *first == step => inner.note(rest),
+                // Which item `row[-1]` is, is not worked out.
+                Some((Step::Computed(index), rest)) if index.starts_with('-') && matches!(step, Step::Index(_)) => {
+                    inner.note(rest)
+                }
                 _ => {}
             }
         }

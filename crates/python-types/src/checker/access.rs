@@ -10,7 +10,7 @@ use crate::sort::{INTEGER, Sort};
 use crate::types::{Alternative, Atom, Step, Type};
 use crate::{Fault, Finding};
 
-/// Methods that are handed about uncalled, as in `add = seen.add`. Any other is a field that is not there, like `.count`.
+/// Methods that are handed about uncalled, as in `add = seen.add`. Any other, like `.count`, is a missing field.
 const HANDED_ABOUT: [&str; 5] = ["get", "append", "add", "extend", "update"];
 
 impl<'a> Checker<'a> {

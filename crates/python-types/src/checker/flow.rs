@@ -31,7 +31,13 @@ impl<'a> Checker<'a> {
 
     fn statement(&mut self, line: &'a Line) {
         match &line.statement {
-            Statement::Expression(value) => _ = self.value(value),
+            Statement::Expression(value) => {
+                self.value(value);
+                // A function that is called for no result is often there to raise an error if something is missing.
+                if matches!(&value.kind, Kind::Call { function, .. } if function.name().is_some()) {
+                    self.narrow(value, true);
+                }
+            }
             Statement::Assign { targets, value } => {
                 let value = self.typed(value);
                 targets.iter().for_each(|target| self.assign(target, value.clone()));

@@ -153,6 +153,7 @@ impl<'a> Checker<'a> {
         }
         let closure = self.closures[id].clone();
         let values = self.match_arguments(&closure, call);
+        let is_given_none = values.iter().any(|it| it.absence() > Some(Absence::NotFound));
         let waiting = self.outer.iter().find(|(frame, _)| frame.id == closure.home).map(|(_, scope)| scope);
         let scope = if self.frame.id == closure.home { &self.scope } else { waiting.unwrap_or(&closure.scope) };
         let scope = Scope { is_reached: self.scope.is_reached, ..scope.clone() };
@@ -173,7 +174,8 @@ impl<'a> Checker<'a> {
         }
         self.leave();
         self.depth -= 1;
-        result
+        // A function's own `None` says that it found nothing, unless it is the answer to a `None` that it was given.
+        if is_given_none { result } else { result.softened() }
     }
 
     fn match_arguments(&mut self, closure: &Closure<'a>, call: &Call<'a>) -> Vec<Type<'a>> {

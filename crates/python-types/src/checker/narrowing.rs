@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
             }
             Kind::Comprehension { clauses, .. } => {
                 clauses.iter().for_each(|clause| self.vouch_for(&clause.over));
-                self.vouch_for_computed(test);
+                self.vouch_within(test);
             }
             _ => {
                 if holds {
@@ -100,9 +100,10 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
-        if agrees && matches!(how, Comparison::In | Comparison::NotIn) {
-            let key = self.step_of(left);
-            self.note_at(right, Some(key));
+        match how {
+            Comparison::In | Comparison::NotIn if agrees => self.note_at(right, Some(self.step_of(left))),
+            Comparison::In | Comparison::NotIn if is_none(left) => self.note_at(right, Some(Step::Everything)),
+            _ => {}
         }
     }
 
@@ -143,10 +144,12 @@ impl<'a> Checker<'a> {
     fn note_present(&mut self, value: &'a Expr) {
         self.note_at(value, None);
         match &value.kind {
-            Kind::Call { function, arguments, .. } => match &function.kind {
-                Kind::Attribute(receiver, _) => self.note_present(receiver),
-                _ => arguments.iter().take(1).for_each(|it| self.note_present(it)),
-            },
+            Kind::Call { function, arguments, .. } => {
+                if let Kind::Attribute(receiver, _) = &function.kind {
+                    self.note_present(receiver);
+                }
+                arguments.iter().for_each(|it| self.note_present(it));
+            }
             Kind::Subscript(owner, _) => self.note_present(owner),
             _ => {}
         }
@@ -161,8 +164,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// As in `all(row.get(key) for key in keys)`.
-    fn vouch_for_computed(&mut self, test: &'a Expr) {
+    /// For what a comprehension tests, as in `all(row.get(key) for key in keys)` or `any(w in (x or "") for w in ws)`.
+    fn vouch_within(&mut self, test: &'a Expr) {
+        if matches!(test.kind, Kind::Or(_)) {
+            self.note_at(test, None);
+        }
         if let Some((name, mut trail)) = self.place_of(test)
             && let Some(last @ Step::Computed(_)) = trail.last_mut()
         {
@@ -170,7 +176,7 @@ impl<'a> Checker<'a> {
             self.note(name, &trail);
         }
         if self.heap.spend(1) {
-            test.parts().into_iter().for_each(|part| self.vouch_for_computed(part));
+            test.parts().into_iter().for_each(|part| self.vouch_within(part));
         }
     }
 

@@ -17,11 +17,11 @@ const TABLE: [(&str, &str); 21] = [
     (
         "",
         "len(z)int abs(-) round(n?i) sum(l?.) min|max(.*) sorted|reversed|list|tuple|set|frozenset|iter(?l.) \
-         any|all(l)bool enumerate(l?i) zip(?l*) map(.l*) filter(.l) next(.?.) range(i?ii)list:int divmod(--) pow(nn?i)number \
-         int(?ci)int float(?c)float str(?...)str bool(?.)bool bytes(?...)bytes dict|OrderedDict|Counter(?l) \
-         defaultdict(?.l) isinstance(..)bool repr(.)str format(.?s)str chr|hex|bin(i)str ord(x)int type(.) print(?.*)None \
-         date(iii)date datetime(iii?iiii.)datetime time(?iiii.)time timedelta(?nnnnnnn)timedelta timezone(.?s)timezone \
-         ZoneInfo(s)timezone",
+         any|all(l)bool enumerate(l?i) zip(?l*) map(.l*) filter(.l) next(.?.) range(i?ii)list:int divmod(--) \
+         pow(nn?i)number int(?ci)int float(?c)float str(?...)str bool(?.)bool bytes(?...)bytes \
+         dict|OrderedDict|Counter(?l) defaultdict(?.l) isinstance(..)bool repr(.)str format(.?s)str chr|hex|bin(i)str \
+         ord(x)int type(.) print(?.*)None date(iii)date datetime(iii?iiii.)datetime time(?iiii.)time \
+         timedelta(?nnnnnnn)timedelta timezone(.?s)timezone ZoneInfo(s)timezone",
     ),
     (
         "str",
@@ -39,7 +39,8 @@ const TABLE: [(&str, &str); 21] = [
     ),
     (
         "list",
-        "append|remove(.)None extend(l)None insert(i.)None sort|reverse|clear()None pop(?i) copy() count(.)int index(.?ii)int",
+        "append|remove(.)None extend(l)None insert(i.)None sort|reverse|clear()None pop(?i) copy() count(.)int \
+         index(.?ii)int",
     ),
     ("tuple", "count(.)int index(.?ii)int"),
     (
@@ -50,7 +51,8 @@ const TABLE: [(&str, &str); 21] = [
     ("view", "isdisjoint(l)bool"),
     (
         "dict",
-        "get|pop|setdefault(.?.) keys|values|items|copy|popitem() update(?l)None clear()None move_to_end(.?.)None fromkeys!(l?.)",
+        "get|pop|setdefault(.?.) keys|values|items|copy|popitem() update(?l)None clear()None move_to_end(.?.)None \
+         fromkeys!(l?.)",
     ),
     ("Counter", "most_common(?i) elements() total()number subtract(?l)None"),
     (
@@ -62,10 +64,11 @@ const TABLE: [(&str, &str); 21] = [
     (
         "datetime",
         "year|month|day|hour|minute|second|microsecond|fold=int tzinfo= min|max=datetime UTC=timezone \
-         isoformat(?ss)str strftime(s)str ctime|tzname()str weekday|isoweekday|toordinal()int isocalendar|timetuple|dst() \
-         date()date time|timetz()time timestamp()float utcoffset()timedelta replace|astimezone(?.*)datetime \
-         now|utcnow|today!(?.)datetime fromisoformat!(s)datetime strptime!(ss)datetime combine!(..?.)datetime \
-         fromtimestamp|utcfromtimestamp!(n?.)datetime fromordinal!(i)datetime fromisocalendar!(iii)datetime",
+         isoformat(?ss)str strftime(s)str ctime|tzname()str weekday|isoweekday|toordinal()int \
+         isocalendar|timetuple|dst() date()date time|timetz()time timestamp()float utcoffset()timedelta \
+         replace|astimezone(?.*)datetime now|utcnow|today!(?.)datetime fromisoformat!(s)datetime \
+         strptime!(ss)datetime combine!(..?.)datetime fromtimestamp|utcfromtimestamp!(n?.)datetime \
+         fromordinal!(i)datetime fromisocalendar!(iii)datetime",
     ),
     (
         "time",
@@ -77,7 +80,8 @@ const TABLE: [(&str, &str); 21] = [
     (
         "re",
         "search|match|fullmatch(rx?i)match? findall(rx?i)list: finditer(rx?i)iterator:match split(rx?ii)list:str \
-         sub(r.x?ii)str subn(r.x?ii) compile(r?i)pattern escape(x)str A|ASCII|DOTALL|I|IGNORECASE|M|MULTILINE|S|VERBOSE|X=int",
+         sub(r.x?ii)str subn(r.x?ii) compile(r?i)pattern escape(x)str \
+         A|ASCII|DOTALL|I|IGNORECASE|M|MULTILINE|S|VERBOSE|X=int",
     ),
     (
         "pattern",
@@ -91,8 +95,8 @@ const TABLE: [(&str, &str); 21] = [
     ),
     (
         "math",
-        "ceil|floor|trunc(n)int exp|fabs|log10|log2|sqrt(n)float log(n?n)float pow(nn)float fsum(l)float prod(l)number \
-         gcd(?i*)int isclose(nn)bool isfinite|isinf|isnan(n)bool e|inf|nan|pi=float",
+        "ceil|floor|trunc(n)int exp|fabs|log10|log2|sqrt(n)float log(n?n)float pow(nn)float fsum(l)float \
+         prod(l)number gcd(?i*)int isclose(nn)bool isfinite|isinf|isnan(n)bool e|inf|nan|pi=float",
     ),
     (
         "StringIO",

@@ -158,6 +158,7 @@ good = [u for u in users if u.email]⏎[«u.email».lower() for u in users] → 
 rows = [{"to": u.email} for u in users] ¶ [«r.to».lower() for r in rows] → (r.to or "")
 x = None⏎if n: x = "a"⏎«x».upper() → (x or "")
 x = None⏎try: x = int(text)⏎except ValueError: pass⏎«x» + 1 → (x or 0)
+def day(s): return s[:10] if s else None⏎«day(issue.body)».upper() → (day(issue.body) or "")
 def norm(e): return «e».strip()⏎norm(text), norm(issue.body) → (e or "")
 try: float(«issue.body»)⏎except ValueError: pass → (issue.body or "")
 xs = issues.sort(key=lambda i: i.number)⏎«xs»[0]
@@ -170,6 +171,7 @@ fn searches_that_may_find_nothing() {
     assert_found(
         Fault::Unguarded,
         r#"
+def day(s): return s[:10] if s else None⏎«day(text)».upper() → (day(text) or "")
 «re.search("a", text)».group(0)
 «next((i for i in issues), None)».title
 «{u.id: u for u in users}.get(n)».login

@@ -41,6 +41,11 @@ def norm(e):⏎ if not e: return ""⏎ return e.strip()⏎[norm(u.email) for u i
 ", ".join(x for x in (issue.body, issue.title) if x)
 if all(u.email for u in users): [u.email.lower() for u in users]
 es = {u.email for u in users}⏎sorted(es - {None}), sorted(es & {"a"}), sorted(es.difference([None]))⏎es.discard(None)⏎sorted(es)
+[i.body.lower() for i in issues if re.search("a", i.body or "")]
+[i.body.lower() for i in issues if any(w in (i.body or "") for w in text)]
+es = [u.email for u in users]⏎if None not in es: min(es)
+ok = [p for p in [(u.id, u.email) for u in users] if p[-1]]⏎[e.lower() for k, e in ok]
+def need(x): assert x is not None⏎need(issue.body)⏎issue.body.lower()
 bad = [u for u in users if not u.email]⏎if bad: raise ValueError("bad")⏎users[0].email.lower()
 for u in users:⏎ if all(u.get(k) for k in ("email", "login")): u.email.lower()
 good = [u for u in users if u.email] ¶ sorted(good, key=lambda u: u.email.lower())
