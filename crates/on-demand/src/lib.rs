@@ -14,6 +14,15 @@ macro_rules! on_demand {
     ($($(#[$doc:meta])* pub $($head:ident)+ ($($arg:ident: $type:ty),*) -> $output:ty = $function:path;)+) => {
         $($crate::on_demand!(@caller $(#[$doc])* $($head)+ ($($arg: $type),*) -> $output = $function);)+
 
+        /// The same functions, for code that is itself loaded on demand. A call links the function.
+        #[allow(dead_code)]
+        pub struct Linked;
+
+        #[allow(dead_code)]
+        impl Linked {
+            $($crate::on_demand!(@linked $($head)+ ($($arg: $type),*) -> $output = $function);)+
+        }
+
         /// The module's side of a call. `None` unless the function is one of these, and takes these arguments.
         pub fn serve(function: &str, args: &str) -> Option<String> {
             $(if function == stringify!($function) {
@@ -21,6 +30,11 @@ macro_rules! on_demand {
                 return Some($crate::encode(&$function($(<$type as $crate::Argument>::lend(&$arg)),*)));
             })+
             None
+        }
+    };
+    (@linked $(async)? fn $name:ident ($($arg:ident: $type:ty),*) -> $output:ty = $function:path) => {
+        pub fn $name($($arg: $type),*) -> $output {
+            $function($($arg),*)
         }
     };
     (@caller $(#[$doc:meta])* fn $name:ident ($($arg:ident: $type:ty),*) -> $output:ty = $function:path) => {
