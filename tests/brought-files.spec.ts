@@ -5,7 +5,7 @@ import type { Page } from "@playwright/test";
 import { example, expect, exported, fragment, nameField, openWorkflow, test } from "./support/index.ts";
 import { act, library, openLibrary, pickFile, saved, titles } from "./support/library.ts";
 
-const NEWER = { planwire: 2, name: "Later", steps: { of: "another shape" } };
+const NEWER = { planwire: 3, name: "Later", steps: { of: "another shape" } };
 
 const utf16 = (text: string) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
 

@@ -2,7 +2,14 @@
 
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn call(function: &str, args: &str) -> Option<String> {
-    planwire_formats::serve(function, args).or_else(|| planwire_import::serve(function, args))
+    let offers = [
+        planwire_formats::serve,
+        planwire_import::serve,
+        planwire_python_syntax::serve,
+        planwire_python_eval::serve,
+        planwire_run::serve,
+    ];
+    offers.into_iter().find_map(|serve| serve(function, args))
 }
 
 fn main() {}

@@ -1,5 +1,6 @@
 //! All that there is to know about one built-in: its signature, type rule, effect, function and help.
 
+use crate::Construct;
 use planwire_language::literal;
 use planwire_value::{Path, limits::MAX_DEPTH, path::depth};
 use serde_json::{Map, Value, json};
@@ -40,6 +41,8 @@ pub enum Work {
     PickFile,
     /// The user's model answers.
     AskModel,
+    /// The runner computes a part of a plan's Python.
+    Python(Construct),
 }
 
 /// What an errand touches, as it is known before the run. A field names the argument that says which.

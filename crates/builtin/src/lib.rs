@@ -1,6 +1,7 @@
 //! The steps that need no declaration: the glue between APIs. Each is one [`Builtin`], in the module of its family.
 
 mod args;
+mod constructs;
 mod control;
 mod dates;
 mod entry;
@@ -20,6 +21,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 pub use self::args::Args;
+pub use self::constructs::Construct;
 pub use self::control::answer_schema;
 pub use self::entry::{Builtin, Effect, Errand, Local, Objection, Page, Work};
 pub use self::error::{AddressError, BuiltinError, CsvError};
@@ -52,6 +54,14 @@ static ALL: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
 /// In the order in which people and models are offered them.
 pub fn all() -> &'static [Builtin] {
     &ALL
+}
+
+/// The entries of the [`Construct`]s, in that order. They are not among [`all`], since nobody is offered them.
+pub fn constructs() -> &'static [Builtin] {
+    static CONSTRUCTS: LazyLock<Vec<Builtin>> = LazyLock::new(|| {
+        constructs::ALL.map(|(construct, name, help)| Builtin::new(name, help, Work::Python(construct))).into()
+    });
+    &CONSTRUCTS
 }
 
 pub fn named(name: &str) -> Option<&'static Builtin> {

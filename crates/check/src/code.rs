@@ -19,6 +19,7 @@ macro_rules! codes {
 codes! {
     BadAgent "bad_agent",
     BadLlm "bad_llm",
+    BadPython "bad_python",
     BotchedReference "botched_reference",
     BrokenFallback "broken_fallback",
     Cycle "cycle",
@@ -40,7 +41,9 @@ codes! {
     ItemOutsideLoop "item_outside_loop",
     LinkWithoutHttp "link_without_http",
     MalformedStep "malformed_step",
+    MayBeNone "may_be_none",
     MayNotFit "may_not_fit",
+    MisplacedStep "misplaced_step",
     MissingArgument "missing_argument",
     MissingOutput "missing_output",
     NestedTooDeeply "nested_too_deeply",

@@ -1,5 +1,6 @@
 //! When each step runs: which answers its conditions, and those of its sources, need.
 
+use planwire_builtin::Construct;
 use std::collections::{BTreeSet, HashMap};
 
 use planwire_document::step::{Condition, Operand, StepKeys};
@@ -51,7 +52,7 @@ impl<'a> Skips<'a> {
         let steps = document.steps();
         let mut skips = Self { document, questions: HashMap::new(), needs: vec![Needs::new(); steps.len()] };
         for index in sources_first(document) {
-            skips.needs[index] = skips.of_step(&steps[index]);
+            skips.needs[index] = skips.of_step(index);
         }
         skips
     }
@@ -96,14 +97,31 @@ impl<'a> Skips<'a> {
         Needs::from([(self.number(Question::Unknown(self.questions.len())), true)])
     }
 
-    fn of_step(&mut self, step: &Step) -> Needs {
+    /// What it takes for the steps inside a frame to run, beyond reaching it.
+    fn to_enter(&mut self, frame: usize) -> Needs {
+        let partner = self.document.partner(frame);
+        let answer = match self.document.steps()[frame].construct() {
+            Some(Construct::If | Construct::Try) => true,
+            Some(Construct::Else) => partner.is_some_and(|it| self.document.steps()[it].is(Construct::Try)),
+            Some(Construct::Except) => false,
+            _ => return self.unknown(),
+        };
+        Needs::from([(self.number(Question::Succeeds(partner.unwrap_or(frame))), answer)])
+    }
+
+    fn of_step(&mut self, index: usize) -> Needs {
+        let step = &self.document.steps()[index];
         let StepKeys { when, unless, .. } = &**step.keys();
         let mut needs = Needs::new();
+        if let Some(frame) = self.document.blocks().parent(index) {
+            needs = &self.needs[frame].clone() | &self.to_enter(frame);
+        }
         for (condition, wanted) in [(when, true), (unless, false)] {
             let Some((question, answer)) = condition.as_ref().map(question) else { continue };
             needs.insert((self.number(question), answer == wanted));
         }
-        for (at, template) in step.templates() {
+        // Code runs whichever of a variable's assignments were made.
+        for (at, template) in step.templates().iter().filter(|_| step.form().is_none()) {
             for slot in template.slots().filter(|slot| !slot.references().any(|wire| step.is_own_reply(at, wire))) {
                 needs.extend(self.of_slot(slot));
             }

@@ -1,5 +1,6 @@
 //! Workflows and other arguments, read from files and standard input.
 
+use std::sync::OnceLock;
 use std::{
     fs::File,
     io::{self, Read},
@@ -17,16 +18,23 @@ use crate::terminal::{Failure, note};
 
 #[derive(clap::Args)]
 pub struct Workflow {
-    /// A workflow (Agentflow's and Aglet's too), a list of steps or tools, an API description, or a text that holds a share link; `-` reads standard input
+    /// A workflow (Agentflow's and Aglet's too), a plan in Python, a list of steps or tools, an API description, or a text that holds a share link; `-` reads standard input
     file: PathBuf,
     /// Supplies the tools, and the input and output schemas, that the workflow lacks; may be an API description
     #[arg(long, value_name = "FILE")]
     tools: Option<PathBuf>,
+    #[arg(skip)]
+    lines: OnceLock<Vec<usize>>,
 }
 
 impl Workflow {
     pub fn open(&self) -> Result<Document, Failure> {
         self.open_as(&Options::default(), None).map(|(document, _)| document)
+    }
+
+    /// Once a plan in Python has been opened, the line on which each of its steps starts.
+    pub fn lines(&self) -> &[usize] {
+        self.lines.get().map_or(&[], Vec::as_slice)
     }
 
     /// `None` for standard input.
@@ -43,16 +51,17 @@ impl Workflow {
         if is_standard_input(&self.file) && self.tools.as_deref().is_some_and(is_standard_input) {
             return Err(Failure::usage("Only one of FILE and --tools can be standard input."));
         }
-        let catalog = self.tools.as_deref().map(|path| open_as(path, None, options, auth)).transpose()?;
+        let catalog =
+            self.tools.as_deref().map(|path| open_as(path, None, options, auth, &OnceLock::new())).transpose()?;
         let (catalog, catalog_ways) = catalog.unzip();
-        let (document, mut ways) = open_as(&self.file, catalog.as_ref(), options, auth)?;
+        let (document, mut ways) = open_as(&self.file, catalog.as_ref(), options, auth, &self.lines)?;
         ways.extend(catalog_ways.into_iter().flatten());
         Ok((document, ways))
     }
 }
 
 pub fn open(path: &Path, catalog: Option<&Document>, options: &Options) -> Result<Document, Failure> {
-    open_as(path, catalog, options, None).map(|(document, _)| document)
+    open_as(path, catalog, options, None, &OnceLock::new()).map(|(document, _)| document)
 }
 
 fn open_as(
@@ -60,10 +69,16 @@ fn open_as(
     catalog: Option<&Document>,
     options: &Options,
     auth: Option<&str>,
+    lines: &OnceLock<Vec<usize>>,
 ) -> Result<WithWays<Document>, Failure> {
     let (name, bytes) = read_named(path)?;
     let refused = |error: LoadError| Failure::Invalid { name: name.clone(), cause: error.into() };
     let (source, ways) = identify_as(&bytes, options, auth).map_err(refused)?;
+    if let Identified::Program(program) = source {
+        let (document, starts) = program.into_document(catalog).map_err(refused)?;
+        _ = lines.set(starts);
+        return Ok((document, ways));
+    }
     if let Identified::Flow(_) = source {
         let document = source.into_document(catalog).map_err(refused)?;
         import_notes(&document).for_each(|text| note(&format!("{name}: {text}")));

@@ -1,5 +1,6 @@
 //! The format's JSON Schema, derived from the types that documents are read into. Their comments are what an editor shows.
 
+use crate::{NEWEST_FORMAT, wording::Wording};
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use planwire_value::limits::MAX_STEPS;
@@ -29,8 +30,8 @@ struct Outline {
     /// Where an editor finds this schema. Planwire keeps it, and never fetches it.
     #[schemars(rename = "$schema")]
     schema: Option<String>,
-    /// The format's version.
-    #[schemars(extend("const" = FORMAT_VERSION))]
+    /// The format's version: 2 for a workflow with Python in it, and otherwise 1.
+    #[schemars(range(min = FORMAT_VERSION, max = NEWEST_FORMAT))]
     planwire: u64,
     /// The workflow's title.
     name: Option<String>,
@@ -65,6 +66,8 @@ struct Outline {
     layout: Option<BTreeMap<String, Position>>,
     /// Sticky notes on the canvas.
     notes: Option<Vec<Note<'static>>>,
+    /// The comments and names of the steps' text, by step id.
+    wording: Option<BTreeMap<String, Wording>>,
 }
 
 /// The schema of one of a step's keys, with nothing left to look up, from which a form can be made.

@@ -25,6 +25,7 @@ pub mod step_list;
 pub mod tool;
 pub mod trial;
 pub mod types;
+pub mod wording;
 mod workflow;
 
 pub use self::edit::Edit;
@@ -32,5 +33,5 @@ pub use self::id::{FreshIds, INPUT_ID, ITEM_ID, OUTPUT_ID, RESERVED_IDS, fresh_i
 pub use self::limits::Limits;
 pub use self::step::Step;
 pub use self::tool::Tool;
-pub use self::workflow::Inferred;
+pub use self::workflow::{Blocks, Inferred, MAX_FRAMES, NEWEST_FORMAT};
 pub use self::workflow::{Document, DocumentError, FORMAT_VERSION, MAX_NESTING, Position, used_definitions};

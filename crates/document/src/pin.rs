@@ -1,5 +1,6 @@
 //! A step's `pin`: an output kept in the document, which stands in for calling the step.
 
+use planwire_builtin::Construct;
 use planwire_value::Path;
 use serde_json::Value;
 
@@ -10,9 +11,10 @@ pub const PIN: &str = "pin";
 /// A pin travels with every save and link.
 const MOST_BYTES: usize = 1 << 20;
 
-/// The result's step and `end` do more than give an output, so no output can stand in for them.
+/// The result's step, `end`, and the `python:` steps that steer others do more than give an output, so no output can stand in for them.
 pub fn can_pin(document: &Document, step: &Step) -> bool {
-    !step.is_output() && !document.is_end(step)
+    let steers = step.construct().is_some_and(|it| it.is_exit() || (it.is_frame() && it != Construct::If));
+    !step.is_output() && !document.is_end(step) && !steers
 }
 
 /// As with every key, `null` counts as absent.

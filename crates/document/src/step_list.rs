@@ -159,7 +159,7 @@ impl<'a> Names<'a> {
 
 /// The writes cut the list into stretches of reads, which may run in any order.
 #[derive(Default)]
-struct Order<'a> {
+pub struct Order<'a> {
     last_write: Option<&'a str>,
     /// The reads since then. Each already waits for that write, directly or through another.
     reads: IndexSet<&'a str>,
@@ -169,7 +169,7 @@ struct Order<'a> {
 
 impl<'a> Order<'a> {
     /// Adds a step, and gives what it must wait for that its `dependencies` do not imply.
-    fn place(&mut self, id: &'a str, dependencies: &HashSet<&str>, writes: bool) -> Vec<&'a str> {
+    pub fn place(&mut self, id: &'a str, dependencies: &HashSet<&str>, writes: bool) -> Vec<&'a str> {
         let earlier_reads: Vec<&str> = dependencies.iter().filter_map(|id| self.reads.get(*id).copied()).collect();
         let follows_a_read = !earlier_reads.is_empty() || (writes && !self.reads.is_empty());
         self.awaited.extend(earlier_reads);

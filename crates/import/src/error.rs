@@ -27,7 +27,7 @@ pub enum LoadError {
     #[error("{0}")]
     Import(String),
     #[error(
-        "This is not a workflow. Planwire opens its own files and links, lists of steps, tools or functions, \
+        "This is not a workflow. Planwire opens its own files and links, plans in Python, lists of steps, tools or functions, \
          OpenAPI documents, cURL commands, and the workflows of Agentflow and Aglet."
     )]
     Unrecognised,

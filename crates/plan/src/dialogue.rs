@@ -5,7 +5,10 @@ use planwire_check::{Checker, error_count, has_errors};
 use planwire_connect::host::Host;
 use planwire_connect::model::{Client, REASONING_TEMPERATURE};
 use planwire_connect::provider::{Chat, Finish, Message, ModelError, ModelSettings, Progress, Reply};
+use planwire_document::Step;
 use planwire_document::{Edit, Tool, edit::EditError, step_list};
+use planwire_program::Reading;
+use planwire_value::Path;
 use serde_json::{Map, Value};
 
 use crate::attempt::TASK_SEARCH;
@@ -225,7 +228,11 @@ impl<'a> Dialogue<'a> {
         let Prompter { options, catalog, .. } = self.prompter;
         let lookups = options.lookups.as_ref().filter(|_| self.lookups < MOST_LOOKUPS);
         let too_late = |what: &str| Unreadable::NotSteps(format!("{what} Answer with the plan."));
-        let repair = match (read::answer(&reply, catalog), lookups) {
+        let mut tools = catalog.clone();
+        if !self.prompter.is_revision {
+            tools.set_steps(Vec::new());
+        }
+        let repair = match (read::answer(&reply, &tools), lookups) {
             (Ok(Answer::Impossible(missing)), _) => {
                 let is_doubted = self.doubt_refusal(&reply, &missing).await;
                 if !is_doubted {
@@ -255,10 +262,14 @@ impl<'a> Dialogue<'a> {
             (Ok(Answer::Plan(written)), _) => {
                 let written = loops::spelt_out(written, catalog);
                 match self.assemble(&written) {
-                    Ok(plan) => self.consider(attempt, written, plan),
+                    Ok(plan) => self.consider(attempt, Some(written), plan),
                     Err(error) => Some(self.reject(attempt, Unreadable::NotSteps(error.to_string()))),
                 }
             }
+            (Ok(Answer::Program(reading)), _) => match self.assemble_program(reading) {
+                Ok(plan) => self.consider(attempt, None, plan),
+                Err(error) => Some(self.reject(attempt, Unreadable::NotSteps(error.to_string()))),
+            },
             (Err(unreadable), _) => Some(self.reject(attempt, unreadable)),
         };
         self.temperature = self.temperature.max(TEMPERATURE);
@@ -323,6 +334,20 @@ impl<'a> Dialogue<'a> {
         Ok(Plan { diagnostics: self.checker.check(&document), document })
     }
 
+    fn assemble_program(&mut self, mut reading: Reading) -> Result<Plan, EditError> {
+        let Prompter { catalog, task, is_revision, .. } = self.prompter;
+        let has_python =
+            reading.steps.iter().any(|step| Step::new(step.as_object().cloned().unwrap_or_default()).uses_python());
+        if is_revision && !has_python && !catalog.uses_python() {
+            // Merging gives these their order.
+            reading.steps.iter_mut().for_each(|step| _ = Path::key("after").remove(step));
+        }
+        let (wording, steps, mut document) = (reading.wording_edit(), reading.steps, catalog.clone());
+        let steps = if is_revision { Edit::ReplaceSteps { steps } } else { landing(steps, task, catalog) };
+        document.apply(&Edit::Batch { edits: vec![steps, wording] })?;
+        Ok(Plan { diagnostics: self.checker.check(&document), document })
+    }
+
     fn reject(&mut self, attempt: &mut Attempt, unreadable: Unreadable) -> Exchange<'a> {
         attempt.failure = Some(unreadable.to_string());
         let retry = self.prompter.retry(&attempt.reply, &unreadable);
@@ -331,27 +356,35 @@ impl<'a> Dialogue<'a> {
         retry
     }
 
-    /// Keeps the plan if it is the best so far, and gives the exchange that would repair it.
-    fn consider(&mut self, attempt: &mut Attempt, mut written: Vec<Value>, mut plan: Plan) -> Option<Exchange<'a>> {
+    /// Keeps the plan if it is the best so far, and gives the exchange that would repair it. `written` has the steps as
+    /// the model listed them, unless it wrote Python.
+    fn consider(
+        &mut self,
+        attempt: &mut Attempt,
+        mut written: Option<Vec<Value>>,
+        mut plan: Plan,
+    ) -> Option<Exchange<'a>> {
         let mended = if self.prompter.options.mends { mend(&mut plan, &mut self.checker) } else { Vec::new() };
         if !mended.is_empty() {
             if !self.prompter.is_revision {
                 plan.seal();
             }
-            written = plan.document.steps().iter().map(|step| step.json().clone()).collect();
+            written = written.map(|_| plan.document.steps().iter().map(|step| step.json().clone()).collect());
             self.tell(Event::Mended(mended));
         }
         if self.prompter.is_revision {
             plan.diagnostics.retain(|found| found.is_error() || !SETTLED_BY_MERGING.contains(&found.code));
         }
         attempt.diagnostics.clone_from(&plan.diagnostics);
-        let repair =
-            self.prompter.repair(&written, &plan).map(|repair| Exchange { found: self.help_for(&plan), ..repair });
+        let repair = self
+            .prompter
+            .repair(written.as_deref(), &plan)
+            .map(|repair| Exchange { found: self.help_for(&plan), ..repair });
         let cause = if repair.is_some() { PlanError::StillBroken } else { PlanError::BrokenCatalog };
         self.outcome.failure = has_errors(&plan.diagnostics).then_some(cause);
         let is_no_worse = |best: &Plan| error_count(&plan.diagnostics) <= error_count(&best.diagnostics);
         let may_question = self.outcome.failure.is_none() && !self.has_been_questioned;
-        let question = may_question.then(|| self.prompter.question(&written, &plan)).flatten();
+        let question = may_question.then(|| self.prompter.question(written.as_deref(), &plan)).flatten();
         self.has_been_questioned |= question.is_some();
         if repair.is_none() || self.outcome.plan.as_ref().is_none_or(is_no_worse) {
             self.outcome.plan = Some(plan);
@@ -363,7 +396,9 @@ impl<'a> Dialogue<'a> {
     fn help_for(&mut self, plan: &Plan) -> Vec<Found<'a>> {
         let catalog = self.prompter.catalog;
         let errors = plan.diagnostics.iter().filter(|found| found.is_error() && is_in_steps(found));
-        let steps = errors.filter_map(|found| plan.document.step(found.step.as_deref()?)).filter(|it| !it.is_output());
+        let steps = errors
+            .filter_map(|found| plan.document.step(found.step.as_deref()?))
+            .filter(|it| !it.is_output() && it.construct().is_none());
         let called: IndexSet<&str> = steps.map(|step| step.name()).collect();
         let is_described = |name: &str| self.shown.iter().any(|(tool, is_full)| *is_full && tool.name() == name);
         let unread = called.iter().filter(|name| catalog.tool(name).is_some() && !is_described(name));

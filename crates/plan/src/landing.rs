@@ -3,6 +3,7 @@
 use planwire_document::catalog::adopt;
 use planwire_document::draft_label::Label;
 use planwire_document::planned::{PLANNED_KEY, fingerprint};
+use planwire_document::wording;
 use planwire_document::{Document, Edit};
 use planwire_value::text::start_of;
 use serde_json::Value;
@@ -16,7 +17,9 @@ impl Plan {
     pub fn edit_for(&self, target: &Document) -> Edit {
         let steps = self.document.steps().iter().map(|step| step.json().clone()).collect();
         let label = Edit::SetField { key: DRAFT_KEY.to_owned(), value: self.document.field(DRAFT_KEY).cloned() };
-        Edit::Batch { edits: vec![landing(steps, self.document.task().unwrap_or_default(), target), label] }
+        let wording =
+            Edit::SetField { key: wording::KEY.to_owned(), value: self.document.field(wording::KEY).cloned() };
+        Edit::Batch { edits: vec![landing(steps, self.document.task().unwrap_or_default(), target), label, wording] }
     }
 
     /// As [`Self::edit_for`], and copies the tools that the plan calls and `target` lacks.
@@ -48,6 +51,7 @@ pub(super) fn landing(steps: Vec<Value>, task: &str, target: &Document) -> Edit 
     let set = |key: &str, text: &str| Edit::SetField { key: key.to_owned(), value: Some(text.into()) };
     let planned = set(PLANNED_KEY, &fingerprint(task, &mut steps.iter()));
     let mut edits = vec![Edit::ReplaceSteps { steps }, set("task", task), planned, draft_label(None)];
+    edits.push(Edit::SetField { key: wording::KEY.to_owned(), value: None });
     if target.name().is_none_or(|name| name.trim().is_empty()) {
         edits.push(set("name", &name_for(task)));
     }

@@ -18,6 +18,7 @@ mod options;
 mod pairing;
 mod problems;
 mod prompt;
+mod python;
 mod read;
 mod remarks;
 mod reply_schema;

@@ -1,5 +1,6 @@
 //! Calls that the model asks for while it plans, to see their results.
 
+use planwire_builtin::Construct;
 use std::future::pending;
 
 use planwire_connect::host::Host;
@@ -44,7 +45,9 @@ enum Uncalled {
 fn prepare(lookups: &Lookups, catalog: &Document, steps: Vec<Value>) -> Result<Run, Uncalled> {
     for name in steps.iter().map(|step| step["name"].as_str().unwrap_or_default()) {
         // A tool's own word is not enough, and `get_url` would let the model choose the host.
-        if !catalog.declared_tool(name).is_some_and(|tool| tool.is_read_only() && tool.has_safe_method()) {
+        if Construct::named(name).is_none()
+            && !catalog.declared_tool(name).is_some_and(|tool| tool.is_read_only() && tool.has_safe_method())
+        {
             return Err(Uncalled::Writes(name.to_string()));
         }
     }

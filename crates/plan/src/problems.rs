@@ -18,19 +18,29 @@ const LOOP_ADVICE: &str = "After `for x in` comes one list: a call's name, or a 
 const ELEMENT_ADVICE: &str = "The element of a loop can be read only in the arguments of that call. To act on some \
     elements, keep those with `filter(list=…, field=\"…\", op=\"==\", value=…)` on an earlier line, and loop over its result.";
 
+/// What the model has written its plan in.
+#[derive(PartialEq)]
+pub(super) enum Dialect {
+    Json,
+    /// The call syntax of the first release.
+    Calls,
+    /// With the line on which each step starts.
+    Python(Vec<usize>),
+}
+
 /// A line for each problem in the steps, or `None` if none of those is an error.
-pub(super) fn lines(plan: &Plan, in_calls: bool) -> Option<Vec<String>> {
+pub(super) fn lines(plan: &Plan, dialect: &Dialect) -> Option<Vec<String>> {
     let problems: Vec<&Diagnostic> = plan.diagnostics.iter().filter(|found| is_in_steps(found)).collect();
     problems.iter().find(|problem| problem.is_error())?;
     let told = problems.into_iter().filter(|problem| problem.is_error() || !UNTOLD.contains(&problem.code));
-    Some(told.map(|problem| line(problem, &plan.document, in_calls)).collect())
+    Some(told.map(|problem| line(problem, &plan.document, dialect)).collect())
 }
 
 /// The question to put where a size may have been meant as a limit: the task has that number, or the plan writes.
 pub(super) fn doubt_of_sizes(plan: &Plan, task: &str, in_calls: bool) -> Option<String> {
     let document = &plan.document;
     let writes = document.steps().iter().any(|step| document.tool(step.name()).is_some_and(|it| document.writes(it)));
-    let one_page = if in_calls { r#"`with pages="one"`"# } else { r#"`"pages": "one"`"# };
+    let one_page = if in_calls { r#"`_step={"pages": "one"}`"# } else { r#"`"pages": "one"`"# };
     let question = |found: &Diagnostic| {
         let size = found.at.as_ref()?.get(document.step(found.step.as_deref()?)?.json())?.to_string();
         let is_in_task = task.split(|mark: char| !mark.is_ascii_digit()).any(|number| number == size);
@@ -46,9 +56,14 @@ pub(super) fn doubt_of_sizes(plan: &Plan, task: &str, in_calls: bool) -> Option<
 }
 
 /// Steps are numbered, because the model has not seen the ids that repeated calls were given.
-fn line(problem: &Diagnostic, document: &Document, in_calls: bool) -> String {
+fn line(problem: &Diagnostic, document: &Document, dialect: &Dialect) -> String {
+    let in_calls = *dialect == Dialect::Calls;
     let index = problem.step.as_deref().and_then(|key| document.step_index(key));
-    let place = index.map(|index| format!("Step {}: ", index + 1)).unwrap_or_default();
+    let place = match dialect {
+        Dialect::Python(lines) => problem.line(document, lines).map(|line| format!("Line {line}: ")),
+        _ => index.map(|index| format!("Step {}: ", index + 1)),
+    };
+    let place = place.unwrap_or_default();
     let severity = if problem.is_error() { "" } else { "(warning) " };
     let is_in_loop = problem.at.as_ref().is_some_and(|at| at.is_under("for_each"));
     let text = match problem.code {
@@ -56,7 +71,7 @@ fn line(problem: &Diagnostic, document: &Document, in_calls: bool) -> String {
         "malformed_step" if in_calls && is_in_loop => LOOP_ADVICE.to_owned(),
         _ => format!("{}{}", problem.message, problem.fixes.first().map(advice).unwrap_or_default()),
     };
-    format!("- {place}{severity}{}", if in_calls { respelt(&text, problem, document) } else { text })
+    format!("- {place}{severity}{}", if *dialect != Dialect::Json { respelt(&text, problem, document) } else { text })
 }
 
 fn advice(fix: &Fix) -> String {
@@ -64,7 +79,7 @@ fn advice(fix: &Fix) -> String {
         // Taking something out clears the error for a person, who knows what it was for.
         Edit::Disconnect { .. } | Edit::RemoveSteps { .. } | Edit::SetValue { value: None, .. } => String::new(),
         Edit::Retarget { from, to, .. } if positions(to) > positions(from) => {
-            " Loop over the list to act on each element, or use `filter`, `pick` or `count`. Read one position only if \
+            " Loop over the list to act on each element, or compute what you need from it. Read one position only if \
              the task is about that one."
                 .to_owned()
         }

@@ -1,8 +1,12 @@
 //! What is said to the model, the tools aside.
 
+use crate::problems::Dialect;
 use planwire_builtin::LLM;
+use planwire_builtin::{Effect, Work};
 use planwire_connect::provider::{Message, Role};
 use planwire_document::{Document, calls, catalog::guidance::Guidance};
+use planwire_document::{Edit, Tool};
+use planwire_program::{Detail, Written};
 use planwire_value::text::start_of;
 use serde_json::{Value, json};
 
@@ -16,11 +20,11 @@ const MOST_CATALOG_EXAMPLES: usize = 3;
 
 const JSON_EXTRAS: &str = r#"- A step may have "when": {"left": "source: a.output.count", "op": ">", "right": 0}, or "for_each": "source: a.output.list" with the element as "source: item.output"."#;
 const PAGING: &str = "- A tool marked [paged] gives all its items, however many, if you leave out its page, offset or cursor. Its limit is then only the size of a page.";
-const ONE_PAGE: &str = r#"- For just the first n items, write `f(limit=n) with pages="one"`."#;
+const ONE_PAGE: &str = "- For just the first n items, write `f()[:n]`.";
 const REFUSING: &str = "- If the tools cannot do some part of the task, never plan just the rest: answer with one call of impossible(missing: string), saying which tool is missing.";
 const LOOKING: &str = "- If you need to see data before you can plan, answer with calls that only read, and then a call of show(). You get their results, and answer again.";
 const CHANGING: &str = "Answer with the whole new plan. Its calls run in the order of its lines. Copy every call that is not to change exactly, with its name, its condition, its loop and its options. A condition or loop that you leave out is removed.";
-const UNSETTING: &str = " To take away an option, set it to null, as in `with approve=null`.";
+const UNSETTING: &str = r#" To take away an option, set it to None, as in `_step={"approve": None}`."#;
 
 /// A reply that was no finished plan, and the answer to it.
 pub(super) struct Exchange<'a> {
@@ -88,7 +92,10 @@ impl Prompter<'_> {
     /// Those whose names do not say enough have a line each.
     fn built_ins(&self) -> String {
         let (mut explained, mut others) = (String::new(), Vec::new());
-        for tool in self.catalog.builtins() {
+        // Python computes, tells the time and returns early by itself.
+        let is_pythons =
+            |tool: &Tool| matches!(tool.work(), Some(Work::Compute(_) | Work::Errand(Effect::ReadClock, _)));
+        for tool in self.catalog.builtins().filter(|tool| !(self.speaks_calls() && is_pythons(tool))) {
             // Its settings would only tempt a planner.
             let signature = match tool.name() {
                 LLM => "llm(prompt, output_schema?)".to_owned(),
@@ -99,10 +106,12 @@ impl Prompter<'_> {
                 None => others.push(signature),
             }
         }
-        format!(
-            "\nBuilt-in tools. Each returns the value itself. `field` is a field's name in quotes, and may be nested, as \"owner.name\".\n{explained}{}",
-            others.join(", ")
-        )
+        let fields = if self.speaks_calls() {
+            ""
+        } else {
+            " `field` is a field's name in quotes, and may be nested, as \"owner.name\"."
+        };
+        format!("\nBuilt-in tools. Each returns the value itself.{fields}\n{explained}{}", others.join(", "))
     }
 
     /// What follows the tools in the first message.
@@ -126,19 +135,31 @@ impl Prompter<'_> {
         let examples = examples.iter().filter_map(|example| {
             let (task, steps) = (example["task"].as_str()?, example["steps"].as_array()?);
             let is_apt = steps.iter().all(|step| step["name"].as_str().is_some_and(is_apt));
-            is_apt.then(|| format!("Example task: {task}\nIts plan:\n{}", self.written(steps)))
+            is_apt.then(|| format!("Example task: {task}\nIts plan:\n{}", self.shown(steps)))
         });
         rules.chain(examples.take(MOST_CATALOG_EXAMPLES)).collect()
     }
 
     fn change(&self) -> String {
         let steps: Vec<Value> = self.catalog.steps().iter().map(|step| step.json().clone()).collect();
+        let plan = if self.speaks_calls() { in_python(self.catalog).text } else { self.written(&steps) };
         let task = self.catalog.task().map(|task| format!("Task: {task}\n")).unwrap_or_default();
         let unsetting = if self.speaks_calls() { UNSETTING } else { "" };
-        format!("{task}Current plan:\n{}\nChange: {}\n{CHANGING}{unsetting}", self.written(&steps), self.task)
+        format!("{task}Current plan:\n{}\nChange: {}\n{CHANGING}{unsetting}", plan.trim_end(), self.task)
     }
 
-    /// Steps in the form that the model answers in. Their order says what `after` would, and pins are no part of a plan.
+    /// Steps in the form that the model is asked for.
+    fn shown(&self, steps: &[Value]) -> String {
+        let mut example = self.catalog.clone();
+        let is_read = example.apply(&Edit::ReplaceSteps { steps: steps.to_vec() }).is_ok();
+        if is_read && self.speaks_calls() {
+            in_python(&example).text.trim_end().to_owned()
+        } else {
+            self.written(steps)
+        }
+    }
+
+    /// A list of steps as the model wrote it. Their order says what `after` would, and pins are no part of a plan.
     pub fn written(&self, steps: &[Value]) -> String {
         let mut steps = steps.to_vec();
         for step in steps.iter_mut().filter_map(Value::as_object_mut) {
@@ -152,23 +173,35 @@ impl Prompter<'_> {
 
     fn ask_again(&self) -> &'static str {
         match self.speaks_calls() {
-            true => "Answer with the whole corrected plan, one call per line.",
+            true => "Answer with the whole corrected plan.",
             false => r#"Answer with the whole corrected plan, as JSON only: {"steps": [...]}"#,
         }
     }
 
     /// The exchange that asks for a plan's problems to be fixed, or `None` if it has no error that a model could fix.
-    pub fn repair<'t>(&self, written: &[Value], plan: &Plan) -> Option<Exchange<'t>> {
-        let lines = problems::lines(plan, self.speaks_calls())?;
+    pub fn repair<'t>(&self, written: Option<&[Value]>, plan: &Plan) -> Option<Exchange<'t>> {
+        let (reply, dialect) = self.echo(written, plan);
+        let lines = problems::lines(plan, &dialect)?;
         let answer = format!("The plan has these problems:\n{}\n{}", lines.join("\n"), self.ask_again());
-        Some(Exchange { reply: self.written(written), found: Vec::new(), answer })
+        Some(Exchange { reply, found: Vec::new(), answer })
+    }
+
+    /// The plan as the model's own earlier reply, and how to speak of that.
+    fn echo(&self, written: Option<&[Value]>, plan: &Plan) -> (String, Dialect) {
+        match written {
+            Some(steps) => (self.written(steps), if self.speaks_calls() { Dialect::Calls } else { Dialect::Json }),
+            None => {
+                let Written { text, lines } = in_python(&plan.document);
+                (text.trim_end().to_owned(), Dialect::Python(lines))
+            }
+        }
     }
 
     /// The exchange that asks whether a sound plan's sizes were meant as limits, if that is in doubt.
-    pub fn question<'t>(&self, written: &[Value], plan: &Plan) -> Option<Exchange<'t>> {
+    pub fn question<'t>(&self, written: Option<&[Value]>, plan: &Plan) -> Option<Exchange<'t>> {
         let doubt = problems::doubt_of_sizes(plan, self.task, self.speaks_calls())?;
         Some(Exchange {
-            reply: self.written(written),
+            reply: self.echo(written, plan).0,
             found: Vec::new(),
             answer: format!("{doubt}\n{}", self.ask_again()),
         })
@@ -196,4 +229,8 @@ fn examples_in_calls() -> Vec<(String, String)> {
         (format!("Tools:\n{tools}\nTask: {task}"), answer.to_owned())
     });
     written.collect()
+}
+
+fn in_python(document: &Document) -> Written {
+    planwire_program::write(document, Detail::Plan)
 }

@@ -1,5 +1,8 @@
 //! Finds the steps in a model's reply, among fences, reasoning and other wrapping.
 
+use crate::python::Code;
+use planwire_program::Reading;
+use planwire_python_syntax::vocabulary::GLOBALS;
 use std::fmt;
 
 use planwire_connect::model::{next_json, without_reasoning};
@@ -46,7 +49,9 @@ pub enum Unreadable {
 }
 
 pub(super) enum Answer {
+    /// A list of steps in JSON, or in the call syntax of the first release.
     Plan(Vec<Value>),
+    Program(Reading),
     /// Holds what is missing.
     Impossible(String),
     /// The model wants to see the results of these.
@@ -104,9 +109,13 @@ pub(super) fn echo(reply: &Reply) -> String {
 /// What a reply that holds a plan says besides.
 pub(super) fn notes(text: &str, catalog: &Document) -> Vec<String> {
     let reply = Reply { text: text.to_owned(), finish: Finish::Complete, usage: None };
-    let Ok(Answer::Plan(steps)) = answer(&reply, catalog) else { return Vec::new() };
     let text = without_reasoning(text);
-    let lines = if has_calls(text, catalog) { reply_notes(text, catalog) } else { beside_json(text, &steps) };
+    let lines = match answer(&reply, catalog) {
+        Ok(Answer::Program(_)) => Code::of(text, catalog).map(|code| code.notes(text)).unwrap_or_default(),
+        Ok(Answer::Plan(_)) if has_calls(text, catalog) => reply_notes(text, catalog),
+        Ok(Answer::Plan(steps)) => beside_json(text, &steps),
+        _ => Vec::new(),
+    };
     let says_something = |line: &&str| line.contains(char::is_alphabetic) && !line.starts_with("```");
     lines.iter().map(|line| line.trim()).filter(says_something).map(str::to_owned).collect()
 }
@@ -134,9 +143,19 @@ fn beside_json(text: &str, steps: &[Value]) -> Vec<String> {
 pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unreadable> {
     let text = without_reasoning(&reply.text);
     let says = |step: &Value, word: &str| step["name"] == word && catalog.declared_tool(word).is_none();
-    let mut steps = match steps(text, reply.finish, catalog) {
-        Err(Unreadable::NoSteps) => return refusal_in(text).map(Answer::Impossible).ok_or(Unreadable::NoSteps),
-        steps => steps?,
+    let python = Code::of(text, catalog).filter(|_| reply.finish == Finish::Complete).map(|code| code.read(catalog));
+    let (mut steps, reading) = match (python, steps(text, reply.finish, catalog)) {
+        // Calls alone mean the same in both syntaxes, and the older reader forgives a small model more.
+        (Some(Ok(reading)), older) if !reading.is_plain || older.is_err() => (reading.steps.clone(), Some(reading)),
+        (Some(Err(faults)), Err(Unreadable::BadCall(_) | Unreadable::NoSteps)) => {
+            return Err(Unreadable::BadCall(faults));
+        }
+        // A name such as `rows.append` shows that the older reader has taken Python for calls.
+        (Some(Err(faults)), Ok(steps)) if steps.iter().any(|step| is_pythons(step, catalog)) => {
+            return Err(Unreadable::BadCall(faults));
+        }
+        (_, Err(Unreadable::NoSteps)) => return refusal_in(text).map(Answer::Impossible).ok_or(Unreadable::NoSteps),
+        (_, steps) => (steps?, None),
     };
     let asks = steps.iter().filter(|step| says(step, SEARCH) || says(step, DESCRIBE));
     let inquiries: Vec<Inquiry> = asks.flat_map(|step| Inquiry::of(step, says(step, SEARCH))).collect();
@@ -151,8 +170,14 @@ pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unread
             steps.truncate(end);
             Ok(Answer::LookUp(steps))
         }
-        None => Ok(Answer::Plan(steps)),
+        None => Ok(reading.map_or(Answer::Plan(steps), Answer::Program)),
     }
+}
+
+fn is_pythons(step: &Value, catalog: &Document) -> bool {
+    step["name"]
+        .as_str()
+        .is_some_and(|name| catalog.tool(name).is_none() && (name.contains('.') || GLOBALS.contains(&name)))
 }
 
 /// The values that were asked for, or `None` if the reply is a plan. One that is neither gives no values.
@@ -162,6 +187,7 @@ pub(super) fn values(reply: &Reply, catalog: &Document) -> Option<Map<String, Va
     let is_known = |step: &Value| step["name"].as_str().is_some_and(|name| catalog.tool(name).is_some());
     match (answer(reply, catalog), found) {
         (Ok(Answer::Plan(steps)), _) if steps.iter().any(is_known) => None,
+        (Ok(Answer::Program(reading)), _) if reading.steps.iter().any(is_known) => None,
         (_, Some(Value::Object(found))) => Some(found),
         _ => Some(Map::new()),
     }

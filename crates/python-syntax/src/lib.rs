@@ -1,5 +1,6 @@
 //! The part of Python that plans are written in: its tree, and the names that are there without being assigned.
 
+pub mod names;
 mod parser;
 pub mod tree;
 pub mod vocabulary;

@@ -177,7 +177,7 @@ impl Run {
             }
             (commons.report)(RunEvent::Ended { step: step.id().into(), at_ms: host.now_ms(), state: state.clone() });
         }
-        let mut level = Level::new(&commons, document.clone(), state, Place::default(), orders);
+        let mut level = Level::new(&commons, document.clone(), (state, None), Place::default(), orders);
         level.cancel_on(cancel);
         if let Some(ms) = commons.meter.limits.timeout_ms {
             level.time_out_after(ms, format!("The run has used its {ms} ms. To go on, raise `limits.timeout_ms`."));

@@ -1,5 +1,6 @@
 //! The append-only record from which a run is resumed. It holds calls alone, as all else follows from their results.
 
+use planwire_builtin::Construct;
 use std::{borrow::Cow, hash::Hasher};
 
 use fnv::FnvHasher;
@@ -185,10 +186,11 @@ pub(super) fn catch_up(state: &mut RunState, document: &Document, entries: &[Ent
             Entry::Approved { args, .. } => call.approved = Some(args.clone()),
             Entry::Done { output, .. } if paged.is_some() => call.turn_page(output.clone()),
             Entry::Done { output, .. } => call.phase = Phase::Ended(Ok(output.clone())),
-            Entry::Failed { failure, .. } if step.continues_on_error() => {
+            Entry::Failed { failure, .. } if document.outlives(index) => {
                 call.phase = Phase::Ended(Err(failure.clone()));
             }
             // Its body knows which writes are in doubt, and has to go on with the arguments that it began with.
+            _ if step.is(Construct::For) => {}
             _ if document.tool(step.name()).is_some_and(|tool| tool.has_body() || tool.talks_to_model()) => {}
             Entry::Sending { .. } => call.is_in_doubt = true,
             Entry::Retrying { outcome_unknown, .. } => call.is_in_doubt = *outcome_unknown,

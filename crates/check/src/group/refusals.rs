@@ -16,6 +16,8 @@ pub enum GroupError {
     UnclearId(String),
     #[error("Inside a workflow tool, `{0}` would end only that tool. Leave it out.")]
     End(String),
+    #[error("`{0}` is a part of a loop, a branch or an expression, which a workflow tool cannot split. Leave it out.")]
+    InPython(String),
     #[error("`{0}` is pinned, and inside a workflow tool it would really be called. Unpin it first.")]
     Pinned(String),
     #[error(
@@ -37,6 +39,10 @@ pub(super) fn check(document: &Document, members: &HashSet<&str>) -> Result<(), 
     for (key, step) in document.keyed_steps() {
         if key.as_ref() != step.id() {
             return Err(GroupError::UnclearId(step.id().into()));
+        }
+        let reads_code = || step.dependencies().any(|id| document.is_value(id));
+        if members.contains(step.id()) && (step.uses_python() || step.has("inside") || reads_code()) {
+            return Err(GroupError::InPython(key.to_string()));
         }
         if members.contains(step.id()) && document.is_end(step) {
             return Err(GroupError::End(key.to_string()));

@@ -40,7 +40,7 @@ pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) -> Vec<&'st
     if let Some(repeat) = control.repeat.as_ref().filter(|_| !malformed.contains(&"repeat")) {
         check_repeat(report, key, step, repeat);
     }
-    if control.concurrency.is_some() && !step.is_loop() {
+    if control.concurrency.is_some() && !step.is_loop() && step.construct().is_none() {
         let at = Path::key("concurrency");
         let message = format!("{} does nothing without `for_each`.", place(key, &at));
         report.add(warning(Code::IgnoredKey, message).at(key, &at).fixes([remove_value(key, &at)]));

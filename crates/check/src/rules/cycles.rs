@@ -14,10 +14,9 @@ pub(super) fn check(report: &mut Report<'_>) {
     let document = report.document;
     let steps = document.steps();
     let is_certain = |id: &&str| *id != OUTPUT_ID && !report.shared_ids.contains(id);
-    let waits: Vec<Vec<usize>> = steps
-        .iter()
-        .map(|step| step.dependencies().filter(is_certain).filter_map(|id| document.step_index(id)).collect())
-        .collect();
+    let waited =
+        |index| document.awaited_by(index).into_iter().filter(|source| is_certain(&steps[*source].id())).collect();
+    let waits: Vec<Vec<usize>> = (0..steps.len()).map(waited).collect();
     let knots = knots(&waits);
     let mut is_seen = vec![false; steps.len()];
     for (start, (key, step)) in document.keyed_steps().enumerate() {

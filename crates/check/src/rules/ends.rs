@@ -15,7 +15,7 @@ fn order(step: &str, after: &str, waits: bool) -> Edit {
 
 pub(super) fn check(report: &mut Report<'_>) {
     let (document, steps) = (report.document, report.document.steps());
-    let is_end = |index: &usize| document.is_end(&steps[*index]);
+    let is_end = |index: &usize| document.is_end(&steps[*index]) && document.loop_of(*index).is_none();
     let ends: Vec<usize> = (0..steps.len()).filter(is_end).take(MOST_ENDS).collect();
     if ends.is_empty() || !report.shared_ids.is_empty() {
         return;
@@ -24,7 +24,7 @@ pub(super) fn check(report: &mut Report<'_>) {
     let mut follows = vec![0_u64; steps.len()];
     ends.iter().enumerate().for_each(|(bit, end)| follows[*end] = 1 << bit);
     let mut precedes = follows.clone();
-    let waited = |index: usize| steps[index].dependencies().filter_map(|id| document.step_index(id));
+    let waited = |index: usize| document.awaited_by(index).into_iter();
     let sorted = sources_first(document);
     for &index in &sorted {
         waited(index).for_each(|source| follows[index] |= follows[source]);
@@ -35,7 +35,8 @@ pub(super) fn check(report: &mut Report<'_>) {
 
     let skips = Skips::of(document);
     for (index, step) in steps.iter().enumerate() {
-        let ordered = follows[index] | precedes[index];
+        let outermost = document.seen_from(ends[0], index);
+        let ordered = follows[outermost] | precedes[outermost];
         let mut unordered = ends.iter().enumerate().filter(|(bit, _)| ordered & (1 << bit) == 0).map(|(_, end)| *end);
         let Some(end) = unordered.find(|end| !skips.are_exclusive(index, *end)) else { continue };
         if !document.tool(step.name()).is_some_and(|tool| document.writes(tool)) {

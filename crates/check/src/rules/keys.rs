@@ -20,9 +20,11 @@ pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) -> Option<V
     let (mut misplaced, mut has_args) = (Vec::new(), step.args().is_object());
     for (name, value) in step.json().as_object()? {
         let at = Path::key(name);
-        let found = if StepKeys::KEYS.contains(&name.as_str()) {
+        let is_for_python = name != "inside" && StepKeys::PYTHON.contains(&name.as_str());
+        let may_have = step.construct().is_some() || (name == "whole" && step.is_output());
+        let found = if StepKeys::KEYS.contains(&name.as_str()) && (may_have || !is_for_python) {
             // The rule on control reports the others.
-            step.keys().fault_in(name).filter(|_| StepKeys::BASIC.contains(&name.as_str())).map(|fault| {
+            step.keys().fault_in(name).filter(|_| StepKeys::control().all(|control| control != name)).map(|fault| {
                 let message = format!("`{name}` of `{key}` {}.", fault.predicate());
                 error(Code::MalformedStep, message).fixes(mend(key, name, value, fault)).fixes([remove_value(key, &at)])
             })
@@ -68,7 +70,10 @@ fn home_of(report: &mut Report<'_>, step: &Step, name: &str, value: &Value) -> O
         return Some(Path::args());
     }
     let suits = |key: &str| !StepKeys::BASIC.contains(&key) || is_well_formed(key, value);
-    let free = StepKeys::KEYS.iter().copied().filter(|key| step.json().get(key).is_none() && suits(key));
+    let free = StepKeys::KEYS
+        .iter()
+        .copied()
+        .filter(|key| step.json().get(key).is_none() && suits(key) && !StepKeys::PYTHON.contains(key));
     // `timeout` is as often in seconds as in milliseconds, so it is not evidently `timeout_ms`.
     let meant = if name == "depends_on" { "after" } else { name };
     report.suggester.closest(meant, free).filter(|_| name != "timeout").map(Path::key)

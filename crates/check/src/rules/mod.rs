@@ -12,6 +12,7 @@ mod control;
 mod cut_short;
 mod cycles;
 mod ends;
+mod frames;
 mod guidance;
 mod ids;
 mod keys;
@@ -21,6 +22,7 @@ mod llm;
 mod loops;
 mod output;
 mod paging;
+mod python;
 mod report;
 mod schemas;
 mod size;
@@ -34,6 +36,7 @@ mod unused;
 mod wires;
 
 use crate::Code;
+use planwire_builtin::Construct;
 use planwire_document::Tool;
 use std::{
     collections::{HashMap, HashSet},
@@ -94,6 +97,9 @@ impl Checker {
         knowledge::check(&mut report);
         cases::check(&mut report);
         let was_clean = std::mem::take(&mut self.clean);
+        // A test anywhere before a step can settle whether its wires may be `None`.
+        let has_python = |document: &Document| document.steps().iter().any(|step| step.uses_python());
+        let previous = previous.filter(|previous| !has_python(previous) && !has_python(document));
         self.clean = self.check_steps(&mut report, |key, step| {
             was_clean.contains(key)
                 && previous.as_ref().is_some_and(|previous| has_same_inputs(previous, document, key, step))
@@ -153,10 +159,12 @@ impl Checker {
                 clean.insert(key.clone());
             }
             builtins::check(report, key);
+            python::check(report, key, step);
             agents::check_team_input(report, key, step);
             builtin_values::check(report, key, step);
         }
 
+        frames::check(report);
         paging::check(report);
         output::check_present(report);
         skips::check(report);
@@ -175,6 +183,9 @@ impl Checker {
             return;
         }
         wires::check(report, key, step, &malformed);
+        if step.construct().is_some_and(|construct| construct != Construct::Return) {
+            return;
+        }
         let mut botched = botched::find(report, key, step);
         botched::explain_control(report, first, &mut botched);
         arguments::check(report, key, step, self.schemas.for_args(report.document, step), &misplaced, botched);

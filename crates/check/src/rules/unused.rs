@@ -1,5 +1,6 @@
 //! Rule: a step that only reads is there for its result, so something should use it.
 
+use planwire_builtin::Construct;
 use std::collections::HashSet;
 
 use planwire_document::Step;
@@ -26,7 +27,9 @@ pub(super) fn check(report: &mut Report<'_>) {
     for (key, step) in document.keyed_steps().take(end) {
         let id = step.id();
         if !read.contains(id)
+            && step.construct().is_none_or(|construct| construct == Construct::Value)
             && reads_only(step) == Some(true)
+            && document.step_index(key).and_then(|index| document.try_of(index)).is_none()
             && !document.tool(step.name()).is_some_and(|tool| tool.is_wait())
             && !document.gives_result(step)
             && !report.meant.contains(id)

@@ -1,5 +1,6 @@
 //! Rule: a wire starts at a field that exists, and its type fits the place where it ends.
 
+use planwire_builtin::Construct;
 use planwire_builtin::LLM;
 use planwire_document::tool::Binding;
 use planwire_document::types::{has_default, read_schema, wanted_schema};
@@ -8,6 +9,7 @@ use planwire_language::{Alternative, Channel, Reference, Slot};
 use planwire_value::schema::fit::{Doubt, misfit};
 use planwire_value::schema::shape::{DeadEnd, Shape, enter, follow, phrase};
 use planwire_value::schema::{Kind, Schema};
+use planwire_value::text::start_of;
 use planwire_value::{Path, Segment};
 
 use super::loops::loop_for_field;
@@ -115,8 +117,14 @@ fn check_reference(report: &mut Report<'_>, socket: &Socket<'_, '_>, wire: &Refe
                 let is_there = !source.may_lack(wire.step == INPUT_ID)
                     || has_default(report.document, wire)
                     || is_called_for(report.document, step, wire);
-                is_sure = is_there && (takes_null || !source.shapes.iter().any(Shape::is_null));
+                let is_nullable = !takes_null && source.shapes.iter().any(Shape::is_null);
+                is_sure = (is_there && !is_nullable) || report.document.is_known_there(key, wire);
+                let misses_value = is_nullable
+                    && !is_sure
+                    && socket.needs_value
+                    && socket.shapes.is_some_and(|all| all.iter().all(|it| it.kind.is_some()));
                 type_fault(report.document, socket, wire, &source.shapes)
+                    .or_else(|| misses_value.then(|| may_be_none(report.document, socket, wire)).flatten())
             }
         });
     report.diagnostics.extend(found.map(|found| found.at(key, at).wire(Some(wire))));
@@ -130,6 +138,39 @@ fn is_called_for(document: &Document, reader: &Step, wire: &Reference) -> bool {
     let writer = document.step(&wire.step).filter(|step| step.name() == LLM && waits_for_call());
     let tool = writer.and_then(|writer| document.tool(writer.described_tool()?));
     tool.is_some_and(|tool| follow(document.schema(tool.input_schema()), &wire.path).is_ok_and(|it| !it.may_be_missing))
+}
+
+/// In a workflow with Python, where a test or a fallback is always at hand, this is an error.
+fn may_be_none(document: &Document, socket: &Socket<'_, '_>, wire: &Reference) -> Option<Diagnostic> {
+    let Socket { key, step, at, shapes, .. } = *socket;
+    let is_alone = at.get(step.json()).is_some_and(|written| *written == wire.source());
+    (is_alone && document.steps().iter().any(|step| step.uses_python())).then_some(())?;
+    let empty = match shapes?.first()?.kind? {
+        Kind::String => "\"\"",
+        Kind::Array => "[]",
+        Kind::Object => "{}",
+        Kind::Boolean => "False",
+        Kind::Integer | Kind::Number | Kind::Null => "0",
+    };
+    let mend = match document.step(&wire.step).filter(|_| document.is_value(&wire.step)) {
+        Some(value) => set_value(&wire.step, &Path::key("code"), Some(format!("({}) or {empty}", value.code()).into())),
+        None => set_value(key, at, Some(format!("{{{} ?? {}}}", wire.source(), empty.to_lowercase()).into())),
+    };
+    let message = format!(
+        "`{}` may be `None`, but {} needs a value. Test it with `if` first, or give it a fallback with `or`.",
+        spelt(document, wire),
+        place(key, at)
+    );
+    Some(error(Code::MayBeNone, message).fixes([fix(format!("Fall back on `{empty}`"), mend)]))
+}
+
+/// A wire as a message names it. One from a `python:` step is named as the plan's text has it.
+fn spelt(document: &Document, wire: &Reference) -> String {
+    match document.step(&wire.step).and_then(|source| Some((source, source.construct()?))) {
+        Some((source, Construct::Value)) => start_of(source.code(), 60),
+        Some(_) if !wire.path.is_empty() => wire.path.to_string(),
+        _ => wire.to_string(),
+    }
 }
 
 fn channel_fault(document: &Document, Socket { key, at, .. }: &Socket<'_, '_>, wire: &Reference) -> Option<Diagnostic> {
@@ -170,7 +211,7 @@ fn type_fault(
 ) -> Option<Diagnostic> {
     let (Socket { key, at, .. }, wanted) = (*socket, socket.shapes?);
     let found = misfit(source, wanted)?;
-    let message = explain(&format!("`{wire}`"), key, at, &found);
+    let message = explain(&format!("`{}`", spelt(document, wire)), key, at, &found);
     Some(match found.doubt {
         Doubt::IfPresent => warning(Code::OptionalIntoRequired, message),
         Doubt::Sometimes => warning(Code::MayNotFit, message),
@@ -229,8 +270,16 @@ fn unknown_field(
     let meant = meant.filter(|meant| follow(schema, &meant.path).is_ok());
     let is_field_of_each = meant.as_ref().is_some_and(|meant| meant.path.0.len() > wire.path.0.len());
     let each = is_field_of_each.then(|| loop_for_field(report.document, wire, *depth, key, at)).flatten();
-    error(Code::UnknownField, format!("{} reads `{wire}`, but `{}` {problem}", place(key, at), with(&[head])))
-        .fixes(meant.map(|meant| retarget(key, at, wire, meant)))
-        .fixes(each.map(|edit| fix("Call the step for each element", edit)))
-        .fixes([disconnect(key, at, wire)])
+    error(
+        Code::UnknownField,
+        format!(
+            "{} reads `{}`, but `{}` {problem}",
+            place(key, at),
+            spelt(report.document, wire),
+            spelt(report.document, &with(&[head]))
+        ),
+    )
+    .fixes(meant.map(|meant| retarget(key, at, wire, meant)))
+    .fixes(each.map(|edit| fix("Call the step for each element", edit)))
+    .fixes([disconnect(key, at, wire)])
 }

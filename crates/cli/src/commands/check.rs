@@ -19,10 +19,21 @@ pub struct Args {
 pub fn check(args: &Args) -> Result<(), Failure> {
     let document = args.workflow.open()?;
     let diagnostics = check::check(&document);
+    let lines = args.workflow.lines();
     if args.json {
-        print_json(&json!({"diagnostics": diagnostics}))?;
+        let placed = |found: &Diagnostic| {
+            let mut json = json!(found);
+            found.line(&document, lines).into_iter().for_each(|line| json["line"] = line.into());
+            json
+        };
+        print_json(&json!({"diagnostics": Vec::from_iter(diagnostics.iter().map(placed))}))?;
     } else {
-        print(&diagnostics.iter().map(|diagnostic| plain(&describe(diagnostic)) + "\n").collect::<String>())?;
+        print(
+            &diagnostics
+                .iter()
+                .map(|diagnostic| plain(&describe_in(&document, lines, diagnostic)) + "\n")
+                .collect::<String>(),
+        )?;
     }
     refuse_errors(&diagnostics)?;
     note(&format!("{}: no errors, {}.", count(document.steps().len(), "step"), count(diagnostics.len(), "warning")));
@@ -36,9 +47,13 @@ pub fn refuse_errors(diagnostics: &[Diagnostic]) -> Result<(), Failure> {
     }
 }
 
-/// For the commands that go on to run the workflow.
-pub fn report_and_refuse_errors(document: &Document) -> Result<check::Checked<'_>, Failure> {
+fn describe_in(document: &Document, lines: &[usize], found: &Diagnostic) -> String {
+    found.line(document, lines).map(|line| format!("line {line}: ")).unwrap_or_default() + &describe(found)
+}
+
+/// For the commands that go on to run the workflow. `lines` are those of its steps, if it was opened as text.
+pub fn report_and_refuse_errors<'a>(document: &'a Document, lines: &[usize]) -> Result<check::Checked<'a>, Failure> {
     let checked = check::Checked::new(document);
-    checked.diagnostics().iter().for_each(|diagnostic| note(&describe(diagnostic)));
+    checked.diagnostics().iter().for_each(|diagnostic| note(&describe_in(document, lines, diagnostic)));
     refuse_errors(checked.diagnostics()).map(|()| checked)
 }

@@ -84,7 +84,7 @@ fn show(mut document: Document, revision: &Revision) -> Result<(), Failure> {
     };
     document.apply(&edit).map_err(Failure::failed)?;
     print(&document.to_pretty())?;
-    report_and_refuse_errors(&document).map(drop)
+    report_and_refuse_errors(&document, &[]).map(drop)
 }
 
 struct Terminal<'a> {

@@ -36,7 +36,7 @@ struct Judged {
 
 pub async fn test(args: Args) -> Result<(), Failure> {
     let (options, document) = (args.tools.options()?, args.workflow.open()?);
-    let checked = report_and_refuse_errors(&document)?;
+    let checked = report_and_refuse_errors(&document, args.workflow.lines())?;
     let all = planwire_document::cases::all(&document);
     if all.is_empty() {
         return Err(Failure::NoCases);

@@ -98,7 +98,7 @@ fn a_state_saved_on_windows_resumes_and_a_newer_one_is_left_alone() {
 
 #[test]
 fn a_newer_workflow_is_refused_and_nothing_is_written() {
-    let newer = r#"{"planwire": 2, "steps": {"of": "another shape"}}"#;
+    let newer = r#"{"planwire": 3, "steps": {"of": "another shape"}}"#;
     let folder = Folder::with("newer", newer);
     folder.run(&["--state", "run.jsonl"], "").assert_failed(2, "from a newer Planwire");
     assert_eq!((folder.read("flow.json").as_str(), fs::read_dir(&folder.0).unwrap().count()), (newer, 1));

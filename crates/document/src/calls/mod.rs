@@ -10,8 +10,9 @@ mod write;
 use planwire_language::fence::is_fence;
 use serde_json::{Map, Value};
 
-pub use self::reply::{announces, read_reply, replaced, reply_notes};
+pub use self::reply::{announces, code_of_reply, read_reply, replaced, reply_notes};
 use self::scan::{Parser, Stop};
+pub use self::text::Joined;
 pub use self::write::{write, write_steps};
 use crate::{Document, Step};
 

@@ -41,6 +41,11 @@ pub fn reply_notes(text: &str, catalog: &Document) -> Vec<String> {
     read(text, catalog).map(|(_, notes)| notes).unwrap_or_default()
 }
 
+/// The reply with what is not its plan blanked: all outside its fences, and any earlier version.
+pub fn code_of_reply(answer: &str, catalog: &Document) -> String {
+    fenced_code(answer, catalog).unwrap_or_else(|| last_statement(answer, catalog))
+}
+
 /// Each line is a step, a note or a fault, unless a later version of the plan has replaced it.
 fn read(text: &str, catalog: &Document) -> Result<(Vec<Value>, Vec<String>), ReplyError> {
     let answer = text.rsplit("</think>").next().unwrap_or(text);

@@ -8,7 +8,7 @@ use super::scan::{Parsed, Parser, Stop, is_name_char};
 
 /// A string of the document in the making.
 #[derive(Default)]
-pub(super) struct Joined {
+pub struct Joined {
     /// Each slot's alternatives as the document writes them, with the text before it.
     slots: Vec<(String, Vec<String>)>,
     tail: String,

@@ -1,5 +1,9 @@
 //! Edits that add, remove and rename steps.
 
+use crate::wording::{self, Wording};
+use planwire_builtin::Construct;
+use planwire_python_syntax::names::identifier_for;
+use planwire_value::Path;
 use std::{collections::HashSet, sync::Arc};
 
 use planwire_language::{Reference, default_id, is_valid_id};
@@ -52,12 +56,35 @@ impl Document {
 
     pub(super) fn remove_steps(&mut self, keys: &[String]) -> Result<(), EditError> {
         keys.iter().try_for_each(|key| self.index_for_edit(key).map(drop))?;
-        let removed: HashSet<&str> = keys.iter().map(String::as_str).collect();
+        let removed = self.going_with(keys);
+        let removed: HashSet<&str> = removed.iter().map(AsRef::as_ref).collect();
         let kept = self.keyed_steps().filter(|(key, _)| !removed.contains(key.as_ref()));
         let steps = kept.map(|(_, step)| unwired_from(step, &removed)).collect();
         self.set_steps(steps);
         Arc::make_mut(&mut self.layout).retain(|key, _| !removed.contains(key.as_ref()));
         Ok(())
+    }
+
+    /// These steps, and those that are nothing without them: what is inside a frame, its `else`, and a step's expressions.
+    fn going_with(&self, keys: &[String]) -> HashSet<Arc<str>> {
+        let mut going: HashSet<Arc<str>> = keys.iter().map(|key| key.as_str().into()).collect();
+        for (key, step) in self.keyed_steps() {
+            if step.frames().any(|frame| going.contains(frame)) {
+                going.insert(key.clone());
+            }
+        }
+        let read = going.iter().filter_map(|key| self.step(key)).flat_map(|step| step.references());
+        let values = Vec::from_iter(read.map(|(_, wire)| wire.step.as_str()).filter(|id| self.is_value(id)));
+        let staying = self.keyed_steps().filter(|(key, _)| !values.is_empty() && !going.contains(*key));
+        let still_read: HashSet<&str> =
+            staying.flat_map(|(_, step)| step.references()).map(|(_, wire)| &*wire.step).collect();
+        going.extend(values.into_iter().filter(|id| !still_read.contains(id)).map(Arc::from));
+        going
+    }
+
+    /// Whether this is the id of an argument's expression.
+    pub fn is_value(&self, id: &str) -> bool {
+        self.step(id).is_some_and(|step| step.is(Construct::Value))
     }
 
     pub(super) fn rename_step(&mut self, key: &str, id: &str) -> Result<(), EditError> {
@@ -74,11 +101,17 @@ impl Document {
         if self.step(id).is_some() {
             return Err(EditError::IdTaken(id.to_owned()));
         }
+        let mut wordings = wording::read(self.field(wording::KEY));
+        let variable = wordings.get(key).and_then(|entry| entry.name.clone()).unwrap_or_else(|| identifier_for(key));
         self.put_step(index, self.steps[index].with_id(id));
         for step in &mut self.steps {
             if step.dependencies().any(|read| read == key) {
-                *step = Arc::new(step.with_dependencies_renamed(|read| (read == key).then(|| id.to_owned())));
+                *step = Arc::new(with_source_renamed(step, key, id, &variable));
             }
+        }
+        if let Some(entry) = wordings.remove(key) {
+            wordings.insert(id.to_owned(), Wording { name: None, ..entry });
+            self.set_field(wording::KEY, wording::to_field(&wordings))?;
         }
         let layout = Arc::make_mut(&mut self.layout);
         if let Some((place, _, position)) = layout.shift_remove_full(key) {
@@ -114,10 +147,18 @@ fn unwired_from(step: &Arc<Step>, removed: &HashSet<&str>) -> Arc<Step> {
         // Backwards, so that taking an element out of a list does not shift the places still to visit.
         for (path, template) in step.templates().iter().rev() {
             // A condition stays, broken: dropping it would make its step run where it did not before.
-            if template.whole().is_some() && path.within_args().is_some() {
+            // So does a variable, which its code would miss only in the run.
+            if template.whole().is_some() && path.within_args().is_some() && step.construct().is_none() {
                 super::wires::write_text(json, path, template.without(is_removed));
             }
         }
         super::wires::stop_waiting(json, |id| removed.contains(id));
     }))
+}
+
+/// `step` reading the step `new` where it read `old`. Its code follows, where it knew that step as `variable`.
+fn with_source_renamed(step: &Step, old: &str, new: &str, variable: &str) -> Step {
+    let renamed = step.with_dependencies_renamed(|read| (read == old).then(|| new.to_owned()));
+    let is_that_step = step.args()[variable] == Reference::output(old, Path::default()).source();
+    is_that_step.then(|| renamed.with_variable_renamed(variable, &identifier_for(new))).flatten().unwrap_or(renamed)
 }

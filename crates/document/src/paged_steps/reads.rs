@@ -1,5 +1,6 @@
 //! How much of a step's list the other steps read.
 
+use planwire_python_syntax::tree::{Expr, Kind};
 use std::collections::HashMap;
 
 use planwire_language::Channel;
@@ -21,11 +22,14 @@ impl Reads {
     /// By id, for the steps that are `wanted` and read.
     pub fn by_step(document: &Document, wanted: impl Fn(&str) -> bool) -> HashMap<&str, Self> {
         let mut found: HashMap<&str, Self> = HashMap::new();
-        for (_, wire) in document.steps().iter().flat_map(|reader| reader.references()) {
+        for (reader, (at, wire)) in
+            document.steps().iter().flat_map(|reader| reader.references().map(move |it| (reader, it)))
+        {
             if wire.channel == Channel::Output && wanted(&wire.step) {
                 // The first segment after a loop picks one of its replies.
                 let skipped = usize::from(document.step(&wire.step).is_some_and(|step| step.is_loop()));
-                found.entry(&wire.step).or_default().0.push(Path(wire.path.0.iter().skip(skipped).cloned().collect()));
+                let read = |within: Path| Path(wire.path.0.iter().chain(&within.0).skip(skipped).cloned().collect());
+                found.entry(&wire.step).or_default().0.extend(read_by_code(reader, at).into_iter().map(read));
             }
         }
         found
@@ -48,4 +52,44 @@ impl Reads {
         };
         !self.0.is_empty() && self.0.iter().all(fits)
     }
+}
+
+/// The places that a step's code reads in the variable at `at`. The last item of `[:n]` stands for all before it.
+fn read_by_code(reader: &Step, at: &Path) -> Vec<Path> {
+    let (Some(Ok(program)), [_, Segment::Key(name)]) = (reader.program(), &at.0[..]) else {
+        return vec![Path::default()];
+    };
+    let (mut found, mut lines) = (Vec::new(), Vec::from_iter(&program.body));
+    while let Some(line) = lines.pop() {
+        lines.extend(line.blocks().into_iter().flatten());
+        let mut open = line.expressions();
+        while let Some(expr) = open.pop() {
+            match place_in(expr, name) {
+                Some((path, _)) => found.push(path),
+                None => open.extend(expr.parts()),
+            }
+        }
+    }
+    // A loop or a line that hands the variable on may leave any of it to be read.
+    let hands_on = reader.keys().changes.is_some() || found.is_empty();
+    if hands_on { vec![Path::default()] } else { found }
+}
+
+/// The place, and whether more of a path may follow.
+fn place_in(expr: &Expr, variable: &str) -> Option<(Path, bool)> {
+    let position = |expr: &Expr| if let Kind::Int(number) = expr.kind { usize::try_from(number).ok() } else { None };
+    let (whole, segment, goes_on): (_, Segment, _) = match &expr.kind {
+        Kind::Name(name) => return (name == variable).then(|| (Path::default(), true)),
+        Kind::Attribute(whole, field) => (whole, field.text.as_str().into(), true),
+        Kind::Subscript(whole, index) => match &index.kind {
+            Kind::Text(key) => (whole, key.as_str().into(), true),
+            Kind::Slice([start, Some(stop), None]) if start.as_deref().is_none_or(|it| position(it).is_some()) => {
+                (whole, position(stop)?.saturating_sub(1).into(), false)
+            }
+            _ => (whole, position(index)?.into(), true),
+        },
+        _ => return None,
+    };
+    let (path, is_open) = place_in(whole, variable)?;
+    Some(if is_open { (path.join(segment), goes_on) } else { (path, false) })
 }

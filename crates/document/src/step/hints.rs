@@ -12,7 +12,7 @@ pub(crate) struct ToolName;
 
 /// Any text, with the names that need no declaration on offer.
 fn tool_name(_: &mut SchemaGenerator) -> Schema {
-    let builtins = builtin::all().iter().map(|entry| (entry.name, entry.help));
+    let builtins = builtin::all().iter().chain(builtin::constructs()).map(|entry| (entry.name, entry.help));
     let known = builtins.chain([(OUTPUT_ID, "Calls nothing: its arguments are the run's result.")]);
     let offers = known.map(|(name, description)| json!({"const": name, "description": description}));
     json_schema!({"type": "string", "anyOf": Vec::from_iter(offers.chain([json!({"minLength": 1})]))})

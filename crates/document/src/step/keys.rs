@@ -51,6 +51,18 @@ keys! {
         on_error: Option<OnError>,
         /// Show each call to a person before it is sent.
         approve: Option<bool>,
+        /// The id of the `python:if`, `python:for` or other frame that the step is in. That comes earlier in the list.
+        inside: Option<String>,
+        /// The Python of a `python:` step. It reads each of the step's arguments as a variable. An `except` has its name here.
+        code: Option<String>,
+        /// The id of the `if` or `try` that an `else` or `except` belongs to.
+        of: Option<String>,
+        /// The lists that a `python:for` only appends to. Each item starts with an empty one, and they are joined at the end.
+        gathers: Option<Vec<String>>,
+/// The arguments that a `python:lines` changes in place, and so gives too.
+changes: Option<Vec<String>>,
+        /// In a step that gives the result: that is its argument `value`, and not an object of all its arguments.
+        whole: Option<bool>,
     }
 }
 
@@ -58,9 +70,12 @@ impl StepKeys {
     /// The keys that every step may have, the one that only maps the result too.
     pub const BASIC: [&str; 6] = ["id", "name", "args", "after", "timeout_ms", "pin"];
 
+    /// The keys of format 2, which come from a plan's Python.
+    pub const PYTHON: [&str; 6] = ["inside", "code", "of", "gathers", "changes", "whole"];
+
     /// The others, which say when and how a call is made.
     pub fn control() -> impl Iterator<Item = &'static str> {
-        Self::KEYS.iter().copied().filter(|key| !Self::BASIC.contains(key))
+        Self::KEYS.iter().copied().filter(|key| !Self::BASIC.contains(key) && !Self::PYTHON.contains(key))
     }
 
     pub fn concurrency(&self) -> usize {

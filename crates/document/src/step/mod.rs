@@ -3,6 +3,7 @@
 mod condition;
 mod hints;
 mod keys;
+mod python;
 mod repeat;
 
 use std::sync::LazyLock;
@@ -15,12 +16,13 @@ pub use self::condition::{Condition, Operand, Wire};
 pub(crate) use self::hints::ToolName;
 use self::keys::OnError;
 pub use self::keys::{DEFAULT_CONCURRENCY, StepKeys};
+pub use self::python::ParsedCode;
 pub use self::repeat::{DEFAULT_MAX_PAGES, DEFAULT_RETRY_DELAY_MS, Pages, Paging, Repeat, Retry};
 use crate::keys::{KeyFault, Parsed, Problem};
 use crate::{ITEM_ID, OUTPUT_ID};
 
 /// The keys of a step whose strings are scanned for references.
-pub(crate) const TEMPLATE_KEYS: [&str; 5] = ["args", "when", "unless", "for_each", "repeat"];
+pub const TEMPLATE_KEYS: [&str; 5] = ["args", "when", "unless", "for_each", "repeat"];
 
 static NO_ARGS: LazyLock<Value> = LazyLock::new(|| Value::Object(Map::new()));
 static NO_KEYS: LazyLock<Parsed<StepKeys>> = LazyLock::new(Parsed::default);
@@ -34,6 +36,7 @@ pub struct Step {
     /// `None` for the many steps that have only an id, a name and arguments.
     keys: Option<Box<Parsed<StepKeys>>>,
     templates: Vec<(Path, Template)>,
+    tree: python::Tree,
 }
 
 impl Step {
@@ -49,7 +52,7 @@ impl Step {
         let id = text("id").map_or_else(|| default_id(&name), str::to_owned);
         let json = Value::Object(fields);
         let keys = Some(read_keys(&json)).filter(|keys| *keys != *NO_KEYS).map(Box::new);
-        Self { json, id, name, keys, templates }
+        Self { json, id, name, keys, templates, tree: python::Tree::default() }
     }
 
     /// A call of `tool` under this id, with no arguments yet.
@@ -133,10 +136,15 @@ impl Step {
         self.templates.iter().flat_map(|(path, template)| template.references().map(move |found| (path, found)))
     }
 
-    /// The ids that this step reads or waits for. One may come more than once.
+    /// The ids that this step reads, waits for, or belongs to. One may come more than once.
     pub fn dependencies(&self) -> impl Iterator<Item = &str> {
         let awaited = self.references().filter(|(at, reference)| !self.is_own_reply(at, reference));
-        awaited.map(|(_, reference)| reference.step.as_str()).chain(self.after())
+        awaited.map(|(_, reference)| reference.step.as_str()).chain(self.after()).chain(self.frames())
+    }
+
+    /// The ids in its `inside` and its `of`.
+    pub fn frames(&self) -> impl Iterator<Item = &str> {
+        self.keys().inside.iter().chain(&self.keys().of).map(String::as_str)
     }
 
     /// Whether the reference at this place means the step's latest reply, as its own id does inside `repeat`.
@@ -187,6 +195,11 @@ impl Step {
             for waited in json.get_mut("after").and_then(Value::as_array_mut).into_iter().flatten() {
                 if let Some(id) = waited.as_str().and_then(&renamed) {
                     *waited = id.into();
+                }
+            }
+            for key in ["inside", "of"] {
+                if let Some(id) = json[key].as_str().and_then(&renamed) {
+                    json[key] = id.into();
                 }
             }
         })

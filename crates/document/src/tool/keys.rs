@@ -1,5 +1,6 @@
 //! A tool's keys, and what it is bound to.
 
+use crate::wording::Wording;
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde_json::Value;
@@ -84,6 +85,9 @@ keys! {
         /// Sticky notes on the canvas.
         #[schemars(with = "Option<Vec<Note>>")]
         notes: InPlace,
+        /// The comments and names of the steps' text, by step id.
+        #[schemars(with = "Option<BTreeMap<String, Wording>>")]
+        wording: InPlace,
     }
 }
 

@@ -16,10 +16,12 @@ use crate::Step;
 use crate::keys::Parsed;
 use crate::pagination::{Paged, Pagination};
 
-static BUILTINS: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| {
-    let tool = |entry: &'static Builtin| Arc::new(Tool { builtin: Some(entry), ..Tool::new(entry.declaration()) });
-    builtin::all().iter().map(tool).collect()
-});
+fn as_tools(entries: &'static [Builtin]) -> Vec<Arc<Tool>> {
+    entries.iter().map(|entry| Arc::new(Tool { builtin: Some(entry), ..Tool::new(entry.declaration()) })).collect()
+}
+
+static BUILTINS: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| as_tools(builtin::all()));
+static CONSTRUCTS: LazyLock<Vec<Arc<Tool>>> = LazyLock::new(|| as_tools(builtin::constructs()));
 
 /// The built-ins, as the tools that steps call.
 pub fn builtins() -> &'static [Arc<Tool>] {
@@ -27,7 +29,7 @@ pub fn builtins() -> &'static [Arc<Tool>] {
 }
 
 pub fn builtin_named(name: &str) -> Option<&'static Arc<Tool>> {
-    BUILTINS.iter().find(|tool| tool.name() == name)
+    BUILTINS.iter().chain(&*CONSTRUCTS).find(|tool| tool.name() == name)
 }
 
 /// A tool as it was written, however faulty.

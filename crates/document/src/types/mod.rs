@@ -1,8 +1,11 @@
 //! The types that no tool declares: those of built-in steps and loops, which follow from what they are given.
 
+mod optional;
+mod python;
 mod values;
 mod wires;
 
+use crate::workflow::Types;
 use std::sync::Arc;
 
 use planwire_builtin::{Scope, Type, Typing};
@@ -19,7 +22,12 @@ impl Document {
     /// `None` for a step whose tool's own schema says it all.
     pub fn inferred(&self, key: &str) -> Option<&Arc<Inferred>> {
         let index = self.step_index(key).filter(|index| needs_inference(self, &self.steps[*index]))?;
-        self.types.0.get_or_init(|| infer(self)).get(index)?.as_ref()
+        self.types.0.inferred.get_or_init(|| infer(self)).get(index)?.as_ref()
+    }
+
+    /// Forgets the types that were worked out, as a page does once it has fetched the parser that some of them need.
+    pub fn forget_types(&mut self) {
+        self.types = Types::default();
     }
 
     /// What `source: ID.output` gives, or `None` when there is no such step.
@@ -35,7 +43,7 @@ impl Document {
 
     /// The type of the arguments of a step that need not be in the document, and has no `for_each`.
     pub fn type_of_args(&self, step: &Step) -> Value {
-        let typer = Typer::new(self, step, self.types.0.get_or_init(|| infer(self)));
+        let typer = Typer::new(self, step, self.types.0.inferred.get_or_init(|| infer(self)));
         Arc::unwrap_or_clone(typer.type_at(&Path::args(), &mut Copier::default()))
     }
 }
@@ -65,7 +73,10 @@ fn infer(document: &Document) -> Vec<Option<Arc<Inferred>>> {
     let mut stack: Vec<(usize, bool)> = (0..steps.len()).rev().map(|index| (index, false)).collect();
     while let Some((index, has_sources)) = stack.pop() {
         if has_sources {
-            done[index] = Some(Arc::new(infer_step(document, &steps[index], &done, &mut copier)));
+            done[index] = Some(Arc::new(match steps[index].construct() {
+                Some(construct) => python::infer(document, index, construct, &done, &mut copier),
+                None => infer_step(document, &steps[index], &done, &mut copier),
+            }));
         } else if std::mem::take(&mut is_due[index]) {
             stack.push((index, true));
             let sources = steps[index].references().filter_map(|(_, wire)| document.step_index(&wire.step));
@@ -92,14 +103,14 @@ fn infer_step(document: &Document, step: &Step, done: &[Option<Arc<Inferred>>], 
     };
     let (strays, is_paged) = (typing.strays, step.keys().paging().is_some());
     if item.is_none() && !is_paged {
-        return Inferred { output: computed, item, strays };
+        return Inferred { output: computed, item, strays, ..Inferred::default() };
     }
     let reply = document.schema(computed.as_deref().or_else(|| document.tool(step.name())?.output_schema()));
     let mut reply = copier.copy(&[vec![reply]]);
     if item.is_some() && step.continues_on_error() {
         reply = json!({"anyOf": [reply, {"type": "null"}]});
     }
-    Inferred { output: Some(copier.finish(list_of(reply))), item, strays }
+    Inferred { output: Some(copier.finish(list_of(reply))), item, strays, ..Inferred::default() }
 }
 
 /// What an agent gives that declares no output schema.

@@ -24,6 +24,7 @@ impl Document {
             ("steps", Some(&json!([]))),
             ("layout", written.get("layout")),
             ("notes", written.get("notes")),
+            (crate::wording::KEY, written.get(crate::wording::KEY)),
         ])?;
         body.set_steps(parsed.steps.0.clone());
         Some(body)

@@ -1,5 +1,6 @@
 //! Which tools a workflow calls, by its own steps or through the bodies of its `workflow` tools.
 
+use planwire_builtin::{Builtin, Work};
 use serde_json::Value;
 use std::{
     collections::{HashMap, HashSet},
@@ -71,7 +72,10 @@ impl Document {
     pub fn needs_module(&self, step: &Step) -> bool {
         let args_for = |tool: &Tool| if tool.name() == step.name() { step.args() } else { &Value::Null };
         let tools = self.tools_behind([step.name()].into_iter());
-        tools.iter().any(|tool| tool.builtin().is_some_and(|entry| (entry.needs_module)(args_for(tool))))
+        let needs = |tool: &Tool, entry: &Builtin| {
+            matches!(entry.work, Work::Python(_)) || (entry.needs_module)(args_for(tool))
+        };
+        tools.iter().any(|tool| tool.builtin().is_some_and(|entry| needs(tool, entry)))
     }
 
     /// Whether the step calls the built-in of this name, and not a declared tool that has taken it.

@@ -1,5 +1,6 @@
 //! The workflow document. A clone shares nearly all its memory with the original, which makes undo cheap.
 
+mod blocks;
 mod body;
 mod calls;
 mod inferred;
@@ -7,6 +8,7 @@ mod read;
 mod team;
 mod write;
 
+pub use self::blocks::{Blocks, MAX_FRAMES};
 pub use self::inferred::Inferred;
 use std::{collections::HashMap, sync::Arc};
 
@@ -20,7 +22,9 @@ pub use self::{body::MAX_NESTING, read::DocumentError, write::used_definitions};
 use crate::tool::{builtin_named, builtins};
 use crate::{OUTPUT_ID, RESERVED_IDS, Step, Tool, fresh_id};
 
+/// The format of a workflow without Python, which every release reads.
 pub const FORMAT_VERSION: u64 = 1;
+pub const NEWEST_FORMAT: u64 = 2;
 
 /// A node's top left corner on the canvas.
 pub type Position = [f64; 2];
@@ -134,13 +138,16 @@ impl Document {
         root.map_or(Schema::ANY, |root| Schema::new(root, self.field("definitions")))
     }
 
-    /// Whether the step is the built-in `end`.
+    /// Whether the step is the built-in `end`, or an early `return`.
     pub fn is_end(&self, step: &Step) -> bool {
-        self.calls_builtin(step, builtin::END)
+        self.calls_builtin(step, builtin::END) || step.is(builtin::Construct::Return)
     }
 
     /// What a step's `args` must fit.
     pub fn args_schema(&self, step: &Step) -> Schema<'_> {
+        if step.is_whole() {
+            return Schema::ANY;
+        }
         if self.gives_result(step) {
             return self.schema(self.field("output_schema"));
         }
@@ -167,6 +174,17 @@ impl Document {
             && (Arc::ptr_eq(&self.tools, &other.tools) || same_tools())
             && covers(self, other)
             && covers(other, self)
+    }
+
+    /// Whether its steps, or those of its tools, have Python in them.
+    pub fn uses_python(&self) -> bool {
+        // A look at the JSON spares the tools of a large catalog their parsing.
+        let with_bodies = self.tools.iter().filter(|tool| tool.json().get("workflow").is_some());
+        self.steps
+            .iter()
+            .map(AsRef::as_ref)
+            .chain(with_bodies.flat_map(|tool| tool.body_steps()))
+            .any(Step::uses_python)
     }
 
     /// Whether no step has been added, removed or renamed between the two. It compares pointers alone.

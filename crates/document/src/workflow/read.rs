@@ -1,5 +1,6 @@
 //! JSON to document. Only what cannot be drawn at all is refused here; the rest is left to the checker.
 
+use super::NEWEST_FORMAT;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -13,10 +14,12 @@ pub enum DocumentError {
     #[error("This is not a Planwire workflow: it should be an object with `planwire` and `steps`.")]
     NotADocument,
     #[error(
-        "This workflow is in format {0}, from a newer Planwire; this one reads format {FORMAT_VERSION}. Update Planwire to open it."
+        "This workflow is in format {0}, from a newer Planwire; this one reads formats up to {NEWEST_FORMAT}. Update Planwire to open it."
     )]
     TooNew(u64),
-    #[error("`planwire` should be the format's version, the number {FORMAT_VERSION}, but it is {0}.")]
+    #[error(
+        "`planwire` should be the format's version, the number {FORMAT_VERSION} or {NEWEST_FORMAT}, but it is {0}."
+    )]
     BadVersion(String),
     #[error("`{0}` should be a list.")]
     NotAList(&'static str),
@@ -34,8 +37,8 @@ impl Document {
         let version = fields.get("planwire").ok_or(DocumentError::NotADocument)?;
         // Some programs write every number with a decimal point.
         match version.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as u64) {
-            Some(FORMAT_VERSION) => {}
-            Some(newer) if newer > FORMAT_VERSION => return Err(DocumentError::TooNew(newer)),
+            Some(FORMAT_VERSION..=NEWEST_FORMAT) => {}
+            Some(newer) if newer > NEWEST_FORMAT => return Err(DocumentError::TooNew(newer)),
             _ => return Err(DocumentError::BadVersion(version.to_string())),
         }
         let mut take = |key: &str| fields.get_mut(key).map(Value::take).filter(|value| !value.is_null());

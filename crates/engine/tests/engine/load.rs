@@ -130,7 +130,7 @@ fn what_is_no_workflow_is_refused_with_the_reason() {
     assert!(refusal(r#"{"planwire_library": 1, "workflows": []}"#).contains("a whole library"));
     assert_eq!(load(b" \r\n", None), Err(LoadError::Empty));
     assert_eq!(load(b"[{\"name\": \"V\xf6gel\"}]", None), Err(LoadError::NotText));
-    assert_eq!(load(br#"{"planwire": 2, "steps": []}"#, None), Err(DocumentError::TooNew(2).into()));
+    assert_eq!(load(br#"{"planwire": 3, "steps": []}"#, None), Err(DocumentError::TooNew(3).into()));
 }
 
 #[test]

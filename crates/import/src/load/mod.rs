@@ -3,12 +3,15 @@
 //! Bytes become text, text (JSON, Python or YAML) becomes a value, that is recognised as a [`Source`], and that becomes a document.
 
 mod flow;
+mod program;
 mod source;
 
 use planwire_document::Document;
+use planwire_document::link;
 use planwire_language::fence::is_json;
 
 pub use self::flow::{Flow, IMPORT_NOTES, import_notes};
+pub use self::program::Program;
 pub use self::source::Source;
 use crate::read::{decode, fenced, read_json, yaml};
 use crate::{ImportError, Imported, LoadError, Options, WithWays, importers};
@@ -17,7 +20,7 @@ use crate::{ImportError, Imported, LoadError, Options, WithWays, importers};
 pub async fn prepare(bytes: &[u8]) -> Result<(), LoadError> {
     let holds_yaml =
         |text: &str| !is_json(text) && (yaml::is_yaml(text) || fenced(text).is_some_and(|(_, block)| !is_json(block)));
-    let is_flow = || matches!(identify(bytes, &Options::default()), Ok(Identified::Flow(_)));
+    let is_flow = || matches!(identify(bytes, &Options::default()), Ok(Identified::Flow(_) | Identified::Program(_)));
     if !planwire_on_demand::is_ready()
         && decode(bytes).is_ok_and(|text| holds_yaml(&text) || importers::recognises(&text) || is_flow())
     {
@@ -40,7 +43,7 @@ pub fn read(bytes: &[u8]) -> Result<Source, LoadError> {
 pub fn read_with(bytes: &[u8], options: &Options) -> Result<Source, LoadError> {
     match identify(bytes, options)? {
         Identified::Source(source) => Ok(source),
-        Identified::Flow(flow) => flow.into_document(&[]).map(Source::Document),
+        other => other.into_document(None).map(Source::Document),
     }
 }
 
@@ -50,12 +53,14 @@ pub enum Identified {
     Source(Source),
     /// How its references are written depends on the tools that it finds, so it is not converted yet.
     Flow(Flow),
+    Program(Program),
 }
 
 impl Identified {
     pub fn into_document(self, catalog: Option<&Document>) -> Result<Document, LoadError> {
         match self {
             Self::Source(source) => source.into_document(catalog),
+            Self::Program(program) => program.into_document(catalog).map(|(document, _)| document),
             Self::Flow(flow) => flow.into_document(catalog.map_or(&[], std::slice::from_ref)),
         }
     }
@@ -71,6 +76,10 @@ pub fn identify_as(bytes: &[u8], options: &Options, auth: Option<&str>) -> Resul
     let text = decode(bytes)?;
     if let Some(outcome) = importers::from_text(&text, options) {
         return imported(outcome);
+    }
+    let is_data = is_json(&text) || fenced(&text).is_some() || link::unpack(&text).is_some();
+    if let Some(program) = Program::in_text(&text).filter(|_| !is_data) {
+        return Ok((Identified::Program(program), Vec::new()));
     }
     if let Some(flow) = Flow::in_yaml(&text) {
         return Ok((Identified::Flow(flow), Vec::new()));

@@ -110,7 +110,7 @@ fn frame(mut fields: Map<String, Value>) -> Result<Document, DocumentError> {
 }
 
 /// `document` with what it lacks taken from `catalog`. Its own tools, definitions and schemas always win.
-fn supplied(mut document: Document, catalog: Option<&Document>) -> Document {
+pub(super) fn supplied(mut document: Document, catalog: Option<&Document>) -> Document {
     let Some(catalog) = catalog else { return document };
     for key in ["input_schema", "output_schema"] {
         if let (None, Some(schema)) = (document.field(key), catalog.shared_field(key)) {

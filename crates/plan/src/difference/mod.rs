@@ -2,6 +2,7 @@
 
 mod words;
 
+use planwire_document::wording;
 use std::{collections::HashMap, fmt};
 
 use indexmap::IndexSet;
@@ -100,6 +101,7 @@ impl Revision {
         let mut edits = vec![
             adopt_called(target, &self.document),
             Edit::ReplaceSteps { steps: steps.iter().map(|step| step.json().clone()).collect() },
+            Edit::SetField { key: wording::KEY.to_owned(), value: self.document.field(wording::KEY).cloned() },
             Edit::Move { positions: places.map(|(key, at)| (key.to_owned(), at)).collect() },
         ];
         edits.extend(task.map(|task| Edit::SetField { key: "task".to_owned(), value: Some(task.into()) }));

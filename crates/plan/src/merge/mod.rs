@@ -3,6 +3,7 @@
 
 mod keys;
 mod order;
+mod program;
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,6 +19,9 @@ use crate::{Revision, pairing::counterparts, saved::unpinned};
 
 /// The workflow as the model is to see it. Its lines do not show `after`, so their order has to say it.
 pub(super) fn as_shown(document: &Document) -> Result<Document, EditError> {
+    if document.uses_python() {
+        return Ok(document.clone());
+    }
     let mut calls: HashMap<String, usize> = HashMap::new();
     document.steps().iter().for_each(|step| *calls.entry(default_id(step.name())).or_default() += 1);
     let is_ambiguous = |step: &Step| !step.is_output() && calls.get(step.id()).is_some_and(|count| *count > 1);
@@ -28,6 +32,9 @@ pub(super) fn as_shown(document: &Document) -> Result<Document, EditError> {
 
 /// `document` with the steps of `rewritten`, whose every `after` counts as meant.
 pub(super) fn merge(document: &Document, rewritten: &Document) -> Result<Revision, EditError> {
+    if document.uses_python() || rewritten.uses_python() {
+        return program::merge(document, rewritten);
+    }
     let before = runnable(document.keyed_steps().map(|(key, step)| named(step, key)).collect());
     let echoed = Order::afresh(&Vec::from_iter(before.iter().map(|step| waiting_for(step, []))), document)?;
     let ids = ids_for(document, rewritten);

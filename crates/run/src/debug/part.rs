@@ -1,5 +1,6 @@
 //! Which steps a run calls, and which it takes as given.
 
+use planwire_builtin::Construct;
 use planwire_connect::call::Output;
 use planwire_document::{Document, pin::can_pin};
 use serde_json::Value;
@@ -33,7 +34,13 @@ impl Plan {
         let is_reached = walk(&part, target, |index| {
             let step = &part.steps()[index];
             let (id, is_stale) = (step.id().to_owned(), stale.contains_key(step.id()));
-            if id == target || !can_pin(&part, step) {
+            // A loop that has run stands for itself, but not for a step inside it.
+            let is_inside = |frame| part.step_index(target).is_some_and(|target| part.blocks().encloses(frame, target));
+            let is_past_loop = step.is(Construct::For) && !is_inside(index);
+            if id == target
+                || !(can_pin(&part, step) || is_past_loop)
+                || part.loop_of(index).is_some_and(is_inside) && pin::output(&part, step).is_none()
+            {
                 return true;
             }
             let output = match (pin::output(&part, step), results.state(&id)) {

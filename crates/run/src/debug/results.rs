@@ -1,5 +1,6 @@
 //! Each step's latest result, with what it was made from, so that it is known when it has gone stale.
 
+use planwire_builtin::Construct;
 use std::{
     collections::{HashMap, HashSet},
     fmt,
@@ -65,7 +66,7 @@ impl Results {
         let run = Arc::new((document.clone(), scope.clone()));
         for step in document.steps().iter().filter(|step| !scope.is_given(step.id())) {
             if let Some(state) = state_of(step.id()).filter(StepState::has_ended) {
-                let sources = step.dependencies().map(state_of).collect();
+                let sources = sources(document, step).map(state_of).collect();
                 self.by_step.insert(step.id().to_owned(), Kept { run: run.clone(), state, sources });
             }
         }
@@ -113,24 +114,25 @@ impl Results {
             };
             let tool = same_tools.entry((Arc::as_ptr(&kept.run), step.name()));
             let cause = if !then.step(step.id()).is_some_and(|old| is_same_step(old, step))
+                || !is_same_loop(then, now, step)
                 || may_lack_pages(kept, now, step)
             {
                 Some(Stale::Step)
             } else if !*tool.or_insert_with(|| is_same_tool(then, now, step.name())) {
                 Some(Stale::Tool)
-            } else if reads_input(step)
+            } else if sources(now, step).any(|id| id == INPUT_ID)
                 && (scope.input != *input || then.shared_field("input_schema") != now.shared_field("input_schema"))
             {
                 Some(Stale::Input)
             } else {
-                step.dependencies().zip(&kept.sources).find(has_changed).map(|(id, _)| Stale::Source(id.to_owned()))
+                sources(now, step).zip(&kept.sources).find(has_changed).map(|(id, _)| Stale::Source(id.to_owned()))
             };
             match cause {
                 Some(cause) => {
                     stale.insert(step.id().to_owned(), cause);
                     due.push(step.id());
                 }
-                None => step.dependencies().for_each(|id| readers.entry(id).or_default().push(step.id())),
+                None => sources(now, step).for_each(|id| readers.entry(id).or_default().push(step.id())),
             }
         }
         while let Some(id) = due.pop() {
@@ -154,6 +156,27 @@ fn may_lack_pages(kept: &Kept, now: &Document, step: &Step) -> bool {
     let (Some(Pages::All { .. }), StepState::Done(output)) = (step.keys().pages, &kept.state) else { return false };
     let reply = if step.is_loop() { &output.value[0] } else { &output.value };
     !Reads::of(&kept.run.0, step).cover(&Reads::of(now, step), reply)
+}
+
+/// A loop is made of the steps inside it.
+fn is_same_loop(then: &Document, now: &Document, step: &Step) -> bool {
+    fn members<'a>(document: &'a Document, id: &str) -> impl Iterator<Item = &'a Arc<Step>> {
+        let inside = document.step_index(id).map(|frame| document.blocks().members(frame));
+        inside.into_iter().flatten().map(|member| &document.steps()[*member])
+    }
+    !step.is(Construct::For) || members(then, step.id()).eq(members(now, step.id()))
+}
+
+/// The ids that a step reads or waits for, with those of the steps inside it if it is a loop.
+fn sources<'a>(document: &'a Document, step: &'a Step) -> impl Iterator<Item = &'a str> {
+    let frame = document.step_index(step.id()).filter(|_| step.is(Construct::For));
+    let inner = frame.into_iter().flat_map(move |frame| {
+        let read = document.blocks().members(frame).iter().flat_map(|member| document.steps()[*member].dependencies());
+        read.filter(move |id| {
+            document.step_index(id).is_none_or(|it| it != frame && !document.blocks().encloses(frame, it))
+        })
+    });
+    step.dependencies().chain(inner)
 }
 
 fn reads_input(step: &Step) -> bool {

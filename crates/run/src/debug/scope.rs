@@ -1,5 +1,6 @@
 //! How a run differs from calling every step, and the part of a workflow that a step needs.
 
+use planwire_builtin::Construct;
 use std::collections::BTreeSet;
 
 use planwire_document::{Document, INPUT_ID, OUTPUT_ID};
@@ -88,11 +89,26 @@ pub fn up_to(document: &Document, step_id: &str) -> Result<Document, NoSuchStep>
 /// For each step, whether it is reached from `start`, going on to the sources of the steps that `goes_on` accepts.
 pub(super) fn walk(document: &Document, start: &str, mut goes_on: impl FnMut(usize) -> bool) -> Vec<bool> {
     let mut is_reached = vec![false; document.steps().len()];
-    let mut due = Vec::from_iter(document.step_index(start));
+    let Some(target) = document.step_index(start) else { return is_reached };
+    let mut due = vec![target];
     while let Some(index) = due.pop() {
         if !std::mem::replace(&mut is_reached[index], true) && goes_on(index) {
-            due.extend(document.steps()[index].dependencies().filter_map(|id| document.step_index(id)));
+            due.extend(needed_by(document, index, target));
         }
     }
     is_reached
+}
+
+/// A loop or a `try` runs whole for the steps after it. For one inside it, a loop runs only what that step needs.
+fn needed_by(document: &Document, index: usize, target: usize) -> Vec<usize> {
+    let (step, blocks) = (&document.steps()[index], document.blocks());
+    let mut needed = Vec::from_iter(step.dependencies().filter_map(|id| document.step_index(id)));
+    let is_around_target = blocks.encloses(index, target);
+    if step.is(Construct::For) && (!is_around_target || document.carried_by(index).next().is_some()) {
+        let is_needed = |member: &&usize| !is_around_target || Some(**member) == document.end_of(index);
+        needed.extend(blocks.members(index).iter().filter(is_needed));
+    }
+    let tried = document.partner(index).filter(|partner| document.steps()[*partner].is(Construct::Try));
+    needed.extend(tried.iter().flat_map(|guard| blocks.members(*guard)));
+    needed
 }

@@ -39,7 +39,14 @@ pub struct Placed<'a> {
 
 impl Trace {
     pub fn new(document: &Document, scope: Scope, started_ms: u64) -> Self {
-        let (ids, waiting) = (document.steps().iter().map(|step| step.id()), Arc::<StepRecord>::default());
+        // A step in a loop is recorded within each item. The loop's end has what they left together.
+        let is_outermost = |index: &usize| {
+            document
+                .loop_of(*index)
+                .is_none_or(|frame| document.end_of(frame) == Some(*index) && document.loop_of(frame).is_none())
+        };
+        let ids = (0..document.steps().len()).filter(is_outermost).map(|index| document.steps()[index].id());
+        let waiting = Arc::<StepRecord>::default();
         let steps = ids.filter(|id| !scope.unneeded.contains(*id)).map(|id| (id.to_owned(), waiting.clone()));
         Self { steps: Steps(steps.collect()), scope, started_ms, ..Self::default() }
     }

@@ -1,4 +1,4 @@
-//! A call of a `workflow` tool: a level of its own, and what its end means for the call.
+//! A call of a `workflow` tool, or an item of a `python:for`: a level of its own, and what its end means for the call.
 
 use futures::channel::mpsc::unbounded;
 use planwire_connect::call::Output;
@@ -11,16 +11,24 @@ use crate::{Call, CallId, Event, Failure, Outcome, RunEvent, RunState, StepState
 
 impl Level<'_, '_> {
     pub(super) fn enter_body(&mut self, body: &Document, Call { id, args, .. }: Call) {
+        self.enter(body, (RunState::new(body, with_defaults(body, args)), None), id);
+    }
+
+    pub(super) fn enter_item(&mut self, frame: usize, Call { id, args, .. }: Call) {
+        self.enter(&self.document.clone(), (self.scheduler.state_inside(frame, args), Some(frame)), id);
+    }
+
+    fn enter(&mut self, body: &Document, (mut state, scope): (RunState, Option<usize>), id: CallId) {
         let (commons, place) = (self.commons, self.place_of(&id));
         if let Err(limit) = commons.check_depth(&place) {
             return self.fail(id, limit);
         }
         // A second attempt, like a resumed run, goes on from where the body was.
-        let mut state = RunState::new(body, with_defaults(body, args));
+
         if let Err(fault) = catch_up(&mut state, body, &commons.ledger.of_body(&place.path)) {
             return self.fail(id, fault);
         }
-        let mut level = Level::new(commons, body.clone(), state, place, unbounded());
+        let mut level = Level::new(commons, body.clone(), (state, scope), place, unbounded());
         if let Some((ms, message)) = self.time_limit_of(&id) {
             level.time_out_after(ms, message);
         }
@@ -45,8 +53,10 @@ impl Level<'_, '_> {
     }
 
     pub(super) fn place_of(&self, call: &CallId) -> Place {
-        let is_fatal =
-            self.document.step(&call.step).is_none_or(|step| !step.continues_on_error() && step.keys().retry.is_none());
+        let is_fatal = self
+            .document
+            .step_index(&call.step)
+            .is_none_or(|step| !self.document.outlives(step) && self.document.steps()[step].keys().retry.is_none());
         Place {
             calls: self.place.calls.iter().chain([call]).cloned().collect(),
             path: format!("{}{call}/", self.place.path),
@@ -60,10 +70,8 @@ impl Level<'_, '_> {
     pub(super) fn into_event(self, call: CallId, outcome: Outcome, placed: fn(&str, &Failure) -> Failure) -> Event {
         let is_in_doubt = self
             .scheduler
-            .state()
-            .steps
-            .iter()
-            .any(|state| matches!(state, StepState::Failed(failure) if failure.outcome_unknown));
+            .steps()
+            .any(|(_, state)| matches!(state, StepState::Failed(failure) if failure.outcome_unknown));
         let has_withheld = self.scheduler.has_withheld();
         self.commons.validators.borrow_mut().push(self.scheduler.into_validator());
         match outcome {

@@ -1,5 +1,7 @@
 //! What a level does about each of its scheduler's commands.
 
+use crate::python;
+use planwire_builtin::Construct;
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -15,6 +17,12 @@ impl<'a> Level<'_, 'a> {
         let (commons, at_ms) = (self.commons, self.commons.host.now_ms());
         match command {
             Command::Queue(call) => self.queue(call),
+            Command::Call(call) if let Some(construct) = Construct::named(&call.tool) => {
+                match self.document.step_index(&call.id.step) {
+                    Some(frame) if construct == Construct::For => self.enter_item(frame, call),
+                    _ => self.compute(call.id, at_ms),
+                }
+            }
             Command::Call(call) => match commons.targets.get(&call.tool) {
                 _ if self.document.tool(&call.tool).is_some_and(|tool| tool.talks_to_model()) => self.converse(call),
                 Some(Target::Workflow(body)) => self.enter_body(body, call),
@@ -40,6 +48,15 @@ impl<'a> Level<'_, 'a> {
             Command::Report { step, state } => self.report(RunEvent::Ended { step, at_ms, state }),
             Command::Finish(_) => {}
         }
+    }
+
+    fn compute(&mut self, call: CallId, now_ms: u64) {
+        let Some(job) = self.scheduler.job(&call, now_ms) else { return self.fail(call, "It has no code to compute.") };
+        self.pending.push(Box::pin(async move {
+            let code = job.code.clone();
+            let result = python::settled(&code, python::evaluate_apart(job).await).map(Into::into);
+            Turn::Tell(Event::CallEnded { call, result })
+        }));
     }
 
     fn prepare(&self, call: &Call) -> Result<Prepared<'a>, Unsendable> {

@@ -123,13 +123,14 @@ impl<'c, 'a> Level<'c, 'a> {
     pub fn new(
         commons: &'c Commons<'a>,
         document: Document,
-        state: RunState,
+        (state, scope): (RunState, Option<usize>),
         place: Place,
         orders: (UnboundedSender<Order>, UnboundedReceiver<Order>),
     ) -> Self {
         let validator = commons.validators.borrow_mut().pop().unwrap_or_default();
-        let scheduler = Scheduler::new(document.clone(), state, |step| commons.targets.origin_of(step.name()))
-            .in_level(validator, commons.is_dry);
+        let scheduler =
+            Scheduler::within(scope, document.clone(), state, |step| commons.targets.origin_of(step.name()))
+                .in_level(validator, commons.is_dry);
         let (pending, bodies, to_bodies, admitted) = Default::default();
         let (has_halted, is_cancelled, owes_cancel) = Default::default();
         Self {

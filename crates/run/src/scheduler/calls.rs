@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use planwire_builtin::{Args, Builtin, Effect, Work};
+use planwire_builtin::{Args, Builtin, Construct, Effect, Work};
 use planwire_connect::call::Output;
 use serde_json::Value;
 
@@ -32,6 +32,9 @@ impl Scheduler {
     fn take_up(&mut self, at @ (index, _): At) -> Result<(), Unresolved> {
         let (entry, question) = (self.tool(index).and_then(|tool| tool.builtin()), self.question(at));
         let approved = self.call(at).approved.clone();
+        if let Some(Work::Python(construct)) = entry.map(|entry| entry.work) {
+            return self.compute(at, construct);
+        }
         if let Some(pure @ Builtin { work: Work::Compute(_), .. }) = entry.filter(|_| question.is_none()) {
             let computed = match approved {
                 Some(args) => pure.compute((&args).into()),
@@ -49,7 +52,7 @@ impl Scheduler {
         Ok(())
     }
 
-    fn send(&mut self, at @ (index, _): At, mut args: Value) {
+    pub(super) fn send(&mut self, at @ (index, _): At, mut args: Value) {
         if let Some(walk) = self.walk(at, &args) {
             walk.steer(&mut args);
         }
@@ -180,7 +183,8 @@ impl Scheduler {
     }
 
     fn is_nested(&self, index: usize) -> bool {
-        self.tool(index).is_some_and(|tool| tool.has_body() || tool.talks_to_model())
+        self.step(index).is(Construct::For)
+            || self.tool(index).is_some_and(|tool| tool.has_body() || tool.talks_to_model())
     }
 
     /// A body answers for its own writes.

@@ -4,11 +4,14 @@
 //! saved state carries on where the last one was. `steps` turns a step into calls, and `calls` sees each one through.
 
 mod calls;
+mod loops;
 mod pages;
 mod protocol;
+mod python;
 mod questions;
 mod steps;
 
+use planwire_builtin::Construct;
 use std::{
     collections::{HashMap, VecDeque},
     sync::Arc,
@@ -56,6 +59,8 @@ struct Node {
     has_warned: bool,
     has_warned_of_pages: bool,
     has_withheld: bool,
+    /// No more of its items start.
+    is_cut_short: bool,
 }
 
 impl Node {
@@ -76,7 +81,9 @@ pub struct Scheduler {
     outbox: VecDeque<Command>,
     validator: Validator,
     built: Built,
-    /// The `end` step that has given the result.
+    /// The loop of which this runs one item. The steps of other loops, and those outside it, are not its concern.
+    scope: Option<usize>,
+    /// The `end` step that has given the result, or the `continue` or `break` that has ended the item.
     ended_at: Option<usize>,
     is_gated: bool,
     is_dry: bool,
@@ -84,16 +91,26 @@ pub struct Scheduler {
 
 impl Scheduler {
     /// `state` must belong to `document`. Steps for which `host_of` gives one name share a limit on calls at once.
-    pub fn new(document: Document, mut state: RunState, host_of: impl Fn(&Step) -> String) -> Self {
+    pub fn new(document: Document, state: RunState, host_of: impl Fn(&Step) -> String) -> Self {
+        Self::within(None, document, state, host_of)
+    }
+
+    pub(super) fn within(
+        scope: Option<usize>,
+        document: Document,
+        mut state: RunState,
+        host_of: impl Fn(&Step) -> String,
+    ) -> Self {
+        let is_own = |index: &usize| document.loop_of(*index) == scope;
         let count = document.steps().len();
         state.steps.resize(count, StepState::Waiting);
         state.calls.resize(count, Default::default());
         let mut nodes: Vec<Node> = document.steps().iter().map(|_| Node::default()).collect();
         let mut hosts = HashMap::new();
-        for (index, step) in document.steps().iter().enumerate() {
+        for (index, step) in document.steps().iter().enumerate().filter(|(index, _)| is_own(index)) {
             let next_lane = hosts.len();
             nodes[index].lane = *hosts.entry(host_of(step)).or_insert(next_lane);
-            for awaited in step.dependencies().filter_map(|id| document.step_index(id)) {
+            for awaited in document.awaited_by(index).into_iter().filter(is_own) {
                 // A step that was given waits for nothing, or its source's end would start it.
                 if !state.steps[awaited].has_ended() && !state.steps[index].has_ended() {
                     nodes[index].awaited += 1;
@@ -101,9 +118,11 @@ impl Scheduler {
                 }
             }
         }
-        let has_ended_run =
-            |(step, state): (&Arc<Step>, &StepState)| document.is_end(step) && matches!(state, StepState::Done(_));
-        let ended_at = document.steps().iter().zip(&state.steps).position(has_ended_run);
+        let own = Vec::from_iter((0..count).filter(is_own));
+        let has_ended_run = |index: &usize| {
+            document.is_end(&document.steps()[*index]) && matches!(state.steps[*index], StepState::Done(_))
+        };
+        let ended_at = own.iter().copied().find(has_ended_run);
         let mut scheduler = Self {
             document,
             state,
@@ -115,11 +134,12 @@ impl Scheduler {
             outbox: VecDeque::new(),
             validator: Validator::default(),
             built: Built::default(),
+            scope,
             ended_at,
             is_gated: false,
             is_dry: false,
         };
-        (0..count).for_each(|index| scheduler.pick_up(index));
+        own.into_iter().for_each(|index| scheduler.pick_up(index));
         scheduler
     }
 
@@ -233,6 +253,16 @@ impl Scheduler {
         self.document.steps()[index].keys()
     }
 
+    fn has_items(&self, index: usize) -> bool {
+        self.keys(index).for_each.is_some() || self.document.steps()[index].is(Construct::For)
+    }
+
+    /// Its own steps, with their states.
+    pub(super) fn steps(&self) -> impl Iterator<Item = (&Step, &StepState)> {
+        let all = self.document.steps().iter().zip(&self.state.steps).enumerate();
+        all.filter(|(index, _)| self.document.loop_of(*index) == self.scope).map(|(_, (step, state))| (&**step, state))
+    }
+
     fn tool(&self, index: usize) -> Option<&Arc<Tool>> {
         self.document.tool(self.document.steps()[index].name())
     }
@@ -242,8 +272,7 @@ impl Scheduler {
     }
 
     fn id(&self, (index, slot): At) -> CallId {
-        let control = self.keys(index);
-        let item = (control.for_each.is_some() || control.repeat.is_some()).then_some(slot);
+        let item = (self.has_items(index) || self.keys(index).repeat.is_some()).then_some(slot);
         CallId { step: self.document.steps()[index].id().into(), item }
     }
 
@@ -251,20 +280,23 @@ impl Scheduler {
         if let Some(halt) = &self.state.halt {
             return halt.clone();
         }
-        let steps = || self.document.steps().iter().map(|step| step.id()).zip(&self.state.steps);
-        if let Some((id, _)) = steps().find(|(_, state)| !state.has_ended()) {
+        if let Some((step, _)) = self.steps().find(|(_, state)| !state.has_ended()) {
             let failure = Failure::new("It can never start, because the steps before it wait for each other.");
-            return Outcome::Failed { step: id.into(), failure };
+            return Outcome::Failed { step: step.id().into(), failure };
+        }
+        if let Some(frame) = self.scope {
+            return Outcome::Succeeded { result: Arc::new(self.result_of_item(frame)) };
         }
         let outputs = || {
-            steps().filter_map(|(id, state)| match state {
-                StepState::Done(output) => Some((id, &output.value)),
+            self.document.steps().iter().zip(&self.state.steps).filter_map(|(step, state)| match state {
+                StepState::Done(output) => Some((step, &output.value)),
                 _ => None,
             })
         };
         let result_id = self.ended_at.map_or(OUTPUT_ID, |index| self.document.steps()[index].id());
-        let mapped = outputs().find(|(id, _)| *id == result_id).map(|(_, result)| result.clone());
-        let every_output = || Arc::new(outputs().map(|(id, value)| (id, Value::clone(value))).collect());
+        let mapped = outputs().find(|(step, _)| step.id() == result_id).map(|(_, result)| result.clone());
+        let calls = || outputs().filter(|(step, _)| step.construct().is_none());
+        let every_output = || Arc::new(calls().map(|(step, value)| (step.id(), Value::clone(value))).collect());
         Outcome::Succeeded { result: mapped.unwrap_or_else(every_output) }
     }
 }

@@ -1,5 +1,6 @@
 //! A step from its conditions to its end: which calls it makes, and what their results add up to.
 
+use planwire_builtin::Construct;
 use planwire_connect::call::Output;
 use planwire_connect::http::HIDDEN_LINK;
 use planwire_connect::paging::{Reply, link_may_be_hidden};
@@ -23,8 +24,10 @@ impl Scheduler {
     /// Takes up a step that waits for no other. Some of its calls may have ended in an earlier run.
     pub(super) fn begin(&mut self, index: usize) {
         let is_untouched = self.state.steps[index] == StepState::Waiting && self.state.calls[index].is_empty();
-        if let Some(end) = self.ended_at.filter(|_| is_untouched) {
-            let reason = format!("The run ended early, at `{}`.", self.document.steps()[end].id());
+        let is_over = is_untouched && !self.step(index).is(Construct::EndFor);
+        if let Some(end) = self.ended_at.filter(|_| is_over).map(|end| self.step(end)) {
+            let what = if self.document.is_end(&end) { "run" } else { "item" };
+            let reason = format!("The {what} ended early, at `{}`.", end.id());
             return self.end(index, StepState::Skipped { reason });
         }
         // A fallback would stand in for a reply that a real run has, and give a request that it never sends.
@@ -33,22 +36,28 @@ impl Scheduler {
             let reason = "It depends on a write that this dry run did not send.".to_owned();
             return self.end(index, StepState::Skipped { reason });
         }
+        if let Some(reason) = self.reason_to_pass(index) {
+            return self.end(index, StepState::Skipped { reason });
+        }
         if let Err(unresolved) = self.set_up(index) {
             return self.end(index, unresolved.into());
         }
         if self.document.steps()[index].is_output() {
-            let state = match self.args((index, 0)) {
+            let state = match self.result(index) {
                 Ok(result) => StepState::Done(result.into()),
                 Err(_) if self.has_withheld() => StepState::Skipped { reason: "A dry run has no whole result.".into() },
                 Err(unresolved) => unresolved.into(),
             };
             self.end(index, state);
-        } else if self.keys(index).for_each.is_some() {
+        } else if self.has_items(index) {
             self.mark_running(index);
             for (&slot, call) in &self.state.calls[index] {
                 match &call.phase {
                     Phase::Due => {}
-                    Phase::Ended(result) => self.outbox.push_back(self.item_report((index, slot), result)),
+                    Phase::Ended(result) => {
+                        self.nodes[index].is_cut_short |= self.ends_loop(index, result);
+                        self.outbox.push_back(self.item_report((index, slot), result));
+                    }
                     _ => self.nodes[index].open += 1,
                 }
             }
@@ -59,12 +68,20 @@ impl Scheduler {
     }
 
     fn reads_withheld(&self, index: usize) -> bool {
-        let mut sources =
-            self.document.steps()[index].references().filter_map(|(_, it)| self.document.step_index(&it.step));
+        let steps = self.document.steps();
+        // What is in a loop reads for that loop. A frame that is not known to be entered counts as read, too.
+        let inner = self.document.blocks().members(index).iter().filter(|_| steps[index].is(Construct::For));
+        let read =
+            [&index].into_iter().chain(inner).flat_map(|step| steps[*step].references()).map(|(_, wire)| &*wire.step);
+        let mut sources = read.chain(steps[index].frames()).filter_map(|id| self.document.step_index(id));
         sources.any(|source| self.nodes[source].has_withheld)
     }
 
     fn set_up(&mut self, index: usize) -> Result<(), Unresolved> {
+        if self.step(index).is(Construct::For) {
+            self.nodes[index].items = self.list_of_loop(index)?;
+            return Ok(());
+        }
         let (step, node) = (&self.document.steps()[index], &mut self.nodes[index]);
         let resolver = Resolver::new(&self.document, &self.state, step);
         admit(step.keys(), &resolver)?;
@@ -110,18 +127,19 @@ impl Scheduler {
     pub(super) fn mark_running(&mut self, index: usize) {
         if self.state.steps[index] == StepState::Waiting {
             self.state.steps[index] = StepState::Running;
-            let items = self.keys(index).for_each.as_ref().map(|_| self.nodes[index].items().len());
+            let items = self.has_items(index).then(|| self.nodes[index].items().len());
             self.outbox.push_back(Command::Started { step: self.document.steps()[index].id().into(), items });
         }
     }
 
     /// Goes on from a call that has just ended.
     pub(super) fn call_ended(&mut self, at @ (index, _): At, result: &Result<Output, Failure>) {
-        if self.keys(index).for_each.is_none() {
+        if !self.has_items(index) {
             return self.take_up_round(index);
         }
         self.outbox.push_back(self.item_report(at, result));
         self.nodes[index].open -= 1;
+        self.nodes[index].is_cut_short |= self.ends_loop(index, result);
         if let Err(failure) = result {
             self.halt_unless_tolerated(index, &self.placed(at, failure));
         }
@@ -134,7 +152,7 @@ impl Scheduler {
     }
 
     /// What stands in for a withheld write is no output.
-    fn as_reported(&self, index: usize, state: StepState) -> StepState {
+    pub(super) fn as_reported(&self, index: usize, state: StepState) -> StepState {
         match state {
             StepState::Done(_) if self.nodes[index].has_withheld => {
                 StepState::Skipped { reason: "It writes, and this is a dry run.".into() }
@@ -144,8 +162,8 @@ impl Scheduler {
     }
 
     fn take_up_items(&mut self, index: usize) {
-        let (concurrency, node) = (self.keys(index).concurrency(), &mut self.nodes[index]);
-        while node.open < concurrency && node.next < node.items().len() {
+        let (concurrency, node) = (self.document.concurrency_of(index), &mut self.nodes[index]);
+        while !node.is_cut_short && node.open < concurrency && node.next < node.items().len() {
             if self.state.call_mut(index, node.next).phase == Phase::Due {
                 node.open += 1;
                 self.ready.push_back(Task::Call((index, node.next)));
@@ -162,6 +180,9 @@ impl Scheduler {
             let total = self.nodes[index].items().len();
             let message = format!("{count} of {total} items failed, and gave `null`. {}", failure.message);
             self.outbox.push_back(Command::Warn { step: self.step(index).id().into(), message });
+        }
+        if self.step(index).is(Construct::For) {
+            return self.end_loop(index);
         }
         self.end(index, StepState::Done(self.results(index).into()));
     }
@@ -255,8 +276,8 @@ impl Scheduler {
     /// A call's failure as its step's.
     pub(super) fn placed(&self, (index, slot): At, failure: &Failure) -> Failure {
         let (node, keys) = (&self.nodes[index], self.keys(index));
-        let place = match (&keys.for_each, &keys.repeat) {
-            (Some(_), _) => format!("Item {} of {}: ", slot + 1, node.items().len()),
+        let place = match (self.has_items(index), &keys.repeat) {
+            (true, _) => format!("Item {} of {}: ", slot + 1, node.items().len()),
             (_, Some(_)) => format!("Call {}: ", slot + 1),
             _ => String::new(),
         };
@@ -265,16 +286,16 @@ impl Scheduler {
 
     pub(super) fn halt_unless_tolerated(&mut self, index: usize, failure: &Failure) {
         let step = self.step(index);
-        if step.is_output() || !self.step(index).continues_on_error() {
+        if !self.document.outlives(index) {
             self.state.halt.get_or_insert_with(|| Outcome::Failed { step: step.id().into(), failure: failure.clone() });
         }
     }
 
     pub(super) fn end(&mut self, index: usize, ended: StepState) {
-        let ended = self.as_reported(index, ended);
+        let (step, ended) = (self.step(index), self.as_reported(index, ended));
         match &ended {
             StepState::Failed(failure) => self.halt_unless_tolerated(index, failure),
-            StepState::Done(_) if self.document.is_end(&self.document.steps()[index]) => {
+            StepState::Done(_) if self.document.is_end(&step) || step.construct().is_some_and(Construct::is_exit) => {
                 self.ended_at.get_or_insert(index);
             }
             _ => {}
@@ -305,7 +326,7 @@ impl Scheduler {
                     call.phase = Phase::Ended(Err(Failure::unknown_outcome("Stopped before the server answered.")));
                 }
             }
-            let is_tolerant = self.step(index).continues_on_error();
+            let is_tolerant = self.document.outlives(index);
             let failure = self.worst_failure(index).filter(|(failure, _)| failure.outcome_unknown || !is_tolerant);
             self.end(index, failure.map_or(StepState::Cancelled, |(failure, _)| StepState::Failed(failure)));
         }

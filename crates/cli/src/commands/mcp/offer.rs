@@ -40,7 +40,7 @@ impl Offer {
         if document.steps().is_empty() {
             return Err(Failure::usage("It has no steps. A file of tools goes with --tools."));
         }
-        report_and_refuse_errors(&document)?;
+        report_and_refuse_errors(&document, &[])?;
         let review = Run::preview(&document, options, &args.tools.programs())
             .map_err(|refusal| args.tools.failure(refusal, &document))?;
         name_hosts(&review, &args.model);

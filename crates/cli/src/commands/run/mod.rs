@@ -73,7 +73,7 @@ pub async fn run(args: Args) -> Result<(), Failure> {
         Some(step) => debug::up_to(&whole, step).map_err(|cause| Failure::usage(format!("--up-to: {cause}")))?,
         None => whole.clone(),
     };
-    let checked = report_and_refuse_errors(&document)?;
+    let checked = report_and_refuse_errors(&document, args.workflow.lines())?;
     let answers = Answers::read(args.answers, &whole)?;
 
     let opened = args.state.as_ref().map(|path| StateFile::open(path, args.resume)).transpose()?;

@@ -28,7 +28,7 @@ impl Conversation<'_, '_> {
         catch_up(&mut state, &lone, &entries).map_err(|fault| Stop::Failed(Failure::of(fault)))?;
         let mut place = self.place.clone();
         place.waiting.push(agent.to_owned());
-        let mut level = Level::new(self.commons, lone, state, place, unbounded());
+        let mut level = Level::new(self.commons, lone, (state, None), place, unbounded());
         self.to_call.replace(Some(level.orders.0.clone()));
         let outcome = level.run().await;
         let called =

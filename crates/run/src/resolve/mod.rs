@@ -1,5 +1,8 @@
 //! Filling a step's references with values. Only the document's text is scanned; what is filled in stays data.
 
+mod variables;
+
+use planwire_value::schema::shape::{Place, follow};
 use std::{
     borrow::Cow,
     cell::{Cell, RefCell},
@@ -129,6 +132,7 @@ impl<'a> Resolver<'a> {
             place.0.push(segment);
             let value = match self.value(written, place) {
                 Err(gap) if self.leaves_out(place, &gap) => None,
+                Ok(value) if value.is_null() && self.none_means_absent(place) => None,
                 other => Some(other.map(|value| self.lend_or_copy(place, value))),
             };
             place.0.pop();
@@ -160,6 +164,18 @@ impl<'a> Resolver<'a> {
             }
             (.., value) => value.into_owned(),
         }
+    }
+
+    /// As in a Python function, `None` for an optional argument that takes no `null` is the same as not giving it.
+    fn none_means_absent(&self, place: &Path) -> bool {
+        let is_python =
+            |wire: &Reference| self.document.step(&wire.step).is_some_and(|step| step.construct().is_some());
+        let refuses_null = |target: Place<'_>| {
+            target.is_optional && target.shapes.iter().all(|shape| shape.kind.is_some() && !shape.is_null())
+        };
+        let target = || follow(self.document.args_schema(self.step), &place.within_args()?).ok();
+        self.templates.get(place).is_some_and(|text| text.references().any(is_python))
+            && target().is_some_and(refuses_null)
     }
 
     fn leaves_out(&self, place: &Path, gap: &Gap) -> bool {

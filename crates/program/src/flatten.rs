@@ -1,0 +1,238 @@
+//! Gives each call of a tool a line of its own, by rewriting the text as its author could have.
+
+use std::collections::HashSet;
+
+use planwire_document::{Document, calls::Fault};
+use planwire_python_syntax::names::{Names, identifier_for, spliced};
+use planwire_python_syntax::tree::{Clause, Collection, Expr, Kind, Line, Span, Statement};
+
+use crate::callees::Callees;
+use crate::indent::{LEVEL, standing_alone};
+use crate::source::Source;
+
+/// Each round takes out one level of calls within calls.
+const MOST_ROUNDS: usize = 32;
+
+pub(crate) fn flattened(mut source: Source, document: &Document) -> Result<Source, Vec<Fault>> {
+    for _ in 0..MOST_ROUNDS {
+        let callees = Callees::new(document, &source.program.body);
+        let taken = source.text.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_owned).collect();
+        let mut round = Round { source: &source, callees, taken, changes: Vec::new(), faults: Vec::new() };
+        round.block(&source.program.body);
+        match (round.faults, round.changes) {
+            (faults, _) if !faults.is_empty() => return Err(faults),
+            (_, changes) if changes.is_empty() => return Ok(source),
+            (_, changes) => source = source.changed(changes)?,
+        }
+    }
+    Err(vec![source.fault(0, "Calls are nested too deeply in this plan. Give some of them lines of their own.")])
+}
+
+struct Round<'a> {
+    source: &'a Source,
+    callees: Callees<'a>,
+    taken: HashSet<String>,
+    changes: Vec<(Span, String)>,
+    faults: Vec<Fault>,
+}
+
+impl<'a> Round<'a> {
+    fn block(&mut self, lines: &'a [Line]) {
+        for line in lines {
+            let has_call = line.has(&|expr| self.callees.needs_step(expr));
+            match &line.statement {
+                _ if !has_call => {}
+                Statement::Def { .. } => {
+                    self.refuse(&line.span, "A `def` cannot call a tool. Put the call where the function is used, in a `for` if need be.")
+                }
+                Statement::While { .. } => self.refuse(
+                    &line.span,
+                    "A `while` cannot call a tool. Write `for attempt in range(20):` with a `break`. A paged tool gives all its pages by itself.",
+                ),
+                _ => {
+                    self.line(line, lines.len() > 1);
+                    line.blocks().into_iter().for_each(|block| self.block(block));
+                }
+            }
+        }
+    }
+
+    fn refuse(&mut self, span: &Span, message: &str) {
+        self.faults.push(self.source.fault(span.start, message));
+    }
+
+    fn line(&mut self, line: &'a Line, has_siblings: bool) {
+        let mut units = Vec::new();
+        let (value, name) = match &line.statement {
+            Statement::Expression(value) => (Some(value), None),
+            Statement::Assign { targets, value } if targets.len() == 1 && targets[0].name().is_some() => {
+                (Some(value), targets[0].name())
+            }
+            _ => (None, None),
+        };
+        match (&line.statement, value) {
+            (_, Some(value)) if self.callees.call_for_each(value).is_some() || self.callees.is_spelt_wire(value) => {}
+            (_, Some(value)) if self.callees.is_call(value) => {
+                value.parts().into_iter().skip(1).for_each(|it| self.argument(it, &mut units))
+            }
+            (Statement::Return(Some(result)), _) => self.argument(result, &mut units),
+            _ => line.expressions().into_iter().for_each(|expr| self.find(expr, &mut units)),
+        }
+        if units.is_empty() {
+            return;
+        }
+        let before = self.source.before(line.span.start);
+        if self.source.of(&line.span).starts_with("elif") && matches!(line.statement, Statement::If { .. }) {
+            return self
+                .refuse(&line.span, "An `elif` cannot call a tool. Write `else:`, and below it the call and an `if`.");
+        }
+        let shares_line = !before.trim().is_empty();
+        if shares_line && has_siblings {
+            return self.refuse(&line.span, "Give this statement a line of its own.");
+        }
+        let margin = &before[..before.len() - before.trim_start().len()];
+        let newline = format!("\n{margin}{}", if shares_line { LEVEL } else { "" });
+        let mut rows = Vec::from_iter(shares_line.then(String::new));
+        if let ([unit], Some(value)) = (&units[..], value)
+            && unit.span == value.span
+            && let Some(name) = name.filter(|name| !value.has(&|expr| expr.name() == Some(name)))
+        {
+            rows.extend(self.lines_for(unit, name));
+            return self.changes.push((line.span.clone(), rows.join(&newline)));
+        }
+        for unit in units {
+            let name = self.name_for(unit);
+            rows.extend(self.lines_for(unit, &name));
+            self.changes.push((unit.span.clone(), name));
+        }
+        self.changes.push((line.span.start..line.span.start, rows.join(&newline) + &newline));
+    }
+
+    /// In an argument, a spelt wire can stay where it is.
+    fn argument(&mut self, expr: &'a Expr, units: &mut Vec<&'a Expr>) {
+        let is_display = match &expr.kind {
+            Kind::List(items) => !items.iter().any(|item| matches!(item.kind, Kind::Starred(_))),
+            Kind::Dict(entries) => entries.iter().all(|(key, _)| matches!(key, Some(Expr { kind: Kind::Text(_), .. }))),
+            _ => false,
+        };
+        match self.callees.is_spelt_wire(expr) {
+            true => {}
+            false if is_display => expr.parts().into_iter().for_each(|part| self.argument(part, units)),
+            false => self.find(expr, units),
+        }
+    }
+
+    /// The outermost parts that need lines of their own, in the order in which they are computed.
+    fn find(&mut self, expr: &'a Expr, units: &mut Vec<&'a Expr>) {
+        let has_call = |expr: &Expr| expr.has(&|inner| self.callees.needs_step(inner));
+        let parts = expr.parts();
+        let has_later_call = parts.iter().skip(1).any(|part| has_call(part));
+        match &expr.kind {
+            _ if self.callees.needs_step(expr) => units.push(expr),
+            Kind::Lambda(..) if has_call(expr) => {
+                self.refuse(&expr.span, "A `lambda` cannot call a tool. Make the calls in a `for` first.")
+            }
+            Kind::Call { function, arguments, .. }
+                if function.name().is_some_and(|name| ["any", "all", "next"].contains(&name))
+                    && arguments.iter().any(|it| self.stops_writing(it)) =>
+            {
+                self.refuse(&expr.span, "This would stop writing part-way. Write it as a `for` with a `break`.");
+            }
+            Kind::Comprehension { .. } | Kind::Conditional { .. } | Kind::And(_) | Kind::Or(_) if has_later_call => {
+                units.push(expr)
+            }
+            _ => parts.into_iter().for_each(|part| self.find(part, units)),
+        }
+    }
+
+    fn stops_writing(&self, expr: &Expr) -> bool {
+        let document = self.callees.document;
+        let writes = |inner: &Expr| {
+            self.callees.tool(inner).and_then(|call| document.tool(&call.tool)).is_some_and(|it| document.writes(it))
+        };
+        matches!(expr.kind, Kind::Comprehension { makes: Collection::Generator, .. }) && expr.has(&writes)
+    }
+
+    fn name_for(&mut self, unit: &Expr) -> String {
+        let stem = match (self.callees.tool(unit), self.callees.wire(unit), &unit.kind) {
+            (Some(call), ..) => format!("{}_result", identifier_for(&call.tool)),
+            (_, Some((member, _)), _) => member.to_owned(),
+            (.., Kind::Comprehension { .. }) => "results".to_owned(),
+            _ => "outcome".to_owned(),
+        };
+        self.fresh(&stem)
+    }
+
+    fn fresh(&mut self, stem: &str) -> String {
+        let numbered = (2..).map(|number| format!("{stem}_{number}"));
+        let name =
+            [stem.to_owned()].into_iter().chain(numbered).find(|name| !self.taken.contains(name)).unwrap_or_default();
+        self.taken.insert(name.clone());
+        name
+    }
+
+    fn text(&self, expr: &Expr) -> String {
+        standing_alone(self.source.of(&expr.span))
+    }
+
+    /// Lines that leave the value of `unit` in `name`.
+    fn lines_for(&mut self, unit: &'a Expr, name: &str) -> Vec<String> {
+        let assign = |value: &Expr| format!("{name} = {}", self.text(value));
+        match &unit.kind {
+            Kind::Conditional { test, then, otherwise } => vec![
+                format!("if {}:", self.text(test)),
+                LEVEL.to_owned() + &assign(then),
+                "else:".to_owned(),
+                LEVEL.to_owned() + &assign(otherwise),
+            ],
+            Kind::And(operands) | Kind::Or(operands) => {
+                let test = format!("if {}{name}:", if matches!(unit.kind, Kind::Or(_)) { "not " } else { "" });
+                let later =
+                    operands.iter().skip(1).flat_map(|operand| [test.clone(), LEVEL.to_owned() + &assign(operand)]);
+                operands.iter().take(1).map(assign).chain(later).collect()
+            }
+            Kind::Comprehension { makes, key, element, clauses } if self.callees.call_for_each(unit).is_none() => {
+                self.loop_for(name, *makes, (key.as_deref(), element), clauses)
+            }
+            _ => vec![assign(unit)],
+        }
+    }
+
+    fn loop_for(
+        &mut self,
+        name: &str,
+        makes: Collection,
+        (key, element): (Option<&Expr>, &Expr),
+        clauses: &[Clause],
+    ) -> Vec<String> {
+        // A comprehension keeps its variables to itself, and a `for` does not.
+        let own = Vec::from_iter(clauses.iter().flat_map(|clause| Names::of_target(&clause.target).assigns));
+        let clashing = Vec::from_iter(own.into_iter().filter(|own| self.callees.variables.contains_key(own)));
+        let renamed = Vec::from_iter(clashing.into_iter().map(|old| (old, self.fresh(old))));
+        let text =
+            |expr: &Expr| {
+                let (mut changes, mut open) = (Vec::new(), vec![expr]);
+                while let Some(part) = open.pop() {
+                    open.extend(part.parts());
+                    let new = renamed.iter().find(|(old, _)| part.name() == Some(old));
+                    changes.extend(new.map(|(_, new)| {
+                        (part.span.start - expr.span.start..part.span.end - expr.span.start, new.clone())
+                    }));
+                }
+                standing_alone(&spliced(self.source.of(&expr.span), changes))
+            };
+        let mut rows = Vec::new();
+        for clause in clauses {
+            let over = if rows.is_empty() { self.text(&clause.over) } else { text(&clause.over) };
+            rows.push(format!("for {} in {over}:", text(&clause.target)));
+            rows.extend(clause.tests.iter().map(|test| format!("if {}:", text(test))));
+        }
+        let (empty, last) = match (makes, key) {
+            (_, Some(key)) => ("{}", format!("{name}[{}] = {}", text(key), text(element))),
+            (Collection::Set, _) => ("set()", format!("{name}.add({})", text(element))),
+            _ => ("[]", format!("{name}.append({})", text(element))),
+        };
+        let nested = rows.into_iter().chain([last]).enumerate().map(|(depth, row)| LEVEL.repeat(depth) + &row);
+        [format!("{name} = {empty}")].into_iter().chain(nested).collect()
+    }
+}

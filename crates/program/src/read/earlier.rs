@@ -1,0 +1,163 @@
+//! Gives out ids, and keeps what the text does not show of the steps that it replaces.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use planwire_builtin::Construct;
+use planwire_document::pin::PIN;
+use planwire_document::wording::{self, Wordings};
+use planwire_document::{Document, Step, fresh_id};
+use planwire_language::{Alternative, Part, Template, default_id};
+use planwire_value::Path;
+use serde_json::{Map, Value, json};
+
+use super::step_of;
+use crate::callees::Callees;
+use crate::variables::{has_automatic_id, variable_of};
+
+/// What a step is known by in a text.
+#[derive(PartialEq, Eq, Hash)]
+enum Mark {
+    Variable(String),
+    Tool(String),
+    Code(&'static str, String),
+}
+
+pub(super) struct Earlier<'a> {
+    document: &'a Document,
+    unclaimed: HashMap<Mark, VecDeque<&'a Step>>,
+    /// The ids of the `python:` steps that the text seems to have still, which no new step may take.
+    awaited: HashSet<&'a str>,
+    taken: HashSet<String>,
+    /// For each stem, the id that it gave last, so that thousands of namesakes do not each try all before them.
+    latest: HashMap<String, String>,
+}
+
+impl<'a> Earlier<'a> {
+    pub fn of(document: &'a Document, text: &str) -> Self {
+        let wordings: Wordings = wording::read(document.field(wording::KEY));
+        let read: HashSet<&str> =
+            document.steps().iter().flat_map(|step| step.references()).map(|(_, it)| &*it.step).collect();
+        let (mut unclaimed, mut awaited) = (HashMap::<_, VecDeque<_>>::new(), HashSet::new());
+        for step in document.steps().iter().filter(|step| !step.is_output()) {
+            let is_named = read.contains(step.id()) || wordings.get(step.id()).is_some_and(|it| it.name.is_some());
+            let mark = match step.construct() {
+                Some(kind) => Mark::Code(kind.name(), step.code().to_owned()),
+                None if has_automatic_id(step) && !is_named => Mark::Tool(step.name().to_owned()),
+                None => Mark::Variable(variable_of(step, &wordings)),
+            };
+            let first_line = step.code().lines().next().unwrap_or_default();
+            awaited.extend((step.construct().is_some() && text.contains(first_line)).then_some(step.id()));
+            unclaimed.entry(mark).or_default().push_back(&**step);
+        }
+        Self { document, unclaimed, awaited, taken: HashSet::new(), latest: HashMap::new() }
+    }
+
+    pub fn reserve(&mut self, id: String) -> String {
+        self.taken.insert(id.clone());
+        id
+    }
+
+    fn claim(&mut self, mark: &Mark, callees: &Callees<'_>) -> Option<&'a Step> {
+        let queue = self.unclaimed.get_mut(mark)?;
+        let is_anothers = |id: &str| !matches!(mark, Mark::Variable(_)) && callees.variables.get(id) == Some(&true);
+        let step = std::iter::from_fn(|| queue.pop_front())
+            .find(|step| !self.taken.contains(step.id()) && !is_anothers(step.id()))?;
+        self.taken.insert(step.id().to_owned());
+        Some(step)
+    }
+
+    fn fresh(&mut self, stem: &str, is_variable: bool, callees: &Callees<'_>) -> String {
+        let is_anothers = |id: &str| !(is_variable && id == stem) && callees.variables.contains_key(id);
+        let is_taken =
+            |id: &str| self.taken.contains(id) || is_anothers(id) || (!is_variable && self.awaited.contains(id));
+        let id = fresh_id(self.latest.get(stem).map_or(stem, String::as_str), is_taken);
+        self.latest.insert(stem.to_owned(), id.clone());
+        self.reserve(id)
+    }
+
+    pub fn call(&mut self, tool: &str, variable: Option<&str>, callees: &Callees<'_>) -> String {
+        let mark = variable.map_or_else(|| Mark::Tool(tool.to_owned()), |name| Mark::Variable(name.to_owned()));
+        let claimed = self.claim(&mark, callees).map(|step| step.id().to_owned());
+        claimed.unwrap_or_else(|| self.fresh(variable.unwrap_or(&default_id(tool)), variable.is_some(), callees))
+    }
+
+    /// The id and the JSON of a `python:` step with these further keys.
+    pub fn construct(&mut self, kind: Construct, stem: &str, keys: Value, callees: &Callees<'_>) -> (String, Value) {
+        let old = self.claim(&Mark::Code(kind.name(), keys["code"].as_str().unwrap_or_default().to_owned()), callees);
+        let is_variable =
+            kind.gives_variables() && callees.variables.contains_key(stem) && !self.awaited.contains(stem);
+        let id = old.map_or_else(|| self.fresh(stem, is_variable, callees), |old| old.id().to_owned());
+        let mut json = json!({"id": id, "name": kind.name()});
+        keys.as_object().into_iter().flatten().for_each(|(key, value)| json[key] = value.clone());
+        for key in [PIN, "concurrency", "timeout_ms", "on_error"] {
+            old.iter().filter(|old| old.has(key)).for_each(|old| json[key] = old.json()[key].clone());
+        }
+        (id, json)
+    }
+
+    /// What the step had at this place, if that is written as the same Python.
+    pub fn wire_like(&self, step: &Step, at: &Path, new: &Template) -> Option<String> {
+        let old = self.document.step(step.id()).filter(|old| old.name() == step.name())?;
+        let old = Template::parse(at.get(old.json())?.as_str()?)?;
+        let or_null = new.whole().and_then(|_| Template::parse(&format!("{{{} ?? null}}", new.source())));
+        (says_the_same(&old, new) || or_null.is_some_and(|it| says_the_same(&old, &it)))
+            .then(|| old.source().to_owned())
+    }
+
+    /// Each step that says what it did is as it was, and so is their order if all do.
+    pub fn restore(&self, read: Vec<(usize, Value)>) -> Vec<(usize, Value)> {
+        let mut places = Vec::new();
+        let restored = |(line, json): (usize, Value)| {
+            let place = self.document.step_index(step_of(&json).id());
+            let old = place.map(|place| &self.document.steps()[place]);
+            let same = old.filter(|old| is_same(&essence(old), &essence(&step_of(&json))));
+            places.push(place.filter(|_| same.is_some()));
+            (line, same.map_or(json, |old| old.json().clone()))
+        };
+        let read = Vec::from_iter(read.into_iter().map(restored));
+        let Some(places) = places.into_iter().collect::<Option<Vec<_>>>() else { return read };
+        let mut placed = Vec::from_iter(places.into_iter().zip(read));
+        placed.sort_by_key(|(place, _)| *place);
+        placed.into_iter().map(|(_, read)| read).collect()
+    }
+}
+
+/// A step's keys, less those that say nothing.
+fn essence(step: &Step) -> Value {
+    let mut keys: Map<String, Value> = step.json().as_object().cloned().unwrap_or_default();
+    keys.retain(|key, value| !value.is_null() && key != "after" && (key != "id" || !value.is_string()));
+    keys.insert("args".to_owned(), step.args().clone());
+    keys.insert("after".to_owned(), step.after().collect::<std::collections::BTreeSet<_>>().into_iter().collect());
+    keys.into()
+}
+
+fn is_same(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| is_same(old, new))
+        }
+        (Value::Object(old), Value::Object(new)) => {
+            old.len() == new.len() && old.iter().all(|(key, old)| new.get(key).is_some_and(|new| is_same(old, new)))
+        }
+        (Value::String(old), Value::String(new)) if old != new => {
+            Template::parse(old).zip(Template::parse(new)).is_some_and(|(old, new)| says_the_same(&old, &new))
+        }
+        _ => old == new,
+    }
+}
+
+/// Whatever their braces and spaces.
+fn says_the_same(one: &Template, other: &Template) -> bool {
+    let meaning = |template: &Template| -> Vec<Value> {
+        let alternative = |it: &Alternative| match it {
+            Alternative::Reference { reference, .. } => reference.source().into(),
+            Alternative::Literal { value, .. } => json!([value]),
+        };
+        let part = |part: &Part| match part {
+            Part::Text(text) => text.as_str().into(),
+            Part::Slot(slot) => slot.alternatives.iter().map(alternative).collect(),
+        };
+        template.parts.iter().map(part).collect()
+    };
+    meaning(one) == meaning(other)
+}

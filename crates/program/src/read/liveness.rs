@@ -1,0 +1,53 @@
+//! Whether a variable's value is still needed.
+
+use planwire_python_syntax::names::Names;
+use planwire_python_syntax::tree::{Line, Statement};
+
+use super::Reader;
+
+/// Whether the line may end the run, or an item of the loop around it.
+pub(super) fn may_leave(line: &Line) -> bool {
+    fn leaves(line: &Line, is_in_own_loop: bool) -> bool {
+        let is_loop = matches!(line.statement, Statement::For { .. } | Statement::While { .. });
+        match line.statement {
+            Statement::Return(_) => true,
+            Statement::Continue | Statement::Break => !is_in_own_loop,
+            Statement::Def { .. } => false,
+            _ => line.blocks().into_iter().flatten().any(|inner| leaves(inner, is_in_own_loop || is_loop)),
+        }
+    }
+    leaves(line, false)
+}
+
+impl<'a> Reader<'a> {
+    /// What the code reads from before it, itself or through the functions that it uses.
+    pub(super) fn needs(&self, names: &Names<'a>) -> indexmap::IndexSet<&'a str> {
+        let mut needed: indexmap::IndexSet<&str> = names.uses().map(|(name, _)| *name).collect();
+        for next in 0.. {
+            let Some(name) = needed.get_index(next).copied() else { break };
+            needed.extend(self.functions.get(name).into_iter().flatten());
+        }
+        needed
+    }
+
+    /// Whether a later line may read what the variable holds once the present one has run.
+    pub(super) fn is_live(&self, name: &str) -> bool {
+        let mut may_be_passed = false;
+        for (lines, are_sure) in self.ahead.iter().rev() {
+            for line in *lines {
+                let names = Names::of(std::slice::from_ref(line));
+                if self.needs(&names).contains(name) {
+                    return true;
+                }
+                may_be_passed |= may_leave(line);
+                if names.sure.contains(name) {
+                    if *are_sure && !may_be_passed {
+                        return false;
+                    }
+                    break;
+                }
+            }
+        }
+        false
+    }
+}
