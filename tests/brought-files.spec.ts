@@ -70,7 +70,7 @@ test("a newer file, link or library file is refused, and changes nothing", async
   await page.goto(`./${fragment(NEWER)}`);
   await expect(page.getByText(/the link.*from a newer Planwire/)).toBeVisible();
   await page.goto("./#w2.abc");
-  await expect(page.getByText("This link is in format 2, from a newer Planwire")).toBeVisible();
+  await expect(page.getByText("This link is in format 3, from a newer Planwire")).toBeVisible();
   await expect(nameField(page)).toHaveValue("Bird report");
   expect(await database(page)).toEqual(before);
 });
@@ -83,7 +83,7 @@ test("a stored workflow or a whole database from a newer Planwire is left byte f
   await expect(page.getByText(/Could not open “Bird report”.*from a newer Planwire/)).toBeVisible();
   await openLibrary(page);
   await act(page, "Bird report", "Duplicate");
-  await expect(page.getByText(/^This workflow is in format 2/)).toBeVisible();
+  await expect(page.getByText(/^This workflow is in format 3/)).toBeVisible();
   await expect(titles(page)).toHaveText(["Bird report"]);
   expect(await database(page)).toEqual(before);
 
