@@ -29,6 +29,7 @@ pub fn form(value: &Value, drained: &mut Drained) -> Res<Json> {
         Value::Text(text) => return Ok(Json::String(text.to_string())),
         Value::List(_) | Value::View(..) => return forms(&value.collect()?, drained).map(Json::Array),
         Value::Dict(dict) => return of_dict(dict, drained),
+        Value::Tuple(list) if list.is_iso_week => (Class::IsoCalendarDate.shown(), list.read().to_vec()),
         Value::Tuple(_) | Value::Set(_) => return tagged(value.kind(), &value.collect()?, drained),
         other if let Some(iterator) = iterator_of(other) => {
             let items = drained.pop_front().unwrap_or(iterator);

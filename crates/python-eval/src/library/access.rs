@@ -36,6 +36,11 @@ fn other_attribute(owner: &Value, key: &Value) -> Res {
         (Value::Function(function), "__name__") => Some(function.definition.name.as_str().into()),
         (Value::Exception(exception), "args") => Some(Value::tuple(Items::copied(&exception.arguments)?)),
         (Value::Exception(exception), "status") => Some(exception.status.into()),
+        (Value::Tuple(list), _) if list.is_iso_week => ["year", "week", "weekday"]
+            .into_iter()
+            .zip(list.read().iter())
+            .find(|it| it.0 == name)
+            .map(|it| it.1.clone()),
         (Value::Range(range), "start") => Some(range.start.into()),
         (Value::Range(range), "stop") => Some(range.stop.into()),
         (Value::Range(range), "step") => Some(range.step.into()),

@@ -2,20 +2,26 @@
 
 mod access;
 mod arithmetic;
+mod base64;
 mod builtins;
 mod bytes;
 mod construct;
+mod csv;
 mod dicts;
 mod format;
 mod iterators;
 mod json;
 mod lists;
+mod math;
 mod numbers;
 mod operators;
+mod re;
 mod sets;
 mod slices;
 mod sort;
+mod string_io;
 mod text;
+mod time;
 
 use std::{ptr, rc::Rc};
 
@@ -34,7 +40,27 @@ use crate::{
     value::{Class, Exception, Keywords, List, Module, Native, Res, Value},
 };
 
-static MODULES: &[&Module] = &[&json::MODULE];
+static MODULES: &[&Module] = &[
+    &base64::MODULE,
+    &COLLECTIONS,
+    &csv::MODULE,
+    &string_io::MODULE,
+    &json::MODULE,
+    &math::MODULE,
+    &re::MODULE,
+    &time::ZONEINFO,
+];
+
+static COLLECTIONS: Module = Module {
+    name: "collections",
+    functions: &[],
+    constant: |name| {
+        [Class::Counter, Class::DefaultDict, Class::OrderedDict]
+            .into_iter()
+            .find(|it| it.name() == name)
+            .map(Value::Class)
+    },
+};
 
 /// The classes that are there by their own names, beside most exceptions.
 const GLOBAL_CLASSES: &[Class] = {
@@ -130,6 +156,15 @@ fn own_methods(class: Class) -> &'static [&'static [Native]] {
         Class::FrozenSet => &[sets::READING],
         Class::Int => &[numbers::INT_METHODS],
         Class::Float => &[numbers::FLOAT_METHODS],
+        Class::Date => &[time::DATE_METHODS],
+        Class::DateTime => &[time::DATETIME_METHODS],
+        Class::Time => &[time::TIME_METHODS],
+        Class::TimeDelta => &[time::DELTA_METHODS],
+        Class::Pattern => &[re::PATTERN_METHODS],
+        Class::Match => &[re::MATCH_METHODS],
+        Class::StringIo => &[string_io::METHODS],
+        Class::Writer => &[csv::METHODS],
+        Class::DictWriter => &[csv::METHODS, csv::DICT_METHODS],
         _ => &[],
     }
 }
@@ -145,12 +180,16 @@ fn class_functions(class: Class) -> &'static [Native] {
         Class::OrderedDict => dicts::ORDERED_CLASS_FUNCTIONS,
         Class::Str => text::CLASS_FUNCTIONS,
         Class::Bytes => bytes::CLASS_FUNCTIONS,
+        Class::Date => time::DATE_FUNCTIONS,
+        Class::DateTime => time::DATETIME_FUNCTIONS,
+        Class::Time => time::TIME_FUNCTIONS,
         _ => &[],
     }
 }
 
 fn class_attribute(class: Class, name: &str) -> Option<Value> {
     (named(class_functions(class), name).map(Value::Native))
+        .or_else(|| time::class_constant(class, name))
         .or_else(|| Some(bound(method(class, name)?, &Value::Class(class))))
 }
 
@@ -160,12 +199,21 @@ pub fn bound(method: &'static Native, receiver: &Value) -> Value {
 }
 
 fn constructor(class: Class) -> Option<&'static Native> {
-    [construct::CLASSES, iterators::CLASSES].into_iter().find_map(|all| named(all, class.name()))
+    let name = class.name();
+    [construct::CLASSES, iterators::CLASSES, time::CLASSES, string_io::CLASSES]
+        .into_iter()
+        .find_map(|all| named(all, name))
 }
 
 /// Makes an object again from its parts.
 pub fn restore(class: Class, parts: &[Value]) -> Res {
-    call(&Value::Class(class), parts)
+    match class {
+        Class::DateTime | Class::Time => time::restore(class, parts),
+        Class::Pattern | Class::Match => re::restore(class, parts),
+        Class::StringIo => string_io::restore(parts),
+        Class::IsoCalendarDate => Ok(Value::Tuple(List::iso_week(parts.to_vec().into()))),
+        _ => call(&Value::Class(class), parts),
+    }
 }
 
 fn call(function: &Value, values: &[Value]) -> Res {

@@ -6,7 +6,7 @@ use planwire_python_syntax::tree::Operator;
 
 use super::{
     arithmetic::{calculate, of_small},
-    dicts, format, lists, sets,
+    dicts, format, lists, sets, time,
 };
 use crate::{
     meter::afford,
@@ -59,7 +59,7 @@ fn of_others(left: &Value, operator: Operator, right: &Value) -> Res {
         (Value::Class(_), BitOr, Value::Class(_) | Value::None) => {
             unsupported!("Write several types as `(int, float)`.")
         }
-        _ => calculate(left, operator, right),
+        _ => time::operate(left, operator, right).unwrap_or_else(|| calculate(left, operator, right)),
     }
 }
 

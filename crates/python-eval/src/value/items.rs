@@ -115,11 +115,17 @@ impl DerefMut for Items {
 pub struct List {
     items: RefCell<Items>,
     is_watched: Cell<bool>,
+    /// Whether it is what `isocalendar` gives, whose items also have names.
+    pub is_iso_week: bool,
 }
 
 impl List {
     pub fn new(items: Items) -> Rc<Self> {
-        Rc::new(Self { items: RefCell::new(items), is_watched: Cell::new(false) })
+        Rc::new(Self { items: RefCell::new(items), is_watched: Cell::new(false), is_iso_week: false })
+    }
+
+    pub fn iso_week(items: Items) -> Rc<Self> {
+        Rc::new(Self { items: RefCell::new(items), is_watched: Cell::new(false), is_iso_week: true })
     }
 
     #[inline]

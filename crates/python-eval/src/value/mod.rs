@@ -13,7 +13,7 @@ mod repr;
 mod table;
 mod text;
 
-use std::{any::Any, cmp::Ordering, rc::Rc};
+use std::{any::Any, cmp::Ordering, ops::Deref, rc::Rc};
 
 pub use self::{
     class::Class,
@@ -28,6 +28,7 @@ pub use self::{
     table::{Dict, Table},
     text::{Text, push},
 };
+use crate::meter::Held;
 
 #[derive(Clone, Default)]
 pub enum Value {
@@ -58,13 +59,27 @@ pub enum Value {
     /// With a list of its one receiver.
     Method(&'static Native, Rc<List>),
     Exception(Rc<Exception>),
-    Object(Rc<dyn Object>),
+    Object(Rc<Instance<dyn Object>>),
 }
 
 pub struct Module {
     pub name: &'static str,
     pub functions: &'static [Native],
     pub constant: fn(&str) -> Option<Value>,
+}
+
+/// An object whose memory is counted.
+pub struct Instance<T: ?Sized> {
+    _held: Held,
+    object: T,
+}
+
+impl<T: ?Sized> Deref for Instance<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.object
+    }
 }
 
 /// A value of a class that a module brings.
@@ -138,7 +153,7 @@ impl Value {
     }
 
     pub fn object(object: impl Object) -> Self {
-        Self::Object(Rc::new(object))
+        Self::Object(Rc::new(Instance { _held: Held::new(size_of_val(&object) + 48), object }))
     }
 
     /// A dict or a set, by its class.
@@ -148,7 +163,7 @@ impl Value {
     }
 
     pub fn downcast<T: Object>(&self) -> Option<&T> {
-        if let Self::Object(object) = self { (&**object as &dyn Any).downcast_ref() } else { None }
+        if let Self::Object(object) = self { (&object.object as &dyn Any).downcast_ref() } else { None }
     }
 
     pub fn as_str(&self) -> Option<&str> {

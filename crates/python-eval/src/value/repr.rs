@@ -83,6 +83,17 @@ impl Writer {
         let name = value.class().name();
         match value {
             Value::List(list) => self.row("[", &list.read(), "]"),
+            Value::Tuple(list)
+                if list.is_iso_week
+                    && let [year, week, day] = &list.read()[..] =>
+            {
+                self.put(&format!(
+                    "datetime.IsoCalendarDate(year={}, week={}, weekday={})",
+                    year.int()?,
+                    week.int()?,
+                    day.int()?
+                ))
+            }
             Value::Tuple(list) => self.row("(", &list.read(), if list.read().len() == 1 { ",)" } else { ")" }),
             Value::Exception(exception) => self.row(&format!("{name}("), &exception.arguments, ")"),
             Value::View(_, dict) if dict.class == Class::OrderedDict => {
@@ -144,7 +155,10 @@ impl Writer {
             Value::Big(_) => match value.to_big()?.to_string() {
                 digits if digits.trim_start_matches('-').len() <= MOST_DIGITS => digits,
                 _ => {
-                    return raise!(ValueError, "Exceeds the limit ({MOST_DIGITS} digits) for integer string conversion");
+                    return raise!(
+                        ValueError,
+                        "Exceeds the limit ({MOST_DIGITS} digits) for integer string conversion"
+                    );
                 }
             },
             Value::Range(range) if range.step == 1 => format!("range({}, {})", range.start, range.stop),

@@ -1,0 +1,259 @@
+//! Compiled patterns, and searches whose work is paid for.
+
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    hash::BuildHasher,
+    ops::Range,
+    rc::Rc,
+};
+
+use fancy_regex::{Input, Regex, RegexBuilder, RegexInput};
+
+use super::{
+    syntax::{ASCII, DOTALL, IGNORECASE, MULTILINE, UNICODE, VERBOSE},
+    translate::{COUNTED, translate},
+};
+use crate::{
+    meter::{Halt, Held, afford, charge, descend},
+    value::{Class, Object, Res, Text, Value},
+};
+
+const MOST_LENGTH: usize = 10_000;
+const REMEMBERED: usize = 32;
+/// A search cannot be stopped, so it has a short try first. The long one needs more steps than a quick job has.
+const BACKTRACKS: [usize; 2] = [100_000, 20_000_000];
+
+thread_local! {
+    static RECENT: RefCell<Vec<Rc<Compiled>>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Anywhere,
+    Start,
+    Whole,
+    /// At the start, and not empty.
+    Onward,
+}
+
+pub struct Compiled {
+    pub source: Text,
+    pub given_flags: i64,
+    pub names: Vec<(String, usize)>,
+    pub groups: usize,
+    flags: i64,
+    ignores_case: bool,
+    rescans: bool,
+    /// By mode, by whether the text is ASCII, and by try.
+    variants: [OnceCell<Box<(Regex, Held)>>; 16],
+}
+
+impl Compiled {
+    pub fn of(source: &Text, given_flags: i64) -> Res<Rc<Self>> {
+        charge(20 + source.len() / 16)?;
+        let is_it = |it: &&Rc<Self>| it.source == *source && it.given_flags == given_flags;
+        if let Some(known) = RECENT.with_borrow(|recent| recent.iter().find(is_it).cloned()) {
+            return Ok(known);
+        }
+        if given_flags & !(IGNORECASE | MULTILINE | DOTALL | UNICODE | VERBOSE | ASCII) != 0 {
+            return unsupported!("The flags of `re` are `I`, `M`, `S`, `X` and `A`.");
+        }
+        if source.len() > MOST_LENGTH {
+            return Err(Halt::Pattern.into());
+        }
+        charge(source.len() * 40)?;
+        let _descent = descend(100)?;
+        let it = translate(source, given_flags, true)?;
+        let compiled = Rc::new(Self {
+            source: source.clone(),
+            given_flags,
+            names: it.names,
+            groups: it.groups.len(),
+            flags: it.flags,
+            ignores_case: it.ignores_case,
+            rescans: it.rescans,
+            variants: Default::default(),
+        });
+        RECENT.with_borrow_mut(|recent| {
+            recent.truncate(REMEMBERED - 1);
+            recent.insert(0, compiled.clone());
+        });
+        Ok(compiled)
+    }
+
+    fn variant(&self, mode: Mode, is_text_ascii: bool, attempt: usize) -> Res<&Regex> {
+        let shape = if mode == Mode::Start { Mode::Anywhere } else { mode };
+        let cell = &self.variants[shape as usize * 4 + usize::from(is_text_ascii) * 2 + attempt];
+        if let Some(built) = cell.get() {
+            return Ok(&built.0);
+        }
+        let _descent = descend(100)?;
+        let text = translate(&self.source, self.given_flags, is_text_ascii)?.text;
+        let size = 2000 + text.len() * 100 + text.matches('[').count() * 2000 + text.matches(r"\p").count() * 20_000;
+        afford(size * 4)?;
+        charge(size)?;
+        let end = match mode {
+            Mode::Whole => r"\z",
+            Mode::Onward => r"(?!\G)",
+            _ => "",
+        };
+        let mut builder = RegexBuilder::new(&format!("{text}{end}{COUNTED}"));
+        builder.backtrack_limit(BACKTRACKS[attempt]).optimize(false).seek(false).delegate_size_limit(1 << 20);
+        let built = builder.backref_fold(Some(|letter| letter.to_lowercase().next().unwrap_or(letter))).build();
+        let regex = built.map_err(|_| Halt::Pattern)?;
+        Ok(&cell.get_or_init(|| Box::new((regex, Held::new(size * 4)))).0)
+    }
+
+    pub fn number_of(&self, name: &str) -> Option<usize> {
+        self.names.iter().find(|(known, _)| known == name).map(|(_, number)| *number)
+    }
+
+    fn all_flags(&self) -> i64 {
+        if self.flags & ASCII == 0 { self.flags | UNICODE } else { self.flags }
+    }
+}
+
+impl Object for Rc<Compiled> {
+    fn class(&self) -> Class {
+        Class::Pattern
+    }
+
+    fn attribute(&self, name: &str) -> Res<Option<Value>> {
+        Ok(match name {
+            "pattern" => Some(self.source.clone().into()),
+            "groups" => Some(self.groups.into()),
+            "flags" => Some(self.all_flags().into()),
+            _ => None,
+        })
+    }
+
+    fn key(&self) -> Option<(Class, i128)> {
+        let hash = foldhash::quality::FixedState::default().hash_one(&*self.source);
+        Some((Class::Pattern, i128::from(self.all_flags()) << 64 | i128::from(hash)))
+    }
+
+    fn parts(&self) -> Option<Vec<Value>> {
+        Some(vec![self.source.clone().into(), self.given_flags.into()])
+    }
+}
+
+/// The bytes that each group matched, the whole match first.
+pub struct Spans(pub Vec<Option<Range<usize>>>);
+
+impl Spans {
+    pub fn whole(&self) -> Range<usize> {
+        self.0.first().cloned().flatten().unwrap_or_default()
+    }
+
+    pub fn text<'a>(&self, text: &'a str, number: usize) -> Res<Option<&'a str>> {
+        let group = self.0.get(number).cloned().flatten().and_then(|span| text.get(span));
+        afford(group.map_or(0, str::len))?;
+        Ok(group)
+    }
+}
+
+pub struct Search {
+    pub pattern: Rc<Compiled>,
+    pub text: Text,
+    pub at: usize,
+    pub end: usize,
+    is_ascii: bool,
+    was_empty: bool,
+}
+
+impl Search {
+    pub fn new(pattern: Rc<Compiled>, text: Text) -> Res<Self> {
+        let is_ascii = text.len() == text.length();
+        if pattern.ignores_case && !(is_ascii && pattern.source.is_ascii()) {
+            charge(text.len())?;
+            let is_cased = |it: char| !it.is_ascii() && (it.is_lowercase() || it.is_uppercase());
+            let differs = |it: char| matches!(it, 'İ' | 'ı') || (pattern.flags & ASCII != 0 && is_cased(it));
+            if let Some(letter) = text.chars().chain(pattern.source.chars()).find(|it| differs(*it)) {
+                return unsupported!("This pattern cannot ignore the case of `{letter}`. Use `.lower()` on the text.");
+            }
+        }
+        if pattern.rescans {
+            charge((text.len() / 8).saturating_mul(text.len() / 8))?;
+        }
+        Ok(Self { pattern, at: 0, end: text.len(), text, is_ascii, was_empty: false })
+    }
+
+    /// A match may begin where an empty one was, but must not be empty too.
+    pub fn next(&mut self, mode: Mode) -> Res<Option<Spans>> {
+        let mut found = None;
+        if self.was_empty && self.at <= self.end {
+            found = self.attempt(Mode::Onward)?;
+            self.at += self.text[self.at..].chars().next().map_or(1, char::len_utf8);
+        }
+        if found.is_none() && self.at <= self.end {
+            found = self.attempt(mode)?;
+        }
+        let whole = found.as_ref().map_or(0..usize::MAX, Spans::whole);
+        (self.at, self.was_empty) = (whole.end, whole.is_empty());
+        Ok(found)
+    }
+
+    fn attempt(&self, mode: Mode) -> Res<Option<Spans>> {
+        let text = Counted { text: &self.text[..self.end], looks: Cell::new(0) };
+        for attempt in 0..BACKTRACKS.len() {
+            let input = RegexInput::new(&text).from_pos(self.at).anchored(mode != Mode::Anywhere);
+            let outcome = self.pattern.variant(mode, self.is_ascii, attempt)?.captures_input(input);
+            charge(40 + self.pattern.groups * 4 + text.looks.take().saturating_mul(2))?;
+            match outcome {
+                Ok(found) => {
+                    return Ok(found.map(|it| Spans((0..=self.pattern.groups).map(|group| it.get(group)).collect())));
+                }
+                Err(_) => charge(BACKTRACKS[0] * 50)?,
+            }
+        }
+        Err(Halt::Pattern.into())
+    }
+}
+
+/// Text that counts how often the engine looks at it.
+struct Counted<'a> {
+    text: &'a str,
+    looks: Cell<usize>,
+}
+
+impl Counted<'_> {
+    fn look(&self) -> &str {
+        self.looks.set(self.looks.get().saturating_add(1));
+        self.text
+    }
+}
+
+impl Input for Counted<'_> {
+    type Match<'t>
+        = Range<usize>
+    where
+        Self: 't;
+
+    fn len(&self) -> usize {
+        self.look().len()
+    }
+
+    fn as_bytes(&self) -> &[u8] {
+        self.look().as_bytes()
+    }
+
+    fn is_char_boundary(&self, offset: usize) -> bool {
+        self.look().is_char_boundary(offset)
+    }
+
+    fn is_ascii(&self) -> bool {
+        self.look().is_ascii()
+    }
+
+    fn prev_codepoint_ix(&self, offset: usize) -> usize {
+        self.look().prev_codepoint_ix(offset)
+    }
+
+    fn make_match(&self, start: usize, end: usize) -> Range<usize> {
+        start..end
+    }
+
+    fn advance_position(&self, offset: usize) -> usize {
+        self.look().advance_position(offset)
+    }
+}
