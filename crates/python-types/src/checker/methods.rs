@@ -71,6 +71,7 @@ impl<'a> Checker<'a> {
         let has = |other: Sort| methods_of(other).contains(&name);
         let fix = match sort {
             Sort::Text if has(Sort::DateTime) => self.wrapped(receiver, "datetime.fromisoformat(", ")"),
+            Sort::Bytes if has(Sort::Text) => self.wrapped(receiver, "", ".decode()"),
             _ if has(Sort::Text) && !sort.is_collection() => self.wrapped(receiver, "str(", ")"),
             _ => None,
         };
