@@ -3,12 +3,13 @@
 /// Functions, types, exceptions and modules, and the members of modules that need no `import`.
 #[rustfmt::skip]
 pub const GLOBALS: &[&str] = &[
-    "abs", "all", "any", "bin", "bool", "bytes", "chr", "dict", "divmod", "enumerate", "filter", "float", "format",
-    "frozenset", "hex", "int", "isinstance", "iter", "len", "list", "map", "max", "min", "next", "ord", "pow", "print",
+    "abs", "all", "any", "ascii", "bin", "bool", "bytes", "chr", "dict", "divmod", "enumerate", "filter", "float", "format",
+    "frozenset", "hex", "int", "isinstance", "iter", "len", "list", "map", "max", "min", "next", "oct", "ord", "pow", "print",
     "range", "repr", "reversed", "round", "set", "sorted", "str", "sum", "tuple", "type", "zip",
     "ArithmeticError", "AssertionError", "AttributeError", "BaseException", "Exception", "IndexError", "KeyError",
     "LookupError", "NameError", "NotImplementedError", "OverflowError", "RuntimeError", "StopIteration", "TypeError",
     "UnicodeDecodeError", "UnicodeEncodeError", "UnicodeError", "ValueError", "ZeroDivisionError",
+    "ConnectionError", "FileNotFoundError", "OSError", "PermissionError", "TimeoutError", "UnboundLocalError",
     "true", "false", "null",
     "base64", "collections", "csv", "datetime", "io", "json", "math", "re", "zoneinfo",
     "Counter", "OrderedDict", "ZoneInfo", "date", "defaultdict", "timedelta", "timezone",
@@ -20,20 +21,22 @@ pub const MODULES: &[(&str, &[&str])] = &[
     ("base64", &["b64decode", "b64encode", "urlsafe_b64decode", "urlsafe_b64encode"]),
     ("collections", &["Counter", "OrderedDict", "defaultdict"]),
     ("csv", &[
-        "DictReader", "DictWriter", "QUOTE_ALL", "QUOTE_MINIMAL", "QUOTE_NONE", "QUOTE_NONNUMERIC", "reader", "writer",
+        "DictReader", "DictWriter", "Error", "QUOTE_ALL", "QUOTE_MINIMAL", "QUOTE_NONE", "QUOTE_NONNUMERIC", "reader",
+        "writer",
     ]),
     ("datetime", &["UTC", "date", "datetime", "time", "timedelta", "timezone"]),
     ("io", &["StringIO"]),
     ("json", &["JSONDecodeError", "dumps", "loads"]),
     ("math", &[
-        "ceil", "e", "exp", "fabs", "floor", "fsum", "gcd", "inf", "isclose", "isfinite", "isinf", "isnan", "log",
-        "log10", "log2", "nan", "pi", "pow", "prod", "sqrt", "trunc",
+        "acos", "asin", "atan", "atan2", "ceil", "copysign", "cos", "degrees", "e", "exp", "fabs", "factorial", "floor",
+        "fmod", "fsum", "gcd", "inf", "isclose", "isfinite", "isinf", "isnan", "isqrt", "lcm", "log", "log10", "log2",
+        "nan", "pi", "pow", "prod", "radians", "sin", "sqrt", "tan", "tau", "trunc",
     ]),
     ("re", &[
-        "A", "ASCII", "DOTALL", "I", "IGNORECASE", "M", "MULTILINE", "S", "VERBOSE", "X", "compile", "error", "escape",
-        "findall", "finditer", "fullmatch", "match", "search", "split", "sub", "subn",
+        "A", "ASCII", "DOTALL", "I", "IGNORECASE", "M", "MULTILINE", "S", "U", "UNICODE", "VERBOSE", "X", "compile",
+        "error", "escape", "findall", "finditer", "fullmatch", "match", "search", "split", "sub", "subn",
     ]),
-    ("zoneinfo", &["ZoneInfo"]),
+    ("zoneinfo", &["ZoneInfo", "ZoneInfoNotFoundError"]),
 ];
 
 /// Modules that only serve annotations. Importing them, or from them, binds nothing.
@@ -45,7 +48,7 @@ pub const STR_METHODS: &[&str] = &[
     "isascii", "isdecimal", "isdigit", "islower", "isnumeric", "isspace", "istitle", "isupper", "join", "ljust",
     "lower", "lstrip", "partition", "removeprefix", "removesuffix", "replace", "rfind", "rindex", "rjust",
     "rpartition", "rsplit", "rstrip", "split", "splitlines", "startswith", "strip", "swapcase", "title", "upper",
-    "zfill",
+    "zfill", "expandtabs", "format_map", "isprintable", "maketrans", "translate",
 ];
 
 pub const LIST_METHODS: &[&str] =
@@ -57,12 +60,18 @@ pub const DICT_METHODS: &[&str] =
 #[rustfmt::skip]
 pub const SET_METHODS: &[&str] = &[
     "add", "clear", "copy", "difference", "difference_update", "discard", "intersection", "intersection_update",
-    "isdisjoint", "issubset", "issuperset", "pop", "remove", "symmetric_difference", "union", "update",
+    "isdisjoint", "issubset", "issuperset", "pop", "remove", "symmetric_difference", "symmetric_difference_update",
+    "union", "update",
 ];
 
 pub const TUPLE_METHODS: &[&str] = &["count", "index"];
 
-pub const BYTES_METHODS: &[&str] = &["decode", "hex"];
+#[rustfmt::skip]
+pub const BYTES_METHODS: &[&str] = &[
+    "count", "decode", "endswith", "find", "hex", "index", "isalnum", "isalpha", "isdigit", "isspace", "join", "ljust",
+    "lower", "lstrip", "partition", "removeprefix", "removesuffix", "replace", "rfind", "rjust", "rpartition", "rsplit",
+    "rstrip", "split", "splitlines", "startswith", "strip", "upper", "zfill",
+];
 
 pub fn members_of(module: &str) -> Option<&'static [&'static str]> {
     MODULES.iter().find(|(name, _)| *name == module).map(|(_, members)| *members)

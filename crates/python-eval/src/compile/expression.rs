@@ -104,17 +104,9 @@ impl Compiler {
         }
 
         Ok(match self.operand(index)? {
-            Operand::Constant(index) => located(line, move |frame| {
-                // Only a `defaultdict` runs code to give an item, and its factory may advance a generator whose variable is lent.
-                let found = owner.with(frame, |owner| {
-                    if owner.class() == Class::DefaultDict {
-                        Ok(Err(owner.clone()))
-                    } else {
-                        library::item(owner, &index).map(Ok)
-                    }
-                })?;
-                found.or_else(|owner| library::item(&owner, &index))
-            }),
+            Operand::Constant(index) => {
+                located(line, move |frame| owner.with(frame, |owner| library::item(owner, &index)))
+            }
             index => located(line, move |frame| library::item(&owner.get(frame)?, &index.get(frame)?)),
         })
     }

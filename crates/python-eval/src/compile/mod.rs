@@ -68,17 +68,16 @@ impl Operand {
         }
     }
 
-    /// Lends the value to work that runs none of the program's code.
+    /// Lends the value of a variable, unless reading from it may run code, as a `defaultdict` does, which could assign.
     #[inline]
     fn with<T>(&self, frame: &Rc<Frame>, work: impl FnOnce(&Value) -> Res<T>) -> Res<T> {
-        match self {
-            Self::Constant(value) => work(value),
-            Self::Variable(place, unbound) => match frame.up(place.hops).slots.borrow().get(place.slot) {
-                None | Some(Value::Absent) => work(&unbound(frame)?),
-                Some(value) => work(value),
-            },
-            Self::Computed(code) => work(&code(frame)?),
+        if let Self::Variable(place, _) = self
+            && let Some(value) = frame.up(place.hops).slots.borrow().get(place.slot)
+            && matches!(value, Value::Dict(dict) if dict.factory.is_none())
+        {
+            return work(value);
         }
+        work(&self.get(frame)?)
     }
 }
 

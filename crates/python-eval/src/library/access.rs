@@ -152,7 +152,7 @@ pub fn delete_item(owner: &Value, index: &Value) -> Res<()> {
         },
         Value::List(list) => {
             let place = place(owner, index, "list assignment index")? as usize;
-            charge((list.read().len() - place) / 8)?;
+            charge((list.read().len() - place) / 16)?;
             list.edit().change(|items| items.remove(place));
             Ok(())
         }

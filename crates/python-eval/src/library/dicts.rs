@@ -152,7 +152,7 @@ pub fn count(counter: &Rc<Dict>, operator: Operator, source: Option<&Value>, key
 
 /// An operator on two counters, which keeps only the counts above zero.
 pub fn counted(left: &Dict, operator: Operator, right: &Dict) -> Res<Table> {
-    let (left, right, zero, mut table) = (left.read(), right.read(), Value::Int(0), Table::default());
+    let (left, right, zero, mut table) = (left.read().copy()?, right.read().copy()?, Value::Int(0), Table::default());
     for (key, _) in left.entries().chain(right.entries()) {
         let (one, other) = (left.get(key)?.unwrap_or(&zero), right.get(key)?.unwrap_or(&zero));
         let count = match operator {

@@ -39,7 +39,7 @@ pub const CHANGING: &[Native] = &[
     native("insert _ _ _", |a| {
         let mut items = a.list()?.edit();
         let place = clamped(a[1].int()?, items.len());
-        charge((items.len() - place) / 8)?;
+        charge((items.len() - place) / 16)?;
         items.reserve(1)?;
         items.change(|items| items.insert(place, a[2].clone()));
         Ok(Value::None)
@@ -82,7 +82,7 @@ fn position(a: &Args<'_>, among: Range<usize>) -> Res<Option<usize>> {
 }
 
 fn take(list: &Rc<List>, place: usize) -> Res {
-    charge((list.read().len() - place) / 8)?;
+    charge((list.read().len() - place) / 16)?;
     Ok(list.edit().change(|items| items.remove(place)))
 }
 
