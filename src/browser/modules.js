@@ -3,7 +3,9 @@
 
 const PATIENCE_MS = 120_000;
 
+// The second module's instance on this thread, and what a worker needs to make its own.
 let module;
+let parts;
 let fetching;
 let attempts = 0;
 
@@ -11,14 +13,22 @@ export function isReady() {
   return module !== undefined;
 }
 
-async function fetchAnew() {
+async function download(name) {
   // The names of these files carry no hash, so a cached copy may be of another version. And a browser remembers a
   // failed import under its address.
-  const glue = await import(new URL(`formats.js?${Date.now()}-${attempts++}`, document.baseURI).href);
-  const response = await fetch(new URL("formats_bg.wasm", document.baseURI), { cache: "no-cache" });
+  const glueUrl = new URL(`${name}.js?${Date.now()}-${attempts++}`, document.baseURI).href;
+  const response = await fetch(new URL(`${name}_bg.wasm`, document.baseURI), { cache: "no-cache" });
   if (!response.ok) throw new Error(`status ${response.status}`);
-  await glue.default({ module_or_path: response });
-  module = glue;
+  const canStream = response.headers.get("Content-Type") === "application/wasm";
+  const compiling = canStream ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+  return { glueUrl, compiled: await compiling };
+}
+
+async function fetchAnew() {
+  const fetched = await download("formats");
+  const glue = await import(fetched.glueUrl);
+  await glue.default({ module_or_path: fetched.compiled });
+  [module, parts] = [glue, fetched];
 }
 
 export async function fetchModule() {
@@ -35,15 +45,17 @@ export function callModule(name, args) {
   }
 }
 
-// The worker lives for this one call, so it can neither freeze nor crash the page.
-export async function callInWorker(name, args) {
-  const worker = new Worker(new URL("pdf-worker.js", document.baseURI), { type: "module" });
+// The worker lives for this one call, or until `signal` aborts it, so it can neither freeze nor crash the page.
+export async function callInWorker(moduleName, name, args, signal) {
+  const { glueUrl, compiled } = (moduleName === "formats" && parts) || (await download(moduleName));
+  signal.throwIfAborted();
+  const worker = new Worker(new URL("worker.js", document.baseURI), { type: "module" });
   let timer;
   const { reply, fault } = await new Promise((resolve) => {
     timer = setTimeout(resolve, PATIENCE_MS, { fault: { isLate: true } });
+    signal.onabort = worker.onerror = () => resolve({ fault: {} });
     worker.onmessage = ({ data }) => resolve(data);
-    worker.onerror = () => resolve({ fault: {} });
-    worker.postMessage({ name, args });
+    worker.postMessage({ glueUrl, compiled, name, args });
   });
   clearTimeout(timer);
   worker.terminate();

@@ -2,6 +2,10 @@
 
 use planwire_on_demand::{Loader, Unavailable};
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use web_sys::{AbortController, AbortSignal};
+
+/// The one function of the third module. All others are in the second.
+const READ_PDF: &str = "read_base64";
 
 #[wasm_bindgen(module = "/src/browser/modules.js")]
 extern "C" {
@@ -15,7 +19,22 @@ extern "C" {
     fn call_module(name: &str, args: &str) -> Result<Option<String>, JsValue>;
 
     #[wasm_bindgen(catch, js_name = callInWorker)]
-    async fn call_in_worker(name: &str, args: String) -> Result<JsValue, JsValue>;
+    async fn call_in_worker(module: &str, name: &str, args: String, signal: AbortSignal) -> Result<JsValue, JsValue>;
+}
+
+struct AbortOnDrop(AbortController);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Dropping the future ends the worker.
+async fn call_apart(function: &'static str, args: String) -> Result<Option<String>, JsValue> {
+    let ending = AbortOnDrop(AbortController::new()?);
+    let module = if function == READ_PDF { "pdf" } else { "formats" };
+    Ok(call_in_worker(module, function, args, ending.0.signal()).await?.as_string())
 }
 
 pub fn install() {
@@ -24,10 +43,7 @@ pub fn install() {
         fetch: || Box::pin(async { fetch_module().await.map_err(|_| Unavailable::Unfetched) }),
         call: |function, args| call_module(function, args).map_err(|thrown| unavailable(function, &thrown)),
         call_in_worker: |function, args| {
-            Box::pin(async move {
-                let reply = call_in_worker(function, args).await;
-                reply.map(|reply| reply.as_string()).map_err(|thrown| unavailable(function, &thrown))
-            })
+            Box::pin(async move { call_apart(function, args).await.map_err(|thrown| unavailable(function, &thrown)) })
         },
     });
 }

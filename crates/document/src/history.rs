@@ -58,6 +58,11 @@ impl History {
         Ok(true)
     }
 
+    /// [`Document::forget_types`], for all that undo and redo can bring back too.
+    pub fn forget_types(&mut self) {
+        self.past.iter_mut().chain([&mut self.present]).chain(&mut self.future).for_each(Document::forget_types);
+    }
+
     pub fn close_group(&mut self) {
         self.open_group = None;
     }

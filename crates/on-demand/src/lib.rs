@@ -61,8 +61,8 @@ macro_rules! on_demand {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Unavailable {
     #[error(
-        "The part of Planwire that handles imports, YAML, HTML, Markdown and search could not be downloaded. Check \
-         your connection, and try again."
+        "The part of Planwire that handles Python, imports, YAML, HTML, Markdown and search could not be downloaded. \
+         Check your connection, and try again."
     )]
     Unfetched,
     #[error("A part of Planwire that this needs is not loaded. Try again.")]

@@ -4,11 +4,13 @@ mod adding;
 mod choices;
 mod instructions;
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
 use planwire_document::{Document, Edit, Tool, catalog};
+use planwire_python_syntax::names::identifier_for;
 use serde_json::Value;
 use web_sys::BroadcastChannel;
 
@@ -188,6 +190,15 @@ impl Catalog {
         if own.apply(&Edit::Batch { edits: vec![naming, catalog::keeping(&own, &workflow, tool, edited)] }).is_ok() {
             self.put(OWN_TOOLS, Some(own));
         }
+    }
+
+    /// `workflow` with the catalog's tools that `text` may call. Which names are calls of tools depends on them.
+    pub fn widened_for(self, workflow: &Document, text: &str) -> Document {
+        let words = |marks: &'static str| text.split(move |it: char| !it.is_alphanumeric() && !marks.contains(it));
+        let names: HashSet<&str> = words("_").chain(words("_.-")).collect();
+        let is_named = |name: &str| names.contains(name) || names.contains(identifier_for(name).as_str());
+        let is_wanted = |tool: &Tool| is_named(tool.name()) && workflow.tool(tool.name()).is_none();
+        catalog::widened(workflow, &self.sources.read_untracked(), is_wanted)
     }
 
     /// Each source, with those of its tools that the workflow has no copy of. Tracked.

@@ -2,6 +2,8 @@
 
 mod auto_wire;
 mod bodies;
+mod places;
+mod python;
 mod trust;
 
 use std::{collections::HashMap, sync::Arc};
@@ -11,7 +13,7 @@ use planwire_check::{Checker, Diagnostic};
 use planwire_document::{Document, Edit, edit::EditError, history::History};
 use planwire_graph::{graph::Graph, keys::key_after, node::Folds, scene::Scene};
 
-pub use self::{auto_wire::auto_wire, trust::may_disclose};
+pub use self::{auto_wire::auto_wire, places::Places, trust::may_disclose};
 use super::Notices;
 use crate::vocabulary::{Badge, Tone};
 
@@ -55,16 +57,21 @@ struct Part {
 impl Part {
     /// `checked` gives the diagnostics where another part has them already.
     fn new(
+        parser_loads: RwSignal<u32>,
         read: impl Fn() -> Document + Send + Sync + 'static,
         checked: impl Fn() -> Option<Arc<Vec<Diagnostic>>> + Send + Sync + 'static,
     ) -> Self {
         let document = Memo::new_with_compare(move |_| read(), |_, _| true);
-        let content = Memo::new_with_compare(
-            move |_| document.get(),
-            |old, new| !old.zip(new).is_some_and(|(old, new)| old.same_but_for_layout(new)),
-        );
-
-        let checker = StoredValue::new_local(Checker::default());
+        let (checker, loads_seen) = (StoredValue::new_local(Checker::default()), StoredValue::new(0));
+        let content = Memo::new_owning(move |old: Option<Document>| {
+            let (new, loads) = (document.get(), parser_loads.get());
+            let is_read_anew = std::mem::replace(&mut *loads_seen.write_value(), loads) != loads && new.uses_python();
+            if is_read_anew {
+                checker.set_value(Checker::default());
+            }
+            let has_changed = is_read_anew || !old.is_some_and(|old| old.same_but_for_layout(&new));
+            (new, has_changed)
+        });
         let check = move || Arc::new(checker.write_value().check(&content.read()));
         Self { document, content, diagnostics: Memo::new(move |_| checked().unwrap_or_else(&check)) }
     }
@@ -78,6 +85,8 @@ pub struct Editor {
     document: Memo<Document>,
     shown_part: Part,
     follows_trail: bool,
+    /// Counts the times that the parser for Python has arrived. It is fetched anew after a crash.
+    parser_loads: RwSignal<u32>,
     /// The `workflow` tools that the user has gone into, outermost first.
     pub trail: RwSignal<Vec<String>>,
     /// Counts the times that the canvas has been given another workflow or body to show.
@@ -127,16 +136,25 @@ impl Editor {
     pub fn new(has_room_for_panels: bool) -> Self {
         let history = RwSignal::new(History::default());
         let trail = RwSignal::<Vec<String>>::default();
-        let Part { document, content, diagnostics } = Part::new(move || history.read().document().clone(), || None);
+        let parser_loads = RwSignal::new(0);
+        let Part { document, content, diagnostics } =
+            Part::new(parser_loads, move || history.read().document().clone(), || None);
         let shown_part = Part::new(
+            parser_loads,
             move || bodies::shown_part(&document.read(), &trail.read()),
             move || trail.read().is_empty().then(|| diagnostics.get()),
         );
         let (folds, badges) = (RwSignal::default(), RwSignal::<HashMap<String, Badge>>::default());
-        let graph = always_new(move |previous| Graph::build(&shown_part.content.read(), &folds.read(), previous));
+        let loads_drawn = StoredValue::new(0);
+        let graph = always_new(move |previous| {
+            let loads = parser_loads.get_untracked();
+            let has_same_types = std::mem::replace(&mut *loads_drawn.write_value(), loads) == loads;
+            Graph::build(&shown_part.content.read(), &folds.read(), previous.filter(|_| has_same_types))
+        });
         let scene = always_new(move |_| Scene::new(graph.get(), &shown_part.document.read()));
-        Self {
+        let editor = Self {
             history,
+            parser_loads,
             document,
             shown_part,
             follows_trail: false,
@@ -159,7 +177,9 @@ impl Editor {
             look: RwSignal::new(Look::AtEverything),
             edited_agent: RwSignal::default(),
             notices: Notices::default(),
-        }
+        };
+        editor.fetch_parser_when_needed();
+        editor
     }
 
     /// Shows another workflow, with a fresh undo history.

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
-use planwire_document::{Document, Edit, OUTPUT_ID, link};
+use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, link};
 use planwire_import::load;
-use planwire_import::load::{Identified, Source};
+use planwire_import::load::{Identified, Program, Source};
 use planwire_import::{LoadError, Options};
 use planwire_value::limits::MAX_BYTES;
 use wasm_bindgen::JsValue;
@@ -103,6 +103,7 @@ fn load_beside(open: &Document, bytes: &[u8]) -> Result<Document, LoadError> {
             sources.push(open.clone());
             return flow.into_document(&sources);
         }
+        Identified::Program(program) => return load_program(open, program),
         found => found,
     };
     let Identified::Source(Source::Steps { steps, .. }) = &found else { return found.into_document(None) };
@@ -112,4 +113,16 @@ fn load_beside(open: &Document, bytes: &[u8]) -> Result<Document, LoadError> {
         _ = catalog.apply(&Edit::SetField { key: "output_schema".to_owned(), value: None });
     }
     found.into_document(Some(&catalog))
+}
+
+/// A plan in Python takes the tools that it calls from the open workflow and the catalog. It takes that workflow's
+/// input if it reads one; what it returns is its own affair.
+fn load_program(open: &Document, program: Program) -> Result<Document, LoadError> {
+    let mut offered = use_catalog().widened_for(open, program.text());
+    offered.remove_field("output_schema");
+    let (mut document, _) = program.into_document(Some(&offered))?;
+    if !document.steps().iter().any(|step| step.dependencies().any(|id| id == INPUT_ID)) {
+        document.remove_field("input_schema");
+    }
+    Ok(document.for_sharing())
 }

@@ -11,6 +11,7 @@ use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
 use planwire_connect::provider::ModelSettings;
 use planwire_document::{Document, Tool};
+use planwire_on_demand::Unavailable;
 use planwire_plan::relevance::{for_task, with_every_tool};
 use planwire_plan::{self as plan, Attempt, Event, Lookups, Options, Outcome, Plan, PlanError};
 
@@ -156,7 +157,7 @@ impl Planning {
         let job = async move {
             plan::plan_with(&BrowserHost, &settings, &options, &task, &catalog, |event| self.record(event)).await
         };
-        self.run(job, move |outcome| self.finish(outcome));
+        self.ask(job, move |outcome| self.finish(outcome));
     }
 
     fn draft(self, task: &str, catalog: &Document) {
@@ -202,9 +203,23 @@ impl Planning {
         settings
     }
 
-    /// Runs a job that asks the model and passes its events to [`Self::record`], unless another is under way.
-    /// `done` is not called after Stop, or once another workflow is open.
-    pub fn run<T>(self, job: impl Future<Output = T> + 'static, done: impl FnOnce(T) + 'static) {
+    /// Runs a job that asks the model and passes its events to [`Self::record`]. Prompts and replies are Python, so the
+    /// parser comes first.
+    pub fn ask<T: 'static>(self, job: impl Future<Output = T> + 'static, done: impl FnOnce(T) + 'static) {
+        let job = async move {
+            self.editor.fetch_parser().await?;
+            Ok::<T, Unavailable>(job.await)
+        };
+        self.run(job, move |result| match result {
+            Ok(result) => done(result),
+            Err(cause) => {
+                self.failure.set(Some(Failure { message: cause.to_string(), draft: None, cause: Cause::Request }))
+            }
+        });
+    }
+
+    /// Does nothing while another job is under way. `done` is not called after Stop, or once another workflow is open.
+    fn run<T>(self, job: impl Future<Output = T> + 'static, done: impl FnOnce(T) + 'static) {
         if self.running.read_untracked().is_some() {
             return;
         }

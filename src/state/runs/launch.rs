@@ -49,6 +49,8 @@ pub(super) enum NotStarted {
     Refused(#[from] Refusal),
     #[error(transparent)]
     Storage(#[from] StorageError),
+    #[error(transparent)]
+    Unavailable(#[from] planwire_on_demand::Unavailable),
 }
 
 impl NotStarted {
@@ -56,7 +58,7 @@ impl NotStarted {
         match self {
             Self::Running | Self::NoSteps => Tone::Info,
             Self::Errors(_) => Tone::Warning,
-            Self::NoPlan(_) | Self::Gone | Self::Refused(_) | Self::Storage(_) => Tone::Danger,
+            Self::NoPlan(_) | Self::Gone | Self::Refused(_) | Self::Storage(_) | Self::Unavailable(_) => Tone::Danger,
         }
     }
 }
@@ -73,9 +75,11 @@ impl Runs {
     }
 
     pub fn request_for(self, aim: Aim, message: Option<Message>) {
-        if let Err(reason) = untrack(|| self.launch(aim, message)) {
-            self.editor.notices.show(reason.tone(), reason);
-        }
+        self.editor.when_checked(move || {
+            if let Err(reason) = untrack(|| self.launch(aim, message)) {
+                self.editor.notices.show(reason.tone(), reason);
+            }
+        });
     }
 
     /// As [`Self::request`], for the one selected step.

@@ -60,7 +60,11 @@ impl Runs {
     /// The journal is read afresh, since another tab may have taken the run further.
     async fn resume_locked(self, id: &str) -> Result<(), NotStarted> {
         let saved = Unfinished::read(id).await?.ok_or(NotStarted::Gone)?;
-        let (journal, Unfinished { document, scope, entries, .. }) = (Journal::continuing(id, &saved), saved);
+        let (journal, Unfinished { mut document, scope, entries, .. }) = (Journal::continuing(id, &saved), saved);
+        if document.uses_python() {
+            self.editor.fetch_parser().await?;
+            document.forget_types();
+        }
         let done = entries.iter().filter(|entry| matches!(entry, Entry::Done { .. })).filter_map(Entry::call);
         let done: HashSet<&str> = done.filter(|call| call.item.is_none()).map(|call| call.step.as_str()).collect();
         let is_left = |id: &&str| !done.contains(id) && !scope.as_ref().is_some_and(|scope| scope.is_given(id));

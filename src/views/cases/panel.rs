@@ -26,11 +26,7 @@ pub fn TestsPanel() -> impl IntoView {
     let verdicts = Memo::new(move |_| suite.verdicts());
     let count = move || verdicts.read().len();
 
-    // The second click of a double click would stop what the first one started.
-    let on_run = once(move || {
-        if suite.is_running() {
-            return suite.stop();
-        }
+    let start = move || {
         if has_errors(&editor.diagnostics.read()) {
             editor.panel.set(Some(Panel::Problems));
             return editor
@@ -48,7 +44,9 @@ pub fn TestsPanel() -> impl IntoView {
             Ok(None) => suite.start(false),
             Err(refusal) => editor.notices.show(Tone::Danger, refusal),
         }
-    });
+    };
+    // The second click of a double click would stop what the first one started.
+    let on_run = once(move || if suite.is_running() { suite.stop() } else { editor.when_checked(start) });
     let add = move |case: Value| open.set(Some(Open::Case(count(), case)));
     let last_run = move || {
         runs.with_record(|record| Some(json!({"input": record.scope.input, "expect": record.real_result()?})))?

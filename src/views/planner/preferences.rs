@@ -10,7 +10,7 @@ const SMALLEST_CONTEXT: usize = 2048;
 
 const SYNTAXES: [(Syntax, &str, &str); 4] = [
     (Syntax::Auto, "auto", "Automatic, by its size"),
-    (Syntax::Calls, "calls", "Calls, one a line"),
+    (Syntax::Calls, "calls", "Python"),
     (Syntax::Json, "json", "A JSON list"),
     (Syntax::Values, "values", "Only values, for a draft"),
 ];

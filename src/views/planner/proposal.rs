@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use planwire_plan::{ChangeKind, StepChange};
 
 use crate::state::Consent;
-use crate::state::learning::{Learning, Proposal};
+use crate::state::learning::{Learning, Proposal, Told};
 use crate::ui::{Badge, Dialog, StateTag, StepState, Tone, callout};
 use crate::views::{canvas::Preview, cases::ConsentDialog};
 
@@ -34,7 +34,7 @@ fn badge(kind: ChangeKind) -> Badge {
 
 fn proposal_dialog(learning: Learning, Proposal { preview, edit, changes, notes }: Proposal) -> AnyView {
     let (editor, close) = (learning.editor, move || learning.proposal.set(None));
-    let badges = changes.iter().map(|change| (change.step.clone(), badge(change.kind))).collect();
+    let badges = changes.iter().map(|Told { change, .. }| (change.step.clone(), badge(change.kind))).collect();
     let accept = move |_| {
         close();
         if editor.apply(edit.clone()) {
@@ -43,11 +43,11 @@ fn proposal_dialog(learning: Learning, Proposal { preview, edit, changes, notes 
             editor.notices.show(Tone::Success, "Changed the workflow. Undo takes it back.");
         }
     };
-    let row = |StepChange { step, kind, details }| {
+    let row = |Told { change: StepChange { step, kind, details }, is_code }| {
         view! {
             <li>
                 <div class="row"><StateTag badge=badge(kind) />" "<strong class="truncate">{step}</strong></div>
-                <div class="change-details">{details.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}</div>
+                <div class="change-details" class:change-code=is_code>{details.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}</div>
             </li>
         }
     };

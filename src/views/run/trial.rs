@@ -23,6 +23,8 @@ use crate::views::secrets::{SecretAnswers, SecretFields};
 #[derive(Debug, thiserror::Error)]
 enum TrialError {
     #[error(transparent)]
+    Unavailable(#[from] planwire_on_demand::Unavailable),
+    #[error(transparent)]
     Form(#[from] SubmitError),
     #[error(transparent)]
     Tool(#[from] DocumentError),
@@ -90,6 +92,10 @@ fn Trial(
         check_fields(event)?;
         answers.keep().map_err(SubmitError::Secret)?;
         let mut document = calling.run(args.get_untracked())?;
+        if document.uses_python() && !editor.has_parser() {
+            editor.want_parser();
+            return Err(planwire_on_demand::Unavailable::NotLoaded.into());
+        }
         if !connection.is_ready_for_all(&document) {
             return Ok(());
         }

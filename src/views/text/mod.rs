@@ -1,7 +1,6 @@
-//! The Text tab: the steps as one call to a line, to read and to edit.
+//! The Text tab: the steps as Python, to read and to edit.
 
 mod panel;
-mod places;
 mod sheet;
 
 use leptos::prelude::*;
@@ -13,8 +12,11 @@ pub fn TextPanel() -> impl IntoView {
     let editor = use_shown();
     // Each workflow and each body has a text of its own.
     let shown = Memo::new(move |_| (editor.workflow_id.get(), editor.open_tool().unwrap_or_default()));
+    let has_parser = Memo::new(move |had: Option<&bool>| had == Some(&true) || editor.has_parser());
+    editor.want_parser();
     move || {
         let (workflow, tool) = shown.get();
-        untrack(|| panel::view(sheet::Sheet::new(editor, format!("planwire.text.{workflow}.{tool}"))))
+        let key = format!("planwire.text.{workflow}.{tool}");
+        has_parser.get().then(|| untrack(|| panel::view(sheet::Sheet::new(editor, key))))
     }
 }

@@ -33,8 +33,7 @@ fn problems_by_line(sheet: Sheet) -> Vec<(usize, Diagnostic)> {
         return Vec::new();
     }
     let (document, lines) = (sheet.editor.content.read(), sheet.lines.read());
-    let place =
-        |problem: &Diagnostic| Some((*lines.get(document.step_index(problem.step.as_ref()?)?)?, problem.clone()));
+    let place = |problem: &Diagnostic| Some((problem.line(&document, &lines)?, problem.clone()));
     sheet.editor.diagnostics.read().iter().filter_map(place).collect()
 }
 
@@ -113,9 +112,7 @@ pub fn view(sheet: Sheet) -> impl IntoView {
                     Some(line) => {
                         format!("{steps}. {}, the first on line {line}.", counted(problems.read().len(), "problem"))
                     }
-                    None => format!(
-                        "{steps}. Changes apply when you pause. After a call: `if`, `unless`, `for item in`, `after`, `with`."
-                    ),
+                    None => format!("{steps}. Changes apply when you pause."),
                 }
             }
         }

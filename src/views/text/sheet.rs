@@ -4,15 +4,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use planwire_document::Edit;
-use planwire_document::calls::{self, Fault};
-use planwire_document::catalog::{adopt, widened};
-use planwire_document::edit::EditError;
-use planwire_document::paged_steps::read_whole;
-use serde_json::Value;
+use planwire_document::calls;
+use planwire_program::{Detail, Fault, Written};
 
-use super::places::Places;
-use crate::state::{Editor, use_catalog};
+use crate::state::{Editor, editor::Places, use_catalog};
 use crate::storage::web;
 
 const PAUSE_MS: u32 = 600;
@@ -29,7 +24,7 @@ pub struct Sheet {
     /// The line on which each of the workflow's steps starts.
     pub lines: RwSignal<Vec<usize>>,
     /// The workflow's steps as text, and a hash of that.
-    written: Memo<(String, String)>,
+    written: Memo<(Written, String)>,
     /// That hash when the text and the workflow last agreed.
     base: RwSignal<String>,
     storage_key: StoredValue<String>,
@@ -48,9 +43,9 @@ impl Sheet {
             faults: RwSignal::default(),
             lines: RwSignal::default(),
             written: Memo::new(move |_| {
-                let (text, mut hasher) = (calls::write(&editor.content.read()), DefaultHasher::new());
-                text.hash(&mut hasher);
-                (text, hasher.finish().to_string())
+                let written = planwire_program::write(&editor.content.read(), Detail::Exact);
+                let hash = hash_of(&written.text);
+                (written, hash)
             }),
             base: RwSignal::default(),
             storage_key: StoredValue::new(storage_key),
@@ -59,7 +54,9 @@ impl Sheet {
         };
         match stored.as_deref().and_then(|stored| stored.split_once('\n')) {
             Some((base, text)) => {
-                sheet.base.set(base.to_owned());
+                // The first release kept the hash of the steps in its own syntax.
+                let is_current = base == hash_of(&calls::write(&editor.content.read_untracked()));
+                sheet.base.set(if is_current { sheet.written.read_untracked().1.clone() } else { base.to_owned() });
                 sheet.type_in(text.to_owned());
             }
             None => sheet.show_workflow(),
@@ -89,8 +86,9 @@ impl Sheet {
 
     /// Gives up any draft.
     pub fn show_workflow(self) {
-        self.text.set(self.written.read_untracked().0.clone());
-        self.agree((1..=self.editor.content.read_untracked().steps().len()).collect());
+        let Written { text, lines } = self.written.read_untracked().0.clone();
+        self.text.set(text);
+        self.agree(lines);
     }
 
     pub fn type_in(self, text: String) {
@@ -107,39 +105,29 @@ impl Sheet {
         if self.is_draft.try_get_untracked() != Some(true) {
             return;
         }
-        match calls::read_with_lines(&self.text.get_untracked(), &self.editor.document_untracked()) {
+        let text = self.text.get_untracked();
+        let wide = use_catalog().widened_for(&self.editor.document_untracked(), &text);
+        match planwire_program::read(&text, &wide) {
             Err(faults) => self.faults.set(faults),
             Ok(_) if !overrules && untrack(|| self.is_behind()) => self.faults.set(Vec::new()),
-            Ok(read) => {
-                let (lines, steps) = read.into_iter().unzip();
-                match self.apply(steps) {
-                    Ok(()) => self.agree(lines),
+            Ok(reading) => {
+                let applied = self.editor.apply_reading(&reading, &wide, &mut self.places.write_value(), None);
+                match applied {
+                    Ok(has_new_steps) => {
+                        if has_new_steps && self.has_pasted.get_value() {
+                            self.editor.distrust();
+                        }
+                        self.agree(reading.lines);
+                    }
                     Err(refusal) => self.faults.set(vec![Fault { line: 1, column: 1, message: refusal.to_string() }]),
                 }
             }
         }
     }
+}
 
-    fn apply(self, mut steps: Vec<Value>) -> Result<(), EditError> {
-        let mut before = self.editor.document_untracked();
-        // A tool of the catalog comes into the workflow when it is called, as it does when dragged in.
-        let called = steps.iter().filter_map(|step| step["name"].as_str());
-        let unknown: indexmap::IndexSet<&str> = called.filter(|name| before.tool(name).is_none()).collect();
-        let sources = if unknown.is_empty() { Vec::new() } else { use_catalog().sources.get_untracked() };
-        let with_tools = widened(&before, &sources, |tool| unknown.contains(tool.name()));
-        let mut edits = vec![adopt(&before, &with_tools, unknown)];
-        read_whole(&mut steps, &with_tools);
-        if before.steps().iter().map(|step| step.json()).eq(&steps) {
-            return Ok(());
-        }
-        if let Some(pinning) = self.editor.scene.read_untracked().pinning() {
-            before.apply(&pinning)?;
-        }
-        edits.extend(self.places.write_value().replacing(&before, steps)?);
-        self.editor.try_apply(Edit::Batch { edits }, None)?;
-        if self.has_pasted.get_value() {
-            self.editor.distrust();
-        }
-        Ok(())
-    }
+fn hash_of(text: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    hasher.finish().to_string()
 }

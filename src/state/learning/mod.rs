@@ -1,14 +1,17 @@
 //! The ways to ask for a change: an instruction, "Fix this" on a failed step, and making the tests pass.
 
+mod python;
+
 use futures::channel::oneshot;
 use leptos::prelude::*;
 use planwire_check::{check, review::review};
 use planwire_connect::exchange::ShownRequest;
 use planwire_document::{Document, Edit, cases};
 use planwire_graph::revision::{Placed, place};
-use planwire_plan::{Examiner, Learnt, ReviseError, Reviser, Revision, StepChange, fix_instruction};
+use planwire_plan::{Examiner, Learnt, ReviseError, Reviser, Revision, fix_instruction};
 use planwire_run::cases::{Setting, needs_consent};
 
+pub use self::python::Told;
 use super::planning::{Cause, Failure, Planning};
 use super::{Consent, Editor, SecretStore, Shelf, use_editor, use_secrets};
 use crate::browser::{BrowserHost, lock_workflow, page_url};
@@ -18,7 +21,7 @@ use crate::vocabulary::{Tone, counted};
 pub struct Proposal {
     pub preview: Document,
     pub edit: Edit,
-    pub changes: Vec<StepChange>,
+    pub changes: Vec<Told>,
     pub notes: Vec<(Tone, String)>,
 }
 
@@ -69,8 +72,10 @@ impl Learning {
 
     fn revise(self, instruction: String, joins_task: bool) {
         let Some(settings) = self.planning.model() else { return };
-        let (planning, options, (base, wide)) = (self.planning, self.planning.options(), self.planning.offering());
+        let (planning, options, (base, mut wide)) = (self.planning, self.planning.options(), self.planning.offering());
         let job = async move {
+            // They may be from before the parser came.
+            wide.forget_types();
             let reviser = Reviser { host: &BrowserHost, settings: &settings, options: &options };
             let mut revision = reviser.change(&instruction, &wide, &mut |event| planning.record(event)).await?;
             if joins_task {
@@ -78,19 +83,20 @@ impl Learning {
             }
             Ok(revision)
         };
-        planning.run(job, move |revision| self.propose(&base, revision, None));
+        planning.ask(job, move |revision| self.propose(&base, revision, None));
     }
 
     /// A workflow with no steps is planned first, from what is in the task box.
     pub fn pass_tests(self) {
         let Some(settings) = self.planning.model() else { return };
         let (planning, options, task) = (self.planning, self.planning.options(), self.planning.task.get_untracked());
-        let ((base, wide), id) = (self.planning.offering(), self.editor.workflow_id.get_untracked());
+        let ((base, mut wide), id) = (self.planning.offering(), self.editor.workflow_id.get_untracked());
         let task = Some(task).filter(|task| base.steps().is_empty() && base.task() != Some(task));
         let reviewed = review(&base, page_url().as_ref()).ok().filter(|_| self.editor.trusted.get_untracked());
         let hosts = reviewed.map(|review| review.hosts).unwrap_or_default();
         let mut examiner = User { learning: self, secrets: use_secrets(), hosts };
         let job = async move {
+            wide.forget_types();
             let _lock = lock_workflow(&id).await?;
             let reviser = Reviser { host: &Shelf::of(&id), settings: &settings, options: &options };
             Some(
@@ -99,7 +105,7 @@ impl Learning {
                     .await,
             )
         };
-        planning.run(job, move |learnt| {
+        planning.ask(job, move |learnt| {
             let Some(Learnt { revision, passed, failure }) = learnt else {
                 return self.refuse("This workflow is already running. Let it end first.".into());
             };
@@ -135,7 +141,7 @@ impl Learning {
         let notes = verdict.into_iter().chain(notes).chain(errors).collect();
         match place(&document, &revision) {
             Ok(Placed { preview, edit }) => {
-                self.proposal.set(Some(Proposal { preview, edit, changes: revision.in_words(&document), notes }))
+                self.proposal.set(Some(Proposal { preview, edit, changes: python::told(&document, &revision), notes }))
             }
             Err(error) => self.refuse(error.to_string()),
         }
