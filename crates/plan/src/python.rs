@@ -2,7 +2,10 @@
 
 use planwire_document::{Document, calls};
 use planwire_program::{Fault, Reading, is_statement, read_python};
+use planwire_value::text::start_of;
 
+const AS_SIGNATURE: &str =
+    "Leave out `->` and the type. To use a call's result, name it, as in `found = f(x=1)`, and read `found.field`.";
 const MOST_TOLD: usize = 5;
 const LONGEST_SHOWN_LINE: usize = 200;
 
@@ -26,18 +29,28 @@ impl Code {
         Some(Self(lines.join("\n")))
     }
 
-    pub fn read(&self, catalog: &Document) -> Result<Reading, String> {
-        let tell = |fault: &Fault| {
-            let shown = self.0.split('\n').nth(fault.line - 1).unwrap_or_default().trim();
-            format!(
-                "Line {}, `{}`: {}",
-                fault.line,
-                planwire_value::text::start_of(shown, LONGEST_SHOWN_LINE),
-                fault.message
-            )
+    pub fn read(&self, answer: &str, catalog: &Document) -> Result<Reading, String> {
+        let tell = |line: usize, message: &str| {
+            let shown = answer.split('\n').nth(line - 1).unwrap_or_default().trim();
+            let message = if shown.contains(") ->") && !shown.starts_with("def ") { AS_SIGNATURE } else { message };
+            format!("Line {line}, `{}`: {message}", start_of(shown, LONGEST_SHOWN_LINE))
         };
-        read_python(&self.0, catalog)
-            .map_err(|faults| Vec::from_iter(faults.iter().take(MOST_TOLD).map(tell)).join("\n"))
+        let told = |faults: Vec<Fault>| {
+            Vec::from_iter(faults.iter().take(MOST_TOLD).map(|it| tell(it.line, &it.message))).join("\n")
+        };
+        let reading = read_python(&self.0, catalog).map_err(told)?;
+        let is_lacking =
+            |name: &str| catalog.declared_tool(name).is_some() && reading.steps.iter().all(|step| step["name"] != name);
+        let lacks_call = |line: &str| {
+            line.match_indices('(').any(|(at, _)| line[..at].rsplit([' ', '`', '=']).next().is_some_and(is_lacking))
+        };
+        let mut later = answer.split('\n').zip(1..).skip(self.0.trim_end().split('\n').count());
+        match later.find(|(line, _)| lacks_call(line)) {
+            Some((_, number)) => {
+                Err(tell(number, "This call stands outside the code block. Put all of the plan in one."))
+            }
+            None => Ok(reading),
+        }
     }
 
     /// The prose of the reply, and the comments of its code.

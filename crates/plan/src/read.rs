@@ -143,7 +143,8 @@ fn beside_json(text: &str, steps: &[Value]) -> Vec<String> {
 pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unreadable> {
     let text = without_reasoning(&reply.text);
     let says = |step: &Value, word: &str| step["name"] == word && catalog.declared_tool(word).is_none();
-    let python = Code::of(text, catalog).filter(|_| reply.finish == Finish::Complete).map(|code| code.read(catalog));
+    let python =
+        Code::of(text, catalog).filter(|_| reply.finish == Finish::Complete).map(|code| code.read(text, catalog));
     let (mut steps, reading) = match (python, steps(text, reply.finish, catalog)) {
         // Calls alone mean the same in both syntaxes, and the older reader forgives a small model more.
         (Some(Ok(reading)), older) if !reading.is_plain || older.is_err() => (reading.steps.clone(), Some(reading)),

@@ -7,7 +7,7 @@ use planwire_python_syntax::names::{Names, identifier_for, spliced};
 use planwire_python_syntax::tree::{Clause, Collection, Expr, Kind, Line, Span, Statement};
 
 use crate::callees::Callees;
-use crate::indent::{LEVEL, standing_alone};
+use crate::indent::{LEVEL, reindented, standing_alone};
 use crate::source::Source;
 
 /// Each round takes out one level of calls within calls.
@@ -49,11 +49,28 @@ impl<'a> Round<'a> {
                     &line.span,
                     "A `while` cannot call a tool. Write `for attempt in range(20):` with a `break`. A paged tool gives all its pages by itself.",
                 ),
-                _ => {
-                    self.line(line, lines.len() > 1);
+                Statement::If { test, .. } if self.source.of(&line.span).starts_with("elif") && test.has(&|it| self.callees.needs_step(it)) => self.open_elif(line),
+_ => { self.line(line, lines.len() > 1);
                     line.blocks().into_iter().for_each(|block| self.block(block));
                 }
             }
+        }
+    }
+
+    /// A call in an `elif` needs a line above it, which only an `else` has room for.
+    fn open_elif(&mut self, line: &Line) {
+        let margin = self.source.before(line.span.start);
+        let deeper = format!("{margin}{LEVEL}");
+        let moved =
+            reindented(self.source.of(&line.span), line.span.start, std::slice::from_ref(line), margin, &deeper);
+        let rows = self.source.of(&line.span).split('\n').zip(moved.split('\n'));
+        // Row by row, so that each keeps its line in the author's text.
+        let mut at = line.span.start;
+        for (old, new) in rows {
+            let new =
+                if at == line.span.start { format!("else:\n{deeper}{}", &new["el".len()..]) } else { new.to_owned() };
+            self.changes.push((at..at + old.len(), new));
+            at += old.len() + 1;
         }
     }
 
@@ -82,10 +99,6 @@ impl<'a> Round<'a> {
             return;
         }
         let before = self.source.before(line.span.start);
-        if self.source.of(&line.span).starts_with("elif") && matches!(line.statement, Statement::If { .. }) {
-            return self
-                .refuse(&line.span, "An `elif` cannot call a tool. Write `else:`, and below it the call and an `if`.");
-        }
         let shares_line = !before.trim().is_empty();
         if shares_line && has_siblings {
             return self.refuse(&line.span, "Give this statement a line of its own.");

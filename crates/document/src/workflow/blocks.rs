@@ -75,9 +75,9 @@ impl Document {
         self.frames_of(step, Construct::For).next()
     }
 
-    /// The `try` that a failure of the step goes to. Inside a loop, the loop fails first.
+    /// The `try` that a failure of the step goes to.
     pub fn try_of(&self, step: usize) -> Option<usize> {
-        self.frames_of(step, Construct::Try).next().filter(|guard| Some(*guard) > self.loop_of(step))
+        self.frames_of(step, Construct::Try).next()
     }
 
     /// Whether the run goes on if the step fails.
@@ -143,7 +143,8 @@ impl Document {
     /// How many of a loop's items are under way at once.
     pub fn concurrency_of(&self, step: usize) -> usize {
         let is_frame = self.steps[step].is(Construct::For);
-        let is_in_order = is_frame && (self.keeps_its_place(step) || self.carried_by(step).next().is_some());
+        let is_in_order = is_frame
+            && (self.keeps_its_place(step) || self.try_of(step).is_some() || self.carried_by(step).next().is_some());
         if is_in_order { 1 } else { self.steps[step].keys().concurrency() }
     }
 

@@ -76,7 +76,7 @@ fn random_object(random: &mut Rng, depth: usize) -> Value {
     (0..random.usize(..4)).map(|_| (pick(random, &WORDS), random_value(random, depth))).collect()
 }
 
-fn random_step(random: &mut Rng) -> Value {
+pub fn random_step(random: &mut Rng) -> Value {
     let mut keys = vec!["name"];
     keys.extend(
         ["id", "args", "args", "when", "unless", "for_each", "after", "repeat", "pin", "a b"]

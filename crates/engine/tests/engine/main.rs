@@ -51,6 +51,7 @@ mod paging;
 mod plan;
 mod plan_meaning;
 mod plan_options;
+mod programs;
 mod python;
 mod references;
 mod revise;

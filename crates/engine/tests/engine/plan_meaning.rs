@@ -115,8 +115,6 @@ fn a_line_of_code_that_is_no_call_goes_back_to_the_model() {
         "If w.heat > 3 then",
         "for c in w.list",
         "else",
-        "w.sky += \"!\"",
-        "try:",
         "Only if w.sky == \"Rainy\":",
         "If it is raining:",
         "when w.heat > 3",

@@ -1,6 +1,8 @@
 //! Gives out ids, and keeps what the text does not show of the steps that it replaces.
 
+use planwire_value::Segment;
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 use planwire_builtin::Construct;
 use planwire_document::pin::PIN;
@@ -10,7 +12,6 @@ use planwire_language::{Alternative, Part, Template, default_id};
 use planwire_value::Path;
 use serde_json::{Map, Value, json};
 
-use super::step_of;
 use crate::callees::Callees;
 use crate::variables::{has_automatic_id, variable_of};
 
@@ -20,6 +21,8 @@ enum Mark {
     Variable(String),
     Tool(String),
     Code(&'static str, String),
+    /// With the name that follows from its reader.
+    Value(String, String),
 }
 
 pub(super) struct Earlier<'a> {
@@ -35,12 +38,18 @@ pub(super) struct Earlier<'a> {
 impl<'a> Earlier<'a> {
     pub fn of(document: &'a Document, text: &str) -> Self {
         let wordings: Wordings = wording::read(document.field(wording::KEY));
-        let read: HashSet<&str> =
-            document.steps().iter().flat_map(|step| step.references()).map(|(_, it)| &*it.step).collect();
+        let wires = document
+            .steps()
+            .iter()
+            .flat_map(|reader| reader.references().map(move |(at, it)| (&*it.step, (reader, at))));
+        let read: HashMap<&str, _> = wires.collect();
         let (mut unclaimed, mut awaited) = (HashMap::<_, VecDeque<_>>::new(), HashSet::new());
         for step in document.steps().iter().filter(|step| !step.is_output()) {
-            let is_named = read.contains(step.id()) || wordings.get(step.id()).is_some_and(|it| it.name.is_some());
+            let is_named = read.contains_key(step.id()) || wordings.get(step.id()).is_some_and(|it| it.name.is_some());
             let mark = match step.construct() {
+                Some(Construct::Value) if let Some((reader, at)) = read.get(step.id()) => {
+                    Mark::Value(stem_for(reader.json(), at), step.code().to_owned())
+                }
                 Some(kind) => Mark::Code(kind.name(), step.code().to_owned()),
                 None if has_automatic_id(step) && !is_named => Mark::Tool(step.name().to_owned()),
                 None => Mark::Variable(variable_of(step, &wordings)),
@@ -58,10 +67,14 @@ impl<'a> Earlier<'a> {
     }
 
     fn claim(&mut self, mark: &Mark, callees: &Callees<'_>) -> Option<&'a Step> {
-        let queue = self.unclaimed.get_mut(mark)?;
-        let is_anothers = |id: &str| !matches!(mark, Mark::Variable(_)) && callees.variables.get(id) == Some(&true);
-        let step = std::iter::from_fn(|| queue.pop_front())
-            .find(|step| !self.taken.contains(step.id()) && !is_anothers(step.id()))?;
+        let is_anothers = |id: &str| {
+            let is_variable = |id: &str| {
+                callees.variables.get(id) == Some(&true) && !self.unclaimed.contains_key(&Mark::Variable(id.to_owned()))
+            };
+            self.taken.contains(id) || (!matches!(mark, Mark::Variable(_)) && is_variable(id))
+        };
+        let passed = self.unclaimed.get(mark)?.iter().position(|step| !is_anothers(step.id()))?;
+        let step = self.unclaimed.get_mut(mark)?.drain(..=passed).next_back()?;
         self.taken.insert(step.id().to_owned());
         Some(step)
     }
@@ -83,7 +96,11 @@ impl<'a> Earlier<'a> {
 
     /// The id and the JSON of a `python:` step with these further keys.
     pub fn construct(&mut self, kind: Construct, stem: &str, keys: Value, callees: &Callees<'_>) -> (String, Value) {
-        let old = self.claim(&Mark::Code(kind.name(), keys["code"].as_str().unwrap_or_default().to_owned()), callees);
+        let code = keys["code"].as_str().unwrap_or_default().to_owned();
+        let old = self.claim(
+            &if kind == Construct::Value { Mark::Value(stem.to_owned(), code) } else { Mark::Code(kind.name(), code) },
+            callees,
+        );
         let is_variable =
             kind.gives_variables() && callees.variables.contains_key(stem) && !self.awaited.contains(stem);
         let id = old.map_or_else(|| self.fresh(stem, is_variable, callees), |old| old.id().to_owned());
@@ -105,16 +122,17 @@ impl<'a> Earlier<'a> {
     }
 
     /// Each step that says what it did is as it was, and so is their order if all do.
-    pub fn restore(&self, read: Vec<(usize, Value)>) -> Vec<(usize, Value)> {
+    /// `document` has the steps that were read.
+    pub fn restore(&self, read: Vec<(usize, Value)>, document: &Document) -> Vec<(usize, Value)> {
         let mut places = Vec::new();
-        let restored = |(line, json): (usize, Value)| {
-            let place = self.document.step_index(step_of(&json).id());
+        let restored = |((line, json), (key, step)): ((usize, Value), (&Arc<str>, &Arc<Step>))| {
+            let place = self.document.step_index(key);
             let old = place.map(|place| &self.document.steps()[place]);
-            let same = old.filter(|old| is_same(&essence(old), &essence(&step_of(&json))));
+            let same = old.filter(|old| is_same(&essence(old), &essence(&step.edited(|own| own.clone_from(&json)))));
             places.push(place.filter(|_| same.is_some()));
             (line, same.map_or(json, |old| old.json().clone()))
         };
-        let read = Vec::from_iter(read.into_iter().map(restored));
+        let read = Vec::from_iter(read.into_iter().zip(document.keyed_steps()).map(restored));
         let Some(places) = places.into_iter().collect::<Option<Vec<_>>>() else { return read };
         let mut placed = Vec::from_iter(places.into_iter().zip(read));
         placed.sort_by_key(|(place, _)| *place);
@@ -140,7 +158,12 @@ fn is_same(old: &Value, new: &Value) -> bool {
             old.len() == new.len() && old.iter().all(|(key, old)| new.get(key).is_some_and(|new| is_same(old, new)))
         }
         (Value::String(old), Value::String(new)) if old != new => {
-            Template::parse(old).zip(Template::parse(new)).is_some_and(|(old, new)| says_the_same(&old, &new))
+            let is_plainly = |old: &Template| {
+                matches!(&old.parts[..], [Part::Text(text)] if text == new) && Template::parse(new).is_none()
+            };
+            Template::parse(old).is_some_and(|old| {
+                is_plainly(&old) || Template::parse(new).is_some_and(|new| says_the_same(&old, &new))
+            })
         }
         _ => old == new,
     }
@@ -160,4 +183,12 @@ fn says_the_same(one: &Template, other: &Template) -> bool {
         template.parts.iter().map(part).collect()
     };
     meaning(one) == meaning(other)
+}
+
+/// What an expression's step is called: after its reader, and the argument that it gives.
+pub(super) fn stem_for(reader: &Value, at: &Path) -> String {
+    let reader = super::step_of(&json!({"id": reader["id"], "name": reader["name"]}));
+    let keys =
+        at.0.iter().filter_map(|segment| if let Segment::Key(key) = segment { Some(key.as_str()) } else { None });
+    format!("{}_{}", if reader.is_output() { "result" } else { reader.id() }, keys.last().unwrap_or_default())
 }

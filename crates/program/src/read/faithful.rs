@@ -9,7 +9,7 @@ use planwire_value::schema::{Kind, Schema};
 use planwire_value::{Path, Segment};
 use serde_json::{Value, json};
 
-use super::values::stem_for;
+use super::earlier::stem_for;
 use super::{Draft, Reader, Wired};
 
 impl Reader<'_> {

@@ -14,7 +14,7 @@ use crate::indent::standing_alone;
 use crate::scope::Binding;
 
 impl<'a> Reader<'a> {
-    fn inside(&mut self, id: &str, kind: Construct, lines: &'a [Line], last: impl FnOnce(&mut Self)) {
+    fn inside(&mut self, id: &str, lines: &'a [Line], last: impl FnOnce(&mut Self)) {
         if self.frames.len() + 1 >= MAX_FRAMES {
             let at = lines.first().map_or(0, |line| line.span.start);
             return self.refuse(
@@ -22,7 +22,7 @@ impl<'a> Reader<'a> {
                 format!("Blocks with calls can be nested {} deep at most, and each `elif` counts.", MAX_FRAMES - 1),
             );
         }
-        self.frames.push((id.to_owned(), kind));
+        self.frames.push(id.to_owned());
         self.block(lines);
         last(self);
         self.frames.pop();
@@ -33,7 +33,7 @@ impl<'a> Reader<'a> {
         let id = self.construct(Construct::If, "if", keys, line.span.start, Some(line.span.start..test.span.end));
         self.kept.push(test.span.clone());
         let before = self.scope.clone();
-        self.inside(&id, Construct::If, body, |_| ());
+        self.inside(&id, body, |_| ());
         let taken = std::mem::replace(&mut self.scope, before);
         self.otherwise(&id, body, otherwise);
         self.scope.join(taken);
@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
         let head = words.find(|at| self.source.before(*at).trim().is_empty()).map(|at| at..at + "else".len());
         let at = head.as_ref().unwrap_or(&first.span).start;
         let id = self.construct(Construct::Else, "else", json!({"of": of}), at, head);
-        self.inside(&id, Construct::Else, lines, |_| ());
+        self.inside(&id, lines, |_| ());
     }
 
     pub(super) fn attempt(&mut self, line: &'a Line, body: &'a [Line], handlers: &'a [Handler], otherwise: &'a [Line]) {
@@ -60,7 +60,9 @@ impl<'a> Reader<'a> {
         let id = self.construct(Construct::Try, "try", json!({}), line.span.start, word(line.span.start));
         let (mut failed, first) = (self.scope.clone(), self.assignments.len());
         self.ahead.extend([(otherwise, false), (&handler.body[..], false)]);
-        self.inside(&id, Construct::Try, body, |_| ());
+        self.after_failure.push(self.ahead.len());
+        self.inside(&id, body, |_| ());
+        self.after_failure.pop();
         self.ahead.truncate(self.ahead.len() - 2);
         self.assignments[first..].iter().for_each(|(name, assignment)| failed.may_assign(name, assignment.clone()));
         let passed = std::mem::replace(&mut self.scope, failed);
@@ -69,7 +71,7 @@ impl<'a> Reader<'a> {
         handler.name.iter().for_each(|name| keys["code"] = name.text.as_str().into());
         let except = self.construct(Construct::Except, "except", keys, handler.span.start, word(handler.span.start));
         handler.name.iter().for_each(|name| self.assign(&name.text, Reference::output(&except, Path::key(&name.text))));
-        self.inside(&except, Construct::Except, &handler.body, |_| ());
+        self.inside(&except, &handler.body, |_| ());
         let handled = std::mem::replace(&mut self.scope, passed);
         self.otherwise(&id, &handler.body, otherwise);
         self.scope.join(handled);
@@ -84,7 +86,7 @@ impl<'a> Reader<'a> {
         let touched: IndexSet<&str> = targets.iter().chain(&inner.assigns).copied().chain(held).collect();
         let is_left = |name: &&str| (needs.contains(name) && !targets.contains(name)) || self.is_live(name);
         let left = Vec::from_iter(touched.iter().copied().filter(is_left));
-        self.check_loop(line, over, body, &left);
+        self.check_loop(over, body);
 
         let mut args = self.variables(&Names::of_expr(over));
         let initial = Vec::from_iter(left.iter().map(|name| self.scope.get(name).cloned()));
@@ -112,7 +114,7 @@ impl<'a> Reader<'a> {
         left.iter().chain(&targets).for_each(|name| self.assign(name, Reference::output(&id, Path::key(name))));
         let mut end = None;
         self.ahead.push((body, false));
-        self.inside(&id, Construct::For, body, |reader| end = reader.end_loop(line, &left, first));
+        self.inside(&id, body, |reader| end = reader.end_loop(line, &left, first));
         self.ahead.pop();
         self.scope = before;
         self.assignments.truncate(first);
@@ -127,13 +129,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn check_loop(&mut self, line: &Line, over: &Expr, body: &[Line], left: &[&str]) {
-        if let Some(name) = left.first().filter(|_| self.is_in_try()) {
-            let message = format!(
-                "If this loop failed part-way, `{name}` would lose what it had by then. Put the `try` inside the loop."
-            );
-            self.refuse(line.span.start, message);
-        }
+    fn check_loop(&mut self, over: &Expr, body: &[Line]) {
         let resizes = |expr: &Expr| {
             let Kind::Attribute(owner, method) = &expr.kind else { return false };
             owner.name().is_some()

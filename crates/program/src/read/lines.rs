@@ -38,13 +38,7 @@ impl<'a> Reader<'a> {
             );
         }
         let changes = self.changes(&span, &names, &args);
-        let is_loop = matches!(first.statement, Statement::For { .. } | Statement::While { .. });
-        if is_loop
-            && self.is_in_try()
-            && names.assigns.iter().chain(&changes).any(|name| args.contains_key(*name) && self.is_live(name))
-        {
-            self.refuse(span.start, "If this loop failed part-way, what it had done would be lost. Put the `try` inside it, or the loop outside.");
-        }
+
         let before = self.source.before(span.start);
         let code = reindented(
             self.source.of(&span),

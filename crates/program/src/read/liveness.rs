@@ -32,8 +32,20 @@ impl<'a> Reader<'a> {
 
     /// Whether a later line may read what the variable holds once the present one has run.
     pub(super) fn is_live(&self, name: &str) -> bool {
+        self.is_read_in(&self.ahead, name)
+    }
+
+    /// Whether, as one step that failed part-way in a `try`, the line would lose changes that are read afterwards.
+    pub(super) fn would_lose_work(&self, line: &'a Line) -> bool {
+        let Some(depth) = self.after_failure.last() else { return false };
+        let assigned = Names::of(std::slice::from_ref(line)).assigns;
+        let mut touched = assigned.iter().chain(self.sharing.holders(&line.span).flatten());
+        touched.any(|name| self.is_read_in(&self.ahead[..*depth], name))
+    }
+
+    fn is_read_in(&self, ahead: &[(&'a [Line], bool)], name: &str) -> bool {
         let mut may_be_passed = false;
-        for (lines, are_sure) in self.ahead.iter().rev() {
+        for (lines, are_sure) in ahead.iter().rev() {
             for line in *lines {
                 let names = Names::of(std::slice::from_ref(line));
                 if self.needs(&names).contains(name) {

@@ -92,6 +92,7 @@ fn read_source(source: Source, document: &Document) -> Result<Reading, Vec<Fault
         functions: HashMap::new(),
         frames: Vec::new(),
         ahead: Vec::new(),
+        after_failure: Vec::new(),
         asides: source.program.comments.clone(),
         kept: Vec::new(),
         faults: Vec::new(),
@@ -138,10 +139,12 @@ struct Reader<'a> {
     assignments: Vec<(String, Assignment)>,
     /// What each function reads from outside when it is called.
     functions: HashMap<&'a str, Vec<&'a str>>,
-    /// The ids and kinds of the frames that it is in, outermost first.
-    frames: Vec<(String, Construct)>,
+    /// The ids of the frames that it is in, outermost first.
+    frames: Vec<String>,
     /// The lines that may run after the present one, nearest last, and whether they are sure to.
     ahead: Vec<(&'a [Line], bool)>,
+    /// For each `try` that it is in, how much of `ahead` may run after a failure.
+    after_failure: Vec<usize>,
     /// The comments, and the imports that change nothing.
     asides: Vec<Span>,
     /// The text that steps hold as it is, with the comments in it.
@@ -179,17 +182,20 @@ impl<'a> Reader<'a> {
     }
 
     fn is_in_try(&self) -> bool {
-        self.frames.iter().any(|(_, kind)| *kind == Construct::Try)
+        !self.after_failure.is_empty()
     }
 
     /// Whether it cannot be a part of one step's code.
-    fn needs_steps(&self, line: &Line) -> bool {
+    fn needs_steps(&self, line: &'a Line) -> bool {
         let is_empty = |block: &[Line]| matches!(block, [Line { statement: Statement::Pass, .. }]);
         let is_frame = match &line.statement {
             Statement::If { body, otherwise, .. } => {
-                self.is_in_try() || (is_empty(body) && (otherwise.is_empty() || is_empty(otherwise)))
+                self.is_in_try()
+                    || self.source.of(&line.span).starts_with("elif")
+                    || (is_empty(body) && (otherwise.is_empty() || is_empty(otherwise)))
             }
-            Statement::For { body, .. } | Statement::Try { body, .. } => is_empty(body),
+            Statement::For { body, .. } | Statement::Try { body, .. } => is_empty(body) || self.would_lose_work(line),
+            Statement::While { .. } => self.would_lose_work(line),
             _ => false,
         };
         is_frame || liveness::may_leave(line) || line.has(&|expr| self.callees.needs_step(expr))
@@ -221,15 +227,16 @@ impl<'a> Reader<'a> {
                 self.construct(kind, word, json!({}), line.span.start, Some(line.span.clone()));
                 self.scope.is_left = true;
             }
-            Statement::While { .. } => {
-                self.refuse(line.span.start, "A `while` cannot `return`. Assign the result to a name, and `break`.")
-            }
+            Statement::While { .. } => self.refuse(
+                line.span.start,
+                "Here a `while` could be left part-way. Write it as a `for` over a `range`, with a `break`.",
+            ),
             _ => self.refuse(line.span.start, "Give the call a line of its own, as `name = tool(argument=value)`."),
         }
     }
 
     fn add(&mut self, mut draft: Draft) {
-        if let Some((frame, _)) = self.frames.last() {
+        if let Some(frame) = self.frames.last() {
             draft.json["inside"] = frame.as_str().into();
         }
         self.drafts.push(draft);
@@ -265,7 +272,7 @@ impl<'a> Reader<'a> {
         }
         let wordings = self.wordings(&document);
         let read = self.drafts.into_iter().map(|draft| (self.source.line(draft.at), draft.json)).collect();
-        let (lines, steps) = self.earlier.restore(read).into_iter().unzip();
+        let (lines, steps) = self.earlier.restore(read, &document).into_iter().unzip();
         Reading { steps, lines, wordings, is_plain: false }
     }
 }

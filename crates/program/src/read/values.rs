@@ -8,7 +8,7 @@ use planwire_python_syntax::tree::{Expr, Kind, Piece, Unary};
 use planwire_value::{Path, Segment};
 use serde_json::{Value, json};
 
-use super::{Draft, Reader, Wired, step_of};
+use super::{Draft, Reader, Wired, earlier::stem_for};
 use crate::callees::is_unformatted;
 
 /// Those of a dict whose keys are all written out as text.
@@ -43,14 +43,6 @@ pub(super) fn literal(expr: &Expr) -> Option<Value> {
         }
         _ => items(expr)?.iter().map(literal).collect::<Option<_>>()?,
     })
-}
-
-/// What an expression's step is called: after its reader, and the argument that it gives.
-pub(super) fn stem_for(reader: &Value, at: &Path) -> String {
-    let reader = step_of(&json!({"id": reader["id"], "name": reader["name"]}));
-    let keys =
-        at.0.iter().filter_map(|segment| if let Segment::Key(key) = segment { Some(key.as_str()) } else { None });
-    format!("{}_{}", if reader.is_output() { "result" } else { reader.id() }, keys.last().unwrap_or_default())
 }
 
 impl<'a> Reader<'a> {

@@ -6,7 +6,7 @@ use planwire_builtin::Construct;
 use planwire_document::pin::PIN;
 use planwire_document::step::{Pages, TEMPLATE_KEYS};
 use planwire_document::{OUTPUT_ID, Step};
-use planwire_language::{Reference, default_id};
+use planwire_language::Reference;
 use planwire_python_syntax::names::{identifier_for, is_identifier};
 use planwire_python_syntax::vocabulary::{GLOBALS, instead_of};
 use planwire_value::Path;
@@ -65,11 +65,16 @@ impl Writer<'_> {
         format!("{open}{rows}\n{margin}{close}")
     }
 
+    /// Whether the line of the step with this id assigns a variable. A call that nothing reads needs none.
+    fn is_named(&self, id: &str) -> bool {
+        let has_name = self.wordings.get(id).is_some_and(|wording| wording.name.is_some());
+        has_name || self.read.contains(id) || self.document.step(id).is_none_or(|step| !has_automatic_id(step))
+    }
+
     fn tool_call(&mut self, index: usize) -> String {
         let step = self.step(index);
         let has_name = self.wordings.get(step.id()).is_some_and(|wording| wording.name.is_some());
-        let is_named = has_name || !has_automatic_id(step) || self.read.contains(step.id());
-        let variable = is_named.then(|| variable_of(step, &self.wordings));
+        let variable = self.is_named(step.id()).then(|| variable_of(step, &self.wordings));
         let list = self.list_of(step);
         let free =
             || (1..).map(|count| format!("item{}", "_".repeat(count - 1))).find(|name| self.scope.get(name).is_none());
@@ -155,10 +160,8 @@ impl Writer<'_> {
         let (name, spelt) = (step.name(), identifier_for(step.name()));
         let is_known = self.document.tool(name).is_some();
         let is_pythons = GLOBALS.contains(&spelt.as_str()) && (!is_known || step.variables().next().is_none());
-        let is_variable = !is_known
-            && (self.scope.get(name).is_some()
-                || instead_of(name).is_some()
-                || default_id(name) == step.id() && self.read.contains(name));
+        let is_variable =
+            !is_known && ((self.names.contains(name) && self.is_named(name)) || instead_of(name).is_some());
         let is_shared = self
             .document
             .tools()

@@ -16,7 +16,7 @@ use self::arrange::Outline;
 use crate::indent::{LEVEL, reindented, standing_alone};
 use crate::order;
 use crate::scope::Scope;
-use crate::variables::{assigned_by, variable_of};
+use crate::variables::{assigned_by, variable_of, variables};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Written {
@@ -63,6 +63,8 @@ struct Writer<'a> {
     /// By step, what it would wait for if its line said nothing of that.
     implied: HashMap<usize, Vec<&'a str>>,
     read: HashSet<&'a str>,
+    /// Every variable that the text may have.
+    names: HashSet<String>,
     scope: Scope,
     /// The name of the item, while a step with `for_each` is being written.
     item: Option<String>,
@@ -81,6 +83,7 @@ impl<'a> Writer<'a> {
             wordings: wording::read(document.field(wording::KEY)),
             implied: HashMap::new(),
             read: document.steps().iter().flat_map(|step| step.references()).map(|(_, wire)| &*wire.step).collect(),
+            names: variables(document).into_iter().map(|(name, _)| name).collect(),
             scope: Scope::default(),
             item: None,
             depth: 0,

@@ -99,15 +99,18 @@ pub(super) fn walk(document: &Document, start: &str, mut goes_on: impl FnMut(usi
     is_reached
 }
 
-/// A loop or a `try` runs whole for the steps after it. For one inside it, a loop runs only what that step needs.
+/// A loop or a `try` runs whole for the steps after it. For one inside it, a loop runs only what that step needs, which
+/// for a variable that is handed from item to item is all that assigns it.
 fn needed_by(document: &Document, index: usize, target: usize) -> Vec<usize> {
     let (step, blocks) = (&document.steps()[index], document.blocks());
     let mut needed = Vec::from_iter(step.dependencies().filter_map(|id| document.step_index(id)));
-    let is_around_target = blocks.encloses(index, target);
-    if step.is(Construct::For) && (!is_around_target || document.carried_by(index).next().is_some()) {
-        let is_needed = |member: &&usize| !is_around_target || Some(**member) == document.end_of(index);
-        needed.extend(blocks.members(index).iter().filter(is_needed));
+    if step.is(Construct::For) && !blocks.encloses(index, target) {
+        needed.extend(blocks.members(index));
     }
+    needed.extend(step.references().filter_map(|(_, wire)| {
+        let frame = document.step_index(&wire.step)?;
+        document.end_of(frame).filter(|_| document.carried_by(frame).any(|name| wire.path.is_under(name)))
+    }));
     let tried = document.partner(index).filter(|partner| document.steps()[*partner].is(Construct::Try));
     needed.extend(tried.iter().flat_map(|guard| blocks.members(*guard)));
     needed

@@ -56,7 +56,13 @@ impl<'a> Resolver<'a> {
         let index = self.document.step_index(&wire.step)?;
         let StepState::Done(output) = &self.state.steps[index] else { return None };
         // A pinned step has its output in a branch that was not taken, too.
-        self.document.blocks().parent(index).map_or(Some(()), |frame| self.is_entered(frame).then_some(()))?;
+        let is_branch = |frame: &usize| !self.document.steps()[*frame].is(Construct::For);
+        self.document
+            .blocks()
+            .parent(index)
+            .filter(is_branch)
+            .is_none_or(|frame| self.is_entered(frame))
+            .then_some(())?;
         match wire.path.0.first() {
             Some(Segment::Key(name)) => Datum::of(&output.value, name),
             _ => Some(Datum { plain: Cow::Borrowed(&output.value), exact: None }),

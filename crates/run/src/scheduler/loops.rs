@@ -1,5 +1,6 @@
 //! A `python:for`. Each item is a call, whose level runs the steps inside the loop and gives the variables they leave.
 
+use serde::Deserialize;
 use std::{borrow::Cow, sync::Arc};
 
 use planwire_builtin::Construct;
@@ -7,7 +8,7 @@ use planwire_connect::call::Output;
 use planwire_document::INPUT_ID;
 use planwire_python_eval::{Datum, evaluate};
 use planwire_value::Shared;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{At, python::owned};
 use crate::python::{LIST_STEPS, settled};
@@ -17,6 +18,8 @@ use crate::{Command, Failure, Phase, RunState, Scheduler, StepState};
 /// In an item's result: the id of the `break` or `return` that ended it, and what the latter gave.
 const EXIT: &str = "$exit";
 const RESULT: &str = "$result";
+/// Likewise, the failure that goes to a `try` around the loop.
+const FAILURE: &str = "$failure";
 
 impl Scheduler {
     pub(super) fn list_of_loop(&self, index: usize) -> Result<Shared, Unresolved> {
@@ -92,6 +95,9 @@ impl Scheduler {
             result[EXIT] = self.document.steps()[exit].id().into();
             result[RESULT] = output(exit).into();
         }
+        if let Some((_, failure)) = self.document.try_of(frame).and_then(|guard| self.failure_in(guard)) {
+            result[FAILURE] = json!(failure);
+        }
         result
     }
 
@@ -99,13 +105,14 @@ impl Scheduler {
     pub(super) fn ends_loop(&self, index: usize, result: &Result<Output, Failure>) -> bool {
         let step = &self.document.steps()[index];
         match result {
-            Ok(output) => step.is(Construct::For) && output.value.get(EXIT).is_some(),
+            Ok(output) => step.is(Construct::For) && [EXIT, FAILURE].iter().any(|key| output.value.get(key).is_some()),
             Err(_) => !step.continues_on_error() && self.document.try_of(index).is_some(),
         }
     }
 
     pub(super) fn end_loop(&mut self, index: usize) {
         let last = self.results_before(index, usize::MAX).next_back();
+        let failure = last.and_then(|last| Failure::deserialize(last.get(FAILURE)?).ok());
         let exit = last.and_then(|last| Some((self.document.step_index(last[EXIT].as_str()?)?, last[RESULT].clone())));
         if let Some((exit, result)) = exit.filter(|(exit, _)| self.document.is_end(&self.document.steps()[*exit])) {
             self.state.steps[exit] = StepState::Done(result.into());
@@ -118,7 +125,7 @@ impl Scheduler {
             self.outbox
                 .push_back(Command::Report { step: self.step(end).id().into(), state: self.state.steps[end].clone() });
         }
-        self.end(index, state);
+        self.end(index, failure.map_or(state, StepState::Failed));
     }
 
     fn left_by_loop(&self, index: usize) -> Result<Value, Unresolved> {

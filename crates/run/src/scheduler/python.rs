@@ -25,7 +25,9 @@ impl Scheduler {
         if let Some(frame) = self.document.blocks().parent(index).filter(|frame| !is_entered(*frame)) {
             return Some(format!("It is inside `{}`, which was not entered.", id(frame)));
         }
-        if let Some((failed, _)) = self.document.try_of(index).and_then(|guard| self.failure_in(guard)) {
+        // A loop's end keeps what the item had done before it failed.
+        let guard = self.document.try_of(index).filter(|_| !self.document.steps()[index].is(Construct::EndFor));
+        if let Some((failed, _)) = guard.and_then(|guard| self.failure_in(guard)) {
             return Some(format!("`{}` failed before it.", id(failed)));
         }
         let (step, partner) = (&self.document.steps()[index], self.document.partner(index)?);
@@ -42,7 +44,7 @@ impl Scheduler {
     }
 
     /// The step whose failure has ended this `try`.
-    fn failure_in(&self, guard: usize) -> Option<(usize, &Failure)> {
+    pub(super) fn failure_in(&self, guard: usize) -> Option<(usize, &Failure)> {
         self.document.blocks().members(guard).iter().find_map(|&member| match &self.state.steps[member] {
             StepState::Failed(failure)
                 if self.document.try_of(member) == Some(guard)
