@@ -1,6 +1,6 @@
 //! Times filtering, joining and grouping, here and in `python3`. Ours includes converting from JSON values and back.
 
-use std::{borrow::Cow, error::Error, process::Command, time::Instant};
+use std::{borrow::Cow, error::Error, process::Command};
 
 use planwire_python_eval::{Datum, Job, MOST_STEPS, evaluate};
 use planwire_python_syntax::tree::Form;
@@ -23,11 +23,18 @@ orders = [{"id": n, "customer": n * 7919 % (rows // 10), "status": "paid" if n %
 customers = [{"id": n, "name": f"Customer {n}", "city": f"City {n % 100}"} for n in range(rows // 10)]
 given = json.loads(json.dumps({"orders": orders, "customers": customers}))
 for _ in range(5):
-    names, start = dict(given), time.perf_counter()
+    names, start = dict(given), time.process_time()
     exec(sys.argv[1], names)
-    times.append(time.perf_counter() - start)
+    times.append(time.process_time() - start)
 print(f"{min(times) * 1000:.1f} ms, total {sum(names['result'].values())}")
 "#;
+
+/// The thread's own time, which other processes disturb less than they do the clock. Linux updates it on a yield.
+fn processor_ms() -> Result<f64, Box<dyn Error>> {
+    std::thread::yield_now();
+    let counts = std::fs::read_to_string("/proc/thread-self/schedstat")?;
+    Ok(counts.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e6)
+}
 
 fn main() -> Result<(), Box<dyn Error>> {
     for rows in [100_000_u64, 1_000_000] {
@@ -54,9 +61,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         };
         let (mut least, mut total) = (f64::MAX, 0.0);
         for _ in 0..5 {
-            let start = Instant::now();
+            let start = processor_ms()?;
             let record = evaluate(&job)??;
-            least = least.min(start.elapsed().as_secs_f64() * 1000.0);
+            least = least.min(processor_ms()? - start);
             total = record["result"].as_object().into_iter().flat_map(|it| it.values()).filter_map(Value::as_f64).sum();
         }
         let theirs = Command::new("python3").args(["-c", CPYTHON, CODE, &rows.to_string()]).output()?;

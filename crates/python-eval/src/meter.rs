@@ -72,6 +72,11 @@ pub fn charge(steps: usize) -> Result<(), Halt> {
     }
 }
 
+/// Comes before work that cannot be stopped and may take this many steps, but is charged for what it took.
+pub fn could_pay(steps: u64) -> Result<(), Halt> {
+    if steps > FUEL.get() + RESERVE.get() { Err(Halt::Steps) } else { Ok(()) }
+}
+
 #[cold]
 fn refuel(steps: u64) -> Result<(), Halt> {
     if ROOM.get() < 0 {

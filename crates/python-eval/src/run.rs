@@ -116,7 +116,7 @@ fn described(exception: &Exception) -> Res<String> {
     let keys = keys.collect::<Res<Vec<_>>>()?.join(", ");
     Ok(match table.len() {
         0 => format!("{message}. The dict is empty."),
-        ..=MOST_KEYS => format!("{message}. The keys are {keys}."),
+        1..=MOST_KEYS => format!("{message}. The keys are {keys}."),
         all => format!("{message}. The keys are {keys} and {} more.", all - MOST_KEYS),
     })
 }

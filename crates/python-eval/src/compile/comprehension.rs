@@ -49,7 +49,7 @@ impl Loops {
             let current = &self.all[open.len() - 1];
             current.target.assign(frame, item)?;
             for test in &current.tests {
-                if !test.get(frame)?.is_true() {
+                if !test.is_true(frame)? {
                     continue 'items;
                 }
             }

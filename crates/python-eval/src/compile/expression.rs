@@ -29,7 +29,13 @@ impl Compiler {
                 Kind::Text(text) => text.as_str().into(),
                 Kind::Bytes(bytes) => Value::bytes(bytes),
                 Kind::Name(name) => return Ok(this.variable(name, this.line(&expr.span))),
-                _ => return this.computed(expr).map(Operand::Computed),
+                _ => {
+                    let code = this.computed(expr)?;
+                    return Ok(match field_of(expr) {
+                        Some((name, key)) => Operand::Field(this.place(name), key.into(), code),
+                        None => Operand::Computed(code),
+                    });
+                }
             }))
         })
     }
@@ -55,7 +61,7 @@ impl Compiler {
             Kind::Format(pieces) => self.formatted(pieces),
             Kind::Attribute(owner, name) => {
                 let (owner, line, name) = (self.operand(owner)?, self.line(&name.span), Value::from(&*name.text));
-                Ok(located(line, move |frame| owner.with(frame, |owner| library::attribute(owner, &name))))
+                Ok(located(line, move |frame| library::attribute(&owner.get(frame)?, &name)))
             }
             Kind::Subscript(owner, index) => self.subscript(owner, index, line),
             Kind::List(items) => self.display(items, line, |items| Ok(Value::list(items))),
@@ -78,7 +84,7 @@ impl Compiler {
             Kind::Compare(first, rest) => self.comparison(first, rest, line),
             Kind::Conditional { test, then, otherwise } => {
                 let (test, then, otherwise) = (self.operand(test)?, self.operand(then)?, self.operand(otherwise)?);
-                Ok(Box::new(move |frame| if test.get(frame)?.is_true() { &then } else { &otherwise }.get(frame)))
+                Ok(Box::new(move |frame| if test.is_true(frame)? { &then } else { &otherwise }.get(frame)))
             }
             Kind::Call { function, arguments, keywords } => self.call(function, arguments, keywords),
             Kind::Lambda(parameters, body) => self.lambda(&expr.span, parameters, body),
@@ -103,12 +109,8 @@ impl Compiler {
             return Ok(located(line, move |frame| library::slice(&owner.get(frame)?, &bounds.get(frame)?)));
         }
 
-        Ok(match self.operand(index)? {
-            Operand::Constant(index) => {
-                located(line, move |frame| owner.with(frame, |owner| library::item(owner, &index)))
-            }
-            index => located(line, move |frame| library::item(&owner.get(frame)?, &index.get(frame)?)),
-        })
+        let index = self.operand(index)?;
+        Ok(located(line, move |frame| library::item(&owner.get(frame)?, &index.get(frame)?)))
     }
 
     fn short_circuit(&mut self, parts: &[Expr], ends_at: bool) -> Res<Code> {
@@ -128,11 +130,14 @@ impl Compiler {
     fn comparison(&mut self, first: &Expr, rest: &[(Comparison, Expr)], line: usize) -> Res<Code> {
         let first = self.operand(first)?;
         let rest = rest.iter().map(|(sign, next)| Ok((*sign, self.operand(next)?))).collect::<Res<Vec<_>>>()?;
+        if let [(sign, Operand::Constant(right))] = &rest[..] {
+            let (sign, right) = (*sign, right.clone());
+            return Ok(located(line, move |frame| {
+                first.with(frame, |left| compare(left, sign, &right)).map(Value::Bool)
+            }));
+        }
         Ok(located(line, move |frame| {
             let mut left = first.get(frame)?;
-            if let [(sign, Operand::Constant(right))] = &rest[..] {
-                return compare(&left, *sign, right).map(Value::Bool);
-            }
             for (sign, right) in &rest {
                 let right = right.get(frame)?;
                 if !compare(&left, *sign, &right)? {
@@ -197,6 +202,16 @@ impl Compiler {
             Ok(out.into())
         }))
     }
+}
+
+/// The variable and the key, if the key is short enough to be found at no charge.
+fn field_of(expr: &Expr) -> Option<(&str, &str)> {
+    let (owner, key) = match &expr.kind {
+        Kind::Attribute(owner, name) => (owner, &name.text),
+        Kind::Subscript(owner, index) if let Kind::Text(key) = &index.kind => (owner, key),
+        _ => return None,
+    };
+    owner.name().zip(Some(key.as_str()).filter(|key| key.len() < 64))
 }
 
 #[inline]

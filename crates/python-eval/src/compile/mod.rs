@@ -15,7 +15,7 @@ use planwire_python_syntax::tree::{Expr, Form, Kind, Program, Span};
 use crate::{
     library,
     meter::charge,
-    value::{Frame, Res, Value},
+    value::{Frame, Res, Text, Value},
 };
 
 pub type Code = Box<dyn Fn(&Rc<Frame>) -> Res>;
@@ -47,11 +47,13 @@ pub struct Place {
     slot: usize,
 }
 
-/// A part of the code that gives a value. Variables and constants are read with no call.
+/// A part of the code that gives a value. Constants, variables and their fields are read with no call.
 enum Operand {
     Constant(Value),
     /// With the code for when it is unbound.
     Variable(Place, Code),
+    /// `name.key` or `name["key"]`, with the code for when that is not a key of a dict.
+    Field(Place, Text, Code),
     Computed(Code),
 }
 
@@ -59,25 +61,36 @@ impl Operand {
     #[inline]
     fn get(&self, frame: &Rc<Frame>) -> Res {
         match self {
-            Self::Constant(value) => Ok(value.clone()),
-            Self::Variable(place, unbound) => match frame.up(place.hops).get(place.slot) {
-                Value::Absent => unbound(frame),
-                value => Ok(value),
-            },
             Self::Computed(code) => code(frame),
+            _ => self.with(frame, |value| Ok(value.clone())),
         }
     }
 
-    /// Lends the value of a variable, unless reading from it may run code, as a `defaultdict` does, which could assign.
+    /// Lends the value to work that runs none of the program's code, which could assign or change what is lent.
     #[inline]
     fn with<T>(&self, frame: &Rc<Frame>, work: impl FnOnce(&Value) -> Res<T>) -> Res<T> {
-        if let Self::Variable(place, _) = self
-            && let Some(value) = frame.up(place.hops).slots.borrow().get(place.slot)
-            && matches!(value, Value::Dict(dict) if dict.factory.is_none())
-        {
-            return work(value);
-        }
-        work(&self.get(frame)?)
+        let code = match self {
+            Self::Constant(value) => return work(value),
+            Self::Variable(place, unbound) => match frame.up(place.hops).slots.borrow().get(place.slot) {
+                None | Some(Value::Absent) => unbound,
+                Some(value) => return work(value),
+            },
+            Self::Field(place, key, otherwise) => {
+                if let Some(Value::Dict(dict)) = frame.up(place.hops).slots.borrow().get(place.slot)
+                    && let Some(value) = dict.read().field(key)
+                {
+                    return work(value);
+                }
+                otherwise
+            }
+            Self::Computed(code) => code,
+        };
+        work(&code(frame)?)
+    }
+
+    #[inline]
+    fn is_true(&self, frame: &Rc<Frame>) -> Res<bool> {
+        self.with(frame, |value| Ok(value.is_true()))
     }
 }
 

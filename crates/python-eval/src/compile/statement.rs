@@ -83,7 +83,7 @@ impl Compiler {
         match &line.statement {
             Statement::If { test, body, otherwise } => {
                 let (test, body, otherwise) = (self.operand(test)?, self.block(body)?, self.block(otherwise)?);
-                Ok(Box::new(move |frame| if test.get(frame)?.is_true() { &body } else { &otherwise }.flow(frame)))
+                Ok(Box::new(move |frame| if test.is_true(frame)? { &body } else { &otherwise }.flow(frame)))
             }
             Statement::For { target, over, body } => {
                 let (over, nodes) = (self.operand(over)?, self.nodes);
@@ -98,7 +98,7 @@ impl Compiler {
             Statement::While { test, body } => {
                 let nodes = self.nodes;
                 let (test, price, body) = (self.operand(test)?, self.nodes - nodes, self.block(body)?);
-                Ok(Box::new(move |frame| body.repeat(frame, price, || Ok(test.get(frame)?.is_true()))))
+                Ok(Box::new(move |frame| body.repeat(frame, price, || test.is_true(frame))))
             }
             Statement::Try { body, handlers, otherwise } => self.attempt(body, handlers, otherwise),
             Statement::Def { name, parameters, body } => {
@@ -144,7 +144,7 @@ impl Compiler {
             Statement::Assert { test, message } => {
                 let (test, message) = (self.operand(test)?, self.optional(message.as_ref())?);
                 simple(move |frame| {
-                    if test.get(frame)?.is_true() {
+                    if test.is_true(frame)? {
                         return Ok(());
                     }
                     let arguments = message.iter().map(|message| message.get(frame)).collect::<Res<_>>()?;

@@ -43,7 +43,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, json: &Json, is_exact: bool) -> Res {
         Ok(match json {
             Json::Null => Value::None,
@@ -75,11 +75,7 @@ impl<'a> Reader<'a> {
 
     fn dict(&mut self, fields: &Map<String, Json>, is_exact: bool) -> Res {
         let values = self.items(fields.values(), is_exact)?;
-        let fits = |shape: &&Table| {
-            shape.len() == fields.len()
-                && shape.entries().zip(fields.keys()).all(|((key, _), name)| key.as_str() == Some(name))
-        };
-        let table = match self.shapes.iter().find(fits) {
+        let table = match self.shapes.iter().find(|shape| shape.has_keys(fields.keys())) {
             Some(shape) => shape.with_values(values),
             None => {
                 let mut shape = Table::default();

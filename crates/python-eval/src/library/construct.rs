@@ -65,8 +65,9 @@ pub const CLASSES: &[Native] = &[
             Ok(Value::bytes(&vec![0; count]))
         }
         _ => {
-            let byte = |item: &Value| {
-                u8::try_from(item.int()?).or_else(|_| raise!(ValueError, "bytes must be in range(0, 256)"))
+            let byte = |item: &Value| match u8::try_from(item.int()?) {
+                Ok(byte) => Ok(byte),
+                Err(_) => raise!(ValueError, "bytes must be in range(0, 256)"),
             };
             Ok(Value::bytes(&items(a)?.iter().map(byte).collect::<Res<Vec<_>>>()?))
         }

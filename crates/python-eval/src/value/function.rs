@@ -29,7 +29,6 @@ impl Frame {
         (0..hops).fold(self, |frame, _| frame.parent.as_deref().unwrap_or(frame))
     }
 
-    #[inline]
     pub fn get(&self, slot: usize) -> Value {
         self.slots.borrow().get(slot).cloned().unwrap_or(Value::Absent)
     }

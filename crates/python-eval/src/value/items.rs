@@ -22,6 +22,7 @@ const OVERHEAD: usize = 96;
 pub struct Items(Vec<Value>);
 
 impl Items {
+    #[inline]
     pub fn with_capacity(count: usize) -> Res<Self> {
         afford(count.saturating_mul(SLOT))?;
         Ok(Vec::with_capacity(count).into())

@@ -8,7 +8,7 @@ use std::{
 use hashbrown::HashTable;
 
 use super::{
-    Class, Items, Res, Value,
+    Class, Items, Res, Text, Value,
     cycles::{Container, watch},
 };
 use crate::meter::{Held, afford, charge};
@@ -124,6 +124,21 @@ impl Table {
     #[inline]
     pub fn get(&self, key: &Value) -> Res<Option<&Value>> {
         Ok(self.keys.find(key)?.0.and_then(|place| self.values.get(place)))
+    }
+
+    /// A quick look among the first keys. `None` says nothing about the others.
+    #[inline]
+    pub fn field(&self, name: &Text) -> Option<&Value> {
+        let place =
+            self.keys.list.iter().take(2 * FEW).position(|key| matches!(key, Value::Text(key) if key == name))?;
+        self.values.get(place)
+    }
+
+    /// Whether its keys are these texts, in their order.
+    #[inline]
+    pub fn has_keys<'a>(&self, names: impl ExactSizeIterator<Item = &'a String>) -> bool {
+        self.keys.list.len() == names.len()
+            && self.keys.list.iter().zip(names).all(|(key, name)| key.as_str() == Some(name))
     }
 
     pub fn has(&self, key: &Value) -> Res<bool> {

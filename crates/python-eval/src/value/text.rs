@@ -121,10 +121,10 @@ impl Deref for Text {
 }
 
 impl PartialEq for Text {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Short(left), Self::Short(right)) => left == right,
+            (Self::Short(left), Self::Short(right)) => left.len() == right.len() && left == right,
             (Self::Long(left), Self::Long(right)) => Rc::ptr_eq(left, right) || left.text == right.text,
             _ => false,
         }

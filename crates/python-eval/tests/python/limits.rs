@@ -37,6 +37,7 @@ fn library_work_is_paid_for_in_steps() {
         "pow(3, 7**5000, 11**5000)",
         "t = 'a' * 10**4\nfor n in range(1000): re.search('b', t)",
         "re.search('(a+)+b', 'a' * 40)",
+        "re.search('((a{100}){100}){100}b', 'a' * 10**6)",
         "re.search('(?=.*b)', 'a' * 10**5)",
         "a = b = ()\nfor n in range(60): a, b = (a, a), (b, b)\na == b",
         "a = ()\nfor n in range(60): a = (a, a)\n{a}",

@@ -14,14 +14,14 @@ use super::{
     translate::{COUNTED, translate},
 };
 use crate::{
-    meter::{Halt, Held, afford, charge, descend},
+    meter::{Halt, Held, afford, charge, could_pay, descend},
     value::{Class, Object, Res, Text, Value},
 };
 
 const MOST_LENGTH: usize = 10_000;
 const REMEMBERED: usize = 32;
-/// A search cannot be stopped, so it has a short try first. The long one needs more steps than a quick job has.
-const BACKTRACKS: [usize; 2] = [100_000, 20_000_000];
+/// A search cannot be stopped, so it is tried with ever higher limits, each only if its worst case could be paid for.
+const BACKTRACKS: [usize; 6] = [1 << 9, 1 << 12, 1 << 15, 1 << 18, 1 << 21, 1 << 24];
 
 thread_local! {
     static RECENT: RefCell<Vec<Rc<Compiled>>> = const { RefCell::new(Vec::new()) };
@@ -36,6 +36,8 @@ pub enum Mode {
     Onward,
 }
 
+type Variant = OnceCell<Box<(Regex, Held)>>;
+
 pub struct Compiled {
     pub source: Text,
     pub given_flags: i64,
@@ -44,8 +46,9 @@ pub struct Compiled {
     flags: i64,
     ignores_case: bool,
     rescans: bool,
+    stretch: u64,
     /// By mode, by whether the text is ASCII, and by try.
-    variants: [OnceCell<Box<(Regex, Held)>>; 16],
+    variants: [[[Variant; BACKTRACKS.len()]; 2]; 4],
 }
 
 impl Compiled {
@@ -72,6 +75,7 @@ impl Compiled {
             flags: it.flags,
             ignores_case: it.ignores_case,
             rescans: it.rescans,
+            stretch: it.stretch.saturating_add(source.len() as u64),
             variants: Default::default(),
         });
         RECENT.with_borrow_mut(|recent| {
@@ -83,7 +87,7 @@ impl Compiled {
 
     fn variant(&self, mode: Mode, is_text_ascii: bool, attempt: usize) -> Res<&Regex> {
         let shape = if mode == Mode::Start { Mode::Anywhere } else { mode };
-        let cell = &self.variants[shape as usize * 4 + usize::from(is_text_ascii) * 2 + attempt];
+        let cell = &self.variants[shape as usize][usize::from(is_text_ascii)][attempt];
         if let Some(built) = cell.get() {
             return Ok(&built.0);
         }
@@ -172,9 +176,6 @@ impl Search {
                 return unsupported!("This pattern cannot ignore the case of `{letter}`. Use `.lower()` on the text.");
             }
         }
-        if pattern.rescans {
-            charge((text.len() / 8).saturating_mul(text.len() / 8))?;
-        }
         Ok(Self { pattern, at: 0, end: text.len(), text, is_ascii, was_empty: false })
     }
 
@@ -195,7 +196,9 @@ impl Search {
 
     fn attempt(&self, mode: Mode) -> Res<Option<Spans>> {
         let text = Counted { text: &self.text[..self.end], looks: Cell::new(0) };
-        for attempt in 0..BACKTRACKS.len() {
+        let reach = self.pattern.stretch.saturating_add(if self.pattern.rescans { self.end as u64 } else { 0 });
+        for (attempt, backtracks) in BACKTRACKS.into_iter().enumerate() {
+            could_pay((backtracks as u64).saturating_mul(4 + reach / 8))?;
             let input = RegexInput::new(&text).from_pos(self.at).anchored(mode != Mode::Anywhere);
             let outcome = self.pattern.variant(mode, self.is_ascii, attempt)?.captures_input(input);
             charge(40 + self.pattern.groups * 4 + text.looks.take().saturating_mul(2))?;
@@ -203,7 +206,7 @@ impl Search {
                 Ok(found) => {
                     return Ok(found.map(|it| Spans((0..=self.pattern.groups).map(|group| it.get(group)).collect())));
                 }
-                Err(_) => charge(BACKTRACKS[0] * 50)?,
+                Err(_) => charge(backtracks)?,
             }
         }
         Err(Halt::Pattern.into())

@@ -68,8 +68,10 @@ pub fn restore(class: Class, parts: &[Value]) -> Res {
     if class == Class::Pattern { Ok(Value::object(pattern)) } else { Found::restore(pattern, &a) }
 }
 
+type Groups = Vec<(String, Text)>;
+
 /// What a pattern, with no regard to case, matches at the start of a text: the rest, and the named groups.
-pub fn named_groups(source: &str, text: &Text) -> Res<Option<(Text, Vec<(String, Text)>)>> {
+pub fn named_groups(source: &str, text: &Text) -> Res<Option<(Text, Groups)>> {
     let mut search = Search::new(Compiled::of(&source.into(), IGNORECASE)?, text.clone())?;
     let Some(spans) = search.next(Mode::Start)? else { return Ok(None) };
     let group = |(name, number): &(String, usize)| Some((name.clone(), text[spans.0.get(*number)?.clone()?].into()));

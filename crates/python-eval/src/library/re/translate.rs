@@ -23,6 +23,8 @@ pub struct Translation {
     pub ignores_case: bool,
     /// Whether it may run far ahead and then forget that work, which the limit on backtracking would not see.
     pub rescans: bool,
+    /// The most characters that it passes with no choice to come back to.
+    pub stretch: u64,
 }
 
 pub fn translate(source: &str, flags: i64, is_text_ascii: bool) -> Res<Translation> {
@@ -116,6 +118,7 @@ impl Translator<'_> {
             }
             (text, total) = (text + &part, (total.0.saturating_add(width.0), total.1.saturating_add(width.1)));
         }
+        self.out.stretch = self.out.stretch.max(total.0);
         Ok((text, total))
     }
 
@@ -138,7 +141,6 @@ impl Translator<'_> {
         if least > 100_000 || (most > 100_000 && most != ANY) {
             return Err(Halt::Pattern.into());
         }
-        self.out.rescans |= least > 100;
         if least > most { self.cursor.fail("min repeat greater than max repeat") } else { Ok(Some((least, most))) }
     }
 
@@ -186,6 +188,7 @@ impl Translator<'_> {
     /// A group into which there is no backtracking.
     fn at_once(&mut self, opener: &str, text: &str, width: Width) -> String {
         self.out.rescans |= width.1 > 100;
+        self.out.stretch = self.out.stretch.max(width.1.min(100));
         if width.0 == width.1 { format!("{opener}{text})") } else { format!("{opener}(?:{text}){COUNTED})") }
     }
 
