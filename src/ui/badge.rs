@@ -16,6 +16,7 @@ pub fn StateIcon(state: StepState) -> impl IntoView {
         StepState::Unknown => icons::LuCircleHelp,
         StepState::Asking => icons::LuHand,
         StepState::Partial => icons::LuTriangleAlert,
+        StepState::Handled => icons::LuShield,
         StepState::Stale => icons::LuHistory,
         StepState::Pinned => icons::LuPin,
         StepState::Withheld => icons::LuFlaskConical,

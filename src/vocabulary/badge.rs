@@ -21,6 +21,8 @@ pub enum StepState {
     Asking,
     /// Done, though some of its items failed.
     Partial,
+    /// It failed, and an `except` took over.
+    Handled,
     /// It has a result, but what that was made from has changed.
     Stale,
     /// Its pin stood in for it.
@@ -46,6 +48,7 @@ impl StepState {
             Self::Unknown => "outcome unknown",
             Self::Asking => "waiting for you",
             Self::Partial => "done in part",
+            Self::Handled => "handled",
             Self::Stale => "stale",
             Self::Pinned => "pinned",
             Self::Withheld => "not sent",
@@ -60,7 +63,7 @@ impl StepState {
     pub fn tone_class(self) -> &'static str {
         match self {
             Self::Waiting | Self::Skipped => "",
-            Self::Running | Self::Pinned | Self::Withheld | Self::Part => "info",
+            Self::Running | Self::Pinned | Self::Withheld | Self::Part | Self::Handled => "info",
             Self::Done | Self::Added => "success",
             Self::Failed | Self::Removed => "danger",
             Self::Unknown | Self::Asking | Self::Partial | Self::Stale | Self::Changed => "warning",

@@ -1,7 +1,7 @@
 //! The Lucide icons, such as `icons::LuPlay`, and which of them stands for a tool or a node.
 
 pub use icondata_lu::*;
-use planwire_builtin::LLM;
+use planwire_builtin::{Construct, LLM};
 use planwire_document::Tool;
 use planwire_graph::node::NodeKind;
 
@@ -13,6 +13,17 @@ pub fn tool_icon(tool: &Tool) -> icondata_core::Icon {
         _ if tool.has_body() => LuWorkflow,
         true => LuSearch,
         false => LuSend,
+    }
+}
+
+pub fn construct_icon(construct: Construct) -> icondata_core::Icon {
+    match construct {
+        Construct::Lines | Construct::Value => LuCode,
+        Construct::If | Construct::Else => LuSplit,
+        Construct::For | Construct::EndFor => LuRepeat,
+        Construct::Try | Construct::Except => LuShield,
+        Construct::Continue => LuSkipForward,
+        Construct::Break | Construct::Return => LuFlag,
     }
 }
 

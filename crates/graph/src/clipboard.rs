@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use planwire_builtin::Construct;
 use planwire_document::catalog::{self, Merged};
 use planwire_document::{Document, Edit, OUTPUT_ID, Step, fresh_id};
+use planwire_value::Path;
 use serde_json::Value;
 
 use crate::geometry::{Point, Rect};
@@ -14,9 +16,17 @@ use crate::scene::Scene;
 const MARKER: &str = "clipboard";
 
 /// The selected steps and notes with their places and tools, or `None` if there are none.
+/// A frame brings all of its statement, and a step its expressions.
 pub fn copy(document: &Document, scene: &Scene, is_selected: impl Fn(&str) -> bool) -> Option<Document> {
-    let steps: Vec<_> =
-        document.keyed_steps().filter(|(key, _)| key.as_ref() != OUTPUT_ID && is_selected(key)).collect();
+    let (graph, nesting) = (&scene.graph, scene.graph.nesting());
+    let head = |node: usize| nesting.partner(node).unwrap_or(node);
+    let nodes = || 0..graph.nodes.len();
+    let heads: HashSet<usize> = nodes().filter(|node| is_selected(graph.key(*node))).map(head).collect();
+    let is_copied = |key: &str| {
+        let node = graph.node_of(key).filter(|node| graph.key(*node) != OUTPUT_ID);
+        node.is_some_and(|node| nesting.around(node).chain([node]).any(|it| heads.contains(&head(it))))
+    };
+    let steps: Vec<_> = document.keyed_steps().filter(|(key, _)| is_copied(key)).collect();
     let copied_notes: Vec<Value> =
         notes::read(document).filter(|note| is_selected(&note.key())).map(|note| note.json.clone()).collect();
     if steps.is_empty() && copied_notes.is_empty() {
@@ -80,21 +90,30 @@ pub fn paste(document: &Document, copied: &Document, offset: Point) -> Pasted {
     }
     let Merged { edit: declaring, names, adds_tools } =
         catalog::merge(document, copied, copied.tools().iter().map(AsRef::as_ref));
+    // The copy of a step in a frame is in that frame too, which finds it a place.
+    let stays_inside = |step: &Step| {
+        let frame = step.keys().inside.as_ref().filter(|frame| copied.step(frame).is_none());
+        frame.and_then(|frame| document.step(frame)?.construct()).is_some_and(Construct::is_frame)
+    };
     let renamed = |step: &Step, id: &str| {
         let mut json = step.with_dependencies_renamed(|old| ids.get(old).cloned()).with_id(id).json().clone();
         if let Some(name) = names.get(step.name()).filter(|name| *name != step.name()) {
             json["name"] = name.as_str().into();
             json["id"] = id.into();
         }
+        if step.keys().inside.as_ref().is_some_and(|frame| copied.step(frame).is_none()) && !stays_inside(step) {
+            Path::key("inside").remove(&mut json);
+        }
         json
     };
     let pairs = || copied.steps().iter().zip(&keys);
     let place =
         |step: &Step| (Point::from_position(copied.position(step.id()).unwrap_or_default()) + offset).position();
+    let placed = pairs().filter(|(step, _)| !stays_inside(step) && !step.is(Construct::Value));
     let mut edits = vec![
         declaring,
         Edit::AddSteps { steps: pairs().map(|(step, id)| renamed(step, id)).collect() },
-        Edit::Move { positions: pairs().map(|(step, id)| (id.clone(), place(step))).collect() },
+        Edit::Move { positions: placed.map(|(step, id)| (id.clone(), place(step))).collect() },
     ];
     if notes::read(copied).next().is_some() {
         edits.push(notes::edit(document, |all| {

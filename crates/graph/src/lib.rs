@@ -4,13 +4,17 @@
 
 pub mod camera;
 pub mod clipboard;
+pub mod code;
+mod code_node;
 mod control;
+pub mod framing;
 pub mod geometry;
 pub mod graph;
 pub mod keys;
 pub mod layout;
 pub mod marks;
 mod models;
+pub mod nesting;
 mod new_fields;
 pub mod node;
 pub mod notes;

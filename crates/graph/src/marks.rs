@@ -31,12 +31,14 @@ impl Marks {
         let mut by_place: HashMap<(usize, &Path), Vec<(&Diagnostic, Mark)>> = HashMap::new();
         let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|found| found.is_error());
         for found in errors.into_iter().chain(warnings) {
-            let Some((index, _, node)) = found.step.as_deref().and_then(|key| graph.nodes.get_full(key)) else {
+            let Some((key, index)) = found.step.as_deref().and_then(|key| Some((key, graph.node_of(key)?))) else {
                 continue;
             };
-            let row = found.at.as_ref().and_then(|at| node.input_row(at));
+            // All that is wrong with an expression shows in the row that it stands in.
+            let at = graph.expression(key).map(|expression| &expression.at).or(found.at.as_ref());
+            let row = at.and_then(|at| graph.nodes[index].input_row(at));
             let mark = Mark { severity: found.severity, code: found.code, message: found.message.clone(), row };
-            if let Some(at) = &found.at {
+            if let Some(at) = at {
                 by_place.entry((index, at)).or_default().push((found, mark.clone()));
             }
             marks.nodes.entry(index).or_default().push(mark);

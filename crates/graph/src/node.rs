@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use planwire_language::Channel;
 use planwire_value::Path;
 
+use crate::code::{Code, Expression, LINE_HEIGHT};
 use crate::geometry::{Point, point};
 
 // `style/canvas.css` draws nodes to these same measures.
@@ -15,6 +16,9 @@ const INDENT: f64 = 10.0;
 const LONGEST_SUBTITLE: usize = 28;
 const MIN_WIDTH: f64 = 140.0;
 const MAX_WIDTH: f64 = 360.0;
+/// The width of a character of code, in a line or a row, and in a title.
+const CODE_PITCH: f64 = 6.4;
+const TITLE_PITCH: f64 = 7.3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum NodeKind {
@@ -84,12 +88,22 @@ impl Port {
         }
     }
 
+    /// The expression that stands in this port's row, of those in its node's `code`.
+    pub fn expression<'a>(&self, code: &'a Code) -> Option<&'a Expression> {
+        let Place::Argument(at) = &self.place else { return None };
+        code.expression_at(at)
+    }
+
     /// An estimate, since nothing is measured. What does not fit is cut with an ellipsis.
-    fn width(&self) -> f64 {
+    fn width(&self, code: &Code) -> f64 {
         let detail = self.value.as_ref().unwrap_or(&self.type_label);
+        let detail = match self.expression(code) {
+            Some(_) => code_width(detail, CODE_PITCH) + 10.0,
+            None => text_width(detail, 5.9),
+        };
         let fold = if self.unfolded.is_some() { 18.0 } else { 0.0 };
         let chip = if self.is_item { 10.0 } else { 0.0 };
-        text_width(&self.name, 6.9) + text_width(detail, 5.9) + f64::from(self.depth) * INDENT + fold + chip + 18.0
+        text_width(&self.name, 6.9) + detail + f64::from(self.depth) * INDENT + fold + chip + 18.0
     }
 }
 
@@ -147,6 +161,10 @@ fn text_width(text: &str, per_character: f64) -> f64 {
         _ => 1.0,
     };
     text.chars().map(share).sum::<f64>() * per_character
+}
+
+fn code_width(text: &str, pitch: f64) -> f64 {
+    text.chars().map(|character| if character < '\u{2e80}' { pitch } else { pitch * 1.7 }).sum()
 }
 
 /// Where a wire can end on a node. The numbers are rows.
@@ -222,21 +240,34 @@ impl Node {
         self.hidden > 0 || self.shows_all
     }
 
-    pub(crate) fn sized(mut self) -> Self {
+    pub(crate) fn sized(self) -> Self {
+        self.sized_with(&Code::default())
+    }
+
+    pub(crate) fn sized_with(mut self, code: &Code) -> Self {
         if let Some((cut, _)) = self.subtitle.char_indices().nth(LONGEST_SUBTITLE) {
             self.subtitle.replace_range(cut.., "…");
         }
-        let side = |ports: &[Port], row: usize| ports.get(row).map_or(0.0, Port::width);
+        let side = |ports: &[Port], row: usize| ports.get(row).map_or(0.0, |port| port.width(code));
         let rows = (0..self.rows()).map(|row| side(&self.inputs, row) + side(&self.outputs, row) + 8.0);
-        let header = text_width(&self.title, 7.6).max(text_width(&self.subtitle, 5.5)) + 84.0;
+        let header = match code.is_headed_by_code() {
+            true => code_width(&self.title, TITLE_PITCH) + 52.0,
+            false => text_width(&self.title, 7.6).max(text_width(&self.subtitle, 5.5)) + 84.0,
+        };
+        let lines = code.lines.iter().map(|line| code_width(line, CODE_PITCH) + 22.0);
         let members = self.members.iter().map(|member| text_width(&member.text, 6.9) + 110.0);
-        let width = rows.chain(members).fold(header, f64::max).clamp(MIN_WIDTH, MAX_WIDTH);
+        let width = rows.chain(members).chain(lines).fold(header, f64::max).clamp(MIN_WIDTH, MAX_WIDTH);
         let tags: f64 = self.tags.iter().map(|tag| text_width(&tag.text, 6.2) + 31.0).sum();
         let width = width.max(tags + 12.0);
         let row_count =
             (self.rows() + self.members.len() + usize::from(!self.tags.is_empty()) + usize::from(self.has_footer()))
                 as f64;
-        self.size = point((width / 4.0).ceil() * 4.0, HEADER_HEIGHT + row_count * ROW_HEIGHT + 2.0 * ROWS_PADDING);
+        let body = match code.lines.len() {
+            0 if row_count == 0.0 && code.construct.is_some() => 0.0,
+            0 => 2.0 * ROWS_PADDING,
+            lines => lines as f64 * LINE_HEIGHT + 4.0 * ROWS_PADDING,
+        };
+        self.size = point((width / 4.0).ceil() * 4.0, HEADER_HEIGHT + row_count * ROW_HEIGHT + body);
         self
     }
 

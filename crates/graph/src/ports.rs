@@ -19,6 +19,21 @@ const LONGEST_PREVIEW: usize = 20;
 /// The places in a node's results that other steps read.
 pub(crate) type Reads = BTreeSet<(Channel, Path)>;
 
+/// How many fields of a long list get a row though they are neither wired, required nor set.
+#[derive(Clone, Copy)]
+pub(crate) enum Fill {
+    /// As many as it takes to have this many rows.
+    UpTo(usize),
+    /// All at the top, and few below.
+    Variables,
+}
+
+impl Fill {
+    pub const USUAL: Self = Self::UpTo(FIELDS_SHOWN - 2);
+    /// A plan with frames has to fit more on the screen.
+    pub const SPARSE: Self = Self::UpTo(3);
+}
+
 struct Child<'a> {
     segment: Segment,
     schema: Schema<'a>,
@@ -31,6 +46,7 @@ pub(crate) struct Side<'a> {
     /// The step whose arguments are listed, or `None` when results of `channel` are.
     step: Option<&'a Step>,
     channel: Channel,
+    fill: Fill,
     wired: BTreeSet<&'a Path>,
     pub ports: Vec<Port>,
     pub hidden: usize,
@@ -38,7 +54,7 @@ pub(crate) struct Side<'a> {
 
 impl<'a> Side<'a> {
     pub fn arguments(step: &'a Step, schema: Schema<'a>, folds: &'a Folds) -> Self {
-        Self::some_arguments(step, schema, folds, &|_| true)
+        Self::some_arguments(step, schema, folds, &|_| true, Fill::USUAL)
     }
 
     /// The arguments that are `wanted`, and those that are wired.
@@ -47,9 +63,11 @@ impl<'a> Side<'a> {
         schema: Schema<'a>,
         folds: &'a Folds,
         wanted: &dyn Fn(&Path) -> bool,
+        fill: Fill,
     ) -> Self {
         let wired = step.references().map(|(at, _)| at).collect();
-        let mut side = Self { folds, step: Some(step), channel: Channel::Output, wired, ports: Vec::new(), hidden: 0 };
+        let mut side =
+            Self { folds, step: Some(step), channel: Channel::Output, fill, wired, ports: Vec::new(), hidden: 0 };
         let mut children = side.children(&Path::args(), schema);
         children.retain(|child| {
             let at = Path::args().join(child.segment.clone());
@@ -60,9 +78,22 @@ impl<'a> Side<'a> {
     }
 
     /// `extra_channels` are offered when the node shows everything; any channel that is read has a port anyway.
-    pub fn results(schema: Schema<'a>, reads: &'a Reads, folds: &'a Folds, extra_channels: &[Channel]) -> Self {
-        let mut side =
-            Self { folds, step: None, channel: Channel::Output, wired: BTreeSet::new(), ports: Vec::new(), hidden: 0 };
+    pub fn results(
+        schema: Schema<'a>,
+        reads: &'a Reads,
+        folds: &'a Folds,
+        extra_channels: &[Channel],
+        fill: Fill,
+    ) -> Self {
+        let mut side = Self {
+            folds,
+            step: None,
+            channel: Channel::Output,
+            fill,
+            wired: BTreeSet::new(),
+            ports: Vec::new(),
+            hidden: 0,
+        };
         let whole = Path::default();
         for channel in Channel::ALL {
             side.channel = channel;
@@ -131,7 +162,15 @@ impl<'a> Side<'a> {
             let must_show = |child: &Child| wired.contains(&child.segment) || (child.required && self.step.is_some());
             let is_set = |child: &Child| self.value(&parent.join(child.segment.clone())).is_some();
             children.sort_by_cached_key(|child| (!must_show(child), !child.required && !is_set(child)));
-            let shown = children.iter().filter(|child| must_show(child)).count().max(FIELDS_SHOWN - 2);
+            let fewest = match self.fill {
+                Fill::Variables if depth == 0 => children.len(),
+                _ if self.folds.unfolded.get(&self.place(parent)) == Some(&true) => FIELDS_SHOWN - 2,
+                Fill::Variables => 0,
+                Fill::UpTo(rows) => rows,
+            };
+            let in_use = children.iter().filter(|child| must_show(child) || is_set(child)).count();
+            let needed = children.iter().filter(|child| must_show(child)).count();
+            let shown = needed.max(in_use.min(FIELDS_SHOWN - 2)).max(fewest);
             if !self.folds.shows_all {
                 self.hidden += children.len() - shown;
                 children.truncate(shown);

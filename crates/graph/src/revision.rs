@@ -34,6 +34,9 @@ pub fn place(document: &Document, revision: &Revision) -> Result<Placed, EditErr
     let scene_of = |document| Scene::new(Arc::new(Graph::build(document, &HashMap::new(), None)), document);
     let (before, mut scene) = (scene_of(document), scene_of(&preview));
     let graph = scene.graph.clone();
+    if graph.is_program() {
+        return in_blocks(&before, preview, edit, &is_removed);
+    }
     // Where a node waits for its turn.
     let out_of_the_way = point(f64::INFINITY, f64::INFINITY);
     for (node, rect) in scene.rects.iter_mut().enumerate() {
@@ -68,6 +71,32 @@ pub fn place(document: &Document, revision: &Revision) -> Result<Placed, EditErr
     }
     let nodes = graph.nodes.iter().zip(&scene.rects).filter(|((_, node), _)| node.kind != NodeKind::Note);
     let mut positions: Vec<_> = nodes.map(|((key, _), rect)| (key.to_string(), rect.min.position())).collect();
+    preview.apply(&Edit::Move { positions: positions.clone() })?;
+    positions.retain(|(key, _)| !is_removed(key));
+    Ok(Placed { preview, edit: Edit::Batch { edits: vec![edit, Edit::Move { positions }] } })
+}
+
+/// Frames must keep their members together, which the scene sees to for the steps that have no place.
+fn in_blocks(
+    before: &Scene,
+    mut preview: Document,
+    edit: Edit,
+    is_removed: &dyn Fn(&str) -> bool,
+) -> Result<Placed, EditError> {
+    let places = |scene: &Scene| -> Vec<_> {
+        let nodes = scene.graph.nodes.iter().zip(&scene.rects).filter(|((_, node), _)| node.kind != NodeKind::Note);
+        nodes.map(|((key, _), rect)| (key.to_string(), rect.min.position())).collect()
+    };
+    let graph = Arc::new(Graph::build(&preview, &HashMap::new(), None));
+    let mut held = places(before);
+    held.retain(|(key, _)| graph.nodes.contains_key(key.as_str()));
+    preview.apply(&Edit::Move { positions: held })?;
+    let mut scene = Scene::new(graph.clone(), &preview);
+    if before.are_frames_clear() && !scene.are_frames_clear() {
+        preview.apply(&scene.tidying())?;
+        scene = Scene::new(graph, &preview);
+    }
+    let mut positions = places(&scene);
     preview.apply(&Edit::Move { positions: positions.clone() })?;
     positions.retain(|(key, _)| !is_removed(key));
     Ok(Placed { preview, edit: Edit::Batch { edits: vec![edit, Edit::Move { positions }] } })

@@ -15,7 +15,10 @@ pub use self::activity::{Act, Activity};
 pub use self::reply::{Reply, words_so_far};
 use self::session::Session;
 pub use self::session::{End, Message, Turn};
-use super::{Editor, trace::headline};
+use super::{
+    Editor,
+    trace::{Legend, headline},
+};
 use crate::browser::BrowserHost;
 use crate::storage::{named::SESSIONS, unique_id};
 use crate::vocabulary::Tone;
@@ -152,7 +155,7 @@ impl Chats {
         self.change(workflow_id, &message.session_id, &edit).await;
     }
 
-    pub async fn end_turn(self, workflow_id: &str, message: &Message, trace: &Trace) {
+    pub async fn end_turn(self, workflow_id: &str, message: &Message, trace: &Trace, legend: &Legend) {
         let (failure, reply) = match &trace.end {
             Some((Outcome::Succeeded { result }, _)) => (None, Some(Reply::of(result))),
             Some((Outcome::Failed { failure, .. }, _)) => (Some(failure.message.clone()), None),
@@ -166,7 +169,7 @@ impl Chats {
                 }
             });
         }
-        let (state, headline) = headline(trace);
+        let (state, headline) = headline(trace, legend);
         let end = End { state, headline, activity: Activity::of(trace), failure, reply };
         let edit = |session: &mut Session| {
             let Some(turn) = session.turns.last_mut().filter(|last| last.id == message.id) else { return };

@@ -59,7 +59,8 @@ impl Runs {
 
     pub(super) fn announce_if_out_of_sight(self, workflow_id: &str, outcome: &Outcome) {
         let Some(name) = self.name_if_out_of_sight(workflow_id) else { return };
-        let Some((state, words)) = self.benches.read_untracked().get(workflow_id).map(|bench| headline(&bench.latest))
+        let Some((state, words)) =
+            self.benches.read_untracked().get(workflow_id).map(|bench| headline(&bench.latest, &bench.latest.legend))
         else {
             return;
         };

@@ -4,14 +4,18 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_run::debug::Trace;
 
 use super::Runs;
-use crate::state::{Panel, trace::headline};
+use crate::state::{
+    Panel,
+    trace::{Legend, headline},
+};
 use crate::storage::history::PastRun;
 use crate::storage::{StorageError, history};
 use crate::vocabulary::Tone;
 
 /// What the history keeps of a run that has ended.
-pub fn entry(workflow_id: &str, trace: &Trace) -> (PastRun, String) {
-    let ((state, headline), text) = (headline(trace), serde_json::to_string(&trace.abridged()).unwrap_or_default());
+pub fn entry(workflow_id: &str, trace: &Trace, legend: &Legend) -> (PastRun, String) {
+    let ((state, headline), text) =
+        (headline(trace, legend), serde_json::to_string(&trace.abridged()).unwrap_or_default());
     (
         PastRun {
             workflow_id: workflow_id.to_owned(),

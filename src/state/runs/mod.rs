@@ -26,7 +26,7 @@ pub use self::launch::Questions;
 pub use self::unfinished::Offer;
 use self::{attention::OpenQuestion, bench::Bench, journal::Journal, supervisor::PageSupervisor};
 use super::chats::{Chats, Message};
-use super::trace::Record;
+use super::trace::{Legend, Record};
 use super::{Connection, Editor, SecretStore, Shelf, use_secrets};
 use crate::browser::{Lock, lock_workflow, page_url};
 use crate::storage;
@@ -159,6 +159,7 @@ impl Runs {
     async fn carry_out(self, id: &str, run: Run, journal: Journal, document: Document, scope: Scope) {
         let ((stop, stopped), is_journalled) = (oneshot::channel(), journal.is_kept);
         let (message, input) = (journal.message.clone(), scope.input.clone());
+        let legend = Legend::of(&document);
         self.stops.write().insert(id.to_owned(), stop);
         self.benches.update(|benches| {
             // Replies can be large, so ended runs of other workflows make room.
@@ -186,7 +187,7 @@ impl Runs {
         let trace = self.ended_trace(id, finished);
         // While the journal is there, a reload cannot lose the reply.
         if let (Some(message), Some(trace)) = (&message, &trace) {
-            self.chats.end_turn(id, message, trace).await;
+            self.chats.end_turn(id, message, trace, &legend).await;
         }
         if is_journalled && matches!(outcome, Outcome::Succeeded { .. }) {
             // A journal that stays behind is complete, so resuming it would send nothing.
@@ -194,7 +195,7 @@ impl Runs {
         }
         self.look_for_unfinished(id).await;
         if let Some(trace) = trace {
-            self.finish(id, trace).await;
+            self.finish(id, trace, &legend).await;
         }
         self.stops.write().remove(id);
         self.announce_if_out_of_sight(id, &outcome);
@@ -208,8 +209,8 @@ impl Runs {
         })
     }
 
-    async fn finish(self, id: &str, trace: Trace) {
-        let (past, text) = history::entry(id, &trace);
+    async fn finish(self, id: &str, trace: Trace, legend: &Legend) {
+        let (past, text) = history::entry(id, &trace, legend);
         if let Err(cause) = storage::history::add(past, &text).await {
             self.editor.notices.show(Tone::Warning, format!("This run is not in the history. {cause}"));
         }

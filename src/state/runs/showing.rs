@@ -72,7 +72,7 @@ impl Runs {
         if trace.is_some() {
             self.editor.panel.set(Some(Panel::Run));
         }
-        self.past.set(trace.map(Record::from));
+        self.past.set(trace.map(|trace| Record::past(trace, &self.editor.content.read_untracked())));
     }
 
     /// Changes a workflow's latest run, for the next repaint to show. `change` gives the index of the step concerned.
@@ -107,7 +107,9 @@ impl Runs {
             let (document, stale) = (self.editor.content.read(), self.stale.read());
             self.with_bench(|bench| {
                 let ids = unshown.into_iter().flatten().filter_map(|index| bench.latest.steps.0.get_index(index));
-                ids.filter_map(|(id, _)| Some((id.clone(), bench.seen(id, &document, &stale)?.on_node()))).collect()
+                let legend = &bench.latest.legend;
+                let ids = ids.flat_map(|(id, _)| legend.with_members(legend.shown_as(id)));
+                ids.filter_map(|id| Some((id.to_owned(), bench.seen(id, &document, &stale)?.on_node()))).collect()
             })
         });
         if let Some(marks) = marks.filter(|marks: &Vec<_>| !marks.is_empty()) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use_event_listener_with_options};
+use planwire_builtin::Construct;
 use planwire_document::{Document, Edit, catalog};
 use planwire_graph::geometry::{Point, Rect, point};
 use planwire_graph::node::{Folds, NodeKind, Place};
@@ -15,7 +16,7 @@ use super::{Stage, WireTip};
 use crate::browser::{comes_from, is_typing};
 use crate::state::catalog::{tool_choices, use_catalog};
 use crate::state::{Choice, Picking, Selection};
-use crate::vocabulary::{Tone, counted, kind_icon, tool_icon};
+use crate::vocabulary::{Tone, counted, icons::construct_icon, kind_icon, tool_icon};
 
 /// About the size of a new node, for finding it a place before it exists.
 pub(super) const TYPICAL_NODE: Point = point(240.0, 120.0);
@@ -99,7 +100,7 @@ impl Stage {
         let (scene, document) = (self.editor.scene.get_untracked(), self.editor.document_untracked());
         let selection = self.editor.selection.get_untracked();
         let Some(first) = selection.first() else { return self.move_camera(|camera| camera.panned(by * -8.0)) };
-        let edit = scene.moving(&document, &scene.indices(&selection), by);
+        let edit = scene.moving(&document, &scene.graph.nesting().with_members(scene.indices(&selection)), by);
         self.editor.try_apply(edit, Some(&format!("nudge {first} {}", selection.len()))).ok();
         if selection.len() == 1 {
             self.bring_into_view(first);
@@ -114,7 +115,9 @@ impl Stage {
             editor.apply(graph.cut(&graph.wires[wire]));
             self.announce("Wire removed");
         } else if !selection.is_empty() && editor.apply(scene::removing(&document, &selection)) {
-            let count = |document: &Document| document.steps().len() + notes::all(document).len();
+            let count = |document: &Document| {
+                document.steps().iter().filter(|step| !step.is(Construct::Value)).count() + notes::all(document).len()
+            };
             let removed = count(&document) - count(&editor.document_untracked());
             self.announce(format!("{} deleted", counted(removed, "node")));
         }
@@ -155,14 +158,24 @@ impl Stage {
     }
 
     /// Adds a call of a tool, at a place or else in a free spot in view. A tool of a catalog's `source` is copied in.
+    /// It goes into the frame at that place, if there is one.
     pub fn add_step(self, tool: &str, source: Option<&Document>, at: Option<Point>) {
+        self.add_step_held(tool, source, at, Point::default());
+    }
+
+    /// As [`Self::add_step`], where `at` is this far from the new node's corner.
+    pub fn add_step_held(self, tool: &str, source: Option<&Document>, at: Option<Point>, grip: Point) {
         let mut document = self.editor.document_untracked();
         let copy = source.map(|source| catalog::merge(&document, source, source.tool(tool).map(AsRef::as_ref)));
         let name = copy.as_ref().and_then(|copy| copy.names.get(tool)).map_or(tool, String::as_str);
         // How the step starts depends on its tool. A copy that is refused is reported below.
         _ = copy.as_ref().map(|copy| document.apply(&copy.edit));
-        let (add, key) = scene::adding(&document, name, at.unwrap_or_else(|| self.free_place()));
-        if !self.editor.apply(Edit::Batch { edits: copy.map(|copy| copy.edit).into_iter().chain([add]).collect() }) {
+        let (add, key) = scene::adding(&document, name, at.map_or_else(|| self.free_place(), |at| at - grip));
+        let edit = Edit::Batch { edits: copy.map(|copy| copy.edit).into_iter().chain([add]).collect() };
+        if let Some(frame) = at.and_then(|at| self.frame_at(at)) {
+            return self.add_inside(edit, key, frame);
+        }
+        if !self.editor.apply(edit) {
             return;
         }
         self.stays_fitted.set_value(false);
@@ -189,10 +202,11 @@ impl Stage {
 
     pub fn find_step(self) {
         let graph = self.editor.graph.get_untracked();
-        let choices = graph.nodes.iter().map(|(key, node)| {
+        let choices = graph.nodes.iter().enumerate().map(|(index, (key, node))| {
             let (key, title) = (key.clone(), if node.kind == NodeKind::Note { "Note" } else { &node.title });
             let detail = if node.kind == NodeKind::Note { &node.title } else { &node.subtitle };
-            Choice::new(kind_icon(node.kind), title, detail, move || self.go_to(&key))
+            let icon = graph.construct(index).map_or(kind_icon(node.kind), construct_icon);
+            Choice::new(icon, title, detail, move || self.go_to(&key))
         });
         self.picking.set(Some(Picking::new("Find a step", "No step matches.", choices)));
     }
@@ -225,9 +239,13 @@ impl Stage {
         let offers = wiring.continuations(&wide, at).into_iter().map(|Continuation { tool, field, key, edit }| {
             let title = field.map_or(tool.name().to_owned(), |field| format!("{} · {field}", tool.name()));
             let (wide, name) = (wide.clone(), tool.name().to_owned());
+            let home = wiring.home().map(str::to_owned);
             Choice::new(tool_icon(&tool), title, format!("New step. {}", tool.description()), move || {
                 let copy = catalog::adopt(&self.editor.document_untracked(), &wide, [name.as_str()]);
-                if self.editor.apply(Edit::Batch { edits: vec![copy, edit.clone()] }) {
+                let edit = Edit::Batch { edits: vec![copy, edit.clone()] };
+                if let Some(frame) = home.clone() {
+                    self.add_inside(edit, key.clone(), frame);
+                } else if self.editor.apply(edit) {
                     self.go_to(&key);
                 }
             })
@@ -255,8 +273,10 @@ impl Stage {
             if pasted.adds_tools || !is_own {
                 self.editor.distrust();
             }
-            self.announce(format!("{} added", counted(pasted.keys.len(), "node")));
-            self.editor.selection.set(pasted.keys.into_iter().collect());
+            let graph = self.editor.graph.get_untracked();
+            let keys: Selection = pasted.keys.into_iter().filter(|key| graph.expression(key).is_none()).collect();
+            self.announce(format!("{} added", counted(keys.len(), "node")));
+            self.editor.selection.set(keys);
             self.focus();
         }
     }

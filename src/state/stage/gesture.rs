@@ -6,7 +6,7 @@ use std::sync::Arc;
 use leptos::{ev, prelude::*};
 use planwire_graph::camera::Camera;
 use planwire_graph::geometry::{Point, Rect, point};
-use planwire_graph::graph::End;
+use planwire_graph::graph::{End, Wire};
 use planwire_graph::node::NodeKind;
 use planwire_graph::snap::{Snapped, snap};
 use planwire_graph::wiring::Wiring;
@@ -108,6 +108,7 @@ impl Pointer {
             Gesture::Moving { .. } => {
                 stage.dragged.set(Arc::default());
                 stage.drag.set(Snapped::default());
+                stage.entered_frame.set(None);
             }
             Gesture::Boxing { .. } => stage.selection_box.set(None),
             Gesture::Wiring(_) => {
@@ -211,9 +212,8 @@ impl Pointer {
                 if !editor.selection.read_untracked().contains(key) {
                     stage.choose_node(key, with_shift);
                 }
-                stage
-                    .dragged
-                    .set(Arc::new(scene.indices(editor.selection.read_untracked().iter()).into_iter().collect()));
+                let selected = scene.indices(editor.selection.read_untracked().iter());
+                stage.dragged.set(Arc::new(scene.graph.nesting().with_members(selected).into_iter().collect()));
                 let dragged = stage.dragged.get_untracked();
                 // Lining up with one of thousands of specks would only make the drag stutter.
                 let legible = stage.mounted.get_untracked();
@@ -232,11 +232,15 @@ impl Pointer {
         let place = camera.to_plane(at);
         match self.gesture.get_value() {
             Gesture::Panning { start, camera } => stage.move_camera(|_| camera.panned(at - start)),
-            Gesture::Moving { origin, grabbed, neighbours } => stage.drag.set(if self.snaps.get_value() {
-                snap(grabbed, place - origin, &neighbours, NODE_SNAP_REACH / camera.zoom)
-            } else {
-                Snapped { offset: place - origin, guides: Vec::new() }
-            }),
+            Gesture::Moving { origin, grabbed, neighbours } => {
+                stage.drag.set(if self.snaps.get_value() {
+                    snap(grabbed, place - origin, &neighbours, NODE_SNAP_REACH / camera.zoom)
+                } else {
+                    Snapped { offset: place - origin, guides: Vec::new() }
+                });
+                let frame = scene.frame_to_enter(&stage.dragged.read_untracked(), place);
+                stage.entered_frame.maybe_update(|old| std::mem::replace(old, frame) != frame);
+            }
             Gesture::Boxing { origin, before } => {
                 let area = Rect::between(origin, place);
                 let boxed = scene.nodes_touching(area).map(|node| scene.graph.key(node).to_owned());
@@ -289,8 +293,10 @@ impl Pointer {
         let (stage, editor) = (self.stage, self.stage.editor);
         let (scene, offset) = (editor.scene.get_untracked(), stage.drag.read_untracked().offset);
         let (tip, dragged) = (stage.wire_tip.get_untracked(), stage.dragged.get_untracked());
+        let entered = stage.entered_frame.get_untracked().map(|frame| scene.graph.key(frame).to_owned());
         match (self.finish(), tip) {
             (Gesture::Pressed { start, hit, with_shift }, _) => self.click(start, hit, with_shift),
+            (Gesture::Moving { .. }, _) if entered.is_some() => stage.move_selection_into(entered),
             (Gesture::Moving { .. }, _) => {
                 let mut nodes: Vec<usize> = dragged.iter().copied().collect();
                 nodes.sort_unstable();
@@ -313,8 +319,10 @@ impl Pointer {
             Hit::Node(node) | Hit::Port(End { node, .. }) => stage.choose_node(scene.graph.key(node), with_shift),
             Hit::Empty if with_shift => {}
             Hit::Empty => {
+                let selected = scene.indices(editor.selection.read_untracked().iter());
+                let is_drawn = |wire: &Wire| scene.graph.is_drawn(wire, |node| selected.contains(&node));
+                let wire = scene.wire_near_among(camera.to_plane(at), WIRE_REACH / camera.zoom, is_drawn);
                 stage.select_nothing();
-                let wire = scene.wire_near(camera.to_plane(at), WIRE_REACH / camera.zoom);
                 stage.selected_wire.set(wire.map(|wire| (scene.graph.key(wire.to.node).to_owned(), wire.link.clone())));
             }
         }

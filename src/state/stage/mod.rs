@@ -2,6 +2,7 @@
 
 mod actions;
 mod bodies;
+mod frames;
 mod gesture;
 mod keyboard_wiring;
 mod viewport;
@@ -20,6 +21,9 @@ use planwire_graph::wiring::Wiring;
 use self::viewport::Frame;
 pub use self::{bodies::new_agent, gesture::Pointer};
 use super::{Editor, Picking};
+
+/// Where on its new node a dropped tool is held.
+pub const GRIP: Point = point(40.0, 20.0);
 
 /// Where the loose end of a dragged wire is.
 #[derive(Clone, PartialEq)]
@@ -49,6 +53,8 @@ pub struct Stage {
     selected_wire: RwSignal<Option<(String, Link)>>,
     pub dragged: RwSignal<Arc<HashSet<usize>>>,
     pub drag: RwSignal<Snapped>,
+    /// The frame that the dragged nodes would go into.
+    pub entered_frame: RwSignal<Option<usize>>,
     pub wiring: RwSignal<Option<Arc<Wiring>>>,
     pub wire_tip: RwSignal<Option<WireTip>>,
     pub selection_box: RwSignal<Option<Rect>>,
@@ -86,6 +92,7 @@ impl Stage {
             selected_wire: RwSignal::default(),
             dragged: RwSignal::default(),
             drag: RwSignal::default(),
+            entered_frame: RwSignal::default(),
             wiring: RwSignal::default(),
             wire_tip: RwSignal::default(),
             selection_box: RwSignal::default(),

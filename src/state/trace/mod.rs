@@ -1,9 +1,11 @@
 //! A run's trace as the page reads it: kept with its workflow, summed up, and as a conversation.
 
+mod legend;
 mod record;
 mod summary;
 mod turns;
 
-pub use self::record::Record;
-pub use self::summary::{badge, badge_in, headline, page_numbers};
+pub use self::legend::Legend;
+pub use self::record::{Record, without_internals};
+pub use self::summary::{badge, badge_in, badge_of, headline, page_numbers};
 pub use self::turns::{action, is_conversation, is_turn, output, prompt, reply, request_for, response, tokens};

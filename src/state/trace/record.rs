@@ -1,17 +1,20 @@
 //! One run as the page shows it: the engine's trace, and the workflow that it belongs to.
 
-use std::ops::Deref;
+use std::{ops::Deref, sync::Arc};
 
 use indexmap::IndexMap;
 use planwire_connect::{exchange::ShownRequest, host::Host};
 use planwire_document::{Document, http::SecretName};
-use planwire_run::debug::{Scope, Trace, innermost};
+use planwire_run::debug::{Scope, StepRecord, Trace, innermost};
 use planwire_run::{CallId, RunEvent, StepState};
 use serde_json::Value;
 
+use super::legend::Legend;
 use crate::browser::{BrowserHost, page_url};
 
 const SAMPLE_EMAIL: &str = "/samples/email";
+/// What the runner keeps for itself in the output of a `python:` step.
+const INTERNAL_KEYS: [&str; 3] = [planwire_python_eval::EXACT, "$exit", "$result"];
 
 #[derive(Default)]
 pub struct Record {
@@ -19,6 +22,7 @@ pub struct Record {
     pub document: Document,
     pub secrets: Vec<SecretName>,
     pub trace: Trace,
+    pub legend: Legend,
     /// What a model has written so far in each turn, by the turn's path, such as `desk/model_3`. Oldest first.
     pub streamed: IndexMap<String, String>,
     /// The address of the sample outbox, once a step has sent an email there.
@@ -33,15 +37,21 @@ impl Deref for Record {
     }
 }
 
-impl From<Trace> for Record {
-    fn from(trace: Trace) -> Self {
-        Self { trace, ..Self::default() }
-    }
-}
-
 impl Record {
     pub fn new(document: Document, secrets: Vec<SecretName>, scope: Scope) -> Self {
-        Self { trace: Trace::new(&document, scope, BrowserHost.now_ms()), document, secrets, ..Self::default() }
+        let (trace, legend) = (Trace::new(&document, scope, BrowserHost.now_ms()), Legend::of(&document));
+        Self { trace, legend, document, secrets, ..Self::default() }
+    }
+
+    /// A run from the history. Its steps go by what they are in the workflow as it is `now`.
+    pub fn past(trace: Trace, now: &Document) -> Self {
+        Self { trace, legend: Legend::of(now), ..Self::default() }
+    }
+
+    /// The step with this id as its node shows it, and whether that is a sum over a loop's items. It may be a path too.
+    pub fn shown(&self, id: &str) -> Option<(Arc<StepRecord>, bool)> {
+        let own = self.legend.record_in(&self.steps, id).or_else(|| self.step(id));
+        own.map(|step| (step.clone(), false)).or_else(|| Some((Arc::new(self.legend.summed(&self.steps, id)?), true)))
     }
 
     /// No text means that the turn starts, or starts over.
@@ -78,6 +88,18 @@ impl Record {
             self.outbox = outbox_of(request);
         }
         self.trace.take_in(&self.document, event)
+    }
+}
+
+/// An output as the user is to see it.
+pub fn without_internals(output: &Arc<Value>) -> Arc<Value> {
+    let is_internal = |key: &String| INTERNAL_KEYS.contains(&key.as_str());
+    match output.as_object().filter(|fields| fields.keys().any(is_internal)) {
+        Some(fields) => {
+            let own = fields.iter().filter(|(key, _)| !is_internal(key));
+            Arc::new(own.map(|(key, value)| (key.clone(), value.clone())).collect())
+        }
+        None => output.clone(),
     }
 }
 

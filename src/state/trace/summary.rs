@@ -1,9 +1,11 @@
 //! A step's record, and a whole run, in a few words.
 
+use planwire_builtin::Construct;
 use planwire_run::debug::{Aim, Attempt, ItemCounts, StepRecord, Trace};
 use planwire_run::{Outcome, StepState};
 
-use super::turns::is_conversation;
+use super::legend::Legend;
+use super::turns::{is_conversation, output};
 use crate::vocabulary::{Badge, StepState as Mark, counted, duration};
 
 pub fn badge(step: &StepRecord, has_run_ended: bool) -> Badge {
@@ -27,13 +29,45 @@ pub fn badge(step: &StepRecord, has_run_ended: bool) -> Badge {
     Badge { state, text }
 }
 
-/// As [`badge`], for a step of the run's own workflow, which the run may have been given.
-pub fn badge_in(trace: &Trace, id: &str, step: &StepRecord) -> Badge {
+/// As [`badge`], for a step that may be Python, or be caught by it. `is_summed` is as in [`Legend::summed`].
+pub fn badge_of(legend: &Legend, id: &str, step: &StepRecord, is_summed: bool, has_run_ended: bool) -> Badge {
+    let plain = badge(step, has_run_ended);
+    if legend.is_empty() || matches!(plain.state, Mark::Waiting | Mark::Skipped | Mark::Withheld | Mark::Asking) {
+        return plain;
+    }
+    let (construct, failures) = (legend.construct(id), step.count_calls(StepRecord::has_failed));
+    let is_handled = failures > 0 && legend.handled(id, step) >= failures;
+    let state = match plain.state {
+        Mark::Failed | Mark::Partial if is_handled => Mark::Handled,
+        _ if is_summed && step.count_calls(StepRecord::is_unknown) > 0 => Mark::Unknown,
+        state => state,
+    };
+    let holds = |call: &StepRecord| output(call).is_some_and(|answer| **answer == true);
+    let ItemCounts { total, ended, failed } = step.items;
+    let text = match (construct, total) {
+        (Some(Construct::If), Some(total)) if failures == 0 => {
+            format!("true for {} of {total}", step.calls.values().filter(|call| holds(call)).count())
+        }
+        (_, Some(total)) if is_summed || (construct == Some(Construct::For) && is_handled) => {
+            let fate = if is_handled { "handled" } else { "failed" };
+            let trouble = if failures > 0 { format!(", {failures} {fate}") } else { String::new() };
+            format!("{} of {total}{trouble}", ended.saturating_sub(failed))
+        }
+        _ if state == Mark::Handled => "failed, handled".to_owned(),
+        (Some(Construct::If), None) if state == Mark::Done => holds(step).to_string(),
+        (Some(_), None) => String::new(),
+        _ => plain.text,
+    };
+    Badge { state, text }
+}
+
+/// As [`badge_of`], for a step of the run's own workflow, which the run may have been given.
+pub fn badge_in(trace: &Trace, legend: &Legend, id: &str, step: &StepRecord, is_summed: bool) -> Badge {
     match &trace.scope {
         scope if scope.pinned.contains(id) => Badge { state: Mark::Pinned, text: String::new() },
         scope if scope.stale.contains(id) => Badge { state: Mark::Stale, text: "reused".into() },
         scope if scope.reused.contains(id) => Badge { state: Mark::Done, text: "reused".into() },
-        _ => badge(step, trace.end.is_some()),
+        _ => badge_of(legend, id, step, is_summed, trace.end.is_some()),
     }
 }
 
@@ -63,12 +97,12 @@ fn progress(step: &StepRecord) -> String {
 }
 
 /// Only a whole run of real calls is ever said to have succeeded.
-pub fn headline(trace: &Trace) -> (Mark, String) {
+pub fn headline(trace: &Trace, legend: &Legend) -> (Mark, String) {
     let (mut mark, mut text) = match &trace.end {
         None => (Mark::Running, format!("Running: {} of {}", trace.steps_ended, counted(trace.steps.0.len(), "step"))),
-        Some((Outcome::Succeeded { .. }, took)) => finished(trace, &duration(*took)),
+        Some((Outcome::Succeeded { .. }, took)) => finished(trace, legend, &duration(*took)),
         Some((Outcome::Failed { step, .. }, _)) if step.is_empty() => (Mark::Failed, "Failed".to_owned()),
-        Some((Outcome::Failed { step, .. }, _)) => (Mark::Failed, format!("Failed at `{step}`")),
+        Some((Outcome::Failed { step, .. }, _)) => (Mark::Failed, format!("Failed at `{}`", legend.title(step))),
         Some((Outcome::Cancelled, _)) => match trace.count_calls(StepRecord::is_unknown) {
             0 => (Mark::Skipped, "Stopped".to_owned()),
             writes => (Mark::Unknown, format!("Stopped. {} may have taken effect", counted(writes, "write"))),
@@ -84,8 +118,8 @@ pub fn headline(trace: &Trace) -> (Mark, String) {
         Aim::Whole if scope.pinned.is_empty() => return (mark, text),
         Aim::Whole => (String::new(), Mark::Pinned),
         Aim::Dry => ("Dry run · ".to_owned(), Mark::Withheld),
-        Aim::UpTo(step) => (format!("Partial run, up to `{step}` · "), Mark::Part),
-        Aim::Only(step) => (format!("Partial run of `{step}` · "), Mark::Part),
+        Aim::UpTo(step) => (format!("Partial run, up to `{}` · ", legend.title(step)), Mark::Part),
+        Aim::Only(step) => (format!("Partial run of `{}` · ", legend.title(step)), Mark::Part),
     };
     if mark == Mark::Done {
         mark = plain;
@@ -93,11 +127,13 @@ pub fn headline(trace: &Trace) -> (Mark, String) {
     (mark, lead + &text)
 }
 
-fn finished(trace: &Trace, took: &str) -> (Mark, String) {
-    let (failures, scope) = (trace.steps.0.values().map(|step| lasting_failures(step)).sum(), &trace.scope);
+fn finished(trace: &Trace, legend: &Legend, took: &str) -> (Mark, String) {
+    let handled: usize = trace.steps.0.iter().map(|(id, step)| legend.handled(id, step)).sum();
+    let failures = trace.steps.0.values().map(|step| lasting_failures(step)).sum::<usize>().saturating_sub(handled);
+    let scope = &trace.scope;
     let target = scope.aim.target().and_then(|id| trace.step(id));
     let mut text = match &trace.ended_by {
-        Some(step) => format!("Ended early at `{step}` in {took}"),
+        Some(step) => format!("Ended early at `{}` in {took}", legend.title(step)),
         None if failures == 0 && scope.aim == Aim::Whole && scope.pinned.is_empty() => format!("Succeeded in {took}"),
         None => format!("Finished in {took}"),
     };
@@ -109,6 +145,7 @@ fn finished(trace: &Trace, took: &str) -> (Mark, String) {
     }
     match (failures, trace.failures()) {
         (0, 0) => (Mark::Done, text),
+        (0, _) if handled > 0 => (Mark::Done, format!("{text}, with {} handled", counted(handled, "failure"))),
         (0, passed) => (Mark::Done, format!("{text}. An agent went on after {}", counted(passed, "failed call"))),
         (count, _) => (Mark::Partial, format!("{text}, with {}", counted(count, "failure"))),
     }

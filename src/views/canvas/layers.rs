@@ -1,15 +1,15 @@
 //! The two painted layers. The still one holds all that is at rest, and is moved rather than repainted while panning.
 //! The live one holds only what a gesture moves, so a frame of a drag costs the same in any size of workflow.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use leptos::{html, prelude::*};
 use planwire_graph::geometry::{Curve, Point, Rect, point};
 use planwire_graph::graph::{End, Link};
 use planwire_graph::scene::Scene;
 
-use super::node::translation;
-use super::paint::{Block, Ink, Painter, Stroke};
+use super::node::{badge_of, translation};
+use super::paint::{Block, Ink, Outline, Painter, Stroke};
 use super::theme::use_colours;
 use crate::state::{Stage, use_stage};
 
@@ -33,6 +33,10 @@ impl<'a> Part<'a> {
         let stroke = |index: usize| {
             let wire = self.scene.graph.wires.get(index).filter(|wire| Some(*wire) != lifted)?;
             let (from, to) = (wire.from.unwrap_or(wire.to).node, wire.to.node);
+            let is_of_note = || selected_wire == Some(index) || marks.of_wire(index).is_some();
+            if !self.scene.graph.is_drawn(wire, |node| selected.contains(&node)) && !is_of_note() {
+                return None;
+            }
             let resting = self.scene.curve(wire);
             let curve = Curve { from: resting.from + self.shift(from), to: resting.to + self.shift(to) };
             let ink = match marks.of_wire(index) {
@@ -50,6 +54,21 @@ impl<'a> Part<'a> {
         candidates.filter_map(stroke).collect()
     }
 
+    fn outlines<'r>(
+        &self,
+        frames: impl Iterator<Item = (&'r usize, &'r Rect)>,
+        selected: &HashSet<usize>,
+        entered: Option<usize>,
+    ) -> Vec<Outline<'a>> {
+        let graph = &self.scene.graph;
+        let outline = |(frame, rect): (&usize, &Rect)| {
+            let (header, construct) = (graph.node(*frame)?, graph.construct(*frame)?);
+            let (is_selected, is_entered) = (selected.contains(frame), entered == Some(*frame));
+            Some(Outline { rect: *rect, header, construct, is_selected, is_entered })
+        };
+        frames.filter(|(_, rect)| rect.touches(self.area)).filter_map(outline).collect()
+    }
+
     /// The nodes, unless they are DOM.
     fn blocks(
         &self,
@@ -64,7 +83,7 @@ impl<'a> Part<'a> {
         let block = |index: usize| {
             let rect =
                 Some(self.scene.rects.get(index)?.moved(self.shift(index))).filter(|rect| rect.touches(self.area))?;
-            let ink = match (marks.of_node(index).first(), badges.get(graph.key(index))) {
+            let ink = match (marks.of_node(index).first(), badge_of(&badges, graph, index)) {
                 _ if selected.contains(&index) => Ink::Accent,
                 (Some(mark), None) => Ink::of_severity(mark.severity),
                 (_, badge) => badge.map_or(Ink::Plain, |badge| Ink::of_state(badge.state)),
@@ -114,6 +133,13 @@ pub fn Layers() -> impl IntoView {
         let canvas = still.get().filter(|_| stage.size.get_untracked().x > 0.0)?;
         let painter = Painter::new(&canvas, frame.size, frame.camera, &colours)?;
         let part = Part { scene: &scene, area: frame.area(), dragged: &dragged, drag: None };
+        let (stretched, entered) = (scene.dragged_frames(&dragged, Point::default()), stage.entered_frame.get());
+        // A step that is about to leave its frame does not stretch it.
+        let resting = scene.frames().iter().filter(|(frame, _)| match entered {
+            Some(_) => !dragged.contains(frame),
+            None => !stretched.contains_key(frame),
+        });
+        painter.frames(&part.outlines(resting, &selected, entered));
         painter.wires(&part.strokes(
             stage,
             (0..scene.graph.wires.len()).filter(|wire| !moving.contains(wire)),
@@ -141,11 +167,16 @@ pub fn Layers() -> impl IntoView {
             }
         }));
         let blocks = part.blocks(stage, dragged.iter().copied(), &dragged);
+        let mut frames: BTreeMap<usize, Rect> = scene.dragged_frames(&dragged, part.drag.unwrap_or_default());
+        frames.retain(|frame, _| dragged.contains(frame) || stage.entered_frame.read().is_none());
+        let outlines = part.outlines(frames.iter(), &dragged, None);
         let drawn = strokes.iter().map(|stroke| stroke.curve.bounds()).chain(blocks.iter().map(|block| block.rect));
+        let drawn = drawn.chain(outlines.iter().map(|outline| outline.rect));
         let needed = camera.rect_to_screen(Rect::around(drawn).unwrap_or_default());
         live_area.maybe_update(|area| grow_to_hold(area, needed, size));
         let area = live_area.get_untracked();
         let painter = Painter::new(&canvas, area.size(), camera.panned(area.min * -1.0), &colours)?;
+        painter.frames(&outlines);
         painter.wires(&strokes);
         painter.nodes(&blocks);
         Some(())

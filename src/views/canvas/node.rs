@@ -1,16 +1,17 @@
 //! A node drawn in full.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use leptos::prelude::*;
 use planwire_check::Severity;
+use planwire_graph::code::Code;
 use planwire_graph::geometry::Point;
-use planwire_graph::graph::End;
+use planwire_graph::graph::{End, Graph};
 use planwire_graph::marks::Mark;
-use planwire_graph::node::{Member, MemberKind, Node, NodeKind, Place, Port, Socket, Tag, TagKind};
+use planwire_graph::node::{HEADER_HEIGHT, Member, MemberKind, Node, NodeKind, Place, Port, Socket, Tag, TagKind};
 
 use crate::state::{Stage, use_stage};
-use crate::ui::{Icon, StateIcon, Tone, counted, icons, kind_icon};
+use crate::ui::{Badge, Icon, StateIcon, Tone, counted, icons, kind_icon};
 use crate::views::run::StepButtons;
 
 fn tag(Tag { kind, text }: &Tag) -> AnyView {
@@ -40,6 +41,11 @@ pub fn translation(to: Point) -> String {
     format!("translate({}px, {}px)", to.x, to.y)
 }
 
+/// A node's own, or else that of an expression in it.
+pub fn badge_of<'a>(badges: &'a HashMap<String, Badge>, graph: &Graph, node: usize) -> Option<&'a Badge> {
+    badges.get(graph.key(node)).or_else(|| graph.expressions(node).iter().find_map(|it| badges.get(it.step.id())))
+}
+
 /// What the parts of one node share.
 #[derive(Clone, Copy)]
 struct Parts {
@@ -58,8 +64,20 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
     let node = Memo::new(move |_| editor.graph.read().nodes.get(&*key.read_value()).cloned());
     let marks =
         Memo::new(move |_| index.get().map(|index| stage.marks.read().of_node(index).to_vec()).unwrap_or_default());
-    let badge = Memo::new(move |_| editor.shown_badges.read().get(&**key.read_value()).cloned());
-    let is_selected = Memo::new(move |_| editor.selection.read().contains(&**key.read_value()));
+    let code = Memo::new(move |_| index.get().and_then(|index| editor.graph.read().code(index).cloned()));
+    let frame = Memo::new(move |_| {
+        let (index, graph) = (index.get()?, editor.graph.read());
+        Some(graph.key(graph.nesting().parent(index)?).to_owned())
+    });
+    let badge = Memo::new(move |_| {
+        let index = index.get()?;
+        badge_of(&editor.shown_badges.read(), &editor.graph.read(), index).cloned()
+    });
+    let is_selected = Memo::new(move |_| {
+        let (code, selection) = (code.get(), editor.selection.read());
+        let mut expressions = code.iter().flat_map(|code| &code.expressions);
+        selection.contains(&**key.read_value()) || expressions.any(|it| selection.contains(it.step.id()))
+    });
     let is_runnable = Memo::new(move |_| {
         is_selected.get()
             && editor.selection.read().len() == 1
@@ -94,7 +112,8 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
             class:has-body=move || node.get().is_some_and(|node| node.kind == NodeKind::Workflow)
             class:thinks=move || node.get().is_some_and(|node| matches!(node.kind, NodeKind::Model | NodeKind::Agent))
             class:agent=move || node.get().is_some_and(|node| node.kind == NodeKind::Agent)
-            class:cramped=move || node.get().is_some_and(|node| node.is_cramped())
+            class:cramped=move || node.get().is_some_and(|node| node.is_cramped()) || code.read().is_some()
+            data-inside=frame
             data-step=key.read_value().to_string()
             data-state=move || badge.get().map(|badge| badge.state.word())
             data-problem=move || marks.read().first().map(|mark| tone(mark.severity).class())
@@ -105,7 +124,7 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
             style:width=move || format!("{}px", node.get().map_or(0.0, |node| node.size.x))
             on:focus=move |event| stage.on_node_focus(&key.get_value(), &event)
         >
-            {move || node.get().map(|node| parts.body(&node, &marks.get()))}
+            {move || node.get().map(|node| parts.body(&node, &code.get().unwrap_or_default(), &marks.get()))}
             {run_state}
             {move || is_runnable.get().then(|| view! { <StepButtons step=key.read_value().to_string() on_node=true /> })}
         </div>
@@ -113,11 +132,11 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
 }
 
 impl Parts {
-    fn body(self, node: &Node, marks: &[Mark]) -> AnyView {
+    fn body(self, node: &Node, code: &Code, marks: &[Mark]) -> AnyView {
         let row = |row: usize| {
             let mark = marks.iter().find(|mark| mark.row == Some(row));
-            let input = node.inputs.get(row).map(|port| self.port(port, Socket::Input(row), mark));
-            let output = node.outputs.get(row).map(|port| self.port(port, Socket::Output(row), None));
+            let input = node.inputs.get(row).map(|port| self.port(port, Socket::Input(row), code, mark));
+            let output = node.outputs.get(row).map(|port| self.port(port, Socket::Output(row), code, None));
             view! { <div class="node-row">{input}{output}</div> }
         };
         let problems = marks.first().map(|worst| {
@@ -139,7 +158,7 @@ impl Parts {
             view! { <div class="node-row node-tags">{tags}</div> }
         });
         let members = node.members.iter().map(|member| self.member(member)).collect_view();
-        let expander = (!node.has_footer() && marks.is_empty() && node.kind.is_call()).then(|| {
+        let expander = (!node.has_footer() && marks.is_empty() && node.kind.is_call() && code.construct.is_none()).then(|| {
             view! {
                 <button type="button" class="node-expand" tabindex="-1" title="Show all ports" aria-label="Show all ports" on:click=toggle_all>
                     <Icon icon=icons::LuChevronsUpDown />
@@ -155,9 +174,12 @@ impl Parts {
                 view! { <i class=format!("dot order {side}") data-order=side data-fit=self.fit(socket) title=title /> }
             })
         });
+        let lines = (!code.lines.is_empty()).then(|| view! { <pre class="node-code">{code.lines.join("\n")}</pre> });
+        let icon = code.construct.map_or(kind_icon(node.kind), icons::construct_icon);
+        let is_bare = node.size.y <= HEADER_HEIGHT;
         view! {
-            <div class="node-header" class:end=!node.kind.is_call()>
-                <span class="node-icon"><Icon icon=kind_icon(node.kind) /></span>
+            <div class="node-header" class:end=!node.kind.is_call() class:coded=code.is_headed_by_code() class:bare=is_bare>
+                <span class="node-icon"><Icon icon /></span>
                 <span class="node-names">
                     <b class="truncate">{node.title.clone()}</b>
                     {(!node.subtitle.is_empty()).then(|| view! { <small class="truncate">{node.subtitle.clone()}</small> })}
@@ -166,7 +188,7 @@ impl Parts {
                 {expander}
                 {order}
             </div>
-            <div class="node-rows">{(0..node.rows()).map(row).collect_view()}{members}{tags}{footer}</div>
+            <div class="node-rows" hidden=is_bare>{(0..node.rows()).map(row).collect_view()}{lines}{members}{tags}{footer}</div>
         }
         .into_any()
     }
@@ -193,7 +215,8 @@ impl Parts {
         }
     }
 
-    fn port(self, port: &Port, socket: Socket, mark: Option<&Mark>) -> AnyView {
+    fn port(self, port: &Port, socket: Socket, code: &Code, mark: Option<&Mark>) -> AnyView {
+        let expression = port.expression(code);
         let (side, name) = match &port.place {
             Place::Argument(at) => ("in", at.label()),
             Place::Result(_, path) if !path.is_empty() => ("out", path.to_string()),
@@ -211,6 +234,7 @@ impl Parts {
         });
         let about = match (mark, &port.place) {
             (Some(mark), _) => mark.message.replace('`', ""),
+            _ if let Some(expression) = expression => format!("{name} = {}", expression.step.code()),
             (_, Place::NewField) => format!("Wire this port to add a {name}"),
             _ => format!("{name}: {}{}", port.type_label, if port.required { "" } else { ", optional" }),
         };
@@ -229,7 +253,7 @@ impl Parts {
                 <i class="dot" class:wired=port.wired data-port=format!("{side}:{name}") />
                 <span class="port-name truncate">{port.name.clone()}</span>
                 {problem.map(|tone| view! { <Icon icon=tone.icon() /> })}
-                <span class="port-detail truncate" class:literal=port.value.is_some() class:item=port.is_item class:blank=is_blank>
+                <span class="port-detail truncate" class:literal=port.value.is_some() class:item=port.is_item class:expression=expression.is_some() class:blank=is_blank>
                     {port.value.clone().unwrap_or_else(|| if is_blank { "blank".to_owned() } else { port.type_label.clone() })}
                 </span>
                 {fold}

@@ -1,5 +1,6 @@
 //! Painting wires and nodes on a 2D canvas, with less detail the smaller they are.
 
+use planwire_builtin::Construct;
 use planwire_check::Severity;
 use planwire_graph::camera::Camera;
 use planwire_graph::geometry::{Curve, Point, Rect, point};
@@ -14,6 +15,8 @@ use crate::ui::StepState;
 const MOST_CURVES: usize = 500;
 /// The zoom from which a painted node is a card with an outline rather than a speck.
 const CARD_ZOOM: f64 = 0.12;
+/// The zoom from which the top of a frame has room for its label.
+const LABEL_ZOOM: f64 = 0.34;
 /// A title cut shorter than this says nothing.
 const SHORTEST_TITLE: usize = 6;
 
@@ -37,7 +40,7 @@ impl Ink {
     pub fn of_state(state: StepState) -> Self {
         match state {
             StepState::Running => Self::Accent,
-            StepState::Done | StepState::Added => Self::Success,
+            StepState::Done | StepState::Handled | StepState::Added => Self::Success,
             StepState::Failed | StepState::Removed => Self::Danger,
             StepState::Unknown | StepState::Asking | StepState::Partial | StepState::Stale | StepState::Changed => {
                 Self::Warning
@@ -69,6 +72,15 @@ pub struct Block<'a> {
     pub rect: Rect,
     pub node: &'a Node,
     pub ink: Ink,
+}
+
+pub struct Outline<'a> {
+    pub rect: Rect,
+    pub header: &'a Node,
+    pub construct: Construct,
+    pub is_selected: bool,
+    /// What is being dragged would go into it.
+    pub is_entered: bool,
 }
 
 pub struct Painter<'a> {
@@ -107,6 +119,53 @@ impl<'a> Painter<'a> {
         self.context
             .set_line_dash(&pattern.iter().map(|length| js_sys::Number::from(*length)).collect::<js_sys::Array>())
             .ok();
+    }
+
+    pub fn frames(&self, outlines: &[Outline<'_>]) {
+        let (context, zoom) = (&self.context, self.camera.zoom);
+        for outline in outlines {
+            let rect = self.camera.rect_to_screen(outline.rect);
+            let (corner, size) = (point(rect.min.x.round() + 0.5, rect.min.y.round() + 0.5), rect.size());
+            let is_marked = outline.is_selected || outline.is_entered;
+            let colour = match outline.construct {
+                _ if is_marked => &self.colours.accent,
+                Construct::For => &self.colours.accent,
+                _ => &self.colours.wire,
+            };
+            context.set_fill_style_str(colour);
+            context.set_stroke_style_str(colour);
+            context.set_line_width(if outline.is_entered { 2.0 } else { 1.0 });
+            context.begin_path();
+            context.round_rect_with_f64(corner.x, corner.y, size.x.round(), size.y.round(), 14.0 * zoom).ok();
+            context.set_global_alpha(if outline.is_entered { 0.16 } else { 0.075 });
+            context.fill();
+            context.set_global_alpha(if is_marked { 1.0 } else { 0.45 });
+            context.stroke();
+            context.set_global_alpha(1.0);
+            self.frame_label(outline, rect);
+        }
+    }
+
+    /// It says what the frame does while its header can be read, and else stands in for the header's title.
+    fn frame_label(&self, Outline { header, construct, is_entered, .. }: &Outline<'_>, rect: Rect) {
+        let zoom = self.camera.zoom;
+        let (text, middle) = match construct {
+            _ if zoom < CARD_ZOOM => (header.title.as_str(), -6.0),
+            _ if zoom < LABEL_ZOOM => return,
+            _ if *is_entered => ("Move into this frame", 14.0 * zoom),
+            Construct::For => ("For each", 14.0 * zoom),
+            Construct::If => ("If", 14.0 * zoom),
+            Construct::Else => ("Otherwise", 14.0 * zoom),
+            Construct::Try => ("Try", 14.0 * zoom),
+            _ => ("If that fails", 14.0 * zoom),
+        };
+        let size = (11.0 * zoom).round().max(9.0);
+        if text.chars().count() as f64 * size * 0.56 < rect.size().x {
+            self.context.set_font(&format!("600 {size}px {}", self.colours.font));
+            self.context.set_text_baseline("middle");
+            self.context.set_fill_style_str(&self.colours.muted);
+            self.context.fill_text(text, (rect.min.x + 16.0 * zoom).round(), (rect.min.y + middle).round() + 1.0).ok();
+        }
     }
 
     pub fn wires(&self, strokes: &[Stroke]) {

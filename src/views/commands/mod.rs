@@ -5,7 +5,7 @@ mod sheet;
 
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::use_event_listener;
-use planwire_graph::{geometry::point, snap::GRID};
+use planwire_graph::{framing::Starter, geometry::point, snap::GRID};
 use planwire_run::debug::Aim;
 use wasm_bindgen::JsCast;
 
@@ -104,6 +104,12 @@ static GROUPS: [(&str, &[&Command]); 3] = [
         &command("Auto-wire all steps", icons::LuCable, &[], Scope::Page, |on| auto_wire(on.stage.editor, true)),
         &command("Show all or fewer ports", icons::LuChevronsUpDown, &["E"], Scope::Canvas, |on| on.stage.toggle_all_ports()),
         &command("Group into a workflow", icons::LuGroup, &["G"], Scope::Canvas, |on| on.stage.group_selection()),
+        &command("Add code", icons::LuCode, &[], Scope::Page, |on| on.stage.add_python(Starter::Code, None)),
+        &command("Add a For each frame", icons::LuRepeat, &[], Scope::Page, |on| on.stage.add_python(Starter::ForEach, None)),
+        &command("Add an If frame", icons::LuSplit, &[], Scope::Page, |on| on.stage.add_python(Starter::If, None)),
+        &command("Add a Try frame", icons::LuShield, &[], Scope::Page, |on| on.stage.add_python(Starter::Try, None)),
+        &command("Move into a frame", icons::LuLogIn, &["M"], Scope::Canvas, |on| on.stage.pick_frame()),
+        &command("Move out of the frame", icons::LuArrowRightFromLine, &["Shift+M"], Scope::Canvas, |on| on.stage.leave_frame()),
         &command("New workflow tool", icons::LuWorkflow, &[], Scope::Page, |on| on.stage.add_workflow_tool()),
         &command("New agent", icons::LuBot, &[], Scope::Page, |on| on.stage.add_agent()),
         &command("Duplicate", icons::LuCopy, &["Mod+D"], Scope::Canvas, |on| on.stage.duplicate()),

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use planwire_builtin::LLM;
 use planwire_document::{Document, Tool};
 
-use super::{Edited, Entry};
+use super::{Edited, Entry, python};
 use crate::state::catalog::{OWN_TOOLS, use_catalog};
 use crate::state::{use_editor, use_stage};
 use crate::ui::{Empty, Icon, IconButton, icons, search};
@@ -43,13 +43,14 @@ pub fn Groups(query: RwSignal<String>, edited: Edited) -> impl IntoView {
         models.sort_by_key(|tool| tool.name() != LLM);
         let offers_agent = !search(&query, [NEW_AGENT].into_iter()).is_empty();
         let has_models = offers_agent || !models.is_empty();
-        let empty = (own.is_empty() && groups.is_empty() && ((builtins.is_empty() && !has_models) || !is_searching))
-            .then(|| {
-                let title = if is_searching { "No tool matches" } else { "No tools yet" };
-                let hint = is_searching
-                    .then_some(" A loop, a condition or a retry is not a tool: select a step, and see When and how.");
-                view! { <div><Empty icon=icons::LuWrench title>"Add tools below."{hint}</Empty></div> }
-            });
+        let mut python = python::section(&query);
+        let has_others = has_models || python.is_some() || !builtins.is_empty();
+        let empty = (own.is_empty() && groups.is_empty() && !(has_others && is_searching)).then(|| {
+            let title = if is_searching { "No tool matches" } else { "No tools yet" };
+            let hint =
+                is_searching.then_some(" A retry or an approval is not a tool: select a step, and see When and how.");
+            view! { <div><Empty icon=icons::LuWrench title>"Add tools below."{hint}</Empty></div> }
+        });
         let page = (MOST_SHOWN / groups.len().max(1)).max(FEWEST_PER_SOURCE);
         // A closure is built afresh. A view would be patched, and its buttons would keep the last group's handlers.
         let group = |(source, tools): (Document, Vec<Arc<Tool>>)| move || view! { <Group source=source.clone() tools=tools.clone() page is_searching folded edited /> };
@@ -69,7 +70,7 @@ pub fn Groups(query: RwSignal<String>, edited: Edited) -> impl IntoView {
             .into_any()
         });
         let is_long = !is_searching && groups.iter().map(|(_, tools)| tools.len()).sum::<usize>() > MOST_ABOVE_MODELS;
-        let above_catalog = model_steps.take_if(|_| is_long);
+        let above_catalog = (model_steps.take_if(|_| is_long), python.take_if(|_| is_long));
         view! {
             {empty}
             {(!own.is_empty()).then(|| view! {
@@ -81,6 +82,7 @@ pub fn Groups(query: RwSignal<String>, edited: Edited) -> impl IntoView {
             {above_catalog}
             {groups.into_iter().map(group).collect_view()}
             {model_steps}
+            {python}
             {(!builtins.is_empty()).then(|| view! {
                 <section aria-label="Built-in steps">
                     <div class="palette-heading section-title">"Built-in steps"</div>

@@ -2,22 +2,20 @@
 
 mod draft;
 mod groups;
+mod offer;
+mod python;
 mod tool_form;
 
 use std::sync::Arc;
 
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use planwire_document::{Document, Tool};
-use planwire_graph::geometry::{Point, point};
+use planwire_graph::geometry::Point;
 
+use self::offer::Offer;
 use super::run::TryDialog;
-use crate::browser::comes_from;
-use crate::state::{use_catalog, use_editor, use_stage};
+use crate::state::{stage::GRIP, use_catalog, use_editor, use_stage};
 use crate::ui::{Icon, IconButton, icons, tool_icon};
-
-const DRAG_THRESHOLD: f64 = 5.0;
-/// Where on its new node a dropped tool is held.
-const GRIP: Point = point(40.0, 20.0);
 
 /// The tool whose form is open. `Some(None)` while a new one is being written.
 type Edited = RwSignal<Option<Option<Arc<Tool>>>>;
@@ -91,73 +89,12 @@ fn Entry(tool: Arc<Tool>, source: Option<Document>, edited: Edited) -> impl Into
         }
     };
     let source = StoredValue::new(source);
-    let add = move |at: Option<Point>| stage.add_step(&name.get_value(), source.get_value().as_ref(), at);
-    let start = StoredValue::new(None::<Point>);
-    let ghost = RwSignal::new(None::<Point>);
-    // The click that follows a drag must not add a second step.
-    let was_dragged = StoredValue::new(false);
-    let at = |event: &ev::PointerEvent| point(event.client_x().into(), event.client_y().into());
-    let stop = move || {
-        start.set_value(None);
-        ghost.try_update(Option::take).flatten()
-    };
-    let on_down = move |event: ev::PointerEvent| {
-        was_dragged.set_value(false);
-        if let Some(entry) = comes_from(&event, ".palette-tool").filter(|_| event.button() == 0) {
-            entry.set_pointer_capture(event.pointer_id()).ok();
-            start.set_value(Some(at(&event)));
-        }
-    };
-    let on_move = move |event: ev::PointerEvent| {
-        if start.get_value().is_some_and(|start| was_dragged.get_value() || start.distance(at(&event)) > DRAG_THRESHOLD)
-        {
-            was_dragged.set_value(true);
-            ghost.set(Some(at(&event)));
-        }
-    };
-    let on_up = move |event: ev::PointerEvent| {
-        if let Some(place) = stop().and_then(|_| stage.place_under(&event)) {
-            add(Some(place - GRIP));
-        }
-    };
-    let on_click = move |event: ev::MouseEvent| {
-        let is_by_keyboard = event.detail() == 0;
-        if is_by_keyboard || !was_dragged.get_value() {
-            add(None);
-        }
-    };
-    let ghost_view = move || {
-        let at = ghost.get()? - GRIP;
-        Some(view! {
-            <div class="palette-ghost" style:transform=format!("translate({}px, {}px)", at.x, at.y)>
-                <span class="node-icon"><Icon icon /></span>
-                {name.get_value()}
-            </div>
-        })
-    };
+    let add = move |at: Option<Point>| stage.add_step_held(&name.get_value(), source.get_value().as_ref(), at, GRIP);
     view! {
         <li class="palette-entry">
-            <button
-                type="button"
-                class="palette-tool"
-                data-tool=name.get_value()
-                title="Drag onto the canvas, or click to add"
-                on:pointerdown=on_down
-                on:pointermove=on_move
-                on:pointerup=on_up
-                on:pointercancel=move |_| _ = stop()
-                on:keydown=move |event| _ = (event.key() == "Escape").then(stop)
-                on:click=on_click
-            >
-                <span class="node-icon"><Icon icon /></span>
-                <span class="grow">
-                    <b class="truncate">{name.get_value()}</b>
-                    <small>{description}</small>
-                </span>
-            </button>
+            <Offer name=name.get_value() description icon add />
             {trial}
             {action}
-            {ghost_view}
         </li>
     }
 }

@@ -7,7 +7,7 @@ use planwire_connect::exchange::{Headers, ShownRequest, ShownResponse};
 use planwire_run::StepState;
 use planwire_run::debug::{Attempt, StepRecord, Withheld};
 
-use crate::state::trace::page_numbers;
+use crate::state::trace::{page_numbers, without_internals};
 use crate::ui::{JsonTree, Prose, Tone, callout, counted, duration};
 
 #[component]
@@ -28,11 +28,11 @@ pub fn CallDetails(step: Arc<StepRecord>, has_run_ended: bool) -> impl IntoView 
         // The history keeps only the pages.
         StepState::Done(output) if is_gathered && output.value.is_null() => None,
         StepState::Done(output) if step.children().next().is_some() => Some(
-            view! { <details class="run-fold"><summary>"Output"</summary><JsonTree value=output.value /></details> }
+            view! { <details class="run-fold"><summary>"Output"</summary><JsonTree value=without_internals(&output.value) /></details> }
                 .into_any(),
         ),
         StepState::Done(output) if latest.as_ref().is_none_or(|latest| latest.response.is_none()) => {
-            Some(view! { <JsonTree value=output.value /> }.into_any())
+            Some(view! { <JsonTree value=without_internals(&output.value) /> }.into_any())
         }
         StepState::Running | StepState::Done(_) => None,
     };

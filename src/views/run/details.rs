@@ -48,7 +48,14 @@ fn default_subject(record: &Record) -> Subject {
             .last()
             .and_then(|(path, _)| Some(record.steps.0.get_key_value(path.split([' ', '/']).next()?)?.0)),
     };
-    step.map_or_else(|| purpose(record), |id| Subject::Step(id.clone()))
+    step.map_or_else(|| purpose(record), |id| Subject::Step(record.legend.shown_as(id).to_owned()))
+}
+
+/// The steps that get a row, with those in loops.
+fn listed_steps(record: &Record) -> Vec<String> {
+    let (legend, top) = (&record.legend, record.steps.0.keys());
+    let is_listed = |id: &&str| !legend.is_minor(id) && !record.scope.unneeded.contains(*id);
+    top.flat_map(|id| legend.with_members(id)).filter(is_listed).map(str::to_owned).collect()
 }
 
 /// What stood in for real calls, and what else keeps the result from being the usual one.
@@ -62,13 +69,16 @@ fn caveats(record: &Record) -> Vec<AnyView> {
         caveats.push((Tone::Warning, format!("This run reused stale results: {}.", named(&scope.stale))));
     }
     if let Some(step) = &record.ended_by {
-        caveats.push((Tone::Info, format!("`{step}` ended the run early. Steps that had not begun were skipped.")));
+        caveats.push((
+            Tone::Info,
+            format!("`{}` ended the run early. Steps that had not begun were skipped.", record.legend.title(step)),
+        ));
     }
     caveats.into_iter().map(|(tone, text)| callout(tone, text)).collect()
 }
 
 #[component]
-pub fn Details(count: usize) -> impl IntoView {
+pub fn Details() -> impl IntoView {
     let (editor, runs) = (use_editor(), use_runs());
     let (picked, shown) = (RwSignal::new(None), RwSignal::new(STEPS_PER_PAGE));
     let is_asking = Memo::new(move |_| runs.next_question().is_some());
@@ -78,11 +88,12 @@ pub fn Details(count: usize) -> impl IntoView {
         let chosen = picked.get().or_else(|| is_asking.get().then_some(Subject::Question));
         chosen.or_else(|| runs.with_record(default_subject)).unwrap_or(Subject::Result)
     });
-    let listed = Memo::new(move |_| {
-        runs.with_record::<Vec<String>>(|record| record.steps.0.keys().take(shown.get()).cloned().collect())
-            .unwrap_or_default()
-    });
+    let all = untrack(|| runs.with_record(listed_steps)).unwrap_or_default();
+    let count = all.len();
+    let listed = Memo::new(move |_| Vec::from_iter(all.iter().take(shown.get()).cloned()));
+    let title_of = move |id: &str| untrack(|| runs.with_record(|record| record.legend.title(id).to_owned()));
     let row = move |id: String| {
+        let (title, depth) = (title_of(&id), untrack(|| runs.with_record(|record| record.legend.depth(&id))));
         let id = StoredValue::new(id);
         let seen = Memo::new(move |_| {
             runs.with_record(|record| Seen::in_run(record, &id.read_value()))?
@@ -102,7 +113,7 @@ pub fn Details(count: usize) -> impl IntoView {
         let is_current = move || (subject.get() == Subject::Step(id.get_value())).to_string();
         view! {
             <button type="button" class="run-row" aria-current=is_current on:click=on_click>
-                <span class="grow truncate">{id.get_value()}</span>" "{marks}
+                <span class="grow truncate run-name" style=("--depth", depth.unwrap_or_default().to_string())>{title}</span>" "{marks}
             </button>
         }
     };
@@ -134,7 +145,8 @@ pub fn Details(count: usize) -> impl IntoView {
             view! { <Timeline on_pick=move |path| picked.set(Some(Subject::Step(path))) /> }.into_any()
         }
         Subject::Step(path) => {
-            let title = if untrack(|| runs.shows_past()) { path.clone() } else { format!("Last run of {path}") };
+            let name = title_of(&path).unwrap_or_default();
+            let title = if untrack(|| runs.shows_past()) { name } else { format!("Last run of {name}") };
             step_view(
                 title.into(),
                 path.clone().into(),

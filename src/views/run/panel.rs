@@ -11,12 +11,11 @@ use crate::ui::{Empty, Icon, Prose, StepState, Tone, counted, headline_view, ico
 #[component]
 pub fn RunPanel() -> impl IntoView {
     let runs = use_runs();
-    let run =
-        Memo::new(move |_| runs.with_record(|record| (record.started_ms, record.steps.0.len(), runs.shows_past())));
+    let run = Memo::new(move |_| runs.with_record(|record| (record.started_ms, runs.shows_past())));
     let has_offer = Memo::new(move |_| runs.offer().is_some());
     move || match run.get() {
-        Some((_, count, false)) => view! { <Summary /> <ResumeOffer /> <Details count /> }.into_any(),
-        Some((started_ms, count, true)) => view! { <Summary /> <PastBar started_ms /> <Details count /> }.into_any(),
+        Some((_, false)) => view! { <Summary /> <ResumeOffer /> <Details /> }.into_any(),
+        Some((started_ms, true)) => view! { <Summary /> <PastBar started_ms /> <Details /> }.into_any(),
         None if has_offer.get() => {
             view! { <div class="run-summary"><span class="grow" />{other_runs()}</div> <ResumeOffer /> }.into_any()
         }
@@ -50,7 +49,7 @@ fn own_failure(record: &Record) -> Option<String> {
 fn Summary() -> impl IntoView {
     let runs = use_runs();
     let headline = Memo::new(move |_| match runs.open_questions() {
-        0 => runs.with_record(|record| headline(record)),
+        0 => runs.with_record(|record| headline(record, &record.legend)),
         count => Some((StepState::Asking, format!("Waiting for your answer on {}", counted(count, "call")))),
     });
     let warnings = Memo::new(move |_| runs.with_record(|record| record.warnings).filter(|count| *count > 0));

@@ -8,7 +8,10 @@ use planwire_run::debug::misfit;
 use serde_json::Value;
 
 use crate::form::{JsonEditor, SubmitError, blank, submitting};
-use crate::state::{trace::output as output_of, use_editor, use_runs};
+use crate::state::{
+    trace::{output as output_of, without_internals},
+    use_editor, use_runs,
+};
 use crate::ui::{Dialog, JsonTree, Tone, callout, icons, problem_callout, small_button};
 
 #[component]
@@ -21,7 +24,11 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
         let fault = |pin| misfit(&document, &step.read(), pin);
         Some(pin_of(&document, own).map(|pin| (Arc::new(pin.clone()), fault(pin))))
     });
-    let output = move || output_of(&runs.seen(&step.read())?.step).cloned();
+    let output = move || {
+        let seen = runs.seen(&step.read())?;
+        let items = seen.step.calls.values().rev().filter(|_| seen.is_summed);
+        items.chain([&seen.step]).find_map(|call| output_of(call)).cloned()
+    };
     let set = move |value: Option<&Value>| {
         let edit = pin_edit(&step.read_untracked(), value).map_err(SubmitError::Pin)?;
         editor.try_apply(edit, None).map_err(SubmitError::Edit)
@@ -59,7 +66,7 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
                 <h2 class="section-title">"Pinned output"</h2>
                 <p class="hint">{hint}</p>
                 {fault.flatten().map(|text| callout(Tone::Warning, text))}
-                {value.map(|value| view! { <JsonTree value /> })}
+                {value.map(|value| view! { <JsonTree value=without_internals(&value) /> })}
                 <div class="step-buttons">{buttons}</div>
             </section>
         })
@@ -67,7 +74,12 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
     let dialog = move || {
         let (document, key) = (editor.content.get_untracked(), step.get_untracked());
         let start = pin.get_untracked().flatten().map(|(pin, _)| pin).or_else(|| untrack(output));
-        let start = start.as_deref().cloned().or_else(|| document.output_schema_of(&key).map(blank));
+        let start = start
+            .as_ref()
+            .map(without_internals)
+            .as_deref()
+            .cloned()
+            .or_else(|| document.output_schema_of(&key).map(blank));
         let (typed, problem, title) = (RwSignal::new(start), RwSignal::new(None), format!("Pin the output of {key}"));
         let on_submit = submitting(problem, move || {
             let value = typed.get_untracked().ok_or(SubmitError::NoOutput)?;

@@ -1,6 +1,7 @@
 //! What one step did in the latest run: its own call, and those within it.
 
 use leptos::prelude::*;
+use planwire_graph::code;
 use planwire_run::{StepState, debug::StepRecord};
 
 use super::{call::CallDetails, items::within};
@@ -12,8 +13,9 @@ use crate::ui::{Icon, StateTag, Tone, callout, icons};
 #[component]
 pub fn StepCall(#[prop(into)] step: Signal<String>) -> impl IntoView {
     let runs = use_runs();
+    let name = move || runs.document().step(&step.read()).map_or_else(|| step.get(), |step| code::title(step));
     step_view(
-        Signal::derive(move || format!("Last run of {}", step.read())),
+        Signal::derive(move || format!("Last run of {}", name())),
         step,
         Memo::new(move |_| runs.seen(&step.read())),
     )
@@ -23,11 +25,14 @@ pub fn step_view(title: Signal<String>, path: Signal<String>, seen: Memo<Option<
     let step = Memo::new(move |_| Some(seen.get()?.step));
     let has_run = Memo::new(move |_| step.read().is_some());
     let own = move || {
-        let Seen { step, badge, stale, has_run_ended } = seen.get()?;
+        let Seen { step, badge, stale, has_run_ended, is_summed } = seen.get()?;
+        // A sum has no call of its own, only those of its items.
+        let own =
+            (!is_summed || step.calls.is_empty()).then(|| view! { <CallDetails step=step.clone() has_run_ended /> });
         Some(view! {
             <div class="row"><h3 class="truncate">{title}</h3><StateTag badge />{fix_button(path, &step).filter(|_| has_run_ended && stale.is_none())}</div>
             {stale.map(|cause| callout(Tone::Warning, format!("This result is stale. {cause}")))}
-            <CallDetails step has_run_ended />
+            {own}
         })
     };
     let section =

@@ -3,11 +3,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use planwire_builtin::Construct;
 use planwire_connect::host::Host;
 use planwire_run::debug::{Placed, StepRecord};
 
 use crate::browser::BrowserHost;
-use crate::state::{trace::badge_in, use_runs};
+use crate::state::{
+    trace::{badge_in, badge_of},
+    use_runs,
+};
 use crate::ui::{Badge, ShowMore, StateTag, duration};
 
 const ROWS_PER_PAGE: usize = 100;
@@ -28,11 +32,19 @@ pub fn Timeline(#[prop(into)] on_pick: Callback<String>) -> impl IntoView {
         let listed = runs.with_record(|record| {
             let (placed, count) = record.list(shown.get(), |_| true);
             let row = |Placed { path, name_at, depth, record: call }: Placed<'_>| {
-                let name = path.get(name_at..).unwrap_or_default().replace('#', "item ");
-                let row = Row { name, depth, badge: badge_in(record, &path, call), call: call.clone() };
-                (path, row)
+                let (id, legend) = (path.get(name_at..).unwrap_or_default(), &record.legend);
+                // Python takes no time to speak of, so only a loop and what failed are worth a row.
+                if legend.construct(id).is_some_and(|it| it != Construct::For) && !call.has_failed() {
+                    return None;
+                }
+                let name = if id.starts_with('#') { id.replace('#', "item ") } else { legend.title(id).to_owned() };
+                let badge = match depth {
+                    0 => badge_in(record, legend, id, call, false),
+                    _ => badge_of(legend, id, call, false, record.end.is_some()),
+                };
+                Some((path.clone(), Row { name, depth, badge, call: call.clone() }))
             };
-            (placed.into_iter().map(row).collect::<indexmap::IndexMap<_, _>>(), count)
+            (placed.into_iter().filter_map(row).collect::<indexmap::IndexMap<_, _>>(), count)
         });
         listed.unwrap_or_default()
     });

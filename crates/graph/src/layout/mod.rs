@@ -3,12 +3,14 @@
 //! General layered-layout libraries add a hidden node wherever a wire crosses a layer, which is quadratic for a
 //! workflow whose steps all read the input. This one also lines up ports rather than nodes, and wraps long chains.
 
+mod blocks;
 mod untangle;
 
 use std::collections::VecDeque;
 
 use planwire_document::{INPUT_ID, OUTPUT_ID};
 
+pub(crate) use self::blocks::{FRAME_PADDING, GAP};
 use crate::geometry::{Point, Rect, point};
 use crate::graph::Graph;
 
@@ -21,6 +23,9 @@ const SCREEN_SHAPE: f64 = 1.5;
 
 /// Places the nodes `members` from the origin on, heeding the wires among them. The result is in their order.
 pub fn arrange(graph: &Graph, members: &[usize]) -> Vec<Point> {
+    if graph.is_program() {
+        return blocks::arrange(graph, members);
+    }
     let mut is_member = vec![false; graph.nodes.len()];
     members.iter().for_each(|node| is_member[*node] = true);
     let columns = columns(graph, members, &is_member);

@@ -9,7 +9,8 @@ use planwire_run::debug::StepRecord;
 
 use self::transcript::transcript;
 use super::call::CallDetails;
-use crate::state::trace::{badge, is_conversation};
+use crate::state::trace::{Legend, badge_of, is_conversation};
+use crate::state::{Runs, use_runs};
 use crate::ui::{ShowMore, StateTag};
 
 const ROWS_PER_PAGE: usize = 50;
@@ -32,7 +33,18 @@ pub fn within(parent: Call, path: Signal<String>) -> AnyView {
     (move || if converses.get() { transcript(parent, path) } else { rows(parent, path) }).into_any()
 }
 
+/// Reads the legend of the run on show, or an empty one.
+fn with_legend<T>(runs: Runs, read: impl Fn(&Legend) -> T) -> T {
+    untrack(|| runs.with_record(|record| read(&record.legend))).unwrap_or_else(|| read(&Legend::default()))
+}
+
+/// The id of the step that a path such as `each #2/send #3` ends in.
+fn last_id(path: &str) -> &str {
+    path.rsplit('/').next().and_then(|last| last.split(' ').next()).unwrap_or_default()
+}
+
 fn rows(parent: Call, path: Signal<String>) -> AnyView {
+    let runs = use_runs();
     let (shown, wants_failed) = (RwSignal::new(ROWS_PER_PAGE), RwSignal::new(false));
     let has_failures = Memo::new(move |_| {
         parent.get().is_some_and(|step| step.items.failed > 0 || (step.has_failure_within && step.items.ended > 0))
@@ -42,8 +54,12 @@ fn rows(parent: Call, path: Signal<String>) -> AnyView {
             return (Vec::new(), 0);
         };
         let items = step.calls.iter().filter(|(_, item)| !only_failed || went_wrong(item));
-        let count = if only_failed { items.clone().count() } else { step.calls.len() } + step.inside.0.len();
-        let children = items.map(|(item, _)| Child::Item(*item)).chain(step.inside.0.keys().cloned().map(Child::Step));
+        let steps = with_legend(runs, |legend| {
+            let is_listed = |(id, inner): &(&String, &Arc<StepRecord>)| !legend.is_minor(id) || inner.has_failed();
+            Vec::from_iter(step.inside.0.iter().filter(is_listed).map(|(id, _)| Child::Step(id.clone())))
+        });
+        let count = if only_failed { items.clone().count() } else { step.calls.len() } + steps.len();
+        let children = items.map(|(item, _)| Child::Item(*item)).chain(steps);
         (children.take(shown.get()).collect(), count)
     });
     let count = Memo::new(move |_| listed.read().1);
@@ -51,7 +67,7 @@ fn rows(parent: Call, path: Signal<String>) -> AnyView {
         let is_loop = parent.get_untracked().is_some_and(|step| step.items.total.is_some());
         let name = match &child {
             Child::Item(item) => format!("{} {} ", if is_loop { "Item" } else { "Call" }, item + 1),
-            Child::Step(id) => format!("{id} "),
+            Child::Step(id) => with_legend(runs, |legend| format!("{} ", legend.title(id))),
         };
         let own_part = match &child {
             Child::Item(item) => format!(" #{}", item + 1),
@@ -91,7 +107,12 @@ pub fn folded_call(call: Call, path: Signal<String>, name: String, shows_state: 
     };
     let own = move || call.get().map(|step| view! { <CallDetails step has_run_ended=false /> });
     let details = move || is_open.get().then(|| view! { <div class="stack">{own}{within(call, path)}</div> });
-    let state = move || call.get().filter(|_| shows_state).map(|call| view! { <StateTag badge=badge(&call, false) /> });
+    let runs = use_runs();
+    let state = move || {
+        let call = call.get().filter(|_| shows_state)?;
+        let badge = with_legend(runs, |legend| badge_of(legend, last_id(&path.read()), &call, false, false));
+        Some(view! { <StateTag badge /> })
+    };
     view! { <details class="run-fold" on:toggle=on_toggle><summary>{name}{state}</summary>{details}</details> }
         .into_any()
 }

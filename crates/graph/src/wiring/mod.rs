@@ -1,19 +1,22 @@
 //! Drawing a wire: which sockets it may end on, and the edit that joins two.
 
-use std::sync::Arc;
+mod continuations;
 
+use std::{collections::HashMap, sync::Arc};
+
+use planwire_builtin::Construct;
 use planwire_check::{loop_over, wire_fit};
-use planwire_document::{Document, Edit, INPUT_ID, Tool};
+use planwire_document::{Document, Edit, INPUT_ID};
 use planwire_language::Reference;
 use planwire_value::Path;
-use planwire_value::schema::{Kind, Schema};
 
+pub use self::continuations::Continuation;
 use crate::geometry::{Point, point};
 use crate::graph::{End, Graph, Link, Wire};
 use crate::new_fields::new_output;
 use crate::new_input;
 use crate::node::{Place, ROW_HEIGHT};
-use crate::scene::{self, Scene};
+use crate::scene::Scene;
 
 /// A wire of which one end is fixed.
 #[derive(Debug)]
@@ -25,20 +28,29 @@ pub struct Wiring {
     pub lifted: Option<Wire>,
     /// By node: whether ending there would close a loop.
     would_loop: Vec<bool>,
+    /// For each loop that a fixed target is in, and by node: whether that comes after the loop's start.
+    after_loops: HashMap<usize, Vec<bool>>,
+}
+
+/// By node: whether it can be reached from `start`.
+fn reached(neighbours: &[Vec<usize>], start: usize) -> Vec<bool> {
+    let (mut is_reached, mut unvisited) = (vec![false; neighbours.len()], vec![start]);
+    while let Some(node) = unvisited.pop() {
+        if is_reached.get_mut(node).is_some_and(|seen| !std::mem::replace(seen, true)) {
+            unvisited.extend(&neighbours[node]);
+        }
+    }
+    is_reached
 }
 
 impl Wiring {
     /// Starts a new wire.
     pub fn from(graph: Arc<Graph>, document: Document, anchor: End) -> Self {
         let neighbours = graph.neighbours(anchor.socket.is_source());
-        let mut would_loop = vec![false; neighbours.len()];
-        let mut unvisited = vec![anchor.node];
-        while let Some(node) = unvisited.pop() {
-            if would_loop.get_mut(node).is_some_and(|seen| !std::mem::replace(seen, true)) {
-                unvisited.extend(&neighbours[node]);
-            }
-        }
-        Self { graph, document, anchor, lifted: None, would_loop }
+        let frames = graph.nesting().around(anchor.node).filter(|_| !anchor.socket.is_source());
+        let after_loops = frames.map(|frame| (frame, reached(&neighbours, frame))).collect();
+        let would_loop = reached(&neighbours, anchor.node);
+        Self { graph, document, anchor, lifted: None, would_loop, after_loops }
     }
 
     /// Picks up the last wire that ends on `end`, or starts a new one where there is none.
@@ -48,7 +60,8 @@ impl Wiring {
             let is_order = matches!(wire.link, Link::Order { .. });
             wire.from.is_some_and(|from| from.socket.is_order() == is_order) && end.socket.is_order() == is_order
         };
-        let lifted = graph.wires.iter().rfind(|wire| wire.to == end && can_return(wire)).cloned();
+        let is_own = |wire: &Wire| graph.expression_reading(wire).is_none();
+        let lifted = graph.wires.iter().rfind(|wire| wire.to == end && can_return(wire) && is_own(wire)).cloned();
         let anchor = lifted.as_ref().and_then(|wire| wire.from).unwrap_or(end);
         Self { lifted, ..Self::from(graph, document, anchor) }
     }
@@ -97,6 +110,15 @@ impl Wiring {
         if self.would_loop.get(end.node) == Some(&true) {
             return Err(format!("This would make a loop: `{from}` already comes after `{to}`."));
         }
+        if let Some(frame) = self.loop_left(source, target) {
+            let title = &self.graph.nodes[frame].title;
+            return Err(format!(
+                "This has a value for each item of `{title}`, and only inside that loop. Move the step into the loop, or append to a list there."
+            ));
+        }
+        if self.is_after_loop_around(source, target) {
+            return Err(format!("This would make a loop: `{from}` comes after the loop that `{to}` is in."));
+        }
         if !self.can_be_named(from) {
             return Err("This step shares its id with another. Rename it first.".to_owned());
         }
@@ -106,6 +128,33 @@ impl Wiring {
             (None, None) if !self.is_order() => Err("Wire a new input to a step's argument.".to_owned()),
             _ => Ok(()),
         }
+    }
+
+    fn loops_around(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.graph.nesting().around(node).filter(|frame| self.graph.construct(*frame) == Some(Construct::For))
+    }
+
+    /// The loop that a value would have to leave. What a loop's end gives is there for the steps after it.
+    fn loop_left(&self, source: End, target: End) -> Option<usize> {
+        let home = match self.graph.construct(source.node) {
+            Some(Construct::For) => Some(source.node),
+            Some(Construct::EndFor) => self.loops_around(source.node).nth(1),
+            _ => self.loops_around(source.node).next(),
+        };
+        home.filter(|frame| !self.is_order() && !self.graph.nesting().holds(*frame, target.node))
+    }
+
+    /// A loop starts once all that its steps read is there, so they cannot read what waits for the loop.
+    fn is_after_loop_around(&self, source: End, target: End) -> bool {
+        let is_left = |frame: &usize| {
+            !self.graph.nesting().holds(*frame, source.node)
+                || (self.graph.construct(source.node) == Some(Construct::EndFor)
+                    && self.graph.nesting().parent(source.node) == Some(*frame))
+        };
+        self.loops_around(target.node).filter(is_left).any(|frame| match self.anchor == source {
+            true => self.would_loop[frame],
+            false => self.after_loops.get(&frame).is_some_and(|is_after| is_after[source.node]),
+        })
     }
 
     /// Where the wire brings a list to a port that takes one element, the edit that calls the step for each.
@@ -134,6 +183,7 @@ impl Wiring {
         };
         // The new wire goes in first: cutting the old one can shift the list that the new one's place is in.
         edits.extend(joined);
+        edits.extend(self.replaced_expressions(target));
         if let Some(lifted) = &self.lifted {
             let mut after = self.document.clone();
             let cut = self.graph.cut(lifted);
@@ -146,6 +196,14 @@ impl Wiring {
             }
         }
         Edit::Batch { edits }
+    }
+
+    /// The edit that removes the expressions whose place a wire to `target` takes.
+    fn replaced_expressions(&self, target: End) -> Option<Edit> {
+        let at = self.argument(target)?;
+        let replaced = self.graph.expressions(target.node).iter().filter(|expression| expression.at.starts_with(at));
+        let steps = Vec::from_iter(replaced.map(|expression| expression.step.id().to_owned()));
+        (!steps.is_empty()).then_some(Edit::RemoveSteps { steps })
     }
 
     /// The socket that a wire held at `at` means: the nearest within `reach`, or one of the node that it is over.
@@ -177,83 +235,4 @@ impl Wiring {
     pub fn grip(&self) -> Point {
         point(if self.anchor.socket.is_source() { 0.0 } else { 240.0 }, 56.0)
     }
-
-    /// The ways to go on from the fixed end to a new step at `at`: one for each field, of each tool, that fits.
-    /// `wide` is the document with any other tools on offer. The edits do not declare those.
-    pub fn continuations(&self, wide: &Document, at: Point) -> Vec<Continuation> {
-        let anchor_key = self.graph.key(self.anchor.node);
-        // Each tool is tried in a copy of the document, so the copy holds only the step that matters.
-        let mut trial = wide.clone();
-        let steps = self.document.step(anchor_key).map(|step| step.json().clone()).into_iter().collect();
-        let is_dead_end = self.anchor.socket.is_source() && !self.can_be_named(anchor_key);
-        if is_dead_end || trial.apply(&Edit::ReplaceSteps { steps }).is_err() {
-            return Vec::new();
-        }
-        wide.tools()
-            .iter()
-            .chain(wide.builtins())
-            .flat_map(|tool| self.continuations_with(tool, trial.clone(), at))
-            .collect()
-    }
-
-    fn continuations_with(&self, tool: &Arc<Tool>, mut document: Document, at: Point) -> Vec<Continuation> {
-        let is_forward = self.anchor.socket.is_source();
-        let anchor_key = self.graph.key(self.anchor.node);
-        let trial_key = document.keyed_steps().next().map_or(anchor_key.to_owned(), |(key, _)| key.to_string());
-        let (add, key) = scene::adding(&self.document, tool.name(), at - self.grip());
-        let Some(step) = document.apply(&add).ok().and_then(|()| document.step(&key)) else { return Vec::new() };
-        let offer = |field: Option<&str>, join: Edit| Continuation {
-            tool: tool.clone(),
-            field: field.map(str::to_owned),
-            key: key.clone(),
-            edit: Edit::Batch { edits: vec![add.clone(), join] },
-        };
-        if self.is_order() {
-            let (step, after) = if is_forward { (key.as_str(), anchor_key) } else { (anchor_key, key.as_str()) };
-            return vec![offer(None, Edit::SetOrder { step: step.to_owned(), after: after.to_owned(), waits: true })];
-        }
-        let connect = |from: Reference, step: &str, at: Path| {
-            let reader = if is_forward { step } else { &trial_key };
-            wire_fit(&document, &from, reader, &at).ok().map(|()| Edit::Connect { from, step: step.to_owned(), at })
-        };
-        let schema = if is_forward { Some(document.args_schema(step)) } else { document.output_schema_of(&key) };
-        // A built-in's optional arguments are settings, which any text would fit.
-        let offered = schema.iter().flat_map(|schema| schema.fields()).filter(|it| it.required || !tool.is_builtin());
-        // A number or boolean also fits as text, but is no date, address or CSV.
-        let given = self.reference(self.anchor).filter(|_| is_forward && tool.is_builtin());
-        let given = given.and_then(|from| document.output_schema_of(&from.step)?.descend(&from.path).kind());
-        let is_text = |schema: Schema<'_>| {
-            let is_chiefly_text = schema.keyword("type").is_some_and(|kinds| kinds[0] == "string");
-            schema.kind() == Some(Kind::String) || is_chiefly_text || !schema.choices().is_empty()
-        };
-        let offered = offered.filter(|it| given.is_none_or(|kind| kind == Kind::String) || !is_text(it.schema));
-        let mut fields: Vec<Option<&str>> = offered.map(|field| Some(field.name)).collect();
-        if fields.is_empty() && !is_forward {
-            fields.push(None);
-        }
-        let join = |field: Option<&str>| {
-            if is_forward {
-                let at = Path::arg(field?);
-                return match self.reference(self.anchor) {
-                    Some(from) => connect(from, &key, at),
-                    None => Some(new_input(&document, key.clone(), at)),
-                };
-            }
-            let from = Reference::output(&key, field.map(Path::key).unwrap_or_default());
-            match self.argument(self.anchor) {
-                Some(at) => connect(from, anchor_key, at.clone()),
-                None => Some(new_output(&document, from)),
-            }
-        };
-        fields.into_iter().filter_map(|field| Some(offer(field, join(field)?))).collect()
-    }
-}
-
-/// A new step, wired to the end of a wire that was dropped on empty canvas.
-pub struct Continuation {
-    pub tool: Arc<Tool>,
-    /// The new step's field that gets the wire.
-    pub field: Option<String>,
-    pub key: String,
-    pub edit: Edit,
 }

@@ -1,6 +1,9 @@
 //! A graph with its nodes in their places: what is where, and the edits that move and remove things.
 
-use std::{collections::HashSet, sync::Arc};
+mod frames;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use planwire_document::{Document, Edit, INPUT_ID, Step};
 
@@ -22,6 +25,7 @@ pub struct Scene {
     pub rects: Vec<Rect>,
     /// The nodes for which the document has no position.
     unplaced: Vec<usize>,
+    frames: BTreeMap<usize, Rect>,
 }
 
 impl Scene {
@@ -32,8 +36,13 @@ impl Scene {
         let unplaced = (0..places.len()).filter(|node| places[*node].is_none()).collect();
         let rects = graph.nodes.values().zip(&places);
         let rects = rects.map(|(node, place)| Rect::at(place.unwrap_or_default(), node.size)).collect();
-        let mut scene = Self { graph, rects, unplaced };
-        scene.place_the_rest(&places);
+        let mut scene = Self { graph, rects, unplaced, frames: BTreeMap::new() };
+        if scene.graph.is_program() {
+            scene.place_in_blocks();
+            scene.measure_frames();
+        } else {
+            scene.place_the_rest(&places);
+        }
         scene
     }
 
@@ -67,15 +76,15 @@ impl Scene {
     }
 
     pub fn bounds(&self) -> Rect {
-        Rect::around(self.rects.iter().copied()).unwrap_or_default()
+        Rect::around(self.rects.iter().chain(self.frames.values()).copied()).unwrap_or_default()
     }
 
     pub fn rect_of(&self, key: &str) -> Option<Rect> {
-        self.rects.get(self.graph.nodes.get_index_of(key)?).copied()
+        self.rects.get(self.graph.node_of(key)?).copied()
     }
 
     pub fn indices<'a>(&self, keys: impl IntoIterator<Item = &'a String>) -> Vec<usize> {
-        keys.into_iter().filter_map(|key| self.graph.nodes.get_index_of(key.as_str())).collect()
+        keys.into_iter().filter_map(|key| self.graph.node_of(key)).collect()
     }
 
     pub fn end_point(&self, end: End) -> Point {
@@ -105,16 +114,21 @@ impl Scene {
     }
 
     pub fn wire_near(&self, at: Point, reach: f64) -> Option<&Wire> {
-        let curves = self.graph.wires.iter().map(|wire| (self.curve(wire), wire));
+        self.wire_near_among(at, reach, |_| true)
+    }
+
+    pub fn wire_near_among(&self, at: Point, reach: f64, wanted: impl Fn(&Wire) -> bool) -> Option<&Wire> {
+        let curves = self.graph.wires.iter().filter(|wire| wanted(wire)).map(|wire| (self.curve(wire), wire));
         let close = curves.filter(|(curve, _)| curve.bounds().grown(reach).contains(at));
         nearest(close.map(|(curve, wire)| (curve.distance(at), wire)), reach)
     }
 
-    /// A place at or below `wanted` where a node of this size covers no other.
+    /// A place at or below `wanted` where a node of this size covers no other, and no frame.
     pub fn free_place(&self, wanted: Point, size: Point) -> Point {
         let mut place = Rect::at(wanted, size);
+        let taken = self.rects.iter().chain(self.frames.values());
         let mut column: Vec<&Rect> =
-            self.rects.iter().filter(|rect| rect.min.x <= place.max.x && place.min.x <= rect.max.x).collect();
+            taken.filter(|rect| rect.min.x <= place.max.x && place.min.x <= rect.max.x).collect();
         column.sort_by(|one, other| one.min.y.total_cmp(&other.min.y));
         for rect in column {
             if rect.grown(ROW_GAP / 2.0).touches(place) {

@@ -1,16 +1,21 @@
 //! The nodes and wires that a document implies, wherever they stand.
 
+mod nodes;
+
 use std::{collections::HashMap, sync::Arc};
 
 use indexmap::IndexMap;
-use planwire_builtin::{ASK, LLM};
-use planwire_document::{Document, Edit, INPUT_ID, Inferred, OUTPUT_ID, Step, Tool, pin::pin_of};
-use planwire_language::{Channel, Reference};
-use planwire_value::{Path, schema::Schema};
+use planwire_builtin::Construct;
+use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Step};
+use planwire_language::Reference;
+use planwire_value::Path;
 
-use crate::node::{Folds, Member, Node, NodeKind, Place, Port, Socket};
-use crate::ports::{Reads, Side};
-use crate::{control, models, notes};
+use self::nodes::{Recipe, input_node, output_node, step_node};
+use crate::code::{self, Code, Expression};
+use crate::nesting::Nesting;
+use crate::node::{Folds, Node, Port, Socket};
+use crate::ports::Reads;
+use crate::{models, notes};
 
 /// One socket of one node. It holds only until the graph is next built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,22 +39,6 @@ pub struct Wire {
     pub link: Link,
 }
 
-/// All that a step's node is made from, kept to tell whether the node can be used again.
-#[derive(Debug)]
-struct Recipe {
-    step: Arc<Step>,
-    tool: Option<Arc<Tool>>,
-    /// It can change with another tool, which the body of this one calls.
-    writes: bool,
-    /// These too can change with another tool.
-    members: Vec<Member>,
-    /// The workflow's output schema, where the step's arguments are the result.
-    result: Option<Arc<serde_json::Value>>,
-    inferred: Option<Arc<Inferred>>,
-    reads: Reads,
-    folds: Folds,
-}
-
 #[derive(Debug, Default)]
 pub struct Graph {
     /// By key: notes, which lie lowest, then Input, the steps, and Output.
@@ -57,6 +46,11 @@ pub struct Graph {
     pub wires: Vec<Wire>,
     recipes: HashMap<Arc<str>, Recipe>,
     definitions: Option<Arc<serde_json::Value>>,
+    /// By node. It is empty for a workflow without Python.
+    codes: HashMap<usize, Arc<Code>>,
+    /// By the key of each expression that has no node, the key of its reader.
+    readers: HashMap<String, Arc<str>>,
+    nesting: Nesting,
 }
 
 fn is_same<T>(one: Option<&Arc<T>>, other: Option<&Arc<T>>) -> bool {
@@ -74,11 +68,20 @@ impl Graph {
         }
         let folds_of = |key: &str| folds.get(key).cloned().unwrap_or_default();
 
-        let mut graph = Self { definitions, ..Self::default() };
+        let is_program = code::is_program(document);
+        let mut expressions = if is_program { code::expressions(document) } else { HashMap::new() };
+        let readers = expressions.iter().flat_map(|(key, all)| all.iter().map(|it| (it.step.id().into(), key.clone())));
+        let mut graph = Self { definitions, readers: readers.collect(), ..Self::default() };
+        let mut code_of = |key: &str, step: &Step| {
+            is_program.then(|| Code::of(step, expressions.remove(key).unwrap_or_default()))?.map(Arc::new)
+        };
         graph.nodes.extend(notes::read(document).map(|note| (note.key().into(), Arc::new(note.node()))));
         let input = input_node(document, &reads.remove(INPUT_ID).unwrap_or_default(), &folds_of(INPUT_ID));
         graph.nodes.insert(INPUT_ID.into(), Arc::new(input));
         for (key, step) in document.keyed_steps().filter(|(key, _)| key.as_ref() != OUTPUT_ID) {
+            if graph.readers.contains_key(key.as_ref()) {
+                continue;
+            }
             let recipe = Recipe {
                 step: step.clone(),
                 tool: document.tool(step.name()).cloned(),
@@ -88,12 +91,20 @@ impl Graph {
                 inferred: document.inferred(key).cloned(),
                 reads: reads.remove(key.as_ref()).unwrap_or_default(),
                 folds: folds_of(key),
+                code: code_of(key, step),
+                is_in_program: is_program,
             };
+            graph.codes.extend(recipe.code.clone().map(|code| (graph.nodes.len(), code)));
             let reused = previous.and_then(|previous| previous.node_made_from(key, &recipe));
             graph.nodes.insert(key.clone(), reused.unwrap_or_else(|| Arc::new(step_node(document, key, &recipe))));
             graph.recipes.insert(key.clone(), recipe);
         }
-        graph.nodes.insert(OUTPUT_ID.into(), Arc::new(output_node(document, &folds_of(OUTPUT_ID))));
+        let code = document.step(OUTPUT_ID).and_then(|step| code_of(OUTPUT_ID, step));
+        graph.codes.extend(code.clone().map(|code| (graph.nodes.len(), code)));
+        graph.nodes.insert(OUTPUT_ID.into(), Arc::new(output_node(document, &folds_of(OUTPUT_ID), code.as_deref())));
+        if is_program {
+            graph.nesting = Nesting::of(document, |key| graph.nodes.get_index_of(key));
+        }
         for (key, step) in document.keyed_steps() {
             graph.add_wires(key, step);
         }
@@ -109,13 +120,21 @@ impl Graph {
             && is_same(old.result.as_ref(), recipe.result.as_ref())
             && old.inferred == recipe.inferred
             && old.reads == recipe.reads
-            && old.folds == recipe.folds;
+            && old.folds == recipe.folds
+            && old.code == recipe.code
+            && old.is_in_program == recipe.is_in_program
+            // The types of its variables are those of other steps.
+            && recipe.step.construct().is_none();
         self.nodes.get(key).filter(|_| is_unchanged).cloned()
     }
 
     fn add_wires(&mut self, key: &str, step: &Step) {
         let Some((node, _, reader)) = self.nodes.get_full(key) else { return };
-        for (at, reference) in wired(step) {
+        let code = self.codes.get(&node);
+        let own = wired(step).filter(|(at, _)| code.is_none_or(|code| code.expression_at(at).is_none()));
+        let expressions = code.into_iter().flat_map(|code| &code.expressions);
+        let through = expressions.flat_map(|it| it.step.references().map(|(_, wire)| (&it.at, wire)));
+        for (at, reference) in own.chain(through) {
             let from = self.nodes.get_full(reference.step.as_str()).map(|(node, _, source)| {
                 let row = source.output_row(reference.channel, &reference.path);
                 End { node, socket: row.map_or(Socket::OrderOut, Socket::Output) }
@@ -124,7 +143,7 @@ impl Graph {
             self.wires.push(Wire { from, to, link: Link::Data { from: reference.clone(), at: at.clone() } });
         }
         for after in step.after() {
-            let from = self.nodes.get_index_of(after).map(|node| End { node, socket: Socket::OrderOut });
+            let from = self.node_of(after).map(|node| End { node, socket: Socket::OrderOut });
             let to = End { node, socket: Socket::OrderIn };
             self.wires.push(Wire { from, to, link: Link::Order { after: after.to_owned() } });
         }
@@ -138,6 +157,57 @@ impl Graph {
         self.nodes.get_index(node).map(|(_, node)| node)
     }
 
+    /// The node that shows the step with this key: its own, or that of the step which has it as an expression.
+    pub fn node_of(&self, key: &str) -> Option<usize> {
+        self.nodes.get_index_of(key).or_else(|| self.nodes.get_index_of(self.readers.get(key)?))
+    }
+
+    /// Whether the workflow has `python:` steps.
+    pub fn is_program(&self) -> bool {
+        !self.codes.is_empty()
+    }
+
+    pub fn code(&self, node: usize) -> Option<&Arc<Code>> {
+        self.codes.get(&node)
+    }
+
+    pub fn construct(&self, node: usize) -> Option<Construct> {
+        self.code(node)?.construct
+    }
+
+    /// The expressions that stand in a node's rows.
+    pub fn expressions(&self, node: usize) -> &[Expression] {
+        self.code(node).map_or(&[], |code| &code.expressions)
+    }
+
+    /// The step with this key, if it is an expression that has no node.
+    pub fn expression(&self, key: &str) -> Option<&Expression> {
+        let reader = self.nodes.get_index_of(self.readers.get(key)?)?;
+        self.expressions(reader).iter().find(|expression| expression.step.id() == key)
+    }
+
+    /// The expression that a wire goes into.
+    pub fn expression_reading(&self, wire: &Wire) -> Option<&Expression> {
+        let Link::Data { at, .. } = &wire.link else { return None };
+        self.code(wire.to.node)?.expression_at(at)
+    }
+
+    pub fn nesting(&self) -> &Nesting {
+        &self.nesting
+    }
+
+    /// Whether the wire only keeps the order of a plan's lines, and is drawn only while one of its ends is selected.
+    pub fn is_quiet(&self, wire: &Wire) -> bool {
+        let is_python = |node: usize| self.construct(node).is_some() || self.nesting.parent(node).is_some();
+        self.is_program()
+            && matches!(wire.link, Link::Order { .. })
+            && wire.from.is_some_and(|from| is_python(from.node) || is_python(wire.to.node))
+    }
+
+    pub fn is_drawn(&self, wire: &Wire, is_selected: impl Fn(usize) -> bool) -> bool {
+        !self.is_quiet(wire) || wire.from.iter().chain([&wire.to]).any(|end| is_selected(end.node))
+    }
+
     pub fn port(&self, end: End) -> Option<&Port> {
         self.node(end.node)?.port(end.socket)
     }
@@ -145,15 +215,23 @@ impl Graph {
     /// For each node, the nodes that read it or wait for it; or with `backwards`, those that it reads or waits for.
     pub fn neighbours(&self, backwards: bool) -> Vec<Vec<usize>> {
         let mut neighbours = vec![Vec::new(); self.nodes.len()];
-        for (from, to) in self.wires.iter().filter_map(|wire| Some((wire.from?.node, wire.to.node))) {
+        let wired = self.wires.iter().filter_map(|wire| Some((wire.from?.node, wire.to.node)));
+        let framed = self.nesting.frames().flat_map(|frame| {
+            let members = self.nesting.children(frame).iter().map(move |member| (frame, *member));
+            members.chain(self.nesting.partner(frame).map(|partner| (partner, frame)))
+        });
+        for (from, to) in wired.chain(framed) {
             let (near, far) = if backwards { (to, from) } else { (from, to) };
             neighbours[near].push(far);
         }
         neighbours
     }
 
-    /// The edit that takes a wire out.
+    /// The edit that takes a wire out. An expression cannot do without its variable, so it goes too.
     pub fn cut(&self, wire: &Wire) -> Edit {
+        if let Some(expression) = self.expression_reading(wire) {
+            return Edit::RemoveSteps { steps: vec![expression.step.id().to_owned()] };
+        }
         let step = self.key(wire.to.node).to_owned();
         match wire.link.clone() {
             Link::Data { from, at } => Edit::Disconnect { from, step, at },
@@ -165,82 +243,4 @@ impl Graph {
 /// The references that come from another node.
 fn wired(step: &Step) -> impl Iterator<Item = (&Path, &Reference)> {
     step.references().filter(|(at, wire)| !step.is_own_item(at, wire) && !step.is_own_reply(at, wire))
-}
-
-fn input_node(document: &Document, reads: &Reads, folds: &Folds) -> Node {
-    let Side { mut ports, hidden, .. } =
-        Side::results(document.schema(document.field("input_schema")), reads, folds, &[]);
-    ports.push(Port::new(Place::NewField, "new input"));
-    let node = Node::new(NodeKind::Input, "Input", String::new());
-    Node { outputs: ports, tags: control::limit_tags(document), hidden, shows_all: folds.shows_all, ..node }.sized()
-}
-
-fn output_node(document: &Document, folds: &Folds) -> Node {
-    let unmapped = Step::call(OUTPUT_ID, OUTPUT_ID);
-    let step = document.step(OUTPUT_ID).map_or(&unmapped, Arc::as_ref);
-    let Side { mut ports, hidden, .. } = Side::arguments(step, document.args_schema(step), folds);
-    let subtitle = if ports.is_empty() { "all results" } else { "" };
-    ports.push(Port::new(Place::NewField, "new output"));
-    let node = Node::new(NodeKind::Output, "Output", subtitle.to_owned());
-    Node { inputs: ports, hidden, shows_all: folds.shows_all, ..node }.sized()
-}
-
-fn step_node(
-    document: &Document,
-    key: &str,
-    Recipe { step, tool, writes, members, reads, folds, .. }: &Recipe,
-) -> Node {
-    let method = tool.as_ref().and_then(|tool| tool.http_method());
-    let channels: &[Channel] = if method.is_some() { &Channel::ALL } else { &[Channel::Output, Channel::Error] };
-    let kind = match tool {
-        _ if document.calls_builtin(step, LLM) => NodeKind::Model,
-        Some(tool) if tool.is_agent() => NodeKind::Agent,
-        Some(tool) if tool.is_builtin() => NodeKind::Builtin,
-        Some(tool) if tool.has_body() => NodeKind::Workflow,
-        Some(tool) if tool.is_read_only() => NodeKind::Read,
-        Some(_) => NodeKind::Write,
-        None => NodeKind::Unknown,
-    };
-    let subtitle = match (tool, method) {
-        _ if step.name() != step.id() => step.name().to_owned(),
-        (Some(tool), Some(method)) => {
-            let url = tool.http_url().unwrap_or_default();
-            format!("{method} {}", url.split_once("://").map_or(url, |(_, rest)| rest))
-        }
-        (Some(tool), None) if tool.has_body() && tool.description().is_empty() => "workflow tool".to_owned(),
-        (Some(tool), None) if tool.is_agent() && tool.description().is_empty() => "agent".to_owned(),
-        (Some(tool), None) => tool.description().to_owned(),
-        (None, _) => "unknown tool".to_owned(),
-    };
-    let is_shown = |at: &Path| kind != NodeKind::Model || folds.shows_all || models::has_port(step, at);
-    let mut inputs = Side::some_arguments(step, document.args_schema(step), folds, &is_shown);
-    let schema = document.output_schema_of(key).unwrap_or(Schema::ANY);
-    let mut outputs = Side::results(schema, reads, folds, channels);
-    if document.gives_result(step) && reads.is_empty() {
-        // Nothing runs after an `end`, so its output is of no use to a wire.
-        (outputs.ports, outputs.hidden) = (Vec::new(), 0);
-    }
-    if document.calls_builtin(step, ASK) && !folds.shows_all {
-        // The output port shows the answer's type.
-        inputs
-            .ports
-            .retain(|port| port.wired || port.depth > 0 || port.unfolded == Some(true) || port.name != "schema");
-    }
-
-    let is_pinned = pin_of(document, step).is_some();
-    Node {
-        hidden: inputs.hidden + outputs.hidden,
-        inputs: [control::ports(step, folds.shows_all), inputs.ports].concat(),
-        members: members.clone(),
-        tags: [
-            control::tool_tags(document, step, *writes),
-            models::tags(document, step),
-            control::tags(step, is_pinned),
-        ]
-        .concat(),
-        outputs: outputs.ports,
-        shows_all: folds.shows_all,
-        ..Node::new(kind, step.id(), subtitle)
-    }
-    .sized()
 }
