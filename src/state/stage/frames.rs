@@ -1,6 +1,6 @@
 //! Python on the canvas: adding code and frames, and moving steps into and out of frames.
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
 use planwire_document::{Document, Edit};
 use planwire_graph::framing::{self, Refusal, Starter};
 use planwire_graph::geometry::Point;
@@ -13,10 +13,7 @@ impl Stage {
     /// Makes an edit that goes by way of the plan's text. `make` also gives the key of a step to go to.
     fn revise(self, make: impl FnOnce(Document) -> Result<(Edit, Option<String>), Refusal> + 'static) {
         let (editor, visit) = (self.editor, self.editor.visit.get_untracked());
-        spawn_local(async move {
-            if let Err(cause) = planwire_on_demand::fetch().await {
-                return editor.notices.show(Tone::Danger, cause);
-            }
+        editor.with_parser(move || {
             if editor.visit.get_untracked() != visit {
                 return;
             }

@@ -123,8 +123,11 @@ impl Stage {
             Look::AtEverything => self.fit(),
             Look::At(key) => self.bring_into_view(&key),
         });
+        // Nodes change their sizes once the types of their Python are known.
+        let lacks_parser = Memo::new(move |_| self.editor.lacks_parser());
         Effect::new(move || {
             self.size.track();
+            lacks_parser.track();
             if self.stays_fitted.get_value() {
                 self.fit();
             } else if !has_room_for_panels()

@@ -2,7 +2,7 @@
 //!
 //! A frame is laid out first, and is then one box in the block around it, so nothing else can come to lie in it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use planwire_builtin::Construct;
 
@@ -17,8 +17,10 @@ const PARTNER_GAP: f64 = 8.0;
 /// The canvas of a small laptop between its panels, at the least zoom that is easy to read.
 const ROOM: Point = point(880.0, 800.0);
 const ROOM_IN_FRAME: Point = point(620.0, 560.0);
-/// Longer columns make wires run backwards, so they must be this much easier to read.
-const WORTH_STACKING: f64 = 1.08;
+/// How much of its zoom a layout may as well lose, if all its wires run backwards.
+const BACKWARD_COST: f64 = 0.25;
+/// Among this many statements, one stacks only right below what it reads. More would not fit a screen that way.
+const FEW: usize = 8;
 
 /// Some nodes, placed from the origin on.
 #[derive(Default)]
@@ -90,60 +92,70 @@ impl Arranger<'_> {
         statements
     }
 
-    /// For each statement, whether it reads one of those since the last that did so.
-    fn breaks(&self, statements: &[Piece]) -> Vec<bool> {
-        let mut column = HashSet::new();
-        let reads_its_column = |statement: &Piece| {
+    /// For each statement, the earlier ones that it reads.
+    fn reads(&self, statements: &[Piece]) -> Vec<BTreeSet<usize>> {
+        let mut homes = HashMap::new();
+        let read = |(index, statement): (usize, &Piece)| {
             let nodes = || statement.places.iter().map(|(node, _)| *node);
-            let reads = nodes().filter_map(|node| self.sources.get(&node)).flatten().any(|it| column.contains(it));
-            if reads {
-                column.clear();
-            }
-            column.extend(nodes());
-            reads
+            let sources = nodes().filter_map(|node| self.sources.get(&node)).flatten();
+            let read = sources.filter_map(|source| homes.get(source).copied()).collect();
+            homes.extend(nodes().map(|node| (node, index)));
+            read
         };
-        statements.iter().map(reads_its_column).collect()
+        statements.iter().enumerate().map(read).collect()
     }
 
     fn block(&self, nodes: &[usize], room: Point) -> Piece {
         let statements = self.statements(nodes);
-        let (breaks, sizes) = (self.breaks(&statements), Vec::from_iter(statements.iter().map(|it| it.size)));
-        let zoom = |places: &[Point]| {
-            let all =
-                Rect::around(places.iter().zip(&sizes).map(|(at, size)| Rect::at(*at, *size))).unwrap_or_default();
-            (room.x / all.size().x).min(room.y / all.size().y).min(1.0)
-        };
-        let length: f64 = sizes.iter().map(|size| size.y + GAP.y).sum();
+        let lines = Lines { sizes: statements.iter().map(|it| it.size).collect(), reads: self.reads(&statements) };
+        let length: f64 = lines.sizes.iter().map(|size| size.y + GAP.y).sum();
         let heights = std::iter::successors(Some(160.0), |height| (*height < length).then_some(height * 1.1));
-        let mut best = columns(&sizes, &breaks, f64::INFINITY, false);
-        for (stacks, height) in [false, true].into_iter().flat_map(|it| heights.clone().map(move |height| (it, height)))
-        {
-            let tried = columns(&sizes, &breaks, height, stacks);
-            if zoom(&tried) > zoom(&best) * WORTH_STACKING {
-                best = tried;
+        let unlimited = lines.columns(f64::INFINITY, false);
+        let mut best = (lines.legibility(&unlimited, room), unlimited);
+        for stacks in [false, true] {
+            for tried in heights.clone().map(|height| lines.columns(height, stacks)) {
+                let legibility = lines.legibility(&tried, room);
+                if legibility > best.0 {
+                    best = (legibility, tried);
+                }
             }
         }
         let mut block = Piece::default();
-        statements.into_iter().zip(best).for_each(|(statement, at)| block.add(statement, at));
+        statements.into_iter().zip(best.1).for_each(|(statement, at)| block.add(statement, at));
         block
     }
 }
 
-/// Fills columns of this height in order. A break starts a new one, unless it `stacks` and all up to the next break fits.
-fn columns(sizes: &[Point], breaks: &[bool], height: f64, stacks: bool) -> Vec<Point> {
-    let (mut at, mut width) = (Point::default(), 0.0_f64);
-    let place = |index: usize| {
-        let run = || (index..sizes.len()).take_while(|next| *next == index || !breaks[*next]);
-        let needed = match (breaks[index], stacks) {
-            (true, true) => run().map(|next| sizes[next].y + GAP.y).sum::<f64>() - GAP.y,
-            _ => sizes[index].y,
+/// The statements of one block.
+struct Lines {
+    sizes: Vec<Point>,
+    reads: Vec<BTreeSet<usize>>,
+}
+
+impl Lines {
+    /// Fills columns of this height in order. One that reads its own column starts the next, unless it `stacks`.
+    fn columns(&self, height: f64, stacks: bool) -> Vec<Point> {
+        let (mut at, mut width, mut first) = (Point::default(), 0.0_f64, 0);
+        let place = |(index, size): (usize, &Point)| {
+            let nearest = self.reads[index].last().filter(|source| **source >= first);
+            let may_stay = nearest.is_none_or(|source| stacks && (source + 1 == index || self.sizes.len() > FEW));
+            if index > 0 && (!may_stay || at.y + size.y > height) {
+                (at, width, first) = (point(at.x + width + GAP.x, 0.0), 0.0, index);
+            }
+            let own = at;
+            (at.y, width) = (at.y + size.y + GAP.y, width.max(size.x));
+            own
         };
-        if index > 0 && ((breaks[index] && !stacks) || at.y + needed > height) {
-            (at, width) = (point(at.x + width + GAP.x, 0.0), 0.0);
-        }
-        let own = at;
-        (at.y, width) = (at.y + sizes[index].y + GAP.y, width.max(sizes[index].x));
-        own
-    };
-    (0..sizes.len()).map(place).collect()
+        self.sizes.iter().enumerate().map(place).collect()
+    }
+
+    /// The zoom at which all fits the room, less something for the wires that run backwards within a column.
+    fn legibility(&self, places: &[Point], room: Point) -> f64 {
+        let rects = places.iter().zip(&self.sizes).map(|(at, size)| Rect::at(*at, *size));
+        let size = Rect::around(rects).unwrap_or_default().size();
+        let wires = self.reads.iter().enumerate().flat_map(|(reader, all)| all.iter().map(move |it| (*it, reader)));
+        let backwards = wires.clone().filter(|(source, reader)| places[*source].x == places[*reader].x).count();
+        let share = backwards as f64 / wires.count().max(1) as f64;
+        (room.x / size.x).min(room.y / size.y).min(1.0) * (1.0 - BACKWARD_COST * share)
+    }
 }
