@@ -2,10 +2,8 @@
 
 use std::rc::Rc;
 
-use super::{Class, Items, Value};
+use super::{Class, Items, Res, Value};
 use crate::meter::Halt;
-
-pub type Res<T = Value> = Result<T, Fault>;
 
 pub struct Exception {
     pub class: Class,

@@ -18,7 +18,7 @@ use std::{any::Any, cmp::Ordering, ops::Deref, rc::Rc};
 pub use self::{
     class::Class,
     cycles::break_cycles,
-    fault::{Cause, Exception, Fault, Res},
+    fault::{Cause, Exception, Fault},
     function::{Definition, Frame, Function},
     items::{Items, List},
     iterate::{Iter, Lazy, Range, View},
@@ -29,6 +29,8 @@ pub use self::{
     text::{Text, push},
 };
 use crate::meter::Held;
+
+pub type Res<T = Value> = Result<T, Fault>;
 
 #[derive(Clone, Default)]
 pub enum Value {

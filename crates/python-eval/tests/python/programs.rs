@@ -116,7 +116,7 @@ const GRAMMAR: &[(&str, &str, &str)] = &[
     ("key", "«int» ¦ «str»", "«int» ¦ «str» ¦ «bool» ¦ «float» ¦ («key», «key»)"),
     ("number", "«int» ¦ «float»", "«int» ¦ «float» ¦ «float» ¦ «bool»"),
     ("int", "«SMALL» ¦ «SMALL» ¦ «INT» ¦ input.count ¦ input.rows[0].id",
-     "(«int» «op» «int») ¦ («int» «op» «int») ¦ («int» ** «DIGIT») ¦ («int» << «DIGIT»«DIGIT») ¦ («int» >> «DIGIT») ¦ (-«int») ¦ (~«int») ¦
+     "(«int» «op» «int») ¦ («int» «op» «int») ¦ («int» ** «DIGIT») ¦ («int» << «DIGIT» * 11) ¦ («int» >> «DIGIT») ¦ (-«int») ¦ (~«int») ¦
       abs(«int») ¦ len(«str») ¦ len(«rows») ¦ sum(«ints») ¦ max(«ints», default=«int») ¦ min(«int», «int») ¦ round(«float») ¦ int(«float») ¦
       round(«int», «SMALL») ¦ math.floor(«float») ¦ math.ceil(«float») ¦ math.gcd(«int», «int») ¦ «str».find(«part», «bound», «bound») ¦
       «str».rfind(«part», «bound») ¦ «str».count(«part») ¦ «row».id ¦ «dict».get(«str», «int») ¦ («ints» + [0])[«index»] ¦ int(str(«int»)) ¦
