@@ -10,6 +10,7 @@ import { benchCanvas } from "./canvas.ts";
 import { benchDownload } from "./download.ts";
 import { benchImport } from "./import.ts";
 import { benchKnowledge } from "./knowledge.ts";
+import { benchPython } from "./python.ts";
 import { benchRunner } from "./runner.ts";
 import { benchScale } from "./scale.ts";
 
@@ -27,6 +28,7 @@ const parts: Record<string, () => Promise<void>> = {
   import: () => benchImport(browser, Number(values.runs)),
   knowledge: () => benchKnowledge(browser, Number(values.runs)),
   runner: () => benchRunner(browser, Number(values.steps), Number(values.runs)),
+  python: () => benchPython(browser, Number(values.runs)),
   scale: () => benchScale(browser, Number(values.steps), Number(values.runs)),
   canvas: () => benchCanvas(browser, values.nodes.split(",").map(Number), Number(values.runs)),
 };

@@ -1,5 +1,6 @@
 //! Workflows and other arguments, read from files and standard input.
 
+use planwire_import::load::Program;
 use std::sync::OnceLock;
 use std::{
     fs::File,
@@ -73,7 +74,16 @@ fn open_as(
 ) -> Result<WithWays<Document>, Failure> {
     let (name, bytes) = read_named(path)?;
     let refused = |error: LoadError| Failure::Invalid { name: name.clone(), cause: error.into() };
-    let (source, ways) = identify_as(&bytes, options, auth).map_err(refused)?;
+    let (source, ways) = match identify_as(&bytes, options, auth) {
+        Err(error)
+            if path.extension().is_some_and(|it| it == "py")
+                && let Ok(text) = decode(&bytes)
+                && error != LoadError::Empty =>
+        {
+            (Identified::Program(Program::new(&text)), Vec::new())
+        }
+        identified => identified.map_err(refused)?,
+    };
     if let Identified::Program(program) = source {
         let (document, starts) = program.into_document(catalog).map_err(refused)?;
         _ = lines.set(starts);

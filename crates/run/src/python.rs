@@ -1,8 +1,9 @@
 //! Computing a step's Python: at once where that is quick, and otherwise apart from the run, so that it can be stopped.
 
 use planwire_on_demand::Unavailable;
-use planwire_python_eval::{Job, Outcome, Stop};
+use planwire_python_eval::{Datum, Job, MOST_STEPS, Outcome, Stop};
 use serde_json::Value;
+use std::borrow::Cow;
 
 use crate::Failure;
 
@@ -51,6 +52,17 @@ pub(crate) fn settled(code: &str, outcome: Result<Outcome, Unavailable>) -> Resu
     outcome.map_err(Failure::of)?.map_err(|stop| {
         let Stop::Raised { line, .. } = &stop else { return Failure::of(stop) };
         let written = code.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim();
-        Failure::new(format!("{stop}, in `{}`", planwire_value::text::start_of(written, 120)))
+        Failure::new(format!("In `{}`: {stop}", planwire_value::text::start_of(written, 120)))
     })
+}
+
+pub(crate) fn owned(Datum { plain, exact }: Datum<'_>) -> Datum<'static> {
+    let own = |value: Cow<'_, Value>| Cow::Owned(value.into_owned());
+    Datum { plain: own(plain), exact: exact.map(own) }
+}
+
+/// The same job with all the steps that one may take, and with data of its own.
+pub(crate) fn in_full(job: Job<'_>) -> Job<'static> {
+    let variables = job.variables.into_iter().map(|(name, value)| (name, owned(value))).collect();
+    Job { code: job.code.into_owned().into(), variables, most_steps: MOST_STEPS, ..job }
 }

@@ -14,6 +14,11 @@ const MOST_LISTED: usize = 10;
 pub struct Program(String);
 
 impl Program {
+    /// For a file whose name says that it is one.
+    pub fn new(text: &str) -> Self {
+        Self::in_text(text).unwrap_or_else(|| Self(text.to_owned()))
+    }
+
     pub(super) fn in_text(text: &str) -> Option<Self> {
         let (lines_before, code) = if is_program(text) { (0, text) } else { first_block(text, is_program)? };
         Some(Self("\n".repeat(lines_before) + code))

@@ -58,8 +58,15 @@ impl Outline {
         needs.iter_mut().for_each(|sources| sources.sort_unstable_by_key(|source| std::cmp::Reverse(*source)));
         let (outputs, others): (Vec<_>, Vec<_>) =
             (0..steps.len()).filter(|it| hosts[*it] == *it).partition(|it| steps[*it].is_output());
+        // Where ids repeat, their order says which step a reference means.
+        let has_namesakes = document.keyed_steps().any(|(key, step)| **key != *step.id());
+        let mut roots = [others, outputs].concat();
+        if has_namesakes {
+            roots.sort_unstable();
+            needs.iter_mut().for_each(Vec::clear);
+        }
         let mut is_seen = vec![false; steps.len()];
-        for root in others.into_iter().chain(outputs) {
+        for root in roots {
             let mut open = Vec::from_iter((!std::mem::replace(&mut is_seen[root], true)).then_some(root));
             while let Some(&step) = open.last() {
                 match needs[step].pop() {

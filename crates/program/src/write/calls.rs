@@ -23,7 +23,8 @@ use crate::variables::{has_automatic_id, variable_of};
 const LONGEST_LINE: usize = 110;
 
 impl Writer<'_> {
-    pub(super) fn call(&mut self, index: usize) {
+    /// Gives whether it could be written as a call or a `return`.
+    pub(super) fn call(&mut self, index: usize) -> bool {
         let step = self.step(index);
         let is_sound =
             step.keys().faults.iter().all(|fault| !["id", "args", "after"].iter().any(|key| fault.at.is_under(key)))
@@ -37,7 +38,9 @@ impl Writer<'_> {
             None => Some(self.tool_call(index)),
             Some(_) => None,
         };
+        let is_call = text.is_some();
         self.line(index, &text.unwrap_or_else(|| format!("{WIRE}.step({})", literal(step.json()))));
+        is_call
     }
 
     fn result(&mut self, index: usize) -> Option<String> {

@@ -174,7 +174,8 @@ impl<'a> Writer<'a> {
                     .line(index, &format!("{} = {}", variable_of(step, &self.wordings), standing_alone(step.code()))),
                 Some(Construct::Continue) => self.line(index, "continue"),
                 Some(Construct::Break) => self.line(index, "break"),
-                _ => self.call(index),
+                _ if self.call(index) => {}
+                _ => continue,
             }
             self.scope.is_left |= step.construct().is_some_and(Construct::is_exit);
             if !step.construct().is_some_and(Construct::is_frame) {

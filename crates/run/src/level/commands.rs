@@ -2,6 +2,7 @@
 
 use crate::python;
 use planwire_builtin::Construct;
+use planwire_python_eval::{Stop, evaluate};
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -52,6 +53,12 @@ impl<'a> Level<'_, 'a> {
 
     fn compute(&mut self, call: CallId, now_ms: u64) {
         let Some(job) = self.scheduler.job(&call, now_ms) else { return self.fail(call, "It has no code to compute.") };
+        let outcome = evaluate(&job);
+        if !matches!(outcome, Ok(Err(Stop::OutOfSteps(_)))) {
+            let result = python::settled(&job.code, outcome).map(Into::into);
+            return self.scheduler.handle(Event::CallEnded { call, result });
+        }
+        let job = python::in_full(job);
         self.pending.push(Box::pin(async move {
             let code = job.code.clone();
             let result = python::settled(&code, python::evaluate_apart(job).await).map(Into::into);

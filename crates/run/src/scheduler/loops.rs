@@ -10,8 +10,8 @@ use planwire_python_eval::{Datum, evaluate};
 use planwire_value::Shared;
 use serde_json::{Map, Value, json};
 
-use super::{At, python::owned};
-use crate::python::{LIST_STEPS, settled};
+use super::At;
+use crate::python::{LIST_STEPS, owned, settled};
 use crate::resolve::Unresolved;
 use crate::{Command, Failure, Phase, RunState, Scheduler, StepState};
 

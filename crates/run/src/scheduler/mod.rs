@@ -295,8 +295,20 @@ impl Scheduler {
         };
         let result_id = self.ended_at.map_or(OUTPUT_ID, |index| self.document.steps()[index].id());
         let mapped = outputs().find(|(step, _)| step.id() == result_id).map(|(_, result)| result.clone());
-        let calls = || outputs().filter(|(step, _)| step.construct().is_none());
-        let every_output = || Arc::new(calls().map(|(step, value)| (step.id(), Value::clone(value))).collect());
+        let every_output = || Arc::new(outputs().flat_map(|(step, value)| named_outputs(step, value)).collect());
         Outcome::Succeeded { result: mapped.unwrap_or_else(every_output) }
+    }
+}
+
+/// What a step adds to the result of a workflow that maps none: a call its output, and code its variables.
+fn named_outputs<'a>(step: &'a Step, output: &'a Value) -> Vec<(&'a str, Value)> {
+    match step.construct() {
+        None => vec![(step.id(), output.clone())],
+        Some(Construct::Lines | Construct::EndFor) => {
+            let variables =
+                output.as_object().into_iter().flatten().filter(|(name, _)| *name != planwire_python_eval::EXACT);
+            variables.map(|(name, value)| (name.as_str(), value.clone())).collect()
+        }
+        Some(_) => Vec::new(),
     }
 }

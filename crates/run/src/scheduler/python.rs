@@ -1,15 +1,13 @@
 //! The `python:` steps other than loops: which frames are entered, and what their code gives.
 
-use std::borrow::Cow;
-
 use planwire_builtin::Construct;
 use planwire_document::Step;
-use planwire_python_eval::{Datum, Job, MOST_STEPS, Stop, evaluate};
+use planwire_python_eval::{Datum, Job};
 use serde_json::{Map, Value};
 
 use super::At;
 use crate::fit::{Misfit, fit_answer};
-use crate::python::{QUICK_STEPS, settled};
+use crate::python::QUICK_STEPS;
 use crate::resolve::{Resolver, Unresolved};
 use crate::{Call, CallId, Failure, Scheduler, StepState};
 
@@ -58,17 +56,12 @@ impl Scheduler {
 
     pub(super) fn compute(&mut self, at @ (index, _): At, construct: Construct) -> Result<(), Unresolved> {
         let (step, mut record) = (self.step(index), Map::new());
-        let result = match construct {
+        let result: Result<Value, Failure> = match construct {
             Construct::Lines | Construct::Value | Construct::If => {
-                let Some(job) = self.resolver(index).job(QUICK_STEPS, None)? else { return Ok(()) };
-                match evaluate(&job) {
-                    Ok(Err(Stop::OutOfSteps(_) | Stop::NeedsClock)) => {
-                        let (id, tool) = (self.id(at), step.name().into());
-                        self.take_off(at, Call { id, tool, args: Value::Null, timeout_ms: u64::MAX, writes: false });
-                        return Ok(());
-                    }
-                    outcome => settled(step.code(), outcome),
-                }
+                self.resolver(index).variables()?;
+                let (id, tool) = (self.id(at), step.name().into());
+                self.take_off(at, Call { id, tool, args: Value::Null, timeout_ms: u64::MAX, writes: false });
+                return Ok(());
             }
             Construct::For => {
                 let variables = self.variables_of_item(at)?;
@@ -107,15 +100,8 @@ impl Scheduler {
         Ok(value)
     }
 
-    /// The whole of a computation that was too long to make at once, or that reads the clock.
-    pub(crate) fn job(&self, call: &CallId, now_ms: u64) -> Option<Job<'static>> {
-        let job = self.resolver(self.document.step_index(&call.step)?).job(MOST_STEPS, Some(now_ms)).ok()??;
-        let variables = job.variables.into_iter().map(|(name, value)| (name, owned(value))).collect();
-        Some(Job { code: job.code.into_owned().into(), variables, ..job })
+    /// What the call of a step with code is to compute. The level does that, as it has the clock and can wait.
+    pub(crate) fn job(&self, call: &CallId, now_ms: u64) -> Option<Job<'_>> {
+        self.resolver(self.document.step_index(&call.step)?).job(QUICK_STEPS, Some(now_ms)).ok()?
     }
-}
-
-pub(super) fn owned(Datum { plain, exact }: Datum<'_>) -> Datum<'static> {
-    let own = |value: Cow<'_, Value>| Cow::Owned(value.into_owned());
-    Datum { plain: own(plain), exact: exact.map(own) }
 }

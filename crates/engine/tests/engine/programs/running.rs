@@ -62,7 +62,7 @@ fn an_absent_optional_field_is_none_and_none_leaves_an_optional_argument_out() {
 #[test]
 fn an_exception_names_its_line_and_stops_the_writes_after_it() {
     let ran = ran("put(n=1)\nk = 0\nshare = 1 / k\nput(n=2)");
-    ran.assert_fails_with("ZeroDivisionError: division by zero, in `share = 1 / k`");
+    ran.assert_fails_with("In `share = 1 / k`: ZeroDivisionError: division by zero");
     assert_eq!(sent_to(&ran, "put"), json!([{"n": 1}]));
 }
 
@@ -116,4 +116,33 @@ fn a_resumed_run_keeps_the_time_that_it_read() {
     // The second attempt's clock starts afresh, and it waits for no call before that line.
     assert!(json!(first.state("began")).to_string().contains(".020000"), "{:?}", first.state("began"));
     assert_eq!(second.state("began"), first.state("began"));
+}
+
+#[test]
+fn a_def_may_call_tools() {
+    let text = r#"
+def send(n, extra=1):
+    if n == 3:
+        return "skipped"
+    try:
+        sent = put(n=n + extra)
+        return sent.n
+    except Exception as error:
+        return error.status
+
+def twice(n):
+    for k in [n, n + 1]:
+        put(n=k)
+
+n = 100
+twice(10)
+return [[send(k) for k in [1, 3, 6]], send(extra=2, n=1), n]"#;
+    let ran = ran(text);
+    assert_eq!(*ran.result(), json!([[2, "skipped", 422], 3, 100]));
+    assert_eq!(sent_to(&ran, "put"), json!([{"n": 10}, {"n": 11}, {"n": 2}, {"n": 7}, {"n": 3}]));
+}
+
+#[test]
+fn without_a_result_the_variables_are_given() {
+    assert_eq!(*ran("a = get(n=1)\nb = {a.n}").result(), json!({"a": {"n": 2}, "b": [2]}));
 }

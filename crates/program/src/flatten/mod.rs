@@ -1,5 +1,7 @@
 //! Gives each call of a tool a line of its own, by rewriting the text as its author could have.
 
+mod functions;
+
 use std::collections::HashSet;
 
 use planwire_document::{Document, calls::Fault};
@@ -16,8 +18,9 @@ const MOST_ROUNDS: usize = 32;
 pub(crate) fn flattened(mut source: Source, document: &Document) -> Result<Source, Vec<Fault>> {
     for _ in 0..MOST_ROUNDS {
         let callees = Callees::new(document, &source.program.body);
+        let acting = functions::that_call_tools(&source.program.body, &callees);
         let taken = source.text.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_owned).collect();
-        let mut round = Round { source: &source, callees, taken, changes: Vec::new(), faults: Vec::new() };
+        let mut round = Round { source: &source, callees, acting, taken, changes: Vec::new(), faults: Vec::new() };
         round.block(&source.program.body);
         match (round.faults, round.changes) {
             (faults, _) if !faults.is_empty() => return Err(faults),
@@ -31,6 +34,8 @@ pub(crate) fn flattened(mut source: Source, document: &Document) -> Result<Sourc
 struct Round<'a> {
     source: &'a Source,
     callees: Callees<'a>,
+    /// The `def`s that call tools. Their lines are put in place of each call.
+    acting: functions::Functions<'a>,
     taken: HashSet<String>,
     changes: Vec<(Span, String)>,
     faults: Vec<Fault>,
@@ -39,17 +44,15 @@ struct Round<'a> {
 impl<'a> Round<'a> {
     fn block(&mut self, lines: &'a [Line]) {
         for line in lines {
-            let has_call = line.has(&|expr| self.callees.needs_step(expr));
+            let has_call = line.has(&|expr| self.is_unit(expr));
             match &line.statement {
                 _ if !has_call => {}
-                Statement::Def { .. } => {
-                    self.refuse(&line.span, "A `def` cannot call a tool. Put the call where the function is used, in a `for` if need be.")
-                }
-                Statement::While { .. } => self.refuse(
+                Statement::Def { name, .. } => self.retire(line, &name.text),
+Statement::While { .. } => self.refuse(
                     &line.span,
                     "A `while` cannot call a tool. Write `for attempt in range(20):` with a `break`. A paged tool gives all its pages by itself.",
                 ),
-                Statement::If { test, .. } if self.source.of(&line.span).starts_with("elif") && test.has(&|it| self.callees.needs_step(it)) => self.open_elif(line),
+                Statement::If { test, .. } if self.source.of(&line.span).starts_with("elif") && test.has(&|it| self.is_unit(it)) => self.open_elif(line),
 _ => { self.line(line, lines.len() > 1);
                     line.blocks().into_iter().for_each(|block| self.block(block));
                 }
@@ -72,6 +75,11 @@ _ => { self.line(line, lines.len() > 1);
             self.changes.push((at..at + old.len(), new));
             at += old.len() + 1;
         }
+    }
+
+    /// Whether it has to become a line of its own.
+    fn is_unit(&self, expr: &Expr) -> bool {
+        self.callees.needs_step(expr) || self.acting.called_by(expr).is_some()
     }
 
     fn refuse(&mut self, span: &Span, message: &str) {
@@ -106,6 +114,12 @@ _ => { self.line(line, lines.len() > 1);
         let margin = &before[..before.len() - before.trim_start().len()];
         let newline = format!("\n{margin}{}", if shares_line { LEVEL } else { "" });
         let mut rows = Vec::from_iter(shares_line.then(String::new));
+        if let (Statement::Expression(call), [_]) = (&line.statement, &units[..])
+            && let Some(function) = self.acting.called_by(call)
+        {
+            rows.extend(self.inlined(function, call, None));
+            return self.changes.push((line.span.clone(), rows.join(&newline)));
+        }
         if let ([unit], Some(value)) = (&units[..], value)
             && unit.span == value.span
             && let Some(name) = name.filter(|name| !value.has(&|expr| expr.name() == Some(name)))
@@ -137,11 +151,11 @@ _ => { self.line(line, lines.len() > 1);
 
     /// The outermost parts that need lines of their own, in the order in which they are computed.
     fn find(&mut self, expr: &'a Expr, units: &mut Vec<&'a Expr>) {
-        let has_call = |expr: &Expr| expr.has(&|inner| self.callees.needs_step(inner));
+        let has_call = |expr: &Expr| expr.has(&|inner| self.is_unit(inner));
         let parts = expr.parts();
         let has_later_call = parts.iter().skip(1).any(|part| has_call(part));
         match &expr.kind {
-            _ if self.callees.needs_step(expr) => units.push(expr),
+            _ if self.is_unit(expr) => units.push(expr),
             Kind::Lambda(..) if has_call(expr) => {
                 self.refuse(&expr.span, "A `lambda` cannot call a tool. Make the calls in a `for` first.")
             }
@@ -161,7 +175,8 @@ _ => { self.line(line, lines.len() > 1);
     fn stops_writing(&self, expr: &Expr) -> bool {
         let document = self.callees.document;
         let writes = |inner: &Expr| {
-            self.callees.tool(inner).and_then(|call| document.tool(&call.tool)).is_some_and(|it| document.writes(it))
+            let tool = self.callees.tool(inner).and_then(|call| document.tool(&call.tool));
+            tool.is_some_and(|tool| document.writes(tool)) || self.acting.called_by(inner).is_some()
         };
         matches!(expr.kind, Kind::Comprehension { makes: Collection::Generator, .. }) && expr.has(&writes)
     }
@@ -207,6 +222,7 @@ _ => { self.line(line, lines.len() > 1);
             Kind::Comprehension { makes, key, element, clauses } if self.callees.call_for_each(unit).is_none() => {
                 self.loop_for(name, *makes, (key.as_deref(), element), clauses)
             }
+            _ if let Some(function) = self.acting.called_by(unit) => self.inlined(function, unit, Some(name)),
             _ => vec![assign(unit)],
         }
     }
