@@ -102,7 +102,7 @@ test("a step in a loop shows its state over all items, runs alone, and can be pi
   expect((await exported(page)).steps.find(({ name }) => name === "assign")).toMatchObject({ pin: { url: "issue/3" } });
   await header(page, "Run").click();
   await expect(node(page, "assign")).toHaveAttribute("data-state", "pinned");
-  await expect(status(page)).toContainText("using 1 pinned output");
+  await expect(status(page)).toHaveText(/Finished in .*using 1 pinned output/);
   expect(sent(mock).map((request) => request.split(" ")[0])).toEqual(["/issues", "/notify"]);
 });
 
@@ -111,7 +111,7 @@ test("a failure that an except catches reads as handled, on the step whose expre
   await run(page);
   await expect(status(page)).toContainText("with 1 failure handled");
   await expect(node(page, "assign")).toHaveAttribute("data-state", "handled");
-  await expect(state(page, "assign")).toHaveText("2 of 3, 1 handled");
+  await expect(state(page, "assign")).toHaveText("handled · 2 of 3, 1 failed");
   await expect(state(page, "notify")).toHaveText("1 of 3");
   await row(page, "assign").click();
   await panel(page).locator("summary", { hasText: "Item 2" }).click();
@@ -154,6 +154,14 @@ test("the palette adds code and frames, and a tool that is dropped on a frame la
 
   await offer(page, "For each").click();
   await expect(node(page, "for_entry")).toContainText("for entry in urgent");
+  await drag(page, offer(page, "Code"), await margin(page, "for_entry"));
+  await expect(page.getByText(/A block that calls no tool is a code node/)).toBeVisible();
+  await page.keyboard.press("ControlOrMeta+z");
+  await offer(page, "notify").scrollIntoViewIfNeeded();
+  await drag(page, offer(page, "notify"), await margin(page, "for_entry"));
+  await expect(node(page, "notify_2")).toHaveAttribute("data-inside", "for_entry");
+  await page.keyboard.press("f");
+  await offer(page, "Try").scrollIntoViewIfNeeded();
   await drag(page, offer(page, "Code"), await margin(page, "for_entry"));
   await expect(node(page, "value")).toHaveAttribute("data-inside", "for_entry");
   await page.keyboard.press("f");

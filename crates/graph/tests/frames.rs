@@ -155,7 +155,10 @@ fn frames_hold_their_members_and_nothing_else() {
 #[test]
 fn a_typical_plan_can_be_read_on_a_small_screen() {
     let room = Rect::at(Point::default(), point(660.0, 560.0));
-    assert!(Camera::fitting(scene(&plan(TRIAGE)).bounds(), room).zoom > 0.7);
+    let scene = scene(&plan(TRIAGE));
+    assert!(Camera::fitting(scene.bounds(), room).zoom > 0.7);
+    let list = scene.rect_of("urgent").unwrap();
+    assert!(["for_issue", "if", "output_model"].iter().all(|key| scene.rect_of(key).unwrap().min.x > list.max.x));
 }
 
 #[test]

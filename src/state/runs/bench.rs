@@ -54,7 +54,9 @@ impl Seen {
     /// A node shows the text in place of the state's word, and that a run waits must not go unsaid.
     pub fn on_node(self) -> Badge {
         match self.badge {
-            Badge { state: state @ (StepState::Asking | StepState::Stale), text } if !text.is_empty() => {
+            Badge { state: state @ (StepState::Asking | StepState::Stale | StepState::Handled), text }
+                if !text.is_empty() =>
+            {
                 Badge { state, text: format!("{} · {text}", state.word()) }
             }
             badge => badge,
@@ -103,6 +105,11 @@ impl Bench {
         let ids = latest.steps.0.keys().filter(|id| !latest.scope.is_given(id)).flat_map(|id| legend.with_members(id));
         for id in ids.filter(|id| !latest.scope.is_given(id)) {
             let Some((step, is_summed)) = latest.shown(id).filter(|(step, _)| step.state.has_ended()) else { continue };
+            // The failure of an expression is no result of its step, so nothing would tell when that is stale.
+            if !is_summed && latest.step(id).is_some_and(|own| !Arc::ptr_eq(own, &step)) {
+                calls.remove(id);
+                continue;
+            }
             let in_loop = legend.outermost_loop(id).map(|frame| (frame.to_owned(), ran.clone()));
             calls.insert(id.to_owned(), Kept { badge: badge_of(legend, id, &step, is_summed, true), step, in_loop });
         }
@@ -110,8 +117,16 @@ impl Bench {
 
     /// The step's kept result, unless the latest run has newer word of the step as it is `now`.
     pub fn seen(&self, id: &str, now: &Document, stale: &HashMap<String, Stale>) -> Option<Seen> {
-        let (latest, step) = (&self.latest, now.step(id)?);
-        let is_unedited = latest.document.step(id).is_some_and(|then| Arc::ptr_eq(then, step) || then == step);
+        now.step(id)?;
+        let latest = &self.latest;
+        let is_same = |id: &str| {
+            latest
+                .document
+                .step(id)
+                .zip(now.step(id))
+                .is_some_and(|(then, step)| Arc::ptr_eq(then, step) || then == step)
+        };
+        let is_unedited = is_same(id) && latest.legend.expressions(id).all(is_same);
         let in_latest = || Seen::in_run(latest, id).filter(|_| is_unedited);
         let is_passing = latest.end.is_none() || latest.scope.aim == Aim::Dry || latest.scope.pinned.contains(id);
         let kept = || {

@@ -22,11 +22,18 @@ impl Stage {
             if let Some(pinning) = editor.scene.with_untracked(|scene| scene.pinning()) {
                 _ = document.apply(&pinning);
             }
+            let frames = move || editor.graph.with_untracked(|graph| graph.nesting().frames().count());
+            let before = frames();
             match make(document) {
                 Ok((edit, key)) => {
                     if let Some(key) = editor.apply(edit).then_some(key).flatten() {
                         self.stays_fitted.set_value(false);
                         self.go_to(&key);
+                    }
+                    if frames() < before {
+                        let text =
+                            "A block that calls no tool is a code node. To keep a frame, put a tool in it first.";
+                        editor.notices.show(Tone::Info, text);
                     }
                 }
                 Err(refusal) => editor.notices.show(Tone::Warning, refusal),

@@ -98,6 +98,10 @@ impl Legend {
         self.entries.get(id).is_some_and(|entry| entry.is_caught)
     }
 
+    pub fn expressions(&self, id: &str) -> impl Iterator<Item = &str> {
+        self.entries.get(id).into_iter().flat_map(|entry| &entry.expressions).map(String::as_str)
+    }
+
     pub fn outermost_loop(&self, id: &str) -> Option<&str> {
         self.entries.get(id)?.loops.first().map(String::as_str)
     }
@@ -109,8 +113,7 @@ impl Legend {
 
     /// A step's record among those of one level. If one of its expressions has failed, that is its own failure.
     pub fn record_in<'a>(&self, level: &'a Steps, id: &str) -> Option<&'a Arc<StepRecord>> {
-        let expressions = self.entries.get(id).into_iter().flat_map(|entry| &entry.expressions);
-        expressions.filter_map(|value| level.0.get(value)).find(|value| value.has_failed()).or(level.0.get(id))
+        self.expressions(id).filter_map(|value| level.0.get(value)).find(|value| value.has_failed()).or(level.0.get(id))
     }
 
     /// A step in a loop as one record, with a call for each item, and the output of the latest that went well.

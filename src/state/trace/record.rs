@@ -51,7 +51,14 @@ impl Record {
     /// The step with this id as its node shows it, and whether that is a sum over a loop's items. It may be a path too.
     pub fn shown(&self, id: &str) -> Option<(Arc<StepRecord>, bool)> {
         let own = self.legend.record_in(&self.steps, id).or_else(|| self.step(id));
-        own.map(|step| (step.clone(), false)).or_else(|| Some((Arc::new(self.legend.summed(&self.steps, id)?), true)))
+        if let Some(step) = own {
+            return Some((step.clone(), false));
+        }
+        let mut sum = self.legend.summed(&self.steps, id)?;
+        if self.scope.pinned.contains(id) {
+            sum.state = StepState::Skipped { reason: "Its pin stands in for it, for every item.".to_owned() };
+        }
+        Some((Arc::new(sum), true))
     }
 
     /// No text means that the turn starts, or starts over.

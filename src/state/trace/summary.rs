@@ -38,6 +38,8 @@ pub fn badge_of(legend: &Legend, id: &str, step: &StepRecord, is_summed: bool, h
     let (construct, failures) = (legend.construct(id), step.count_calls(StepRecord::has_failed));
     let is_handled = failures > 0 && legend.handled(id, step) >= failures;
     let state = match plain.state {
+        // What was caught within an item is no failure of the loop.
+        Mark::Partial if is_handled && construct == Some(Construct::For) && step.items.failed == 0 => Mark::Done,
         Mark::Failed | Mark::Partial if is_handled => Mark::Handled,
         _ if is_summed && step.count_calls(StepRecord::is_unknown) > 0 => Mark::Unknown,
         state => state,
@@ -49,11 +51,10 @@ pub fn badge_of(legend: &Legend, id: &str, step: &StepRecord, is_summed: bool, h
             format!("true for {} of {total}", step.calls.values().filter(|call| holds(call)).count())
         }
         (_, Some(total)) if is_summed || (construct == Some(Construct::For) && is_handled) => {
-            let fate = if is_handled { "handled" } else { "failed" };
-            let trouble = if failures > 0 { format!(", {failures} {fate}") } else { String::new() };
+            let trouble = if failed > 0 { format!(", {failed} failed") } else { String::new() };
             format!("{} of {total}{trouble}", ended.saturating_sub(failed))
         }
-        _ if state == Mark::Handled => "failed, handled".to_owned(),
+        _ if state == Mark::Handled => String::new(),
         (Some(Construct::If), None) if state == Mark::Done => holds(step).to_string(),
         (Some(_), None) => String::new(),
         _ => plain.text,

@@ -157,9 +157,9 @@ impl<'a> Painter<'a> {
             Construct::If => ("If", 14.0 * zoom),
             Construct::Else => ("Otherwise", 14.0 * zoom),
             Construct::Try => ("Try", 14.0 * zoom),
-            _ => ("If that fails", 14.0 * zoom),
+            _ => ("On failure", 14.0 * zoom),
         };
-        let size = (11.0 * zoom).round().max(9.0);
+        let size = if zoom < CARD_ZOOM { 9.0 } else { (11.0 * zoom).round().max(7.0) };
         if text.chars().count() as f64 * size * 0.56 < rect.size().x {
             self.context.set_font(&format!("600 {size}px {}", self.colours.font));
             self.context.set_text_baseline("middle");

@@ -110,10 +110,17 @@ impl Arranger<'_> {
         let lines = Lines { sizes: statements.iter().map(|it| it.size).collect(), reads: self.reads(&statements) };
         let length: f64 = lines.sizes.iter().map(|size| size.y + GAP.y).sum();
         let heights = std::iter::successors(Some(160.0), |height| (*height < length).then_some(height * 1.1));
-        let unlimited = lines.columns(f64::INFINITY, false);
+        let unlimited = lines.columns(f64::INFINITY, false, &[]);
+        // A column of that layout is best stacked whole, or not at all.
+        let mut whole = vec![0.0; unlimited.len()];
+        let mut first = 0;
+        for (index, at) in unlimited.iter().enumerate() {
+            first = if at.y == 0.0 { index } else { first };
+            whole[first] = at.y + lines.sizes[index].y;
+        }
         let mut best = (lines.legibility(&unlimited, room), unlimited);
-        for stacks in [false, true] {
-            for tried in heights.clone().map(|height| lines.columns(height, stacks)) {
+        for (stacks, needs) in [(false, &[][..]), (true, &whole), (true, &[])] {
+            for tried in heights.clone().map(|height| lines.columns(height, stacks, needs)) {
                 let legibility = lines.legibility(&tried, room);
                 if legibility > best.0 {
                     best = (legibility, tried);
@@ -134,12 +141,13 @@ struct Lines {
 
 impl Lines {
     /// Fills columns of this height in order. One that reads its own column starts the next, unless it `stacks`.
-    fn columns(&self, height: f64, stacks: bool) -> Vec<Point> {
+    /// `needs` may ask for more height than a statement's own to be left.
+    fn columns(&self, height: f64, stacks: bool, needs: &[f64]) -> Vec<Point> {
         let (mut at, mut width, mut first) = (Point::default(), 0.0_f64, 0);
         let place = |(index, size): (usize, &Point)| {
             let nearest = self.reads[index].last().filter(|source| **source >= first);
             let may_stay = nearest.is_none_or(|source| stacks && (source + 1 == index || self.sizes.len() > FEW));
-            if index > 0 && (!may_stay || at.y + size.y > height) {
+            if index > 0 && (!may_stay || at.y + size.y.max(needs.get(index).copied().unwrap_or_default()) > height) {
                 (at, width, first) = (point(at.x + width + GAP.x, 0.0), 0.0, index);
             }
             let own = at;
