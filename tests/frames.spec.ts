@@ -163,7 +163,7 @@ test("the palette adds code and frames, and a tool that is dropped on a frame la
   await page.keyboard.press("f");
   await offer(page, "Try").scrollIntoViewIfNeeded();
   await drag(page, offer(page, "Code"), await margin(page, "for_entry"));
-  await expect(node(page, "value")).toHaveAttribute("data-inside", "for_entry");
+  await expect(node(page, "code")).toHaveAttribute("data-inside", "for_entry");
   await page.keyboard.press("f");
   await drag(page, offer(page, "Try"), await onCanvas(page, 0.02, 0.7));
   await expect(node(page, "except")).toBeVisible();

@@ -127,7 +127,7 @@ impl Stage {
         let lacks_parser = Memo::new(move |_| self.editor.lacks_parser());
         Effect::new(move || {
             self.size.track();
-            lacks_parser.track();
+            lacks_parser.get();
             if self.stays_fitted.get_value() {
                 self.fit();
             } else if !has_room_for_panels()
