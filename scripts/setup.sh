@@ -67,19 +67,27 @@ set_up_rust() {
     set_up_bindgen
 }
 
-set_up_node() {
+find_node() {
     local conda_node="$cache_dir/node-22"
     PATH="$conda_node/bin:$PATH"
     if ! has npm || ! node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; then
-        has micromamba || fail "The browser tests need Node.js 20 or later. Install it (https://nodejs.org), and try again."
+        has micromamba || fail "Node.js 20 or later is needed. Install it (https://nodejs.org), and try again."
         conda_install "$conda_node" nodejs=22
         hash -r
     fi
-    if [[ ! tests/node_modules/.package-lock.json -nt tests/package-lock.json ]]; then
-        say "Installing the browser tests' packages"
-        (cd tests && npm ci --no-audit --no-fund)
+}
+
+# npm_install FOLDER [OPTION...]
+npm_install() {
+    find_node
+    if [[ ! "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ]]; then
+        say "Installing the packages of $1/"
+        (cd "$1" && npm ci --no-audit --no-fund "${@:2}")
     fi
 }
+
+set_up_node() { npm_install tests; }
+set_up_editor() { npm_install editor --ignore-scripts; }
 
 # apt_install PACKAGE...: fails where Debian's packages cannot be installed without asking for a password.
 apt_install() {

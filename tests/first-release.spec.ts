@@ -12,6 +12,7 @@ import { knowledgeStatus, openKnowledge, passages, trySearch } from "./support/k
 import { act, library, openLibrary, pickFile, titles } from "./support/library.ts";
 import { openModelDialog, scriptModel, type Chat } from "./support/model-server.ts";
 import { dialog, header, panel, region, row, status } from "./support/run.ts";
+import { expectCode, textField } from "./support/text.ts";
 
 interface Dump {
   version: number;
@@ -91,7 +92,7 @@ test("layout 6 keeps its workflows, versions, bin, trust, catalog, text draft an
   await restore(page, mock);
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
   await tab(page, "Text");
-  await expect(page.getByLabel("Steps as text")).toHaveValue(/tell = write\(what="unfinished\) after post/);
+  await expectCode(textField(page), /tell = write\(what="unfinished\) after post/);
 
   await chooseFromMenu(page, "Secrets…");
   await expect(dialog(page).getByRole("listitem")).toHaveText([/FOR_TAB.*shop.test\s*This tab/, /TOKEN.*shop.test\s*Remembered/]);

@@ -5,6 +5,7 @@ import type { Page } from "@playwright/test";
 import { button, fields, node, title } from "./support/canvas.ts";
 import { expect, exported, type Mock, openWorkflow, type Step, test, type Workflow } from "./support/index.ts";
 import { expectAccessible, goOn, header, openAndRun, panel, region, status } from "./support/run.ts";
+import { openText, rewrite, textField } from "./support/text.ts";
 
 test.use({ viewport: { width: 1280, height: 800 } });
 
@@ -59,10 +60,10 @@ test("a stored step is warned of, and All pages reads the whole list with no Lin
 
 test("a newly typed call gets all pages, and a stored one keeps to its page", async ({ page, mock }) => {
   await openWorkflow(page, listing(mock, BY_PAGE, [{ name: "list" }]));
-  await page.getByRole("tab", { name: "Text", exact: true }).click();
-  await page.getByLabel("Steps as text").fill("list()\nwhole = list()\n");
+  await openText(page);
+  await rewrite(textField(page), /$/, "whole = list()\n");
   await expect(node(page, "whole")).toContainText("all pages");
-  await page.getByLabel("Steps as text").fill("first = list()\nwhole = list()\nsecond = list(page=2)\n");
+  await rewrite(textField(page), /^(.*)$/s, "first = $1second = list(page=2)\n");
   await expect(node(page, "second")).toBeVisible();
   expect((await exported(page)).steps.map((step) => step.pages)).toEqual([undefined, "all", undefined]);
 });

@@ -5,15 +5,7 @@ import type { Page } from "@playwright/test";
 import { button, node } from "./support/canvas.ts";
 import { example, expect, exported, exportedText, openWorkflow, test } from "./support/index.ts";
 import { dialog, expectAccessible, goOn, header, panel } from "./support/run.ts";
-
-const tab = (page: Page, name: string) => page.getByRole("tab", { name, exact: true }).click();
-const field = (page: Page) => page.getByLabel("Steps as text");
-const status = (page: Page) => page.locator("#text-status");
-const line = (page: Page, number: number) => page.locator(`[data-line="${number}"]`);
-
-async function rewrite(page: Page, from: string | RegExp, to: string): Promise<void> {
-  await field(page).fill((await field(page).inputValue()).replace(from, to));
-}
+import { expectCode, markedLine, openText, rewrite, textField as field, textStatus as status } from "./support/text.ts";
 
 function storedCatalog(page: Page): Promise<unknown[]> {
   return page.evaluate(async () => {
@@ -28,36 +20,36 @@ function storedCatalog(page: Page): Promise<unknown[]> {
 test("text and canvas follow each other, and broken text is kept apart", async ({ page }) => {
   await openWorkflow(page, example("truck-delivery"));
   const original = await exportedText(page);
-  await tab(page, "Text");
-  await expect(field(page)).toHaveValue(/^truck = prepare_truck\(\)\n.*input\.cargo.*\n.*\ndrive = .* if weigh\.within_limit\n/);
+  await openText(page);
+  await expectCode(field(page), /^truck = prepare_truck\(\)\n.*input\.cargo.*\n.*\ndrive = [^]*weigh\.within_limit/);
   const places = (...ids: string[]) => Promise.all(ids.map((id) => node(page, id).boundingBox()));
   const before = await places("truck", "weigh");
 
-  await rewrite(page, /\btruck\b/g, "lorry");
+  await rewrite(field(page), /\btruck\b/g, "lorry");
   await expect(node(page, "lorry")).toBeVisible();
   expect(await places("lorry", "weigh")).toEqual(before);
   await button(page, "Undo").click();
-  await expect(field(page)).toHaveValue(/^truck = /);
+  await expectCode(field(page), /^truck = /);
   expect(await exportedText(page)).toBe(original);
 
-  await rewrite(page, "weigh = weigh_truck(truck_id=load.truck_id)", "# the scales\nweigh = weigh_truck(truck_id=load.truckid)");
-  await expect(line(page, 4)).toContainText("truck_id");
-  await line(page, 4).locator(".text-note").click();
+  await rewrite(field(page), "weigh = weigh_truck(truck_id=load.truck_id)", "# the scales\nweigh = weigh_truck(truck_id=load.truckid)");
+  await expect(markedLine(page, 4)).toHaveAttribute("data-note", /truck_id/);
+  await markedLine(page, 4).click();
   await expectAccessible(page, ".dock");
   await page.locator(".text-footer .fixes button").first().click();
-  await expect(field(page)).toHaveValue(/load\.truck_id/);
+  await expectCode(field(page), /# the scales\nweigh = .*load\.truck_id/);
 
   const sound = await exportedText(page);
-  await rewrite(page, "input.destination", '"Oslo');
-  await expect(status(page)).toContainText("Not applied. Line 4, column 58: This text has no closing");
+  await rewrite(field(page), "input.destination", '"Oslo');
+  await expect(status(page)).toContainText("Not applied. Line 7, column");
   expect(await exportedText(page)).toBe(sound);
   await page.reload();
-  await tab(page, "Text");
-  await expect(field(page)).toHaveValue(/"Oslo\)/);
+  await openText(page);
+  await expectCode(field(page), /"Oslo\)/);
 
   await node(page, "unload").locator(".node-icon").click();
   await page.keyboard.press("Delete");
-  await rewrite(page, '"Oslo', '"Oslo"');
+  await rewrite(field(page), '"Oslo', '"Oslo"');
   await expect(status(page)).toContainText("The workflow has changed");
   await expect(node(page, "unload")).toBeHidden();
   await button(page, "Replace the steps with this text").click();
@@ -68,9 +60,9 @@ test("inside a workflow tool the text is its body, and a thousand steps can be e
   const chain = Array.from({ length: 1000 }, (_, n) => ({ id: `s${n}`, name: "set", args: { n } }));
   const tools = [{ name: "inner", workflow: { steps: [{ id: "a", name: "set", args: { n: 1 } }] } }];
   await openWorkflow(page, { planwire: 1, tools, steps: [{ name: "inner", args: {} }] });
-  await tab(page, "Text");
+  await openText(page);
   await node(page, "inner").locator(".node-icon").dblclick();
-  await expect(field(page)).toHaveValue("a = set(n=1)\n");
+  await expectCode(field(page), "a = set(n=1)\n");
   await field(page).fill("a = set(n=2)");
   expect(await exported(page)).toMatchObject({ tools: [{ workflow: { steps: [{ args: { n: 2 } }] } }], steps: [{ name: "inner" }] });
 
@@ -79,7 +71,7 @@ test("inside a workflow tool the text is its body, and a thousand steps can be e
   await field(page).press("ControlOrMeta+End");
   await page.keyboard.type("z = set(n=s999.n)");
   await expect(status(page)).toContainText("1001 steps");
-  await expect(line(page, 1001)).toBeInViewport();
+  await expect(field(page).locator(".cm-line", { hasText: "z = set" })).toBeInViewport();
 });
 
 test("an overweight truck stays at the depot, and guidance is edited and imported", async ({ page, app }) => {

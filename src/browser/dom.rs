@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 
 /// Whether the event comes from somewhere that takes typing, where the page's shortcuts must keep out.
 pub fn is_typing(event: &web_sys::Event) -> bool {
-    comes_from(event, "input, textarea, select, [contenteditable], dialog").is_some()
+    comes_from(event, "input, textarea, select, [contenteditable], .code-editor, dialog").is_some()
 }
 
 /// The nearest element around the event's target that matches `selector`.

@@ -1,5 +1,6 @@
 //! The browser's services as plain functions: requests, files, locks, the window and crashes.
 
+pub mod code_editor;
 mod crash;
 mod dom;
 mod files;

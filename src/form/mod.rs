@@ -89,6 +89,16 @@ pub struct Wiring {
     pub sources: Callback<SourceQuery, Vec<Choice>>,
     /// What to show under the field at a path. The flag asks for what concerns the places inside it too.
     pub notes: Callback<(Path, bool), AnyView>,
+    pub expressions: Option<Expressions>,
+}
+
+/// What a form needs for its fields to be written in Python.
+#[derive(Clone, Copy)]
+pub struct Expressions {
+    /// Whether the value at a path is one that only an expression can say. Tracked.
+    pub is_computed: Callback<Path, bool>,
+    /// The control for the field at a path. The flag says that the user has just asked for it.
+    pub control: Callback<(Path, bool), AnyView>,
 }
 
 #[derive(Clone, Copy)]

@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod cases;
 pub mod catalog;
 pub mod chat;
+mod code;
 pub mod commands;
 pub mod inspector;
 pub mod knowledge;

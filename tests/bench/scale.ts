@@ -12,6 +12,7 @@ import type { Browser } from "@playwright/test";
 import { saved } from "../support/library.ts";
 import { BINARY } from "../support/paths.ts";
 import { serveStatic } from "../support/servers.ts";
+import { openText, textStatus } from "../support/text.ts";
 import { exported, fragment } from "../support/workflows.ts";
 import { median, printTable } from "./report.ts";
 import { SHAPES } from "./runner-workloads.ts";
@@ -84,8 +85,8 @@ async function inPage(browser: Browser, url: string, size: number): Promise<Reco
   await saved(tab.page);
   const share = await measured(async () => assert.deepEqual((await exported(tab.page)).steps, workflow.steps));
   const view = await measured(async () => {
-    await tab.page.getByRole("tab", { name: "Text", exact: true }).click();
-    assert.equal((await tab.page.locator(".dock textarea").inputValue()).trim().split("\n").length, size + 1);
+    await openText(tab.page);
+    assert.equal(parseInt(await textStatus(tab.page).innerText()), size + 1);
   });
   await tab.page.close();
   return { "page: open a link": open, "page: share and export": share, "page: text view": view };

@@ -70,9 +70,16 @@ pub fn field(form: Form, path: Path) -> AnyView {
     let is_set = Memo::new(move |_| value.read().is_some());
     let is_open =
         Memo::new(move |_| is_set.get() || (spec.read().is_required && at.read_value().0.len() <= DEEPEST_OPENED));
-    let is_group = Memo::new(move |_| matches!(control.get(), Control::Object | Control::List));
+    let expressions = form.wiring.and_then(|wiring| wiring.expressions);
+    let wants_code = RwSignal::new(false);
+    let is_computed = Memo::new(move |_| expressions.is_some_and(|it| it.is_computed.run(at.get_value())));
+    let shows_code = Memo::new(move |_| wants_code.get() || is_computed.get());
+    let is_group = Memo::new(move |_| !shows_code.get() && matches!(control.get(), Control::Object | Control::List));
 
     let body = move || {
+        if let Some(expressions) = expressions.filter(|_| shows_code.get()) {
+            return untrack(|| expressions.control.run((at.get_value(), wants_code.get())));
+        }
         match control.get() {
         Control::Text => view! { <TextControl input is_number=false /> }.into_any(),
         Control::Number => view! { <TextControl input is_number=true /> }.into_any(),
@@ -89,8 +96,27 @@ pub fn field(form: Form, path: Path) -> AnyView {
         .into_any(),
     }
     };
-    let on_focus =
-        move |_| has_caret.set(matches!(control.get_untracked(), Control::Text | Control::Number | Control::Json));
+    let on_focus = move |_| {
+        // An expression may turn out to be a literal, halfway to something else.
+        wants_code.set(shows_code.get_untracked());
+        has_caret.set(matches!(control.get_untracked(), Control::Text | Control::Number | Control::Json));
+    };
+    let switch_code = move |_| {
+        wants_code.set(!shows_code.get_untracked());
+        if is_computed.get_untracked() {
+            input.set(None);
+        }
+    };
+    let code_switch = expressions.map(|_| {
+        view! {
+            <IconButton
+                icon=icons::LuSquareFunction
+                label=format!("Write {} as an expression", input.name())
+                attr:aria-pressed=move || shows_code.get().to_string()
+                on_click=switch_code
+            />
+        }
+    });
     view! {
         <div class="form-field" data-field=input.name()>
             <div class="form-heading">
@@ -102,9 +128,10 @@ pub fn field(form: Form, path: Path) -> AnyView {
                     <Show when=move || is_set.get()>
                         <IconButton icon=icons::LuX label=format!("Remove {}", input.name()) on_click=move |_| input.set(None) />
                     </Show>
-                    <JsonSwitch name=input.name() is_on=wants_json />
+                    <Show when=move || !shows_code.get()><JsonSwitch name=input.name() is_on=wants_json /></Show>
+                    {code_switch}
                 </span>
-                {wire_button(input)}
+                {wire_button(input, is_computed)}
             </div>
             {move || spec.read().description.clone().map(|text| view! { <p class="hint form-description" title=text.clone()>{text.clone()}</p> })}
             <div class="form-control" class:form-group=is_group on:focusin=on_focus on:focusout=move |_| _ = has_caret.try_set(false)>
@@ -139,14 +166,15 @@ fn choice(input: Input) -> impl IntoView {
     }
 }
 
-fn wire_button(input: Input) -> Option<impl IntoView> {
+fn wire_button(input: Input, is_computed: Memo<bool>) -> Option<impl IntoView> {
     let wiring = input.form.wiring.filter(|wiring| (wiring.takes)(&input.at.read_value()))?;
     let is_picking = RwSignal::new(false);
     let is_wired = move || {
-        input
-            .value
-            .with(|value| value.as_ref()?.as_str().and_then(Template::parse))
-            .is_some_and(|text| text.whole().is_some())
+        !is_computed.get()
+            && input
+                .value
+                .with(|value| value.as_ref()?.as_str().and_then(Template::parse))
+                .is_some_and(|text| text.whole().is_some())
     };
     Some(view! {
         <span class="form-wire" class:wired=is_wired>

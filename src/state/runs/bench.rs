@@ -115,6 +115,11 @@ impl Bench {
         }
     }
 
+    /// What a step did when it last ran, even if it has been edited since.
+    pub fn record(&self, id: &str) -> Option<Arc<StepRecord>> {
+        self.calls.get(id).or(self.latest.step(id)).cloned()
+    }
+
     /// The step's kept result, unless the latest run has newer word of the step as it is `now`.
     pub fn seen(&self, id: &str, now: &Document, stale: &HashMap<String, Stale>) -> Option<Seen> {
         now.step(id)?;

@@ -2,18 +2,20 @@
 
 use leptos::prelude::*;
 use planwire_check::Diagnostic;
-use planwire_document::{Edit, OUTPUT_ID};
+use planwire_document::{OUTPUT_ID, Step};
 use planwire_value::Path;
 use serde_json::json;
 
+use super::code_field::{CodeField, expression_at, replacing};
 use super::{apply_change, control_keys::form_keys, problems_of, sources};
-use crate::form::{Change, FormSchema, ValueForm, Wiring};
+use crate::form::{Change, Expressions, FormSchema, ValueForm, Wiring};
 use crate::state::{Editor, use_runs, use_shown};
 use crate::views::problems::Notes;
 
 /// Makes a form's change in a step, where the form shows the value at `root`.
 pub fn change_step(editor: Editor, step: String, root: Path, Change { at, value, is_typed }: Change) {
-    apply_change(editor, Edit::SetValue { step, at: Path([root.0, at.0].concat()), value }, is_typed);
+    let edit = replacing(&editor.document_untracked(), step, Path([root.0, at.0].concat()), value);
+    apply_change(editor, edit, is_typed);
 }
 
 /// The sources and the problems of a form that shows the value at `root` in a step.
@@ -32,7 +34,16 @@ pub fn wiring(editor: Editor, step: Signal<String>, root: Path, takes: fn(&Path)
         let last = |id: &str| runs.last_output(id).filter(|_| editor.open_tool().is_none());
         sources::references(&editor.content.read(), &step.read(), &root.read_value(), &query, &last)
     };
-    Wiring { takes, sources: Callback::new(sources), notes: Callback::new(notes) }
+    let in_step = move |field: &Path| Path([root.get_value().0, field.0.clone()].concat());
+    let expressions = (root.get_value() == Path::args()).then(|| Expressions {
+        is_computed: Callback::new(move |field| {
+            expression_at(&editor.content.read(), &step.read(), &in_step(&field)).is_some()
+        }),
+        control: Callback::new(move |(field, takes_focus): (Path, bool)| {
+            view! { <CodeField label=field.to_string() step argument=in_step(&field) takes_focus /> }.into_any()
+        }),
+    });
+    Wiring { takes, sources: Callback::new(sources), notes: Callback::new(notes), expressions }
 }
 
 #[component]
@@ -43,7 +54,16 @@ pub fn Arguments(title: &'static str, #[prop(into)] step: Signal<String>) -> imp
         Memo::new(move |_| editor.content.read().step(&step.read()).map_or(json!({}), |step| step.args().clone()));
     let wiring = wiring(editor, step, Path::args(), |_| true);
     let on_change = move |change| change_step(editor, step.get_untracked(), Path::args(), change);
-    view! { <ValueForm title schema value on_change wiring /> }
+    let is_whole = Memo::new(move |_| editor.content.read().step(&step.read()).is_some_and(|step| step.is_whole()));
+    move || match is_whole.get() {
+        false => view! { <ValueForm title schema value on_change wiring /> }.into_any(),
+        true => view! {
+            <h2 class="section-title">"Returned value"</h2>
+            <CodeField label="Returned value" step argument=Path::arg(Step::WHOLE) />
+            {wiring.notes.run((Path::default(), true))}
+        }
+        .into_any(),
+    }
 }
 
 /// A node's problems, less those that its forms show beside their fields.

@@ -4,6 +4,8 @@ mod agent;
 mod arguments;
 mod ask;
 mod auto_wire;
+mod code_field;
+mod construct;
 mod control;
 mod control_keys;
 mod guidance;

@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use planwire_builtin::Construct;
 use planwire_check::wire_fit;
 use planwire_document::{Document, INPUT_ID, ITEM_ID, OUTPUT_ID, Step, types::read_schema};
 use planwire_language::{Channel, Reference, is_valid_id};
@@ -34,7 +35,9 @@ pub fn steps_before<'a>(document: &'a Document, key: &'a str) -> impl Iterator<I
     let index = document.step_index(key).unwrap_or(keys.len());
     keys[..index].reverse();
     keys.into_iter().filter(move |id| {
-        !later.contains(id) && is_valid_id(id) && document.step(id).is_some_and(|step| !step.is_output())
+        !later.contains(id)
+            && is_valid_id(id)
+            && document.step(id).is_some_and(|step| !step.is_output() && !step.is(Construct::Value))
     })
 }
 
@@ -128,7 +131,9 @@ fn choices<'a>(
     let ids = || nearest.into_iter().flatten().chain(steps_before(document, key));
     let is_http = |id: &&str| document.step(id).and_then(|step| document.tool(step.name())?.http_method()).is_some();
     let may_fail = |id: &&str| *id != key && document.step(id).is_some_and(|step| step.continues_on_error());
-    let outputs = ids().map(|id| (id, Channel::Output));
+    let construct = |id: &str| document.step(id).and_then(|step| step.construct());
+    let outputs =
+        ids().filter(|id| construct(id).is_none_or(Construct::gives_variables)).map(|id| (id, Channel::Output));
     let statuses = ids().filter(is_http).map(|id| (id, Channel::Status));
     let errors = ids().filter(may_fail).map(|id| (id, Channel::Error));
     let all = outputs.chain(statuses).chain(errors).flat_map(|(id, channel)| {
@@ -136,6 +141,8 @@ fn choices<'a>(
         let places = read_schema(document, reader, at, &whole).map(places).unwrap_or_default();
         places.into_iter().map(move |(path, schema)| (Reference { path, ..whole.clone() }, schema))
     });
+    // The record of a step's variables has no name in the plan.
+    let all = all.filter(|(from, _)| construct(&from.step).is_none() || !from.path.is_empty());
     let found = all.filter(|(from, schema)| matches(query, &from.to_string()) && fits(from, *schema));
     let mut choices: Vec<Choice> = found
         .take(MOST_CHOICES)
@@ -149,7 +156,11 @@ fn choices<'a>(
 pub fn steps_to_wait_for(document: &Document, key: &str, query: &str) -> Vec<Choice> {
     let waited: HashSet<&str> = document.step(key).into_iter().flat_map(|step| step.after()).collect();
     let choice = |id: &str| {
-        let tool = document.step(id).map(|step| step.name()).filter(|tool| *tool != id);
+        let tool = document
+            .step(id)
+            .filter(|step| step.construct().is_none())
+            .map(|step| step.name())
+            .filter(|tool| *tool != id);
         Choice { value: id.to_owned(), detail: tool.unwrap_or_default().to_owned() }
     };
     steps_before(document, key)

@@ -10,6 +10,7 @@ use super::agent::team;
 use super::arguments::{Arguments, OtherProblems, change_step};
 use super::ask::Ask;
 use super::auto_wire::AutoWireButton;
+use super::construct;
 use super::control::WhenAndHow;
 use super::control_keys::makes_requests;
 use super::llm::Llm;
@@ -50,31 +51,43 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
         tool.get().is_none_or(|tool| makes_requests(&tool)) || step.get().is_some_and(|step| step.has("timeout_ms"))
     });
     let delete = move |_| _ = editor.apply(Edit::RemoveSteps { steps: vec![key.get_untracked()] });
+    let construct = Memo::new(move |_| step.get()?.construct());
+    let sections = move || match construct.get() {
+        Some(construct) => construct::sections(construct, key),
+        None => view! {
+            <section class="inspector-section">
+                {arguments}
+                <AutoWireButton />
+            </section>
+            <section class="inspector-section">
+                <h2 class="section-title">"When and how"</h2>
+                <WhenAndHow step=key />
+                <Order step=key />
+                <Show when=move || has_timeout.get()><Timeout step=key /></Show>
+            </section>
+        }
+        .into_any(),
+    };
+    let about = move || match construct.get() {
+        Some(construct) => Some(view! { <p class="muted">{construct::about(construct)}</p> }.into_any()),
+        None => tool.get().map(|tool| about(&tool, &id.read()).into_any()),
+    };
     view! {
         <section class="inspector-section">
             <div class="inspector-title">
                 <NameField label="Step id" name=id rename />
                 <IconButton icon=icons::LuTrash2 label="Delete step" on_click=delete />
             </div>
-            {move || tool.get().map(|tool| about(&tool, &id.read()))}
+            {about}
             <button type="button" class="button" hidden=move || !has_body.get() on:click=move |_| stage.open_selection()>
                 <Icon icon=icons::LuFolderOpen />
                 "Open its steps"
             </button>
             {team(editor, agent)}
-            <OtherProblems step=key />
+            <Show when=move || construct.get().is_none()><OtherProblems step=key /></Show>
             <Show when=move || editor.open_tool().is_none()><StepButtons step=key /></Show>
         </section>
-        <section class="inspector-section">
-            {arguments}
-            <AutoWireButton />
-        </section>
-        <section class="inspector-section">
-            <h2 class="section-title">"When and how"</h2>
-            <WhenAndHow step=key />
-            <Order step=key />
-            <Show when=move || has_timeout.get()><Timeout step=key /></Show>
-        </section>
+        {sections}
         // A run's record goes by the ids of the main workflow.
         <Show when=move || editor.open_tool().is_none()><StepCall step=key /><PinnedOutput step=key /></Show>
     }

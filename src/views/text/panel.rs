@@ -1,31 +1,13 @@
-//! The text field. Behind it lies an unseen copy of its lines, which wraps alike and carries numbers and problems.
+//! The editor, with the problems of the caret's line and the state of the text below it.
 
-use std::collections::BTreeMap;
-
-use leptos::{ev, prelude::*};
+use leptos::prelude::*;
 use planwire_check::Diagnostic;
-use wasm_bindgen::JsCast;
-use web_sys::HtmlTextAreaElement;
 
 use super::sheet::Sheet;
-use crate::ui::{Icon, Prose, Tone, counted};
+use crate::browser::code_editor::{Happening, Look};
+use crate::ui::{Prose, counted};
+use crate::views::code::{CodeEditor, Setting, fault_mark, one_to_a_line, problem_mark};
 use crate::views::problems::Notes;
-
-/// Lines are drawn in blocks, so that a keystroke redraws one block and not the whole text.
-const BLOCK_LINES: usize = 50;
-
-fn blocks_of(text: &str) -> Vec<String> {
-    text.split('\n').collect::<Vec<_>>().chunks(BLOCK_LINES).map(|lines| lines.join("\n")).collect()
-}
-
-/// The worst problem of a line.
-#[derive(Clone, PartialEq)]
-struct Mark {
-    tone: Tone,
-    /// Where the underline starts, in characters from 0.
-    from: Option<usize>,
-    message: String,
-}
 
 /// The checker's findings are for the workflow, so they wait while the text says something else.
 fn problems_by_line(sheet: Sheet) -> Vec<(usize, Diagnostic)> {
@@ -37,63 +19,22 @@ fn problems_by_line(sheet: Sheet) -> Vec<(usize, Diagnostic)> {
     sheet.editor.diagnostics.read().iter().filter_map(place).collect()
 }
 
-fn row(number: usize, line: &str, mark: Option<&Mark>, current: RwSignal<usize>) -> impl IntoView + use<> {
-    // A fault at the end of a line underlines its last character.
-    let from = mark.and_then(|mark| line.char_indices().take(mark.from? + 1).last());
-    let (fine, faulty) = line.split_at(from.map_or(line.len(), |(at, _)| at));
-    let note = mark.map(|mark| {
-        view! {
-            <span class="text-note" on:click=move |_| current.set(number)>
-                <Icon icon=mark.tone.icon() />
-                <span>{mark.message.replace('`', "")}</span>
-            </span>
-        }
-        .into_any()
-    });
-    view! {
-        <div class=format!("text-line {}", mark.map_or("", |mark| mark.tone.class())) data-line=number.to_string()>
-            {fine.to_owned()}<u>{faulty.to_owned()}</u>{note}
-        </div>
-    }
-}
-
 pub fn view(sheet: Sheet) -> impl IntoView {
     let problems = Memo::new(move |_| problems_by_line(sheet));
     let marks = Memo::new(move |_| {
-        let mut marks = BTreeMap::new();
-        for (line, problem) in problems.read().iter().rev() {
-            if problem.is_error() || marks.get(line).is_none_or(|mark: &Mark| mark.tone != Tone::Danger) {
-                let tone = if problem.is_error() { Tone::Danger } else { Tone::Warning };
-                marks.insert(*line, Mark { tone, from: None, message: problem.message.clone() });
-            }
-        }
-        for fault in sheet.faults.get() {
-            marks.insert(fault.line, Mark { tone: Tone::Danger, from: Some(fault.column - 1), message: fault.message });
-        }
-        marks
+        let (document, problems, faults) = (sheet.editor.content.read(), problems.read(), sheet.faults.read());
+        let found = problems.iter().map(|(line, problem)| problem_mark(&document, problem, *line));
+        one_to_a_line(faults.iter().map(fault_mark).chain(found).collect())
     });
     let current = RwSignal::new(0);
-    let follow_caret = move |event: &ev::Event| {
-        let Some(field) = event.target().map(JsCast::unchecked_into::<HtmlTextAreaElement>) else { return };
-        let caret = field.selection_start().ok().flatten().unwrap_or_default() as usize;
-        current.set(1 + field.value().encode_utf16().take(caret).filter(|unit| *unit == u16::from(b'\n')).count());
-    };
-    let blocks = Memo::new(move |_| blocks_of(&sheet.text.read()));
-    let block_count = Memo::new(move |_| blocks.read().len());
-    let block = move |index: usize| {
-        let numbers = index * BLOCK_LINES + 1..(index + 1) * BLOCK_LINES + 1;
-        let content = Memo::new(move |_| {
-            let marks: BTreeMap<_, _> =
-                marks.read().range(numbers.clone()).map(|(line, mark)| (*line, mark.clone())).collect();
-            (blocks.read().get(index).cloned().unwrap_or_default(), marks)
-        });
-        move || {
-            let (text, marks) = content.get();
-            let lines = text.split('\n').zip(index * BLOCK_LINES + 1..);
-            lines.map(|(line, number)| row(number, line, marks.get(&number), current)).collect_view()
+    let hear = move |happening| match happening {
+        Happening::Edited { text, is_pasted } => {
+            *sheet.has_pasted.write_value() |= is_pasted;
+            sheet.type_in(text);
         }
+        Happening::MovedTo(line) => current.set(line),
+        Happening::Left => sheet.settle(false),
     };
-    let rows = move || (0..block_count.get()).map(block).collect_view();
     let here = Memo::new(move |_| {
         Vec::from_iter(
             problems.read().iter().filter(|(line, _)| *line == current.get()).map(|(_, found)| found.clone()),
@@ -108,36 +49,19 @@ pub fn view(sheet: Sheet) -> impl IntoView {
             None if is_behind.get() => "Not applied. The workflow has changed since you began this text.".to_owned(),
             None => {
                 let steps = counted(sheet.lines.read().len(), "step");
-                match marks.read().keys().next() {
+                match marks.read().first().map(|mark| mark.line) {
                     Some(line) => {
                         format!("{steps}. {}, the first on line {line}.", counted(problems.read().len(), "problem"))
                     }
-                    None => format!("{steps}. Changes apply when you pause."),
+                    None => format!("{steps}. Changes apply when you pause. Ctrl+Space completes, and Ctrl+] indents."),
                 }
             }
         }
     });
+    let look =
+        Look { label: "Steps as text".to_owned(), placeholder: "w = get_weather(city=\"Berlin\")", is_sheet: true };
     view! {
-        <div class="text-scroll">
-            <div class="text-sheet mono">
-                <div aria-hidden="true">{rows}</div>
-                <textarea
-                    aria-label="Steps as text"
-                    aria-describedby="text-status"
-                    aria-invalid=move || is_broken.get().to_string()
-                    placeholder="w = get_weather(city=\"Berlin\")"
-                    spellcheck="false"
-                    autocapitalize="off"
-                    prop:value=sheet.text
-                    on:input=move |event| sheet.type_in(event_target_value(&event))
-                    on:paste=move |_| sheet.has_pasted.set_value(true)
-                    on:drop=move |_| sheet.has_pasted.set_value(true)
-                    on:blur=move |_| sheet.settle(false)
-                    on:keyup=move |event| follow_caret(&event)
-                    on:click=move |event| follow_caret(&event)
-                />
-            </div>
-        </div>
+        <CodeEditor look setting=Setting::Plan(sheet.lines) text=sheet.text marks hear />
         <div class="text-footer">
             <Notes problems=here concerns=|_: &Diagnostic| true />
             <div class="row">

@@ -9,8 +9,7 @@ use planwire_program::{Detail, Fault, Written};
 
 use crate::state::{Editor, editor::Places, use_catalog};
 use crate::storage::web;
-
-const PAUSE_MS: u32 = 600;
+use crate::views::code::PAUSE_MS;
 
 #[derive(Clone, Copy)]
 pub struct Sheet {

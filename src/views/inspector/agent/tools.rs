@@ -80,7 +80,7 @@ fn row(agent: Edited, index: usize, name: String) -> AnyView {
         set("fixed", (fixed != json!({})).then_some(fixed), is_typed);
     };
     let sources = Callback::new(move |query: SourceQuery| own_arguments(agent, &query.text));
-    let wiring = Wiring { takes: |_| true, sources, notes: Callback::new(|_| ().into_any()) };
+    let wiring = Wiring { takes: |_| true, sources, notes: Callback::new(|_| ().into_any()), expressions: None };
     let fixed = view! {
         <p class="hint">"The model neither sees nor sets what you fill in. A wire takes one of the agent's own inputs."</p>
         <ValueForm schema value on_change wiring />
