@@ -116,7 +116,7 @@ test("amounts are totalled, and posted with two decimals", async ({ page, mock }
   await expect(inspector(page)).toContainText('Last run: "1319.60"');
   await openText(page);
   await textField(page).locator(".cm-line").nth(1).hover({ position: { x: 25, y: 10 } });
-  await expect(page.getByRole("tooltip")).toContainText(/number.*1319\.6/s);
+  await expect(page.getByRole("tooltip")).toContainText(/in the last run1319\.6/);
 
   await button(page, "Write text as an expression").click();
   await codeField(page, "text").fill("Later");
@@ -141,7 +141,7 @@ test("250 rows go in batches of 100, and those that failed are reported", async 
 
   await run(page, "with 1 failure");
   expect(posted(mock).map((body) => body.rows?.length ?? body.text)).toEqual([100, 100, 50, "Failed: 101-200"]);
-  await expect(inspector(page).getByRole("list", { name: "Gives" })).toContainText(/start.*200/s);
+  await expect(inspector(page).getByRole("list", { name: "Gives" })).toContainText(/start.*integer/s);
   await select(page, "sent");
   await expectCode(codeField(page, "rows"), "rows[start:start + 100]");
   await expect(inspector(page)).toContainText('Last run: [{"id":201}');
@@ -157,23 +157,23 @@ test("tools, arguments, variables and fields are completed, in the text and in a
   await textField(page).press("ControlOrMeta+End");
   await complete("people = list_cu", /^list_customers/);
   await page.keyboard.type("()\n");
-  await complete("for order in orde", /^orderslist of object/);
+  await complete("for sale in orde", /^orderslist of object/);
   await page.keyboard.type(":\n");
   await page.keyboard.type("sent = report(");
   await expect(options(page)).toHaveText([/^subject=/, /^text=text, required/]);
   await complete("te", /^text=/);
-  await complete("order.am", /^amounttext/);
+  await complete("sale.am", /^amounttext/);
   await complete(", subject=str([1 for p in people if p.na", /^nametext/);
   await complete(".upp", /^uppermethod/);
   await page.keyboard.type("()");
-  await expectCode(textField(page), /\n {4}sent = report\(text=order\.amount, subject=str\(\[1 for p in people if p\.name\.upper\(\)\]\)\)$/);
+  await expectCode(textField(page), /\n {4}sent = report\(text=sale\.amount, subject=str\(\[1 for p in people if p\.name\.upper\(\)\]\)\)$/);
 
   await page.keyboard.press("Tab");
   await expect(textField(page)).not.toBeFocused();
   await select(page, "sent");
   await codeField(page, "subject").press("ControlOrMeta+a");
-  await complete("order.em", /^emailtext/);
-  await expectCode(textField(page), /subject=order\.email\)/);
+  await complete("sale.em", /^emailtext/);
+  await expectCode(textField(page), /subject=sale\.email\)/);
   expect((await exported(page)).steps.map((step) => step.name)).not.toContain("python:value");
 });
 

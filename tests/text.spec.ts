@@ -45,7 +45,7 @@ test("text and canvas follow each other, and broken text is kept apart", async (
   expect(await exportedText(page)).toBe(sound);
   await page.reload();
   await openText(page);
-  await expectCode(field(page), /"Oslo\)/);
+  await expectCode(field(page), /"Oslo,/);
 
   await node(page, "unload").locator(".node-icon").click();
   await page.keyboard.press("Delete");

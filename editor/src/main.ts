@@ -35,6 +35,21 @@ function reporting(page: Page): Extension {
   return [listener, handlers];
 }
 
+/** Left to type over coloured text, Chromium carries the colour over in an inline style, which the content policy forbids. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput(event, view) {
+    const [range] = event.getTargetRanges();
+    const text = event.data;
+    if (event.inputType !== "insertText" || text === null || !range || range.collapsed) return false;
+    const [from, to] = [view.posAtDOM(range.startContainer, range.startOffset), view.posAtDOM(range.endContainer, range.endOffset)];
+    const insert = view.state.toText(text);
+    const typing = () =>
+      view.state.update({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, userEvent: "input.type", scrollIntoView: true });
+    if (!view.state.facet(EditorView.inputHandler).some((handle) => handle(view, from, to, text, typing))) view.dispatch(typing());
+    return true;
+  },
+});
+
 /** Replaces only what differs, so that the caret and the scroll position stay. */
 function difference(old: string, text: string) {
   const shorter = Math.min(old.length, text.length);
@@ -58,6 +73,7 @@ export function mount(host: HTMLElement, options: Options, text: string, page: P
     hover(page),
     marks,
     reporting(page),
+    typingOver,
     // Tab is left to the browser, so that the keyboard can always leave.
     keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
     options.isSheet ? lineNumbers() : [],

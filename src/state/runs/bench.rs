@@ -117,7 +117,7 @@ impl Bench {
 
     /// What a step did when it last ran, even if it has been edited since.
     pub fn record(&self, id: &str) -> Option<Arc<StepRecord>> {
-        self.calls.get(id).or(self.latest.step(id)).cloned()
+        self.calls.get(id).map(|kept| &kept.step).or(self.latest.step(id)).cloned()
     }
 
     /// The step's kept result, unless the latest run has newer word of the step as it is `now`.

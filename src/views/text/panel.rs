@@ -1,7 +1,10 @@
 //! The editor, with the problems of the caret's line and the state of the text below it.
 
 use leptos::prelude::*;
+use planwire_builtin::Construct;
 use planwire_check::Diagnostic;
+use planwire_document::Document;
+use planwire_value::Segment;
 
 use super::sheet::Sheet;
 use crate::browser::code_editor::{Happening, Look};
@@ -15,8 +18,26 @@ fn problems_by_line(sheet: Sheet) -> Vec<(usize, Diagnostic)> {
         return Vec::new();
     }
     let (document, lines) = (sheet.editor.content.read(), sheet.lines.read());
-    let place = |problem: &Diagnostic| Some((problem.line(&document, &lines)?, problem.clone()));
+    let text = sheet.text.read_untracked();
+    let place = |problem: &Diagnostic| {
+        let first = problem.line(&document, &lines)?;
+        Some((line_within_call(&document, problem, &text, first).unwrap_or(first), problem.clone()))
+    };
     sheet.editor.diagnostics.read().iter().filter_map(place).collect()
+}
+
+/// The line of the argument at fault, in a call that starts on line `first` and has a line for each.
+fn line_within_call(document: &Document, problem: &Diagnostic, text: &str, first: usize) -> Option<usize> {
+    let key = problem.step.as_deref()?;
+    let at = match document.is_value(key) {
+        true => document.steps().iter().flat_map(|step| step.references()).find(|(_, wire)| wire.step == key)?.0,
+        false => problem.at.as_ref()?,
+    };
+    let Some(Segment::Key(name)) = at.within_args()?.0.into_iter().next() else { return None };
+    let mut rows = text.lines().skip(first.checked_sub(1)?);
+    rows.next().filter(|head| head.ends_with('('))?;
+    let mut arguments = rows.map(str::trim_start).take_while(|row| !row.starts_with(')'));
+    Some(first + 1 + arguments.position(|row| row.strip_prefix(&name).is_some_and(|rest| rest.starts_with('=')))?)
 }
 
 pub fn view(sheet: Sheet) -> impl IntoView {
@@ -48,7 +69,9 @@ pub fn view(sheet: Sheet) -> impl IntoView {
             Some(fault) => format!("Not applied. Line {}, column {}: {}", fault.line, fault.column, fault.message),
             None if is_behind.get() => "Not applied. The workflow has changed since you began this text.".to_owned(),
             None => {
-                let steps = counted(sheet.lines.read().len(), "step");
+                let document = sheet.editor.content.read();
+                let drawn = document.steps().iter().filter(|it| !it.is(Construct::Value) && !it.is(Construct::EndFor));
+                let steps = counted(drawn.count(), "step");
                 match marks.read().first().map(|mark| mark.line) {
                     Some(line) => {
                         format!("{steps}. {}, the first on line {line}.", counted(problems.read().len(), "problem"))
