@@ -38,9 +38,10 @@ function reporting(page: Page): Extension {
 /** Left to type over coloured text, Chromium carries the colour over in an inline style, which the content policy forbids. */
 const typingOver = EditorView.domEventHandlers({
   beforeinput(event, view) {
-    const [range] = event.getTargetRanges();
-    const text = event.data;
-    if (event.inputType !== "insertText" || text === null || !range || range.collapsed) return false;
+    // The editor's own selection may lag behind. Only Chromium has this method.
+    const [text, selected] = [event.data, (view.root as Partial<Document>).getSelection?.()];
+    if (event.inputType !== "insertText" || text === null || selected?.type !== "Range") return false;
+    const range = selected.getRangeAt(0);
     const [from, to] = [view.posAtDOM(range.startContainer, range.startOffset), view.posAtDOM(range.endContainer, range.endOffset)];
     const insert = view.state.toText(text);
     const typing = () =>

@@ -68,7 +68,9 @@ const sheet = EditorView.theme({
 const field = EditorView.theme({
   "&": { maxHeight: "340px" },
   ".cm-content": { padding: "4px 0" },
-  ".cm-line": { padding: "0 var(--space-2)" },
+  // With no line numbers, a hanging indent tells a wrapped line from a new one.
+  ".cm-line": { padding: "0 var(--space-2) 0 calc(var(--space-2) + 2ch)", textIndent: "-2ch" },
+  ".cm-placeholder": { textIndent: "0" },
 });
 
 export const theme = (isSheet: boolean) => [syntaxHighlighting(colours), isSheet ? sheet : field, common];
