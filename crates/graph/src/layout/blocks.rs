@@ -16,7 +16,7 @@ pub const GAP: Point = point(56.0, 32.0);
 const PARTNER_GAP: f64 = 8.0;
 /// The canvas of a small laptop between its panels, at the least zoom that is easy to read.
 const ROOM: Point = point(880.0, 800.0);
-const ROOM_IN_FRAME: Point = point(480.0, 640.0);
+const ROOM_IN_FRAME: Point = point(620.0, 560.0);
 /// How much of its zoom a layout may as well lose, if all its wires run backwards.
 const BACKWARD_COST: f64 = 0.25;
 /// Among this many statements, one stacks only right below what it reads. More would not fit a screen that way.
