@@ -6,13 +6,13 @@ import { text } from "node:stream/consumers";
 
 import type { Locator, Page } from "@playwright/test";
 
-import { button, title } from "./support/canvas.ts";
+import { button, node, title } from "./support/canvas.ts";
 import { chooseFromMenu, expect, exported, exportedText, nameField, ROOT, test, type Mock } from "./support/index.ts";
 import { knowledgeStatus, openKnowledge, passages, trySearch } from "./support/knowledge.ts";
 import { act, library, openLibrary, pickFile, titles } from "./support/library.ts";
 import { openModelDialog, scriptModel, type Chat } from "./support/model-server.ts";
 import { dialog, header, panel, region, row, status } from "./support/run.ts";
-import { expectCode, textField } from "./support/text.ts";
+import { expectCode, rewrite, textField } from "./support/text.ts";
 
 interface Dump {
   version: number;
@@ -134,6 +134,14 @@ test("layout 6 keeps its workflows, versions, bin, trust, catalog, text draft an
   await pets.locator("[data-tool=getPet]").click();
   const source = JSON.parse(DUMP.stores.catalog[0][1]);
   expect(await exported(page)).toMatchObject({ tools: [source.tools[0]], definitions: source.definitions });
+});
+
+test("layout 6's text draft, in the syntax of its day, applies once it is mended", async ({ page, mock }) => {
+  await page.clock.setFixedTime(THEN);
+  await restore(page, mock);
+  await tab(page, "Text");
+  await rewrite(textField(page), '"unfinished', '"mended"');
+  await expect(node(page, "tell")).toContainText("mended");
 });
 
 test("layout 6's unfinished run resumes, and repeats nothing", async ({ page, mock }) => {

@@ -6,7 +6,7 @@ import { button, fields, node, title } from "./support/canvas.ts";
 import { expect, exported, openWorkflow, test, type Mock, type Workflow } from "./support/index.ts";
 import { pickFile } from "./support/library.ts";
 import { connectModel, scriptModel } from "./support/model-server.ts";
-import { expectAccessible, goOn, header, region, status } from "./support/run.ts";
+import { dialog, expectAccessible, goOn, header, region, status } from "./support/run.ts";
 import { expectCode, markedLine, openText, rewrite, textField, textStatus } from "./support/text.ts";
 
 const [text, integer] = [{ type: "string" }, { type: "integer" }];
@@ -247,6 +247,21 @@ test("a file of Python opens with the tools that it calls", async ({ page, mock 
   await expect(node(page, "sent")).toBeAttached();
   await expect(page.getByText("list_customers")).toBeHidden();
   expect((await exported(page)).tools!.map((tool) => tool.name)).toEqual(["list_orders", "report"]);
+});
+
+test("a tool of the catalog is completed, and comes into the workflow when it is called", async ({ page, app }) => {
+  await openWorkflow(page, { planwire: 1, steps: [] });
+  await button(page, "Add tools").first().click();
+  await page.getByLabel("Description, or its URL").fill(`${app.url}samples/openapi.json`);
+  await button(page, "Import").click();
+  await dialog(page).getByRole("button", { name: /^Add \d+ tools/ }).click();
+  await openWorkflow(page, { planwire: 1, steps: [{ name: "set" }] });
+  await openText(page);
+  await textField(page).fill('w = get_weather(city="oslo".title())\nheat = w');
+  await page.keyboard.type(".temp");
+  await options(page).filter({ hasText: "temperature" }).click();
+  await expect(node(page, "w")).toBeAttached();
+  expect((await exported(page)).tools!.map((tool) => tool.name)).toEqual(["get_weather"]);
 });
 
 test("a model's change to Python is proposed as lines", async ({ page, mock }) => {
