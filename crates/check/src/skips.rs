@@ -98,7 +98,7 @@ impl<'a> Skips<'a> {
     }
 
     /// What it takes for the steps inside a frame to run, beyond reaching it.
-    fn to_enter(&mut self, frame: usize) -> Needs {
+    fn entry_into(&mut self, frame: usize) -> Needs {
         let partner = self.document.partner(frame);
         let answer = match self.document.steps()[frame].construct() {
             Some(Construct::If | Construct::Try) => true,
@@ -114,7 +114,7 @@ impl<'a> Skips<'a> {
         let StepKeys { when, unless, .. } = &**step.keys();
         let mut needs = Needs::new();
         if let Some(frame) = self.document.blocks().parent(index) {
-            needs = &self.needs[frame].clone() | &self.to_enter(frame);
+            needs = &self.needs[frame].clone() | &self.entry_into(frame);
         }
         for (condition, wanted) in [(when, true), (unless, false)] {
             let Some((question, answer)) = condition.as_ref().map(question) else { continue };

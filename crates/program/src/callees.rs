@@ -46,6 +46,19 @@ impl<'a> Callees<'a> {
         callees
     }
 
+    /// Whether any tool's reply has a list in a field of this name.
+    pub fn gives_list_as(&self, field: &str) -> bool {
+        let mut open = Vec::from_iter(self.document.tools().iter().filter_map(|tool| tool.output_schema()));
+        while let Some(schema) = open.pop() {
+            if schema["properties"][field].get("items").is_some() {
+                return true;
+            }
+            open.extend(schema.as_object().into_iter().flat_map(|keys| keys.values()));
+            open.extend(schema.as_array().into_iter().flatten());
+        }
+        false
+    }
+
     fn take_names(&mut self, line: &'a Line) {
         let assigned = own_names(line);
         match &line.statement {

@@ -1,6 +1,8 @@
 //! A plan as Python text, both ways. docs/text.md says which lines become which steps.
 
 mod callees;
+mod changes;
+mod exits;
 mod flatten;
 mod indent;
 mod order;

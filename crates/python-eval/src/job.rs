@@ -42,9 +42,9 @@ pub type Outcome = Result<Value, Stop>;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Stop {
-    /// `line` counts from 1 within the code.
+    /// `line` counts from 1 within the code. `exception` is what an `except` would bind, unless none may catch it.
     #[error("{kind}: {message}")]
-    Raised { kind: String, message: String, line: usize },
+    Raised { kind: String, message: String, line: usize, exception: Option<Box<Datum<'static>>> },
     #[error("It took more than the limit of {0} steps.")]
     OutOfSteps(u64),
     /// Memory, depth or the size of a pattern, in a whole sentence.

@@ -83,8 +83,10 @@ fn record_of(job: &Job<'_>, compiler: &Compiler, globals: &Frame) -> Res<Map<Str
 }
 
 fn stop_of(fault: Fault, job: &Job<'_>) -> Stop {
+    let fault_value = fault.exception().cloned().map(Value::Exception);
     let (cause, line) = *fault.0;
-    let raised = |kind: &str, message| Stop::Raised { kind: kind.to_owned(), message, line: line.max(1) };
+    let exception = fault_value.and_then(|value| crossing::variable("exception", &value).ok()).map(Box::new);
+    let raised = |kind: &str, message| Stop::Raised { kind: kind.to_owned(), message, line: line.max(1), exception };
     Stop::OverLimit(match cause {
         Cause::Raised(exception) => {
             return match described(&exception) {

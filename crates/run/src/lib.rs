@@ -33,6 +33,6 @@ pub use self::journal::Entry;
 pub use self::python::{evaluate_in_worker, serve};
 pub use self::refusal::Refusal;
 pub use self::scheduler::Scheduler;
-pub use self::scheduler::{Call, Command, Event};
+pub use self::scheduler::{Call, Command, Event, INTERNAL_KEYS};
 pub use self::state::{CallId, CallState, Failure, Outcome, Phase, RunState, StepState};
 pub use self::supervisor::{Decision, Question, QuestionKind, Supervisor, Unattended};

@@ -1,8 +1,10 @@
 //! Computing a step's Python: at once where that is quick, and otherwise apart from the run, so that it can be stopped.
 
+use planwire_connect::call::Output;
 use planwire_on_demand::Unavailable;
 use planwire_python_eval::{Datum, Job, MOST_STEPS, Outcome, Stop};
-use serde_json::Value;
+use planwire_value::text::start_of;
+use serde_json::{Map, Value};
 use std::borrow::Cow;
 
 use crate::Failure;
@@ -47,12 +49,38 @@ pub(crate) async fn evaluate_apart(job: Job<'static>) -> Result<Outcome, Unavail
     evaluate_in_worker(&job).await
 }
 
+/// Why a step's code gave no value.
+pub(crate) struct Thrown {
+    pub failure: Failure,
+    /// What an `except` binds. `None` for a limit, which nothing catches.
+    pub exception: Option<Datum<'static>>,
+}
+
+/// The header that marks an output as an exception, and holds its message. Code has no headers otherwise.
+const THROWN: &str = "thrown";
+
+impl Thrown {
+    /// A `Failure` has no room for the exception, so one that a `try` will catch goes through the journal as an output.
+    pub fn to_output(&self) -> Option<Output> {
+        let mut record = Map::new();
+        self.exception.clone()?.put(&mut record, THROWN);
+        Some(Output { headers: vec![(THROWN.to_owned(), self.failure.message.clone())], ..Value::from(record).into() })
+    }
+
+    pub fn in_output(output: &Output) -> Option<Self> {
+        let (_, message) = output.headers.iter().find(|(name, _)| name == THROWN)?;
+        Some(Self { failure: Failure::new(message), exception: Datum::of(&output.value, THROWN).map(owned) })
+    }
+}
+
 /// An exception is told with the line that raised it.
-pub(crate) fn settled(code: &str, outcome: Result<Outcome, Unavailable>) -> Result<Value, Failure> {
-    outcome.map_err(Failure::of)?.map_err(|stop| {
-        let Stop::Raised { line, .. } = &stop else { return Failure::of(stop) };
-        let written = code.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim();
-        Failure::new(format!("In `{}`: {stop}", planwire_value::text::start_of(written, 120)))
+pub(crate) fn settled(code: &str, outcome: Result<Outcome, Unavailable>) -> Result<Value, Thrown> {
+    let limit = |cause: String| Thrown { failure: Failure::new(cause), exception: None };
+    outcome.map_err(|absent| limit(absent.to_string()))?.map_err(|stop| {
+        let told = stop.to_string();
+        let Stop::Raised { line, exception, .. } = stop else { return limit(told) };
+        let written = start_of(code.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim(), 120);
+        Thrown { failure: Failure::new(format!("In `{written}`: {told}")), exception: exception.map(|it| *it) }
     })
 }
 

@@ -6,15 +6,13 @@ use indexmap::IndexMap;
 use planwire_connect::{exchange::ShownRequest, host::Host};
 use planwire_document::{Document, http::SecretName};
 use planwire_run::debug::{Scope, StepRecord, Trace, innermost};
-use planwire_run::{CallId, RunEvent, StepState};
+use planwire_run::{CallId, INTERNAL_KEYS, RunEvent, StepState};
 use serde_json::Value;
 
 use super::legend::Legend;
 use crate::browser::{BrowserHost, page_url};
 
 const SAMPLE_EMAIL: &str = "/samples/email";
-/// What the runner keeps for itself in the output of a `python:` step.
-const INTERNAL_KEYS: [&str; 3] = [planwire_python_eval::EXACT, "$exit", "$result"];
 
 #[derive(Default)]
 pub struct Record {

@@ -47,6 +47,7 @@ pub(super) fn check(report: &mut Report<'_>) {
             let is_end = document.steps()[source].is(Construct::EndFor);
             let home = match blocks.parent(source).filter(|_| is_end) {
                 Some(frame) => document.loop_of(frame),
+                None if document.steps()[source].is(Construct::For) => Some(source),
                 None => document.loop_of(source),
             };
             if let Some(frame) = home.filter(|frame| !blocks.encloses(*frame, index)) {

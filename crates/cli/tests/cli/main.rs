@@ -21,6 +21,7 @@ mod openapi;
 mod packaged;
 mod people;
 mod plan;
+mod programs;
 mod resaved;
 mod resume;
 mod revise;

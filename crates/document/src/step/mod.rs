@@ -50,8 +50,12 @@ impl Step {
         let text = |key: &str| fields.get(key).and_then(Value::as_str);
         let name = text("name").unwrap_or_default().to_owned();
         let id = text("id").map_or_else(|| default_id(&name), str::to_owned);
+        let is_plain = fields.iter().all(|(key, value)| match key.as_str() {
+            "id" | "name" => value.is_string(),
+            other => other == "args" && value.is_object(),
+        });
         let json = Value::Object(fields);
-        let keys = Some(read_keys(&json)).filter(|keys| *keys != *NO_KEYS).map(Box::new);
+        let keys = (!is_plain).then(|| read_keys(&json)).filter(|keys| *keys != *NO_KEYS).map(Box::new);
         Self { json, id, name, keys, templates, tree: python::Tree::default() }
     }
 

@@ -1,5 +1,6 @@
 //! The types of the `python:` steps, and what the tests before a step have shown not to be `None`.
 
+use planwire_python_syntax::tree::{Line, Statement};
 use std::sync::Arc;
 
 use planwire_builtin::Construct;
@@ -31,7 +32,14 @@ impl Document {
 fn known_at<'a>(document: &Document, step: usize, done: &'a Done) -> Vec<&'a Reference> {
     let (blocks, steps) = (document.blocks(), document.steps());
     let leaves = |frame: usize| {
-        let is_exit = |member: &usize| steps[*member].construct().is_some_and(Construct::is_exit);
+        let raises = |step: &Step| {
+            step.program()
+                .into_iter()
+                .flatten()
+                .any(|it| matches!(it.body.last(), Some(Line { statement: Statement::Raise(_), .. })))
+        };
+        let is_exit =
+            |member: &usize| steps[*member].construct().is_some_and(Construct::is_exit) || raises(&steps[*member]);
         blocks.members(frame).iter().any(|member| blocks.parent(*member) == Some(frame) && is_exit(member))
     };
     // A frame's test, and the answer with which the frame is entered.

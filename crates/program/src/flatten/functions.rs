@@ -15,8 +15,8 @@ const MOST_ROWS: usize = 2000;
 #[derive(Clone, Copy)]
 pub(super) struct Function<'a> {
     name: &'a str,
-    parameters: &'a [Parameter],
-    body: &'a [Line],
+    pub parameters: &'a [Parameter],
+    pub body: &'a [Line],
 }
 
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl<'a> Round<'a> {
         let own = parameters.chain(Names::of(function.body).assigns);
         let renamed = own.map(|name| (name, self.fresh(&format!("{}_{name}", function.name)))).collect();
         let mut copy = Instance { renamed, result, rows: Vec::new() };
-        let mut used = 0;
+        let (mut used, mut bound) = (0, Vec::new());
         for (position, Parameter { name, default }) in function.parameters.iter().enumerate() {
             let named = keywords
                 .iter()
@@ -105,9 +105,34 @@ impl<'a> Round<'a> {
                     && !matches!(default.kind, Kind::List(_) | Kind::Dict(_))
             };
             match given.or(default.as_ref().filter(is_constant)) {
-                Some(value) => copy.rows.push(format!("{} = {}", copy.renamed[name.text.as_str()], self.text(value))),
+                // A variable that the function only reads or changes in place needs no second name.
+                Some(value)
+                    if let Some(own) =
+                        value.name().filter(|_| !Names::of(function.body).assigns.contains(&name.text.as_str())) =>
+                {
+                    copy.renamed.insert(&name.text, own.to_owned());
+                }
+                Some(value) => bound
+                    .push((value.span.start, format!("{} = {}", copy.renamed[name.text.as_str()], self.text(value)))),
                 None => self.refuse(&call.span, &format!("Give `{}` its argument `{}`.", function.name, name.text)),
             }
+        }
+        bound.sort();
+        copy.rows.extend(bound.into_iter().map(|(_, row)| row));
+        let names = Names::of(function.body);
+        let is_local =
+            |name: &&str| names.assigns.contains(name) && function.parameters.iter().all(|it| it.name.text != *name);
+        // Its lines may stand in a loop, where the variable would still have the value of the call before.
+        if let Some((name, span)) = names.reads.iter().find(|(name, _)| is_local(name)) {
+            self.refuse(
+                span,
+                &format!("`{name}` may have no value here. Give it one at the top of `{}`.", function.name),
+            );
+        }
+        let shows_code =
+            |expr: &Expr| matches!(expr.kind, Kind::Format(_)) && super::names_its_fields(self.source.of(&expr.span));
+        if let Some(line) = function.body.iter().find(|line| line.has(&shows_code)) {
+            self.refuse(&line.span, "In a `def` that calls a tool, write `x={x}` for `{x=}`.");
         }
         if used < arguments.len() + keywords.len() {
             self.refuse(

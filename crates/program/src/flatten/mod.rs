@@ -1,6 +1,8 @@
 //! Gives each call of a tool a line of its own, by rewriting the text as its author could have.
 
 mod functions;
+mod handlers;
+mod overtaking;
 
 use std::collections::HashSet;
 
@@ -9,18 +11,22 @@ use planwire_python_syntax::names::{Names, identifier_for, spliced};
 use planwire_python_syntax::tree::{Clause, Collection, Expr, Kind, Line, Span, Statement};
 
 use crate::callees::Callees;
+use crate::exits::may_leave;
 use crate::indent::{LEVEL, reindented, standing_alone};
 use crate::source::Source;
 
 /// Each round takes out one level of calls within calls.
 const MOST_ROUNDS: usize = 32;
+const NO_WHILE: &str = "A `while` cannot call a tool. Write `for attempt in range(20):` with a `break`. \
+    A paged tool gives all its pages by itself.";
 
 pub(crate) fn flattened(mut source: Source, document: &Document) -> Result<Source, Vec<Fault>> {
     for _ in 0..MOST_ROUNDS {
         let callees = Callees::new(document, &source.program.body);
         let acting = functions::that_call_tools(&source.program.body, &callees);
         let taken = source.text.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_owned).collect();
-        let mut round = Round { source: &source, callees, acting, taken, changes: Vec::new(), faults: Vec::new() };
+        let mut round =
+            Round { source: &source, callees, acting, tries: 0, taken, changes: Vec::new(), faults: Vec::new() };
         round.block(&source.program.body);
         match (round.faults, round.changes) {
             (faults, _) if !faults.is_empty() => return Err(faults),
@@ -36,6 +42,8 @@ struct Round<'a> {
     callees: Callees<'a>,
     /// The `def`s that call tools. Their lines are put in place of each call.
     acting: functions::Functions<'a>,
+    /// How many `try` blocks it is in.
+    tries: usize,
     taken: HashSet<String>,
     changes: Vec<(Span, String)>,
     faults: Vec<Fault>,
@@ -46,15 +54,22 @@ impl<'a> Round<'a> {
         for line in lines {
             let has_call = line.has(&|expr| self.is_unit(expr));
             match &line.statement {
-                _ if !has_call => {}
+                Statement::Try { handlers, .. } if (has_call || may_leave(line)) && self.catch_all(handlers) => {}
+                _ if !has_call && !may_leave(line) => {}
+                Statement::Def { .. } | Statement::While { .. } if !has_call => {}
                 Statement::Def { name, .. } => self.retire(line, &name.text),
-Statement::While { .. } => self.refuse(
-                    &line.span,
-                    "A `while` cannot call a tool. Write `for attempt in range(20):` with a `break`. A paged tool gives all its pages by itself.",
-                ),
-                Statement::If { test, .. } if self.source.of(&line.span).starts_with("elif") && test.has(&|it| self.is_unit(it)) => self.open_elif(line),
-_ => { self.line(line, lines.len() > 1);
+                Statement::While { .. } => self.refuse(&line.span, NO_WHILE),
+                Statement::If { test, .. }
+                    if self.source.of(&line.span).starts_with("elif") && test.has(&|it| self.is_unit(it)) =>
+                {
+                    self.open_elif(line)
+                }
+                _ => {
+                    self.line(line, lines.len() > 1);
+                    let is_try = usize::from(matches!(line.statement, Statement::Try { .. }));
+                    self.tries += is_try;
                     line.blocks().into_iter().for_each(|block| self.block(block));
+                    self.tries -= is_try;
                 }
             }
         }
@@ -106,6 +121,24 @@ _ => { self.line(line, lines.len() > 1);
         if units.is_empty() {
             return;
         }
+        if let Some(name) = units.iter().find_map(|unit| self.overtaken_by(unit, &units, line)) {
+            return self.refuse(
+                &line.span,
+                &format!(
+                    "This line both reads and changes `{name}` around a call. Split it, so that the order is clear."
+                ),
+            );
+        }
+        let is_formatted_with_name =
+            |expr: &Expr| matches!(expr.kind, Kind::Format(_)) && names_its_fields(self.source.of(&expr.span));
+        if line.expressions().iter().any(|expr| expr.has(&is_formatted_with_name)) {
+            return self.refuse(&line.span, "Make the call on a line above this f-string, which shows its own code.");
+        }
+        if matches!(&line.statement, Statement::Assert { message: Some(it), .. } if it.has(&|expr| self.is_unit(expr)))
+        {
+            return self
+                .refuse(&line.span, "An `assert` cannot call a tool for its message. Write an `if` with a `raise`.");
+        }
         let before = self.source.before(line.span.start);
         let shares_line = !before.trim().is_empty();
         if shares_line && has_siblings {
@@ -120,8 +153,10 @@ _ => { self.line(line, lines.len() > 1);
             rows.extend(self.inlined(function, call, None));
             return self.changes.push((line.span.clone(), rows.join(&newline)));
         }
+        // In a `try`, a failure part-way must leave the variable as it was.
         if let ([unit], Some(value)) = (&units[..], value)
             && unit.span == value.span
+            && self.tries == 0
             && let Some(name) = name.filter(|name| !value.has(&|expr| expr.name() == Some(name)))
         {
             rows.extend(self.lines_for(unit, name));
@@ -159,26 +194,35 @@ _ => { self.line(line, lines.len() > 1);
             Kind::Lambda(..) if has_call(expr) => {
                 self.refuse(&expr.span, "A `lambda` cannot call a tool. Make the calls in a `for` first.")
             }
-            Kind::Call { function, arguments, .. }
-                if function.name().is_some_and(|name| ["any", "all", "next"].contains(&name))
-                    && arguments.iter().any(|it| self.stops_writing(it)) =>
-            {
-                self.refuse(&expr.span, "This would stop writing part-way. Write it as a `for` with a `break`.");
+            Kind::Compare(..) if parts.iter().skip(2).any(|part| has_call(part)) => {
+                self.refuse(
+                    &expr.span,
+                    "Join these comparisons with `and`, so that it is clear when the tool is called.",
+                );
+            }
+            Kind::Call { .. } if has_later_call && search_in(expr).is_some() => units.push(expr),
+            Kind::Call { function, arguments, .. } if has_later_call && uses_up(function) => {
+                let is_eager = |part: &&Expr| {
+                    matches!(part.kind, Kind::Comprehension { .. })
+                        && arguments.first() == Some(*part)
+                        && has_call(part)
+                };
+                let eager = parts.iter().copied().find(is_eager);
+                parts
+                    .into_iter()
+                    .for_each(|part| if Some(part) == eager { units.push(part) } else { self.find(part, units) });
+            }
+            Kind::Comprehension { makes: Collection::Generator, .. } if has_later_call => {
+                self.refuse(
+                    &expr.span,
+                    "A generator would call the tool only as it is read. Write a list, in `[…]`, or a `for`.",
+                );
             }
             Kind::Comprehension { .. } | Kind::Conditional { .. } | Kind::And(_) | Kind::Or(_) if has_later_call => {
                 units.push(expr)
             }
             _ => parts.into_iter().for_each(|part| self.find(part, units)),
         }
-    }
-
-    fn stops_writing(&self, expr: &Expr) -> bool {
-        let document = self.callees.document;
-        let writes = |inner: &Expr| {
-            let tool = self.callees.tool(inner).and_then(|call| document.tool(&call.tool));
-            tool.is_some_and(|tool| document.writes(tool)) || self.acting.called_by(inner).is_some()
-        };
-        matches!(expr.kind, Kind::Comprehension { makes: Collection::Generator, .. }) && expr.has(&writes)
     }
 
     fn name_for(&mut self, unit: &Expr) -> String {
@@ -220,20 +264,44 @@ _ => { self.line(line, lines.len() > 1);
                 operands.iter().take(1).map(assign).chain(later).collect()
             }
             Kind::Comprehension { makes, key, element, clauses } if self.callees.call_for_each(unit).is_none() => {
-                self.loop_for(name, *makes, (key.as_deref(), element), clauses)
+                let (mut rows, text) = self.nest(clauses, key.iter().map(AsRef::as_ref).chain([&**element]));
+                let (empty, last) = match (makes, &text[..]) {
+                    (_, [key, value]) if key.contains('(') => ("{}", format!("{name}.update([({key}, {value})])")),
+                    (_, [key, value]) => ("{}", format!("{name}[{key}] = {value}")),
+                    (Collection::Set, _) => ("set()", format!("{name}.add({})", text.concat())),
+                    _ => ("[]", format!("{name}.append({})", text.concat())),
+                };
+                rows.push(LEVEL.repeat(rows.len()) + &last);
+                [format!("{name} = {empty}")].into_iter().chain(rows).collect()
             }
             _ if let Some(function) = self.acting.called_by(unit) => self.inlined(function, unit, Some(name)),
+            _ if let Some(search) = search_in(unit) => self.search_for(name, search),
             _ => vec![assign(unit)],
         }
     }
 
-    fn loop_for(
+    /// `any`, `all` and `next` stop at the first item that settles them.
+    fn search_for(&mut self, name: &str, (function, element, clause, default): Search<'a>) -> Vec<String> {
+        let (mut rows, element) = self.nest(std::slice::from_ref(clause), [element]);
+        let (before, test, found) = match (function, default) {
+            ("any", _) => ("False".to_owned(), Some(element.concat()), "True".to_owned()),
+            ("all", _) => ("True".to_owned(), Some(format!("not ({})", element.concat())), "False".to_owned()),
+            (_, Some(default)) => (self.text(default), None, element.concat()),
+            (_, None) => ("[]".to_owned(), None, format!("[{}]", element.concat())),
+        };
+        rows.extend(test.map(|test| format!("{}if {test}:", LEVEL.repeat(rows.len()))));
+        let margin = LEVEL.repeat(rows.len());
+        rows.extend([format!("{margin}{name} = {found}"), format!("{margin}break")]);
+        rows.extend((function == "next" && default.is_none()).then(|| format!("{name} = next(iter({name}))")));
+        [format!("{name} = {before}")].into_iter().chain(rows).collect()
+    }
+
+    /// The `for` and `if` lines of a comprehension, and the text of some expressions inside them.
+    fn nest<'e>(
         &mut self,
-        name: &str,
-        makes: Collection,
-        (key, element): (Option<&Expr>, &Expr),
         clauses: &[Clause],
-    ) -> Vec<String> {
+        inner: impl IntoIterator<Item = &'e Expr>,
+    ) -> (Vec<String>, Vec<String>) {
         // A comprehension keeps its variables to itself, and a `for` does not.
         let own = Vec::from_iter(clauses.iter().flat_map(|clause| Names::of_target(&clause.target).assigns));
         let clashing = Vec::from_iter(own.into_iter().filter(|own| self.callees.variables.contains_key(own)));
@@ -256,12 +324,36 @@ _ => { self.line(line, lines.len() > 1);
             rows.push(format!("for {} in {over}:", text(&clause.target)));
             rows.extend(clause.tests.iter().map(|test| format!("if {}:", text(test))));
         }
-        let (empty, last) = match (makes, key) {
-            (_, Some(key)) => ("{}", format!("{name}[{}] = {}", text(key), text(element))),
-            (Collection::Set, _) => ("set()", format!("{name}.add({})", text(element))),
-            _ => ("[]", format!("{name}.append({})", text(element))),
-        };
-        let nested = rows.into_iter().chain([last]).enumerate().map(|(depth, row)| LEVEL.repeat(depth) + &row);
-        [format!("{name} = {empty}")].into_iter().chain(nested).collect()
+        (
+            rows.iter().enumerate().map(|(depth, row)| LEVEL.repeat(depth) + row).collect(),
+            inner.into_iter().map(text).collect(),
+        )
     }
+}
+
+/// The function, its generator's element and clause, and its default.
+type Search<'a> = (&'a str, &'a Expr, &'a Clause, Option<&'a Expr>);
+
+fn search_in(expr: &Expr) -> Option<Search<'_>> {
+    let Kind::Call { function, arguments, .. } = &expr.kind else { return None };
+    let Kind::Comprehension { makes: Collection::Generator, element, clauses, .. } = &arguments.first()?.kind else {
+        return None;
+    };
+    let [clause] = &clauses[..] else { return None };
+    Some((function.name().filter(|name| ["any", "all", "next"].contains(name))?, element, clause, arguments.get(1)))
+}
+
+/// Whether the function reads all of a generator before it does anything else.
+fn uses_up(function: &Expr) -> bool {
+    match &function.kind {
+        Kind::Attribute(_, method) => ["join", "extend", "update"].contains(&method.text.as_str()),
+        _ => function.name().is_some_and(|name| {
+            ["list", "tuple", "set", "dict", "sum", "min", "max", "sorted", "Counter"].contains(&name)
+        }),
+    }
+}
+
+/// As `f"{x=}"` does.
+fn names_its_fields(format: &str) -> bool {
+    format.split('=').skip(1).any(|after| after.trim_start().starts_with(['}', '!'])) || format.contains("=:")
 }

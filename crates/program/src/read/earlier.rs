@@ -125,7 +125,7 @@ impl<'a> Earlier<'a> {
     /// `document` has the steps that were read.
     pub fn restore(&self, read: Vec<(usize, Value)>, document: &Document) -> Vec<(usize, Value)> {
         let mut places = Vec::new();
-        let restored = |((line, json), (key, step)): ((usize, Value), (&Arc<str>, &Arc<Step>))| {
+        let restored = |((line, json), (key, step)): (_, (&Arc<str>, &Arc<Step>))| {
             let place = self.document.step_index(key);
             let old = place.map(|place| &self.document.steps()[place]);
             let same = old.filter(|old| is_same(&essence(old), &essence(&step.edited(|own| own.clone_from(&json)))));
@@ -188,7 +188,7 @@ fn says_the_same(one: &Template, other: &Template) -> bool {
 /// What an expression's step is called: after its reader, and the argument that it gives.
 pub(super) fn stem_for(reader: &Value, at: &Path) -> String {
     let reader = super::step_of(&json!({"id": reader["id"], "name": reader["name"]}));
-    let keys =
+    let mut keys =
         at.0.iter().filter_map(|segment| if let Segment::Key(key) = segment { Some(key.as_str()) } else { None });
-    format!("{}_{}", if reader.is_output() { "result" } else { reader.id() }, keys.last().unwrap_or_default())
+    format!("{}_{}", if reader.is_output() { "result" } else { reader.id() }, keys.next_back().unwrap_or_default())
 }

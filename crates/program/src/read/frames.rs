@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
         let catches_all = |handler: &Handler| handler.catches.as_ref().is_none_or(|it| it.name() == Some("Exception"));
         let ([handler], true) = (handlers, handlers.iter().all(catches_all)) else {
             let at = handlers.first().map_or(line.span.start, |handler| handler.span.start);
-            let message = "Around a call or a `return`, write one `except Exception as error:`. `error.status` tells a tool's failures apart.";
+            let message = "This `try` is inside one with calls. Give it one `except Exception`.";
             return self.refuse(at, message);
         };
         let word = |start: usize| Some(start..start + "try".len());
@@ -86,7 +86,7 @@ impl<'a> Reader<'a> {
         let touched: IndexSet<&str> = targets.iter().chain(&inner.assigns).copied().chain(held).collect();
         let is_left = |name: &&str| (needs.contains(name) && !targets.contains(name)) || self.is_live(name);
         let left = Vec::from_iter(touched.iter().copied().filter(is_left));
-        self.check_loop(over, body);
+        self.check_loop(target, over, body);
 
         let mut args = self.variables(&Names::of_expr(over));
         let initial = Vec::from_iter(left.iter().map(|name| self.scope.get(name).cloned()));
@@ -125,28 +125,6 @@ impl<'a> Reader<'a> {
             self.scope.replace(
                 name,
                 Some(Binding::of(vec![(self.drafts.len(), wire)], initial.is_some_and(|it| it.is_sure))),
-            );
-        }
-    }
-
-    fn check_loop(&mut self, over: &Expr, body: &[Line]) {
-        let resizes = |expr: &Expr| {
-            let Kind::Attribute(owner, method) = &expr.kind else { return false };
-            owner.name().is_some()
-                && owner.name() == over.name()
-                && ["append", "extend", "insert", "remove", "pop"].contains(&&*method.text)
-        };
-        if body.iter().any(|line| line.has(&resizes)) {
-            self.refuse(over.span.start, "The loop changes the list that it goes through. Collect into another list.");
-        }
-        let reads_clock = |expr: &Expr| {
-            matches!(&expr.kind, Kind::Call { function, .. }
-            if matches!(&function.kind, Kind::Attribute(_, name) if ["now", "today", "utcnow"].contains(&&*name.text)))
-        };
-        if over.has(&reads_clock) {
-            self.refuse(
-                over.span.start,
-                "A loop's list cannot read the clock. Assign the time to a name on a line above.",
             );
         }
     }

@@ -24,12 +24,14 @@ impl<'a> Reader<'a> {
         let (span, names) = (first.span.start..last.span.end, Names::of(lines));
         for line in lines {
             let own = Names::of(std::slice::from_ref(line));
-            let deferred = Vec::from_iter(own.deferred.iter().map(|(name, _)| *name));
+            let handed_on = own.reads.iter().filter_map(|(name, _)| self.functions.get(name)).flatten().copied();
+            let deferred = Vec::from_iter(own.deferred.iter().map(|(name, _)| *name).chain(handed_on));
             let is_function = !deferred.is_empty() && defines_function(line);
             own.assigns.iter().for_each(|name| {
                 _ = self.functions.insert(name, if is_function { deferred.clone() } else { Vec::new() })
             });
         }
+        self.check_iterators(lines);
         let mut args = self.variables(&names);
         // What the lines may leave as it was has to pass through them.
         for name in names.assigns.iter().filter(|name| !names.sure.contains(*name)) {
@@ -124,7 +126,9 @@ impl<'a> Reader<'a> {
             missed = missed.or(given.first().copied().zip(given.get(1).copied().or(other)));
             changed.extend(given.into_iter().filter(|name| !names.assigns.contains(name)));
         }
-        if let Some((one, other)) = missed {
+        if let Some((one, _)) = missed.filter(|(one, other)| one == other) {
+            self.refuse(span.start, format!("This changes what `{one}` has in two places, and across a call each is a copy. Build a new value instead."));
+        } else if let Some((one, other)) = missed {
             let message = format!(
                 "This changes what `{one}` and `{other}` share, and across a call each has a copy of its own. Build a new value instead, as in `rows.append({{**row, \"key\": value}})`."
             );

@@ -1,23 +1,10 @@
 //! Whether a variable's value is still needed.
 
+use crate::exits::may_leave;
 use planwire_python_syntax::names::Names;
-use planwire_python_syntax::tree::{Line, Statement};
+use planwire_python_syntax::tree::Line;
 
 use super::Reader;
-
-/// Whether the line may end the run, or an item of the loop around it.
-pub(super) fn may_leave(line: &Line) -> bool {
-    fn leaves(line: &Line, is_in_own_loop: bool) -> bool {
-        let is_loop = matches!(line.statement, Statement::For { .. } | Statement::While { .. });
-        match line.statement {
-            Statement::Return(_) => true,
-            Statement::Continue | Statement::Break => !is_in_own_loop,
-            Statement::Def { .. } => false,
-            _ => line.blocks().into_iter().flatten().any(|inner| leaves(inner, is_in_own_loop || is_loop)),
-        }
-    }
-    leaves(line, false)
-}
 
 impl<'a> Reader<'a> {
     /// What the code reads from before it, itself or through the functions that it uses.
@@ -43,7 +30,7 @@ impl<'a> Reader<'a> {
         touched.any(|name| self.is_read_in(&self.ahead[..*depth], name))
     }
 
-    fn is_read_in(&self, ahead: &[(&'a [Line], bool)], name: &str) -> bool {
+    pub(super) fn is_read_in(&self, ahead: &[(&'a [Line], bool)], name: &str) -> bool {
         let mut may_be_passed = false;
         for (lines, are_sure) in ahead.iter().rev() {
             for line in *lines {

@@ -7,8 +7,10 @@ mod faithful;
 mod frames;
 mod lines;
 mod liveness;
+mod seams;
 mod values;
 
+use crate::exits::may_leave;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -97,6 +99,13 @@ fn read_source(source: Source, document: &Document) -> Result<Reading, Vec<Fault
         kept: Vec::new(),
         faults: Vec::new(),
     };
+    if reader.sharing.is_partial {
+        return Err(vec![
+            source.fault(0, "This plan is too large to follow. Make its loops and functions less deeply nested."),
+        ]);
+    }
+    reader.check_identity(body);
+    reader.check_defaults(body);
     reader.block(body);
     if reader.drafts.len() > MAX_STEPS {
         reader.refuse(source.text.len(), "A workflow can have 20,000 steps at most.");
@@ -198,7 +207,7 @@ impl<'a> Reader<'a> {
             Statement::While { .. } => self.would_lose_work(line),
             _ => false,
         };
-        is_frame || liveness::may_leave(line) || line.has(&|expr| self.callees.needs_step(expr))
+        is_frame || may_leave(line) || line.has(&|expr| self.callees.needs_step(expr))
     }
 
     fn statement(&mut self, line: &'a Line, is_last: bool) {

@@ -6,8 +6,9 @@ use serde_json::json;
 
 use super::{job, plain, run};
 
-fn raised(kind: &str, message: &str, line: usize) -> Outcome {
-    Err(Stop::Raised { kind: kind.into(), message: message.into(), line })
+fn raised(outcome: Outcome) -> String {
+    let Err(Stop::Raised { kind, message, line, .. }) = outcome else { panic!("{outcome:?}") };
+    format!("{line}: {kind}: {message}")
 }
 
 fn of_issue(form: Form, code: &str) -> Outcome {
@@ -58,10 +59,10 @@ fn lines_give_what_is_wanted_and_other_data_that_is_small() {
 fn a_dot_reads_a_key_and_a_call_is_always_the_method() {
     let code = "[issue.items, len(issue.items()), issue.user.name, issue.due, issue['due'], issue.values, {**issue}.due, 'due' in issue]";
     assert_eq!(of_issue(Form::Value, code), Ok(json!([[1], 3, "Ann", null, null, null, null, false])));
-    assert_eq!(of_issue(Form::Value, "{'id': 1}.due"), raised("KeyError", "'due'. The keys are 'id'.", 1));
+    assert_eq!(raised(of_issue(Form::Value, "{'id': 1}.due")), "1: KeyError: 'due'. The keys are 'id'.");
     assert_eq!(
-        of_issue(Form::Value, "[1,\n issue['titel']]"),
-        raised("KeyError", "'titel'. The keys are 'id', 'items', 'user'.", 2)
+        raised(of_issue(Form::Value, "[1,\n issue['titel']]")),
+        "2: KeyError: 'titel'. The keys are 'id', 'items', 'user'."
     );
     for class in ["KeyError", "AttributeError"] {
         let code = format!("try:\n    issue.titel\nexcept {class} as e:\n    result = str(e)");
@@ -72,7 +73,7 @@ fn a_dot_reads_a_key_and_a_call_is_always_the_method() {
 #[test]
 fn a_fault_has_the_line_that_raised_it() {
     let code = "def share(n):\n    print(n)\n    return 1 / n\nresult = [share(n) for n in (1, 0)]";
-    assert_eq!(run(&job(Form::Lines, code)), raised("ZeroDivisionError", "division by zero", 3));
+    assert_eq!(raised(run(&job(Form::Lines, code))), "3: ZeroDivisionError: division by zero");
 }
 
 #[test]

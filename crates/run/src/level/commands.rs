@@ -1,8 +1,10 @@
 //! What a level does about each of its scheduler's commands.
 
 use crate::python;
+use crate::python::Thrown;
 use planwire_builtin::Construct;
 use planwire_python_eval::{Stop, evaluate};
+use serde_json::Value;
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -55,15 +57,27 @@ impl<'a> Level<'_, 'a> {
         let Some(job) = self.scheduler.job(&call, now_ms) else { return self.fail(call, "It has no code to compute.") };
         let outcome = evaluate(&job);
         if !matches!(outcome, Ok(Err(Stop::OutOfSteps(_)))) {
-            let result = python::settled(&job.code, outcome).map(Into::into);
-            return self.scheduler.handle(Event::CallEnded { call, result });
+            let computed = python::settled(&job.code, outcome);
+            return self.take_computed(call, computed);
         }
         let job = python::in_full(job);
         self.pending.push(Box::pin(async move {
             let code = job.code.clone();
-            let result = python::settled(&code, python::evaluate_apart(job).await).map(Into::into);
-            Turn::Tell(Event::CallEnded { call, result })
+            Turn::Computed(call, python::settled(&code, python::evaluate_apart(job).await))
         }));
+    }
+
+    pub(super) fn take_computed(&mut self, call: CallId, computed: Result<Value, Thrown>) {
+        let is_tried = self.document.step_index(&call.step).is_some_and(|step| self.document.try_of(step).is_some());
+        let result = computed.map(Into::into).or_else(|thrown| {
+            if is_tried && thrown.exception.is_none() {
+                self.commons.halt(self.place.calls.first().unwrap_or(&call), &thrown.failure.message);
+                self.scheduler
+                    .handle(Event::Halt(Outcome::Failed { step: call.step.clone(), failure: thrown.failure.clone() }));
+            }
+            thrown.to_output().filter(|_| is_tried).ok_or(thrown.failure)
+        });
+        self.scheduler.handle(Event::CallEnded { call, result });
     }
 
     fn prepare(&self, call: &Call) -> Result<Prepared<'a>, Unsendable> {

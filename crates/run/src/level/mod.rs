@@ -5,6 +5,7 @@ mod commands;
 mod conversation;
 mod place;
 
+use crate::python::Thrown;
 use std::{
     cell::{Cell, RefCell},
     collections::HashMap,
@@ -75,7 +76,7 @@ impl Commons<'_> {
         Err(OverLimit::Nesting)
     }
 
-    fn halt(&self, outermost: &CallId, limit: OverLimit) {
+    fn halt(&self, outermost: &CallId, limit: impl std::fmt::Display) {
         let failed = Outcome::Failed { step: outermost.step.clone(), failure: Failure::of(limit) };
         tell(&self.to_outermost, Order::Tell(Event::Halt(failed)));
     }
@@ -95,6 +96,7 @@ enum Turn<'a> {
     Tell(Event),
     Admitted(Call, Box<Prepared<'a>>, Option<Pass>),
     Performed(CallId, Box<Attempted>, Option<Pass>),
+    Computed(CallId, Result<serde_json::Value, Thrown>),
     BodyEnded(CallId, Event),
     Obey(Command),
     /// There is nothing to do but wait, which is the time to save.
@@ -167,6 +169,7 @@ impl<'c, 'a> Level<'c, 'a> {
                 Turn::Tell(event) => self.scheduler.handle(event),
                 Turn::Admitted(call, ready, pass) => self.admit(call, *ready, pass),
                 Turn::Performed(call, performed, _pass) => self.take_in(call, *performed),
+                Turn::Computed(call, computed) => self.take_computed(call, computed),
                 Turn::BodyEnded(call, event) => {
                     // What the body said before it ended gives the reason for its end.
                     while let Some(Some(order)) = self.orders.1.next().now_or_never() {

@@ -13,18 +13,32 @@ use serde_json::{Map, Value, json};
 use super::At;
 use crate::python::{LIST_STEPS, owned, settled};
 use crate::resolve::Unresolved;
-use crate::{Command, Failure, Phase, RunState, Scheduler, StepState};
+use crate::{Command, Failure, Outcome, Phase, RunState, Scheduler, StepState};
 
 /// In an item's result: the id of the `break` or `return` that ended it, and what the latter gave.
 const EXIT: &str = "$exit";
 const RESULT: &str = "$result";
 /// Likewise, the failure that goes to a `try` around the loop.
 const FAILURE: &str = "$failure";
+/// Likewise, whether a dry run has left a write out, and if so whether the item's variables are known all the same.
+const WITHHELD: &str = "$withheld";
+
+/// The keys of an output that are the runner's own, and are not for the user to see.
+pub const INTERNAL_KEYS: [&str; 5] = [planwire_python_eval::EXACT, EXIT, RESULT, FAILURE, WITHHELD];
 
 impl Scheduler {
-    pub(super) fn list_of_loop(&self, index: usize) -> Result<Shared, Unresolved> {
+    pub(super) fn list_of_loop(&mut self, index: usize) -> Result<Shared, Unresolved> {
         let Some(job) = self.resolver(index).job(LIST_STEPS, None)? else { return Ok(Shared::default()) };
-        let items = settled(&job.code, evaluate(&job)).map_err(|failure| Unresolved::Failed(failure.message))?;
+        let items = settled(&job.code, evaluate(&job)).map_err(|thrown| {
+            self.nodes[index].thrown = thrown.to_output();
+            if thrown.exception.is_none() {
+                self.state.halt.get_or_insert(Outcome::Failed {
+                    step: self.document.steps()[index].id().into(),
+                    failure: thrown.failure.clone(),
+                });
+            }
+            Unresolved::Failed(thrown.failure.message)
+        })?;
         Ok(Shared { whole: Arc::new(items), ..Shared::default() })
     }
 
@@ -95,8 +109,15 @@ impl Scheduler {
             result[EXIT] = self.document.steps()[exit].id().into();
             result[RESULT] = output(exit).into();
         }
-        if let Some((_, failure)) = self.document.try_of(frame).and_then(|guard| self.failure_in(guard)) {
-            result[FAILURE] = json!(failure);
+        if let Some((failed, failure)) = self.document.try_of(frame).and_then(|guard| self.failure_in(guard)) {
+            result[FAILURE] = json!((failure, &self.nodes[failed].thrown));
+        }
+        if self.has_withheld() {
+            let is_steered = |step: usize| {
+                self.nodes[step].has_withheld
+                    && self.document.steps()[step].construct().is_some_and(|it| it.is_exit() || it == Construct::EndFor)
+            };
+            result[WITHHELD] = (!self.document.blocks().members(frame).iter().any(|member| is_steered(*member))).into();
         }
         result
     }
@@ -105,14 +126,22 @@ impl Scheduler {
     pub(super) fn ends_loop(&self, index: usize, result: &Result<Output, Failure>) -> bool {
         let step = &self.document.steps()[index];
         match result {
-            Ok(output) => step.is(Construct::For) && [EXIT, FAILURE].iter().any(|key| output.value.get(key).is_some()),
+            Ok(output) => {
+                step.is(Construct::For) && {
+                    let is_lost = output.value[WITHHELD] == false && self.document.carried_by(index).next().is_some();
+                    is_lost || [EXIT, FAILURE].iter().any(|key| output.value.get(key).is_some())
+                }
+            }
             Err(_) => !step.continues_on_error() && self.document.try_of(index).is_some(),
         }
     }
 
     pub(super) fn end_loop(&mut self, index: usize) {
+        let has_withheld = self.results_before(index, usize::MAX).any(|result| result.get(WITHHELD).is_some());
+        self.nodes[index].has_withheld |= has_withheld;
         let last = self.results_before(index, usize::MAX).next_back();
-        let failure = last.and_then(|last| Failure::deserialize(last.get(FAILURE)?).ok());
+        let (failure, thrown): (Option<Failure>, _) =
+            last.and_then(|last| Deserialize::deserialize(last.get(FAILURE)?).ok()).unwrap_or_default();
         let exit = last.and_then(|last| Some((self.document.step_index(last[EXIT].as_str()?)?, last[RESULT].clone())));
         if let Some((exit, result)) = exit.filter(|(exit, _)| self.document.is_end(&self.document.steps()[*exit])) {
             self.state.steps[exit] = StepState::Done(result.into());
@@ -125,6 +154,7 @@ impl Scheduler {
             self.outbox
                 .push_back(Command::Report { step: self.step(end).id().into(), state: self.state.steps[end].clone() });
         }
+        self.nodes[index].thrown = thrown;
         self.end(index, failure.map_or(state, StepState::Failed));
     }
 

@@ -12,6 +12,7 @@ mod questions;
 mod steps;
 
 use planwire_builtin::Construct;
+use planwire_connect::call::Output;
 use std::{
     collections::{HashMap, VecDeque},
     sync::Arc,
@@ -22,6 +23,7 @@ use planwire_document::{Document, OUTPUT_ID, Step, Tool, step::StepKeys};
 use planwire_value::{Shared, schema::Validator};
 use serde_json::Value;
 
+pub use self::loops::INTERNAL_KEYS;
 pub use self::protocol::{Call, Command, Event};
 use crate::{CallId, Failure, Outcome, Phase, RunState, StepState, repeat::Pager, value_size::Built};
 
@@ -61,6 +63,8 @@ struct Node {
     has_withheld: bool,
     /// No more of its items start.
     is_cut_short: bool,
+    /// What its code raised, as an output.
+    thrown: Option<Output>,
 }
 
 impl Node {
@@ -163,6 +167,10 @@ impl Scheduler {
 
     pub(super) fn into_validator(self) -> Validator {
         self.validator
+    }
+
+    pub(super) fn is_in_loop(&self) -> bool {
+        self.scope.is_some()
     }
 
     pub(super) fn has_withheld(&self) -> bool {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::At;
 use crate::fit::{Misfit, fit_answer};
-use crate::python::QUICK_STEPS;
+use crate::python::{QUICK_STEPS, Thrown};
 use crate::resolve::{Resolver, Unresolved};
 use crate::{Call, CallId, Failure, Scheduler, StepState};
 
@@ -74,8 +74,13 @@ impl Scheduler {
             }
             Construct::Except => {
                 let caught = self.document.partner(index).and_then(|guard| self.failure_in(guard));
-                if let Some(((_, failure), name)) = caught.zip(step.keys().code.as_deref()) {
-                    Datum::exception(&failure.message, failure.status).put(&mut record, name);
+                if let Some(((failed, failure), name)) = caught.zip(step.keys().code.as_deref()) {
+                    let raised = self.nodes[failed]
+                        .thrown
+                        .as_ref()
+                        .and_then(Thrown::in_output)
+                        .and_then(|thrown| thrown.exception);
+                    raised.unwrap_or_else(|| Datum::exception(&failure.message, failure.status)).put(&mut record, name);
                 }
                 Ok(record.into())
             }

@@ -1,5 +1,6 @@
 //! A step from its conditions to its end: which calls it makes, and what their results add up to.
 
+use crate::python::Thrown;
 use planwire_builtin::Construct;
 use planwire_connect::call::Output;
 use planwire_connect::http::HIDDEN_LINK;
@@ -209,6 +210,10 @@ impl Scheduler {
                 self.outbox.push_back(self.item_report(at, &result));
             }
             let reply = match result {
+                Ok(reply) if let Some(thrown) = step.construct().and_then(|_| Thrown::in_output(&reply)) => {
+                    self.nodes[index].thrown = Some(reply);
+                    return self.end(index, StepState::Failed(thrown.failure));
+                }
                 Ok(reply) => reply,
                 Err(failure) => return self.end(index, StepState::Failed(self.placed(at, &failure))),
             };

@@ -18,7 +18,8 @@ pub fn result_schema(document: &Document) -> Option<Map<String, Value>> {
 
 /// From the result's mapping, if every run that succeeds gives that.
 fn inferred(document: &Document) -> Option<Value> {
-    let mapping = document.step(OUTPUT_ID).filter(|step| !StepKeys::control().any(|key| step.has(key)))?;
+    let mapping =
+        document.step(OUTPUT_ID).filter(|step| !step.is_whole() && !StepKeys::control().any(|key| step.has(key)))?;
     let fields = mapping.args().as_object().filter(|_| !document.steps().iter().any(|step| document.is_end(step)))?;
     let properties: Map<_, _> = fields.iter().map(|(name, value)| (name.clone(), field(document, value))).collect();
     // A wired field is left out when its source is skipped.

@@ -5,6 +5,7 @@
 mod curl;
 mod documents;
 mod mutate;
+mod programs;
 mod streams;
 mod texts;
 

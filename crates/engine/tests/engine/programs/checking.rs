@@ -2,6 +2,7 @@ use planwire_engine::check::check;
 use planwire_program::read;
 
 use super::{catalog, plan, text_of};
+use crate::running::workflow;
 
 fn errors(text: &str) -> Vec<(usize, &'static str)> {
     let (document, lines) = (plan(text), read(text, &catalog()).unwrap().lines);
@@ -62,12 +63,19 @@ fn what_cannot_keep_its_meaning_is_refused_by_line() {
         ("x = 1\nwhile get(n=x).n < 5:\n    x += 1", 2, "for attempt in range"),
         ("all = users()\nfor u in all:\n    got = get(n=1)\n    u['n'] = got.n\nreturn all", 4, "Build a new value"),
         ("xs = [1]\nput(n=xs.pop())", 2, "line of its own"),
-        ("try:\n    put(n=1)\nexcept KeyError:\n    pass", 3, "except Exception"),
-        ("x = any(put(n=k) for k in [1, 2])", 1, "`break`"),
         ("x = 1\nopen('notes.txt')", 2, ""),
         ("x = 1\nimport os", 2, ""),
     ] {
         let faults = read(text, &catalog()).unwrap_err();
         assert!(faults[0].line == line && faults[0].message.contains(advice), "{faults:?} for\n{text}");
     }
+}
+
+#[test]
+fn a_loops_item_cannot_be_read_from_outside_it() {
+    let mut json = plan("for k in [1, 2]:\n    put(n=k)\nlast = put(n=3)").to_json();
+    let reference = format!("source: {}.output.k", json["steps"][0]["id"].as_str().unwrap());
+    json["steps"].as_array_mut().unwrap().last_mut().unwrap()["args"]["n"] = reference.into();
+    let document = workflow(json["tools"].clone(), json["steps"].clone());
+    assert!(check(&document).iter().any(|found| found.message.contains("a value for each item")));
 }

@@ -2,8 +2,9 @@
 
 mod checking;
 mod differential;
-mod generator;
+pub mod generator;
 mod running;
+mod seams;
 mod text;
 
 use planwire_engine::{Document, host::Request};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 use crate::fake_host::{Reply, json_body};
 use crate::running::{Ran, run, tool, workflow};
 
-fn catalog() -> Document {
+pub fn catalog() -> Document {
     let number = json!({"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]});
     let user = json!({"type": "object", "required": ["id", "name", "email", "tags"], "properties": {
         "id": {"type": "integer"}, "name": {"type": "string"}, "email": {"type": ["string", "null"]},
@@ -32,7 +33,7 @@ fn catalog() -> Document {
 }
 
 /// `get` gives one more than it is sent, and `put` what it is sent. Both fail for a multiple of 7.
-fn server(request: &Request) -> Reply {
+pub fn server(request: &Request) -> Reply {
     let reply = match request.url.rsplit('/').next().unwrap() {
         "users" => Reply::json(json!([
             {"id": 1, "name": "Ada", "email": "ada@example.com", "tags": ["a"], "nick": "A"},
