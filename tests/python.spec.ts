@@ -196,6 +196,15 @@ test("a misspelt field is marked before the run, and mended in the text or the i
   await expectCode(codeField(page, "text"), '", ".join(o.email for o in orders)');
 });
 
+test("a click on a node both applies what was just typed and selects that node", async ({ page, mock }) => {
+  await build(page, mock, 'orders = list_orders()\nsent = report(text=str(len(orders)))\n');
+  await select(page, "sent");
+  await codeField(page, "text").fill("str(len(orders) + 1)");
+  await title(page, "orders").click({ delay: 100 });
+  await expect(inspector(page).getByLabel("Step id")).toHaveValue("orders");
+  await expectCode(textField(page), /len\(orders\) \+ 1/);
+});
+
 test("Stop ends an endless loop and its worker", async ({ page, mock }) => {
   await build(page, mock, "while True:\n    pass\n");
   const started = page.waitForEvent("worker");

@@ -80,10 +80,16 @@ impl Pointer {
             snaps: StoredValue::new(true),
             is_edge_panning: StoredValue::new(false),
         };
-        // A gesture holds indices into the graph, so it cannot outlive it.
+        // A gesture holds indices into the graph, so it cannot outlive it. A press is aimed anew, since it may
+        // itself have changed the graph, by taking the focus from a field with something typed in it.
         Effect::new(move || {
             stage.editor.graph.track();
-            pointer.cancel();
+            match pointer.gesture.get_value() {
+                Gesture::Pressed { start, with_shift, .. } => {
+                    pointer.enter(Gesture::Pressed { start, hit: pointer.hit(start), with_shift });
+                }
+                _ => pointer.cancel(),
+            }
         });
         pointer
     }
