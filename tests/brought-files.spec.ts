@@ -70,7 +70,7 @@ test("a newer file, link or library file is refused, and changes nothing", async
   await page.goto(`./${fragment(NEWER)}`);
   await expect(page.getByText(/the link.*from a newer Planwire/)).toBeVisible();
   await page.goto("./#w2.abc");
-  await expect(page.getByText("This link is in format 3, from a newer Planwire")).toBeVisible();
+  await expect(page.getByText("This link is in format 2, from a newer Planwire")).toBeVisible();
   await expect(nameField(page)).toHaveValue("Bird report");
   expect(await database(page)).toEqual(before);
 });

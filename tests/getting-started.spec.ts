@@ -24,6 +24,8 @@ test("an API from cURL is called for each row of a CSV file, and the replies are
   mock.on("GET /stock", ({ query, headers }) => ({ sku: query.sku, depot: headers["x-api-key"] === "abc123" ? "North Leeds depot" : "", note }));
   await page.goto("./");
   await page.getByLabel("Search tools").fill("loop");
+  await expect(page.getByRole("complementary", { name: "Tools" })).toContainText("For each");
+  await page.getByLabel("Search tools").fill("retry");
   await expect(page.getByRole("complementary", { name: "Tools" })).toContainText("When and how");
   await page.getByLabel("Search tools").fill("");
   await button(page, "Add tools").click();

@@ -53,7 +53,7 @@ pub(crate) async fn evaluate_apart(job: Job<'static>) -> Result<Outcome, Unavail
 pub(crate) struct Thrown {
     pub failure: Failure,
     /// What an `except` binds. `None` for a limit, which nothing catches.
-    pub exception: Option<Datum<'static>>,
+    pub exception: Option<Box<Datum<'static>>>,
 }
 
 /// The header that marks an output as an exception, and holds its message. Code has no headers otherwise.
@@ -69,7 +69,10 @@ impl Thrown {
 
     pub fn in_output(output: &Output) -> Option<Self> {
         let (_, message) = output.headers.iter().find(|(name, _)| name == THROWN)?;
-        Some(Self { failure: Failure::new(message), exception: Datum::of(&output.value, THROWN).map(owned) })
+        Some(Self {
+            failure: Failure::new(message),
+            exception: Datum::of(&output.value, THROWN).map(owned).map(Box::new),
+        })
     }
 }
 
@@ -80,7 +83,7 @@ pub(crate) fn settled(code: &str, outcome: Result<Outcome, Unavailable>) -> Resu
         let told = stop.to_string();
         let Stop::Raised { line, exception, .. } = stop else { return limit(told) };
         let written = start_of(code.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim(), 120);
-        Thrown { failure: Failure::new(format!("In `{written}`: {told}")), exception: exception.map(|it| *it) }
+        Thrown { failure: Failure::new(format!("In `{written}`: {told}")), exception }
     })
 }
 

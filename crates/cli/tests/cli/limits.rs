@@ -188,7 +188,7 @@ fn a_models_plans() {
     for (plan, limit) in [
         ("a = count(list=[])\n".repeat(20_001), "20,000"),
         (steps(20_001, "count").to_string(), "20,000"),
-        (format!("a = count(list={})", nested(100_000)), "128"),
+        (format!("a = count(list={})", nested(100_000)), "100 levels"),
         (format!("[{{\"name\": \"count\", \"args\": {{\"list\": {}}}}}]", nested(100_000)), "128"),
     ] {
         let reply = json!({"message": {"content": plan}, "done": true});

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, fs, sync::LazyLock};
 
+use planwire_document::step::StepKeys;
 use planwire_engine::{
     Document, agent, builtin,
     check::{HTTP_KEYS, STEP_KEYS, check},
@@ -52,7 +53,7 @@ fn the_site_has_the_generated_schema() {
 
 #[test]
 fn its_keys_are_those_that_the_engine_lists() {
-    let step = [&STEP_KEYS[..], &control::KEYS].concat();
+    let step = [&STEP_KEYS[..], &control::KEYS, &StepKeys::PYTHON].concat();
     let lists: [(&str, &[&str]); 4] =
         [("Step", &step), ("Http", &HTTP_KEYS), ("Body", &BODY_KEYS), ("Agent", &agent::KEYS)];
     for (name, keys) in lists {
@@ -138,7 +139,7 @@ fn what_earlier_versions_saved_fits_it() {
 #[test]
 fn it_agrees_with_the_checker_on_planted_faults_and_on_liberties() {
     let faults = json!([
-        ["", "planwire", 2], ["", "steps", null], ["", "tools", {}], ["", "layout", {"list": [1]}],
+        ["", "planwire", 3], ["", "steps", null], ["", "tools", {}], ["", "layout", {"list": [1]}],
         ["", "knowledge", [{"name": "a.md"}]], ["/limits", "calls", 0], ["/limits", "call", 1],
         ["/limits", "calls_per_second", {"*": 0}], ["/tests/0", "partial", "yes"], ["/guidance", "rules", "be brief"],
         ["/steps/0", "id", "1st"], ["/steps/0", "name", 1], ["/steps/0", "args", []], ["/steps/0", "depends_on", []],

@@ -80,7 +80,9 @@ impl Scheduler {
                         .as_ref()
                         .and_then(Thrown::in_output)
                         .and_then(|thrown| thrown.exception);
-                    raised.unwrap_or_else(|| Datum::exception(&failure.message, failure.status)).put(&mut record, name);
+                    raised
+                        .map_or_else(|| Datum::exception(&failure.message, failure.status), |it| *it)
+                        .put(&mut record, name);
                 }
                 Ok(record.into())
             }
