@@ -53,7 +53,7 @@ fn the_site_has_the_generated_schema() {
 
 #[test]
 fn its_keys_are_those_that_the_engine_lists() {
-    let step = [&STEP_KEYS[..], &control::KEYS, &StepKeys::PYTHON].concat();
+    let step = [&STEP_KEYS[..], &control::KEYS, &["pages"], &StepKeys::PYTHON].concat();
     let lists: [(&str, &[&str]); 4] =
         [("Step", &step), ("Http", &HTTP_KEYS), ("Body", &BODY_KEYS), ("Agent", &agent::KEYS)];
     for (name, keys) in lists {
