@@ -53,9 +53,10 @@ fn the_site_has_the_generated_schema() {
 
 #[test]
 fn its_keys_are_those_that_the_engine_lists() {
+    // The released lists have their lengths in their types, so later keys stand beside them.
     let step = [&STEP_KEYS[..], &control::KEYS, &["pages"], &StepKeys::PYTHON].concat();
-    let lists: [(&str, &[&str]); 4] =
-        [("Step", &step), ("Http", &HTTP_KEYS), ("Body", &BODY_KEYS), ("Agent", &agent::KEYS)];
+    let body = [&BODY_KEYS[..], &["wording"]].concat();
+    let lists: [(&str, &[&str]); 4] = [("Step", &step), ("Http", &HTTP_KEYS), ("Body", &body), ("Agent", &agent::KEYS)];
     for (name, keys) in lists {
         assert_eq!(words_of(&SCHEMA["definitions"][name]), keys.iter().copied().collect(), "{name}");
     }
