@@ -129,9 +129,7 @@ impl<'a> Round<'a> {
                 &format!("`{name}` may have no value here. Give it one at the top of `{}`.", function.name),
             );
         }
-        let shows_code =
-            |expr: &Expr| matches!(expr.kind, Kind::Format(_)) && super::names_its_fields(self.source.of(&expr.span));
-        if let Some(line) = function.body.iter().find(|line| line.has(&shows_code)) {
+        if let Some(line) = function.body.iter().find(|line| line.has(&|expr| self.shows_its_code(expr))) {
             self.refuse(&line.span, "In a `def` that calls a tool, write `x={x}` for `{x=}`.");
         }
         if used < arguments.len() + keywords.len() {

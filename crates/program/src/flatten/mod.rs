@@ -97,6 +97,13 @@ impl<'a> Round<'a> {
         self.callees.needs_step(expr) || self.acting.called_by(expr).is_some()
     }
 
+    /// As `f"{x=}"` does.
+    fn shows_its_code(&self, expr: &Expr) -> bool {
+        let text = self.source.of(&expr.span);
+        let names_a_field = || text.split('=').skip(1).any(|after| after.trim_start().starts_with(['}', '!']));
+        matches!(expr.kind, Kind::Format(_)) && (names_a_field() || text.contains("=:"))
+    }
+
     fn refuse(&mut self, span: &Span, message: &str) {
         self.faults.push(self.source.fault(span.start, message));
     }
@@ -129,9 +136,7 @@ impl<'a> Round<'a> {
                 ),
             );
         }
-        let is_formatted_with_name =
-            |expr: &Expr| matches!(expr.kind, Kind::Format(_)) && names_its_fields(self.source.of(&expr.span));
-        if line.expressions().iter().any(|expr| expr.has(&is_formatted_with_name)) {
+        if line.expressions().iter().any(|expr| expr.has(&|part| self.shows_its_code(part))) {
             return self.refuse(&line.span, "Make the call on a line above this f-string, which shows its own code.");
         }
         if matches!(&line.statement, Statement::Assert { message: Some(it), .. } if it.has(&|expr| self.is_unit(expr)))
@@ -351,9 +356,4 @@ fn uses_up(function: &Expr) -> bool {
             ["list", "tuple", "set", "dict", "sum", "min", "max", "sorted", "Counter"].contains(&name)
         }),
     }
-}
-
-/// As `f"{x=}"` does.
-fn names_its_fields(format: &str) -> bool {
-    format.split('=').skip(1).any(|after| after.trim_start().starts_with(['}', '!'])) || format.contains("=:")
 }
