@@ -68,6 +68,38 @@ test("state lasts across a reload, belongs to one workflow, and can be cleared",
   await expect(state).toContainText("runs: 1");
 });
 
+test("a loop stores each key by itself, beside what an earlier build kept in one record", async ({ page }) => {
+  const steps = [
+    { name: "set", args: { all: Array.from({ length: 30 }, (_, index) => index) } },
+    { name: "set_state", for_each: "source: set.output.all", args: { key: "order {source: item.output}", value: "new" } },
+    { id: "kept", name: "get_state", after: ["set_state"], args: { key: "earlier" } },
+    { id: "changed", name: "get_state", after: ["set_state"], args: { key: "order 3" } },
+    { name: "output_model", args: { both: "{source: kept.output} and {source: changed.output}" } },
+  ];
+  await openWorkflow(page, { planwire: 1, steps });
+  await expect(page.getByRole("banner")).toContainText("Saved");
+  const sizes: number[] = [];
+  await page.exposeFunction("noteSize", (size: number) => sizes.push(size));
+  await page.evaluate(async () => {
+    const request = indexedDB.open("planwire");
+    await new Promise((done) => (request.onsuccess = done));
+    const earlier = JSON.stringify({ earlier: "kept", "order 3": "old" });
+    request.result.transaction("state", "readwrite").objectStore("state").put(earlier, sessionStorage["planwire.last-open"]);
+    request.result.close();
+    const { put } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.put = function (text: string, key) {
+      if (this.name === "state") (window as unknown as { noteSize(size: number): void }).noteSize(text.length);
+      return put.call(this, text, key);
+    };
+  });
+  await header(page, "Run").click();
+  await goOn(page);
+  await expect(panel(page)).toContainText("kept and new");
+  expect(sizes).toHaveLength(32);
+  expect(Math.max(...sizes)).toBeLessThan(30);
+  await expect(page.getByRole("region", { name: "Stored state" })).toContainText("earlier");
+});
+
 test("a wrong time zone is a problem before the run", async ({ page }) => {
   await openWorkflow(page, { planwire: 1, steps: [{ name: "now", args: { zone: "Berlin" } }] });
   await page.getByRole("button", { name: "Show what is wrong" }).click();

@@ -14,6 +14,7 @@ pub struct NamedStore(&'static str);
 
 pub const SESSIONS: NamedStore = NamedStore(database::SESSIONS);
 pub const KNOWLEDGE: NamedStore = NamedStore(database::KNOWLEDGE);
+pub(super) const STATE: NamedStore = NamedStore(database::STATE);
 
 impl NamedStore {
     /// Those of the workflow's records that are a `T`, in the order of their names.
@@ -58,7 +59,7 @@ impl NamedStore {
     }
 }
 
-fn key(workflow_id: &str, name: &JsValue) -> JsValue {
+pub(super) fn key(workflow_id: &str, name: &JsValue) -> JsValue {
     Array::of2(&workflow_id.into(), name).into()
 }
 
@@ -68,6 +69,6 @@ fn starting(workflow_id: &str, start: &str) -> Result<Query, idb::Error> {
 }
 
 /// In IndexedDB's order of keys, an array comes after every text.
-fn all_of(workflow_id: &str) -> Result<Query, idb::Error> {
+pub(super) fn all_of(workflow_id: &str) -> Result<Query, idb::Error> {
     Ok(KeyRange::bound(&key(workflow_id, &"".into()), &key(workflow_id, &Array::new()), None, None)?.into())
 }

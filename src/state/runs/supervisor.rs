@@ -50,9 +50,7 @@ impl Supervisor for PageSupervisor {
     }
 
     fn stored(&self, key: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
-        Box::pin(async move {
-            Ok(state::read(&self.workflow_id).await.map_err(|cause| cause.to_string())?.swap_remove(&key))
-        })
+        Box::pin(async move { state::read(&self.workflow_id, &key).await.map_err(|cause| cause.to_string()) })
     }
 
     fn store(&self, key: String, value: Value) -> LocalBoxFuture<'_, Result<(), String>> {

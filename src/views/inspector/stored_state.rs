@@ -16,7 +16,7 @@ pub fn StoredState() -> impl IntoView {
     let (held, is_running) = (RwSignal::new(None::<Arc<Value>>), Memo::new(move |_| runs.is_running()));
     let look = move |id: String| async move {
         // Storage that is switched off holds nothing, and the library reports it.
-        let found = state::read(&id).await.ok().filter(|found| !found.is_empty());
+        let found = state::read_all(&id).await.ok().filter(|found| !found.is_empty());
         if *editor.workflow_id.read_untracked() == id {
             held.try_set(found.map(|found| Arc::new(found.into())));
         }
