@@ -69,8 +69,9 @@ impl Suite {
             self.stop.set(Some(stop));
             let host = Shelf::of(&workflow_id);
             self.latest.set(Some(Round { workflow_id, document: document.clone(), verdicts: Vec::new() }));
+            let checked = planwire_check::Checked::new(&document);
             for case in cases::all(&document) {
-                let verdict = planwire_run::cases::run(&document, case, &setting, &host, &mut stopped).await;
+                let verdict = planwire_run::cases::run_checked(&checked, case, &setting, &host, &mut stopped).await;
                 let is_cancelled = verdict == Verdict::Cancelled;
                 if let Some(round) = &mut *self.latest.write() {
                     round.verdicts.push((case.json.clone(), verdict));

@@ -83,6 +83,14 @@ impl KnowledgeArgs {
         }
         Ok(())
     }
+
+    /// For a server, whose first calls would otherwise all wait for the index, each within its time limit.
+    pub async fn index_ahead(&self, host: &dyn Host, document: &Document) {
+        if self.embedding_model.is_none() && is_searched(document) {
+            // A failure comes again at the step that searches, which reports it.
+            _ = knowledge::search(host, document, knowledge::PROBE, 1).await;
+        }
+    }
 }
 
 /// The reader is a library that faces any bytes, so a panic in it is the file's failure and not the program's.

@@ -99,6 +99,11 @@ pub async fn search(host: &dyn Host, document: &Document, query: &str, count: u6
     }
 }
 
+/// For a program that serves a fixed set of workflows. Otherwise a search forgets the indexes that it does not need.
+pub fn keep_every_index() {
+    formats::search::keep_closed();
+}
+
 async fn index(host: &dyn Host, sources: &[Source]) -> Result<(), SearchError> {
     let absent = formats::open_sources(&Vec::from_iter(sources.iter().map(|source| source.key().to_owned())))?;
     let mut added = 0;

@@ -209,14 +209,15 @@ impl Reviser<'_> {
         version: &Document,
         examiner: &mut impl Examiner,
     ) -> Result<(usize, Vec<String>), ReviseError> {
-        let errors = check(version).into_iter().filter(|found| found.is_error());
+        let checked = planwire_check::Checked::new(version);
+        let errors = checked.diagnostics().iter().filter(|found| found.is_error());
         let mut complaints: Vec<String> = errors.map(|error| format!("- {}", error.message)).collect();
         if !complaints.is_empty() {
             return Ok((0, complaints));
         }
         let (setting, all) = (examiner.permit(version).await.map_err(ReviseError::NotRun)?, cases::all(version));
         for case in &all {
-            let verdict = planwire_run::cases::run(version, *case, &setting, self.host, pending()).await;
+            let verdict = planwire_run::cases::run_checked(&checked, *case, &setting, self.host, pending()).await;
             examiner.judged(&case.name(), &verdict);
             let fault = match verdict {
                 Verdict::Passed => continue,

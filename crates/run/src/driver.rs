@@ -82,6 +82,7 @@ impl Run {
             ),
         };
         find_secrets(&Review::of(document, &targets, base.as_ref()), &secrets)?;
+        document.compile_schemas();
         Ok(Self { document: document.clone(), targets, state, earlier: journal, base, secrets, is_dry: false })
     }
 
@@ -163,7 +164,6 @@ impl Run {
             is_dry,
             report: &|event| report.borrow_mut()(event),
             to_outermost: orders.0.clone(),
-            validators: RefCell::default(),
             stretch_began_ms: Cell::new(None),
             has_nested_too_deeply: Cell::new(false),
         };

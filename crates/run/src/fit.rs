@@ -3,7 +3,7 @@
 use planwire_document::{Document, Step};
 use planwire_value::Segment;
 use planwire_value::sample::is_beyond_sample;
-use planwire_value::schema::{Kind, Schema, Validator, Violation, shape::follow};
+use planwire_value::schema::{Kind, Schema, Violation, shape::follow};
 use serde_json::Value;
 
 /// How many violations one message spells out.
@@ -24,7 +24,7 @@ pub(crate) enum Misfit {
 pub(super) fn fit_input(document: &Document, input: Value) -> Result<Value, Misfit> {
     let Some(schema) = document.field("input_schema") else { return Ok(input) };
     let input = with_defaults(document, input);
-    fit_answer(&mut Validator::default(), document, schema, &input).map(|()| input)
+    fit_answer(document, schema, &input).map(|()| input)
 }
 
 pub(super) fn with_defaults(document: &Document, mut input: Value) -> Value {
@@ -39,13 +39,8 @@ pub(super) fn with_defaults(document: &Document, mut input: Value) -> Value {
 }
 
 /// How a value that a person gave departs from its schema.
-pub(super) fn fit_answer(
-    validator: &mut Validator,
-    document: &Document,
-    schema: &Value,
-    given: &Value,
-) -> Result<(), Misfit> {
-    let violations = validator.validate(document.definitions(), schema, given);
+pub(super) fn fit_answer(document: &Document, schema: &Value, given: &Value) -> Result<(), Misfit> {
+    let violations = document.violations(schema, given);
     if violations.is_empty() {
         Ok(())
     } else {
@@ -54,19 +49,14 @@ pub(super) fn fit_answer(
 }
 
 /// A step's resolved arguments as its tool takes them, or how they depart from its schema.
-pub(super) fn fit_args(
-    validator: &mut Validator,
-    document: &Document,
-    step: &Step,
-    mut args: Value,
-) -> Result<Value, Misfit> {
+pub(super) fn fit_args(document: &Document, step: &Step, mut args: Value) -> Result<Value, Misfit> {
     let schema = document.args_schema(step);
     // Arguments that fit are left alone, so a number stays a number wherever some branch of a union takes one.
-    if is_any(schema) || validator.validate(document.definitions(), schema.node, &args).is_empty() {
+    if is_any(schema) || document.violations(schema.node, &args).is_empty() {
         return Ok(args);
     }
     make_text_where_wanted(&mut args, schema);
-    let violations = validator.validate(document.definitions(), schema.node, &args);
+    let violations = document.violations(schema.node, &args);
     if violations.is_empty() {
         return Ok(args);
     }
@@ -81,9 +71,9 @@ pub(super) fn fit_args(
 }
 
 /// A warning, if the output departs from what the step's tool declares.
-pub(super) fn drift(validator: &mut Validator, document: &Document, step: &Step, output: &Value) -> Option<String> {
+pub(super) fn drift(document: &Document, step: &Step, output: &Value) -> Option<String> {
     let schema = document.tool(step.name()).filter(|tool| !tool.talks_to_model())?.output_schema()?;
-    let mut violations = validator.validate(document.definitions(), schema, output);
+    let mut violations = document.violations(schema, output);
     // Many servers write `null` for a field that they could have left out.
     let is_as_if_absent = |violation: &Violation| {
         violation.at.get(output).is_some_and(Value::is_null)

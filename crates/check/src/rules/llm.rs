@@ -3,7 +3,7 @@
 use planwire_builtin::added_fields;
 use planwire_document::{Document, Step};
 use planwire_language::literal;
-use planwire_value::{Path, schema::Validator};
+use planwire_value::Path;
 use serde_json::Value;
 
 use super::agents::not_an_object;
@@ -64,7 +64,8 @@ pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) {
 }
 
 fn schema_problem(document: &Document, schema: &Value) -> Option<String> {
-    let faulty = Validator::default()
+    let faulty = document
+        .validator()
         .compile(document.definitions(), schema)
         .fault()
         .map(|fault| format!("is not a valid schema: {fault}"));

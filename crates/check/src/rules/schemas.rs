@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use planwire_builtin::{ASK, answer_schema};
 use planwire_document::{Document, INPUT_ID, OUTPUT_ID, Step};
 use planwire_value::Path;
-use planwire_value::schema::{Compiled, Validator};
+use planwire_value::schema::Compiled;
 use serde_json::Value;
 
 use super::report::{Report, error, remove_value, warning};
@@ -17,7 +17,6 @@ type Sides = [Option<Arc<Compiled>>; 2];
 
 #[derive(Default)]
 pub(super) struct Schemas {
-    validator: Validator,
     /// By the name that steps call. Under `output_model` are the workflow's own: its output, then its input.
     by_name: HashMap<String, Sides>,
     /// What the sides under `output_model` were compiled from.
@@ -67,25 +66,25 @@ impl Schemas {
                 .extend(output.map(|fault| warning(Code::InvalidSchema, message("output", fault)).on(key)));
         }
         for (key, step) in document.keyed_steps().filter(|(_, step)| document.calls_builtin(step, ASK)) {
-            self.check_ask(report, key, step);
+            Self::check_ask(report, key, step);
         }
     }
 
     /// What holds a reference is known only in the run, and is checked then.
-    fn check_ask(&mut self, report: &mut Report<'_>, key: &str, step: &Step) {
+    fn check_ask(report: &mut Report<'_>, key: &str, step: &Step) {
+        let document = report.document;
         let is_known = |at: &Path| !step.references().any(|(held, _)| held.starts_with(at));
         let (schema, schema_at, default_at) = (answer_schema(step.args()), Path::arg("schema"), Path::arg("default"));
         // A `schema` of the wrong kind is for the rule on arguments.
         if !is_known(&schema_at) || !schema.is_object() {
             return;
         }
-        if let Some(fault) = self.validator.compile(report.document.definitions(), &schema).fault() {
+        if let Some(fault) = document.validator().compile(document.definitions(), &schema).fault() {
             let message = format!("{} cannot be used: {fault}.", place(key, &schema_at));
             return report.add(error(Code::InvalidSchema, message).at(key, &schema_at));
         }
         let default = step.args().get("default").filter(|default| !default.is_null() && is_known(&default_at));
-        let violations =
-            default.map(|default| self.validator.validate(report.document.definitions(), &schema, default));
+        let violations = default.map(|default| document.violations(&schema, default));
         if let Some(violation) = violations.iter().flatten().next() {
             let at = Path([default_at.0.as_slice(), &violation.at.0].concat());
             let message = format!("{} {}.", place(key, &at), violation.problem);
@@ -95,7 +94,7 @@ impl Schemas {
 
     fn faults(&mut self, document: &Document, name: &str, schemas: [Option<&Value>; 2]) -> [Option<String>; 2] {
         if !self.by_name.contains_key(name) {
-            let sides = schemas.map(|schema| Some(self.validator.compile(document.definitions(), schema?)));
+            let sides = schemas.map(|schema| Some(document.validator().compile(document.definitions(), schema?)));
             self.by_name.insert(name.to_owned(), sides);
         }
         self.by_name[name].each_ref().map(|side| Some(side.as_ref()?.fault()?.to_string()))

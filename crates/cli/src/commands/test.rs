@@ -48,7 +48,7 @@ pub async fn test(args: Args) -> Result<(), Failure> {
     for case in all {
         let verdict = match judged.last() {
             Some(Judged { verdict: Verdict::Cancelled, .. }) => Verdict::Cancelled,
-            _ => cases::run(&document, case, &setting, &host, &mut interrupt).await,
+            _ => cases::run_checked(&checked, case, &setting, &host, &mut interrupt).await,
         };
         note(&describe(&case.name(), &verdict));
         judged.push(Judged { name: case.name(), verdict });

@@ -28,5 +28,6 @@ mod revise;
 mod run;
 mod schema;
 mod serve;
+mod store;
 mod support;
 mod trucks;

@@ -1,6 +1,11 @@
 //! One named text of a workflow's knowledge, from a file or from the document.
 
-use std::{error::Error, hash::Hasher, sync::Arc};
+use std::{
+    cell::RefCell,
+    error::Error,
+    hash::Hasher,
+    sync::{Arc, Weak},
+};
 
 use fnv::FnvHasher;
 use planwire_document::knowledge::{KEY, Text, entries};
@@ -114,8 +119,21 @@ fn ending(name: &str) -> String {
 
 /// The texts that travel with the document.
 pub fn own(document: &Document) -> Vec<Source> {
-    entries(document).iter().filter_map(Text::of).map(|Text { name, text }| Source::new(name, text)).collect()
+    let Some(field) = document.shared_field(KEY) else { return Vec::new() };
+    OWN.with_borrow_mut(|known| {
+        known.retain(|(field, _)| field.strong_count() > 0);
+        if let Some((_, sources)) = known.iter().find(|(other, _)| other.as_ptr() == Arc::as_ptr(field)) {
+            return sources.clone();
+        }
+        let texts = entries(document).iter().filter_map(Text::of);
+        let sources = Vec::from_iter(texts.map(|Text { name, text }| Source::new(name, text)));
+        known.push((Arc::downgrade(field), sources.clone()));
+        sources
+    })
 }
+
+// The sources of each document's field that still exists, so that a search need not copy and hash their texts again.
+thread_local!(static OWN: RefCell<Vec<(Weak<Value>, Vec<Source>)>> = RefCell::default());
 
 /// Puts the source into the document, or takes it out.
 pub fn own_edit(document: &Document, source: &Source, is_included: bool) -> Edit {

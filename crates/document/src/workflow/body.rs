@@ -42,7 +42,7 @@ impl Document {
         body.fields.insert("tools".to_owned(), Arc::default());
         body.fields.extend(self.shared_field("definitions").map(|shared| ("definitions".to_owned(), shared.clone())));
         (body.tools, body.tool_index) = (self.tools.clone(), self.tool_index.clone());
-        body.writers = self.writers.clone();
+        (body.writers, body.validator) = (self.writers.clone(), self.validator.clone());
         Some(body)
     }
 

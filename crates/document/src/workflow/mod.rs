@@ -14,7 +14,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use indexmap::{IndexMap, IndexSet};
 use planwire_builtin as builtin;
-use planwire_value::schema::Schema;
+use planwire_value::schema::{Schema, Validator, Violation};
 use serde_json::Value;
 
 pub(crate) use self::inferred::Types;
@@ -42,6 +42,7 @@ pub struct Document {
     writers: calls::Writers,
     pub(crate) layout: Arc<IndexMap<Arc<str>, Position>>,
     pub(crate) types: Types,
+    validator: Validator,
 }
 
 impl Default for Document {
@@ -58,6 +59,7 @@ impl Default for Document {
             writers: calls::Writers::default(),
             layout: Arc::default(),
             types: Types::default(),
+            validator: Validator::default(),
         }
     }
 }
@@ -126,6 +128,24 @@ impl Document {
     /// The schemas that the tools share.
     pub fn definitions(&self) -> Option<&Arc<Value>> {
         self.shared_field("definitions")
+    }
+
+    /// Shared with its clones, edits and bodies, so that the checker and all runs compile each schema once.
+    pub fn validator(&self) -> &Validator {
+        &self.validator
+    }
+
+    /// How `value` departs from a schema that may use the shared definitions.
+    pub fn violations(&self, schema: &Value, value: &Value) -> Vec<Violation> {
+        self.validator.validate(self.definitions(), schema, value)
+    }
+
+    /// Compiles the schemas of the tools in use, which a run would otherwise do while other calls' clocks run.
+    pub fn compile_schemas(&self) {
+        let of_tools = self.called_tools().into_iter().flat_map(|tool| [tool.input_schema(), tool.output_schema()]);
+        for schema in of_tools.chain(["input_schema", "output_schema"].map(|key| self.field(key))).flatten() {
+            self.validator.compile(self.definitions(), schema).finish();
+        }
     }
 
     /// `wanted` made into a valid id that no step has.

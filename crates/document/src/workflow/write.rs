@@ -4,7 +4,8 @@ use super::{FORMAT_VERSION, NEWEST_FORMAT};
 use std::{collections::HashSet, sync::Arc};
 
 use planwire_builtin::{ASK, LLM};
-use planwire_value::{Path, path::visit_strings, schema::shared_definition_name};
+use planwire_value::schema::{Validator, shared_definition_name};
+use planwire_value::{Path, path::visit_strings};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Map, Value};
 
@@ -75,6 +76,8 @@ impl Document {
                 .map(|step| step.args());
             let users = shared.tools.iter().map(|tool| tool.json()).chain(schemas).chain(asks);
             let used = used_definitions(definitions, users);
+            // A validator holds one set of definitions at a time.
+            shared.validator = Validator::default();
             if used.is_empty() {
                 shared.fields.shift_remove("definitions");
             } else {

@@ -247,3 +247,19 @@ fn a_loop_in_a_body_searches_the_outer_workflow_and_embeds_once() {
     assert_eq!(sources, ["own", "notes.csv"]);
     assert_eq!(desk.progress.take(), [(0, 41), (1, 41), (33, 41)]);
 }
+
+#[test]
+fn workflows_that_search_in_turn_keep_their_texts_and_indexes() {
+    planwire_connect::knowledge::keep_every_index();
+    let both = ["Otters swim.", "Swifts fly."].map(|text| knowing(&[("facts", text)], text));
+    let held = both.each_ref().map(planwire_engine::knowledge::own);
+    for (document, sources) in both.iter().zip(&held).cycle().take(4) {
+        let result = run(document, unasked).result().clone();
+        assert_eq!(column(&result["it"]["passages"], "text"), [sources[0].text()]);
+        assert!(std::ptr::eq(planwire_engine::knowledge::own(document)[0].text(), sources[0].text()));
+    }
+    for sources in &held {
+        let to_index = planwire_formats::open_sources(&[sources[0].key().to_owned()]).unwrap();
+        assert!(to_index.is_empty());
+    }
+}

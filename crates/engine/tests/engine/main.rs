@@ -15,6 +15,7 @@ mod check_control;
 mod check_corpora;
 mod check_slips;
 mod check_types;
+mod compile_once;
 mod csv_files;
 mod curl;
 mod dates;

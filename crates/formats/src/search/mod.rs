@@ -50,6 +50,8 @@ pub enum IndexError {
 struct Shelf {
     /// By key, in the order opened. `None` until it is added.
     sources: Vec<(String, Option<Index>)>,
+    /// Those that were open before, once [`keep_closed`] has asked for them.
+    closed: Option<FnvHashMap<String, Option<Index>>>,
     /// The name and the dimensions of the model whose vectors are held.
     model: (String, usize),
 }
@@ -66,10 +68,17 @@ impl Shelf {
     }
 }
 
-/// Forgets every other source. Gives the positions of those that must be added.
+/// From now on, no source is forgotten.
+pub fn keep_closed() {
+    SHELF.with_borrow_mut(|shelf| _ = shelf.closed.get_or_insert_default());
+}
+
+/// Closes every other source. Gives the positions of those that must be added.
 pub fn open(keys: &[String]) -> Vec<usize> {
-    SHELF.with_borrow_mut(|Shelf { sources, .. }| {
-        let mut held: FnvHashMap<_, _> = sources.drain(..).collect();
+    SHELF.with_borrow_mut(|Shelf { sources, closed, .. }| {
+        let mut forgotten = FnvHashMap::default();
+        let held = closed.as_mut().unwrap_or(&mut forgotten);
+        held.extend(sources.drain(..));
         *sources = keys.iter().map(|key| (key.clone(), held.remove(key).flatten())).collect();
         (0..sources.len()).filter(|at| sources[*at].1.is_none()).collect()
     })
@@ -102,6 +111,7 @@ pub fn next_batch(model: &str, dimensions: usize) -> Option<Batch> {
         if (shelf.model.0.as_str(), shelf.model.1) != (model, dimensions) {
             shelf.model = (model.to_owned(), dimensions);
             shelf.indexes().for_each(|(_, index)| index.vectors.clear());
+            shelf.closed.iter_mut().flat_map(FnvHashMap::values_mut).flatten().for_each(|index| index.vectors.clear());
         }
         let count = |(done, total), (_, it): (_, &mut Index)| (done + it.vectors.len(), total + it.passages.len());
         let (done, total) = shelf.indexes().fold((0, 0), count);

@@ -123,7 +123,9 @@ pub(super) fn supplied(mut document: Document, catalog: Option<&Document>) -> Do
         document.put_before_steps("tools", Arc::default());
         document.set_tools([document.tools(), &lacking].concat());
     }
-    if let Some(Value::Object(offered)) = catalog.field("definitions") {
+    if let (None, Some(offered)) = (document.definitions(), catalog.definitions().filter(|all| all.is_object())) {
+        document.put_before_steps("definitions", Arc::clone(offered));
+    } else if let Some(Value::Object(offered)) = catalog.field("definitions") {
         let mut definitions = document.field("definitions").and_then(Value::as_object).cloned().unwrap_or_default();
         for (name, schema) in offered {
             definitions.entry(name).or_insert_with(|| schema.clone());

@@ -7,7 +7,7 @@ use planwire_check::wiring::terms::{Term, has_any, is_among, likeness, terms};
 use planwire_check::wiring::{best_first, given, weights};
 use planwire_document::Document;
 use planwire_language::escape;
-use planwire_value::schema::{Kind, Schema, Validator};
+use planwire_value::schema::{Kind, Schema};
 use planwire_value::text::words;
 use serde_json::Value;
 
@@ -74,7 +74,7 @@ impl Reader<'_> {
         let limits =
             ["pattern", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength"];
         limits.iter().all(|limit| schema.node.get(limit).is_none())
-            || Validator::default().validate(self.document.definitions(), schema.node, value).is_empty()
+            || self.document.violations(schema.node, value).is_empty()
     }
 
     /// Calls `offer` with all that the port could take, and the evidence from its form.

@@ -8,5 +8,5 @@ mod runner;
 pub use self::{
     compare::{Difference, DifferenceKind},
     people::{Attended, Need, answer_for, attended_steps},
-    runner::{Setting, Verdict, needs_consent, run},
+    runner::{Setting, Verdict, needs_consent, run, run_checked},
 };

@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::HashMap, future::ready};
 
 use futures::future::LocalBoxFuture;
 use indexmap::IndexMap;
-use planwire_check::review::Review;
+use planwire_check::{Checked, review::Review};
 use planwire_connect::{host::Host, http::Secrets};
 use planwire_document::{Document, cases::Case};
 use serde::Serialize;
@@ -59,10 +59,22 @@ pub async fn run(
     host: &dyn Host,
     cancel: impl Future<Output = ()>,
 ) -> Verdict {
+    run_checked(&Checked::new(document), case, setting, host, cancel).await
+}
+
+/// As [`run`], so that one check serves all the cases.
+pub async fn run_checked(
+    checked: &Checked<'_>,
+    case: Case<'_>,
+    setting: &Setting,
+    host: &dyn Host,
+    cancel: impl Future<Output = ()>,
+) -> Verdict {
+    let document = checked.document();
     let (None, Some(expect)) = (case.fault(), case.expect()) else {
         return Verdict::NotRun { message: case.fault().unwrap_or_default() };
     };
-    let run = match prepare(document, case, setting) {
+    let run = match prepare(checked, case, setting) {
         Ok(run) => run,
         Err(cause) => return Verdict::NotRun { message: cause.to_string() },
     };
@@ -97,12 +109,12 @@ enum Unprepared {
     Refused(#[from] Refusal),
 }
 
-fn prepare(document: &Document, case: Case<'_>, setting: &Setting) -> Result<Run, Unprepared> {
+fn prepare(checked: &Checked<'_>, case: Case<'_>, setting: &Setting) -> Result<Run, Unprepared> {
     let Setting { base, secrets, programs, has_consent } = setting.clone();
     let options = RunOptions { input: case.input(), base, secrets, ..RunOptions::default() };
     let programs: Vec<&str> = programs.iter().map(String::as_str).collect();
-    let run = Run::prepare_with_programs(document, options, &programs)?;
-    if !has_consent && needs_consent(document, &run.review()) {
+    let run = Run::prepare_checked(checked, options, &programs)?;
+    if !has_consent && needs_consent(checked.document(), &run.review()) {
         return Err(Unprepared::NoConsent);
     }
     Ok(run)

@@ -2,7 +2,7 @@
 
 use planwire_connect::call::Output;
 use planwire_document::{Document, Step, pin::pin_of};
-use planwire_value::{sample::is_beyond_sample, schema::Validator};
+use planwire_value::sample::is_beyond_sample;
 use serde_json::Value;
 
 /// What each pinned step gives, by its id.
@@ -21,7 +21,7 @@ pub(super) fn output(document: &Document, step: &Step) -> Option<Output> {
 /// How `value` departs from the output type of the step with this key, if it does.
 pub fn misfit(document: &Document, key: &str, value: &Value) -> Option<String> {
     let schema = document.output_schema_of(key)?.node;
-    let violations = Validator::default().validate(document.definitions(), schema, value);
+    let violations = document.violations(schema, value);
     let first = violations.into_iter().find(|violation| !is_beyond_sample(schema, value, violation))?;
     Some(format!("This does not fit the step's output type: {}", first.message))
 }

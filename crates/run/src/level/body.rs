@@ -74,7 +74,6 @@ impl Level<'_, '_> {
             .any(|(_, state)| matches!(state, StepState::Failed(failure) if failure.outcome_unknown));
         // The item of a loop says so in its result, which the next item needs.
         let has_withheld = self.scheduler.has_withheld() && !self.scheduler.is_in_loop();
-        self.commons.validators.borrow_mut().push(self.scheduler.into_validator());
         match outcome {
             Outcome::Succeeded { .. } if has_withheld => Event::Withheld { call },
             Outcome::Succeeded { result } => {

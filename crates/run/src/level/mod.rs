@@ -7,7 +7,7 @@ mod place;
 
 use crate::python::Thrown;
 use std::{
-    cell::{Cell, RefCell},
+    cell::Cell,
     collections::HashMap,
     future::poll_fn,
     task::{Context, Poll},
@@ -23,7 +23,6 @@ use futures::{
 use planwire_check::review::Targets;
 use planwire_connect::{host::Host, model::Talker};
 use planwire_document::{Document, MAX_NESTING};
-use planwire_value::schema::Validator;
 
 pub(super) use self::{conversation::NO_MODEL, place::Place};
 use crate::call::{Attempted, Caller, Prepared};
@@ -51,8 +50,6 @@ pub(super) struct Commons<'a> {
     pub is_dry: bool,
     pub report: &'a dyn Fn(RunEvent),
     pub to_outermost: UnboundedSender<Order>,
-    /// Those of ended bodies, so that a loop does not compile its schemas for each item.
-    pub validators: RefCell<Vec<Validator>>,
     /// Since when some level has been at work without waiting.
     pub stretch_began_ms: Cell<Option<u64>>,
     /// Inner levels go on for a while before an order from the outermost reaches them.
@@ -129,10 +126,9 @@ impl<'c, 'a> Level<'c, 'a> {
         place: Place,
         orders: (UnboundedSender<Order>, UnboundedReceiver<Order>),
     ) -> Self {
-        let validator = commons.validators.borrow_mut().pop().unwrap_or_default();
         let scheduler =
             Scheduler::within(scope, document.clone(), state, |step| commons.targets.origin_of(step.name()))
-                .in_level(validator, commons.is_dry);
+                .in_level(commons.is_dry);
         let (pending, bodies, to_bodies, admitted) = Default::default();
         let (has_halted, is_cancelled, owes_cancel) = Default::default();
         Self {

@@ -101,7 +101,7 @@ impl Scheduler {
         let failure = match result {
             Ok(output) => {
                 if !self.nodes[index].has_warned
-                    && let Some(message) = drift(&mut self.validator, &self.document, &step, &output.value)
+                    && let Some(message) = drift(&self.document, &step, &output.value)
                 {
                     self.nodes[index].has_warned = true;
                     self.outbox.push_back(Command::Warn { step: step.id().into(), message });

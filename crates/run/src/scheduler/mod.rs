@@ -20,7 +20,7 @@ use std::{
 
 use planwire_connect::paging::Walk;
 use planwire_document::{Document, OUTPUT_ID, Step, Tool, step::StepKeys};
-use planwire_value::{Shared, schema::Validator};
+use planwire_value::Shared;
 use serde_json::Value;
 
 pub use self::loops::INTERNAL_KEYS;
@@ -83,7 +83,6 @@ pub struct Scheduler {
     /// Calls that wait for a decision or for time to pass.
     paused: usize,
     outbox: VecDeque<Command>,
-    validator: Validator,
     built: Built,
     /// The loop of which this runs one item. The steps of other loops, and those outside it, are not its concern.
     scope: Option<usize>,
@@ -136,7 +135,6 @@ impl Scheduler {
             in_flight: 0,
             paused: 0,
             outbox: VecDeque::new(),
-            validator: Validator::default(),
             built: Built::default(),
             scope,
             ended_at,
@@ -161,12 +159,8 @@ impl Scheduler {
     }
 
     /// As one level of a run, whose calls queue with those of the other levels.
-    pub(super) fn in_level(self, validator: Validator, is_dry: bool) -> Self {
-        Self { validator, is_dry, is_gated: true, ..self }
-    }
-
-    pub(super) fn into_validator(self) -> Validator {
-        self.validator
+    pub(super) fn in_level(self, is_dry: bool) -> Self {
+        Self { is_dry, is_gated: true, ..self }
     }
 
     pub(super) fn is_in_loop(&self) -> bool {

@@ -101,7 +101,7 @@ impl Scheduler {
         }
         let value = args[Step::WHOLE].take();
         if let Some(schema) = self.document.field("output_schema") {
-            let fitted = fit_answer(&mut self.validator, &self.document, schema, &value);
+            let fitted = fit_answer(&self.document, schema, &value);
             fitted.map_err(|misfit| Unresolved::Failed(Misfit::Result(misfit.to_string()).to_string()))?;
         }
         Ok(value)

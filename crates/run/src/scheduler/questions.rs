@@ -44,7 +44,7 @@ impl Scheduler {
         let text = json!({"type": "string"});
         let declared = self.document.tool(self.document.steps()[index].name()).and_then(|tool| tool.output_schema());
         let schema = declared.or(asked.get("schema")).unwrap_or(&text);
-        match fit_answer(&mut self.validator, &self.document, schema, &answer) {
+        match fit_answer(&self.document, schema, &answer) {
             Ok(()) => self.conclude(at, Ok(answer.into())),
             Err(problem) => self.ask(at, kind, asked, Some(problem.to_string())),
         }
@@ -67,7 +67,7 @@ impl Scheduler {
         // Without its wires, so that a fault in an edit is not blamed on them.
         let step = self.step(index).edited(|json| json["args"] = Value::Null);
         let fitted = match args {
-            Value::Object(_) => fit_args(&mut self.validator, &self.document, &step, args.clone()),
+            Value::Object(_) => fit_args(&self.document, &step, args.clone()),
             _ => Err(Misfit::Value("The arguments should be a JSON object.".to_owned())),
         };
         match fitted {

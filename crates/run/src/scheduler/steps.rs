@@ -121,7 +121,7 @@ impl Scheduler {
         if let Some(paging) = paging {
             node.pager.steer(paging, &mut args);
         }
-        let args = fit_args(&mut self.validator, &self.document, step, args);
+        let args = fit_args(&self.document, step, args);
         Ok(take(args.map_err(|misfit| Unresolved::Failed(misfit.to_string()))?, &lent))
     }
 

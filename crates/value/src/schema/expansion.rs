@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Schema, SchemaError};
+use super::{Schema, SchemaError, address_of};
 use crate::limits::MAX_DEPTH;
 
 /// The most schemas that may apply to one value.
@@ -22,8 +22,8 @@ struct Expansion {
 /// The schemas must stay where they are in memory for as long as it is used.
 #[derive(Default)]
 pub struct Expansions {
-    measured: HashMap<*const Value, Option<Expansion>>,
-    seen: HashSet<*const Value>,
+    measured: HashMap<usize, Option<Expansion>>,
+    seen: HashSet<usize>,
 }
 
 impl Expansions {
@@ -32,7 +32,7 @@ impl Expansions {
         while let Some(schema) = unread.pop() {
             match schema.node {
                 Value::Array(items) => unread.extend(items.iter().map(|item| schema.at(item))),
-                Value::Object(fields) if self.seen.insert(schema.node) => {
+                Value::Object(fields) if self.seen.insert(address_of(schema.node)) => {
                     measure(schema, 0, &mut self.measured).inspect_err(|_| *self = Self::default())?;
                     unread.extend(fields.values().map(|field| schema.at(field)).chain(schema.target()));
                 }
@@ -47,15 +47,15 @@ impl Expansions {
 fn measure(
     schema: Schema<'_>,
     level: usize,
-    measured: &mut HashMap<*const Value, Option<Expansion>>,
+    measured: &mut HashMap<usize, Option<Expansion>>,
 ) -> Result<Expansion, SchemaError> {
-    if let Some(known) = measured.get(&std::ptr::from_ref(schema.node)) {
+    if let Some(known) = measured.get(&address_of(schema.node)) {
         return known.ok_or(SchemaError::Circular);
     }
     if level > MAX_DEPTH {
         return Err(SchemaError::TooDeep);
     }
-    measured.insert(schema.node, None);
+    measured.insert(address_of(schema.node), None);
     let branches = IN_PLACE.iter().filter_map(|keyword| schema.node.get(keyword));
     let branches = branches.flat_map(|node| node.as_array().map_or(std::slice::from_ref(node), Vec::as_slice));
     let mut total = Expansion { size: 1, depth: 0 };
@@ -69,6 +69,6 @@ fn measure(
     if total.depth > MAX_DEPTH {
         return Err(SchemaError::TooDeep);
     }
-    measured.insert(schema.node, Some(total));
+    measured.insert(address_of(schema.node), Some(total));
     Ok(total)
 }

@@ -9,7 +9,7 @@ const NAMED: [&str; 6] =
 /// Keywords whose value is data.
 const DATA: [&str; 5] = ["const", "enum", "default", "examples", "example"];
 
-fn compiles(pattern: &str) -> bool {
+pub(super) fn compiles(pattern: &str) -> bool {
     const URL: &str = "planwire://schema/pattern";
     let mut compiler = Compiler::new();
     compiler.add_resource(URL, json!({"pattern": pattern})).is_ok()
@@ -35,7 +35,7 @@ fn loosen_keywords(keywords: &mut Map<String, Value>) -> bool {
         let is_looser = match (keyword.as_str(), value) {
             ("pattern", Value::String(pattern)) => !compiles(pattern),
             // What it points to may be loosened elsewhere.
-            ("$ref", _) => true,
+            ("$ref" | "$dynamicRef", _) => true,
             (keyword, _) if DATA.contains(&keyword) => false,
             (keyword, Value::Object(named)) if NAMED.contains(&keyword) => loosen_all(named.values_mut()),
             (_, value) => loosen(value),

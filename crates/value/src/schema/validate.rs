@@ -1,135 +1,118 @@
 //! Validating values against a document's schemas, with compiled schemas kept for the next time.
 
-use std::{borrow::Cow, collections::HashMap, error::Error, sync::Arc};
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    fmt,
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+};
 
-use boon::{CompileError, Compiler, Draft, SchemaIndex, Schemas, UrlLoader};
 use serde_json::Value;
 
-use super::patterns::loosen;
-use super::violation::{self, innermost};
-use super::{Breach, Expansions, Schema, SchemaError, Violation, shared_definition_name};
+use super::store::{Place, Store, Verdict, Work};
+use super::violation;
+use super::{Breach, Schema, SchemaError, Violation};
 use crate::{Path, Segment};
-
-const ROOT_URL: &str = "planwire://schema/root";
 
 /// Every edit of a schema leaves its old form behind, so the cache starts afresh at this size.
 const MOST_CACHED: usize = 4096;
 
+/// Its clones share what it has compiled.
+#[derive(Clone, Default)]
+pub struct Validator(Arc<Mutex<Cache>>);
+
 #[derive(Default)]
-pub struct Validator {
+struct Cache {
     /// The shared definitions that the cached schemas were compiled with.
     definitions: Option<Arc<Value>>,
-
+    store: Arc<Mutex<Store>>,
     by_text: HashMap<String, Arc<Compiled>>,
 }
 
-/// A schema ready to validate with, or the reason that it cannot be used.
-pub struct Compiled(Result<(Schemas, SchemaIndex), SchemaError>);
+/// A schema to validate with, or the reason that it cannot be used. Most are not compiled until a value comes.
+pub struct Compiled {
+    store: Arc<Mutex<Store>>,
+    root: Arc<Value>,
+    verdict: Verdict,
+    place: OnceLock<Result<Place, SchemaError>>,
+}
 
 impl Validator {
     /// How `value` departs from `schema`. A schema that cannot be compiled is itself the one violation.
-    pub fn validate(&mut self, definitions: Option<&Arc<Value>>, schema: &Value, value: &Value) -> Vec<Violation> {
-        let compiled = self.compile(definitions, schema);
-        match compiled.fault() {
-            Some(fault) => {
-                let problem = format!("cannot be validated, because its schema is faulty: {fault}");
-                vec![Violation::new(Path::default(), Breach::Value, problem)]
-            }
-            None => compiled.violations(Schema::new(schema, definitions.map(Arc::as_ref)), value, &[]),
-        }
+    pub fn validate(&self, definitions: Option<&Arc<Value>>, schema: &Value, value: &Value) -> Vec<Violation> {
+        self.compile(definitions, schema).violations(Schema::new(schema, definitions.map(Arc::as_ref)), value, &[])
     }
 
-    pub fn compile(&mut self, definitions: Option<&Arc<Value>>, schema: &Value) -> Arc<Compiled> {
-        if self.definitions.as_ref().map(Arc::as_ptr) != definitions.map(Arc::as_ptr)
-            || self.by_text.len() > MOST_CACHED
+    pub fn compile(&self, definitions: Option<&Arc<Value>>, schema: &Value) -> Arc<Compiled> {
+        let cache = &mut *locked(&self.0);
+        if cache.definitions.as_ref().map(Arc::as_ptr) != definitions.map(Arc::as_ptr)
+            || cache.by_text.len() > MOST_CACHED
         {
-            *self = Self { definitions: definitions.cloned(), by_text: HashMap::new() };
+            let store = Arc::new(Mutex::new(Store::new(definitions.cloned())));
+            *cache = Cache { definitions: definitions.cloned(), store, by_text: HashMap::new() };
         }
-        let compiled = || Arc::new(Compiled(compile(schema, definitions)));
-        self.by_text.entry(schema.to_string()).or_insert_with(compiled).clone()
+        let compiled = || {
+            let root = Arc::new(schema.clone());
+            let verdict = locked(&cache.store).admit(&root);
+            Arc::new(Compiled { store: cache.store.clone(), root, verdict, place: OnceLock::new() })
+        };
+        cache.by_text.entry(schema.to_string()).or_insert_with(compiled).clone()
+    }
+
+    /// What has been compiled since the definitions last changed.
+    pub fn work(&self) -> Work {
+        locked(&locked(&self.0).store).work()
+    }
+}
+
+impl fmt::Debug for Validator {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Validator")
+    }
+}
+
+/// All give the same answers, whatever they hold.
+impl PartialEq for Validator {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
 impl Compiled {
     pub fn fault(&self) -> Option<&SchemaError> {
-        self.0.as_ref().err()
+        if let Verdict::Faulty(fault) = &self.verdict { Some(fault) } else { None }
+    }
+
+    /// Does now what the first value would have to wait for.
+    pub fn finish(&self) {
+        self.place();
+    }
+
+    fn place(&self) -> &Result<Place, SchemaError> {
+        self.place.get_or_init(|| locked(&self.store).place(&self.root, &self.verdict))
     }
 
     /// The violations that hold whatever values turn up at the places in `unknown`, which must be sorted.
     pub fn violations(&self, schema: Schema<'_>, value: &Value, unknown: &[Path]) -> Vec<Violation> {
-        let Ok((schemas, index)) = &self.0 else { return Vec::new() };
+        let place = match self.place() {
+            Ok(place) => *place,
+            Err(fault) => {
+                let problem = format!("cannot be validated, because its schema is faulty: {fault}");
+                return vec![Violation::new(Path::default(), Breach::Value, problem)];
+            }
+        };
         let mut value = Cow::Borrowed(value);
         if has_null_field(&value) {
             drop_default_nulls(schema, value.to_mut());
         }
-        match schemas.validate(&value, *index) {
-            Ok(()) => Vec::new(),
-            Err(error) => violation::list(&error, &value, unknown),
-        }
+        locked(&self.store)
+            .misfit(place, &value)
+            .map_or_else(Vec::new, |error| violation::list(&error, &value, unknown))
     }
 }
 
-/// Hands the compiler a shared definition when a `$ref` asks for it, and nothing else: no file and no address.
-struct SharedDefinitions(Option<Arc<Value>>, Reading);
-
-/// Makes a schema as it was written into the one to compile.
-type Reading = fn(&Value) -> Value;
-
-impl UrlLoader for SharedDefinitions {
-    fn load(&self, url: &str) -> Result<Value, Box<dyn Error>> {
-        let definition = shared_definition_name(url).and_then(|name| self.0.as_ref()?.get(name));
-        Ok(self.1(definition.ok_or("not in this document")?))
-    }
-}
-
-/// A dialect such as OpenAPI's cannot be fetched, and only adds annotations, so it is read as the default one.
-fn in_known_dialect(schema: &Value) -> Value {
-    let mut schema = schema.clone();
-    if schema["$schema"].as_str().is_some_and(|url| Draft::from_url(url).is_none()) {
-        Path::key("$schema").remove(&mut schema);
-    }
-    schema
-}
-
-fn without_unknown_patterns(schema: &Value) -> Value {
-    let mut schema = in_known_dialect(schema);
-    loosen(&mut schema);
-    schema
-}
-
-fn compile(schema: &Value, definitions: Option<&Arc<Value>>) -> Result<(Schemas, SchemaIndex), SchemaError> {
-    Expansions::default().check(Schema::new(schema, definitions.map(Arc::as_ref)))?;
-    let attempt = |read: Reading| {
-        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
-        compiler.use_loader(Box::new(SharedDefinitions(definitions.cloned(), read)));
-        compiler.add_resource(ROOT_URL, read(schema))?;
-        let index = compiler.compile(ROOT_URL, &mut schemas)?;
-        Ok((schemas, index))
-    };
-    // boon reports a pattern under three kinds of error, which have only this word in common.
-    let is_about_a_pattern = |error: &CompileError| format!("{error:#}").contains("regex");
-    attempt(in_known_dialect)
-        .or_else(
-            |error: Box<CompileError>| {
-                if is_about_a_pattern(&error) { attempt(without_unknown_patterns) } else { Err(error) }
-            },
-        )
-        .map_err(|error| explain(&error))
-}
-
-fn explain(error: &CompileError) -> SchemaError {
-    let local = |text: &str| text.replace(ROOT_URL, "").replace("planwire://schema/", "");
-    match error {
-        CompileError::LoadUrlError { url, .. } | CompileError::JsonPointerNotFound(url) => {
-            SchemaError::Dangling(local(url))
-        }
-        CompileError::ValidationError { url, src } => {
-            let leaf = innermost(src);
-            let place = local(&format!("{}{}", url.trim_end_matches('#'), leaf.instance_location));
-            SchemaError::Invalid { place, cause: local(&leaf.kind.to_string()) }
-        }
-        other => SchemaError::Other(local(&other.to_string())),
-    }
+fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn has_null_field(value: &Value) -> bool {

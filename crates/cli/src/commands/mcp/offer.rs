@@ -1,8 +1,8 @@
 //! One workflow as the MCP tool that a client sees.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use planwire_check::review::Review;
+use planwire_check::{Checked, review::Review};
 use planwire_document::{Document, fresh_id};
 use planwire_run::cases::{Attended, Need};
 use planwire_run::{Run, RunOptions};
@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::result_schema::result_schema;
 use super::server_args::ServerArgs;
 use super::standalone::{WRAPPER, input_schema, is_wrapped};
-use crate::commands::{check::report_and_refuse_errors, run::answers::Answers};
+use crate::commands::{check::report_and_refuse_errors, run::answers::Answers, run::disk::Disk};
 use crate::terminal::{Failure, note};
 use crate::tools::name_hosts;
 
@@ -21,8 +21,8 @@ use crate::tools::name_hosts;
 const LONGEST_STEM: usize = 56;
 
 pub struct Offer {
-    pub path: PathBuf,
-    pub document: Document,
+    pub disk: Disk,
+    pub checked: Checked<'static>,
     pub tool: Tool,
     /// Why every call is refused.
     pub refusal: Option<String>,
@@ -32,7 +32,7 @@ impl Offer {
     /// Fails for a workflow that `run` would refuse whatever its input.
     pub fn new(
         path: &Path,
-        document: Document,
+        document: &'static Document,
         args: &ServerArgs,
         options: &RunOptions,
         others: &[Self],
@@ -40,33 +40,34 @@ impl Offer {
         if document.steps().is_empty() {
             return Err(Failure::usage("It has no steps. A file of tools goes with --tools."));
         }
-        report_and_refuse_errors(&document, &[])?;
-        let review = Run::preview(&document, options, &args.tools.programs())
-            .map_err(|refusal| args.tools.failure(refusal, &document))?;
+        let checked = report_and_refuse_errors(document, &[])?;
+        document.compile_schemas();
+        let review = Run::preview(document, options, &args.tools.programs())
+            .map_err(|refusal| args.tools.failure(refusal, document))?;
         name_hosts(&review, &args.model);
         let name = fresh_id(&stem(path), |name| others.iter().any(|other| other.tool.name == name));
-        let refusal = refusal(&document, args.yes);
+        let refusal = refusal(document, args.yes);
         if let Some(refusal) = &refusal {
             note(&format!("Calls of `{name}` will be refused. {refusal}"));
         }
-        let description = description(&document, &name, &review, refusal.as_deref());
+        let description = description(document, &name, &review, refusal.as_deref());
         let annotations =
             ToolAnnotations::new().read_only(review.writes.is_empty()).open_world(!review.hosts.is_empty());
-        let mut tool = Tool::new(name, description, input_schema(&document)).with_annotations(annotations);
+        let mut tool = Tool::new(name, description, input_schema(document)).with_annotations(annotations);
         tool.title = document.name().map(str::to_owned);
-        tool.output_schema = result_schema(&document).map(Into::into);
-        Ok(Self { path: path.to_owned(), document, tool, refusal })
+        tool.output_schema = result_schema(document).map(Into::into);
+        Ok(Self { disk: Disk::new(args.disk.clone(), Some(path)), checked, tool, refusal })
     }
 
     /// The run's input for a call's arguments, unless they lack the one that wraps it.
     pub fn input(&self, mut arguments: JsonObject) -> Option<Value> {
-        if is_wrapped(&self.document) { arguments.remove(WRAPPER) } else { Some(arguments.into()) }
+        if is_wrapped(self.checked.document()) { arguments.remove(WRAPPER) } else { Some(arguments.into()) }
     }
 
     /// Without the nulls that count as absent to Planwire, but would not fit the schema for a client.
     pub fn result(&self, result: &Value) -> Value {
-        let mut result = result.clone();
-        drop_default_nulls(self.document.schema(self.document.field("output_schema")), &mut result);
+        let (document, mut result) = (self.checked.document(), result.clone());
+        drop_default_nulls(document.schema(document.field("output_schema")), &mut result);
         result
     }
 }

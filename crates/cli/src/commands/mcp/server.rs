@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, path::PathBuf, time::Duration};
 
-use planwire_check::Checked;
+use futures::lock::Mutex;
 use planwire_import::Options;
 use planwire_run::{Outcome, Refusal, RunOptions};
 use rmcp::{
@@ -18,7 +18,7 @@ use serde_json::Value;
 use tokio::task::LocalSet;
 
 use super::{offer::Offer, server_args::ServerArgs, standalone::WRAPPER};
-use crate::commands::run::{answers::Answers, disk::Disk, operator::Operator, progress::Progress};
+use crate::commands::run::{answers::Answers, operator::Operator, progress::Progress};
 use crate::input::{self, is_standard_input};
 use crate::programs::ProgramHost;
 use crate::terminal::{Failure, count, note};
@@ -31,6 +31,8 @@ struct Server {
     options: RunOptions,
     host: ProgramHost<'static>,
     offers: Vec<Offer>,
+    /// Calls begin one at a time.
+    starting: Mutex<()>,
     /// Numbers the calls in the log, where those that overlap are mixed.
     calls: Cell<u64>,
 }
@@ -76,13 +78,15 @@ impl Server {
         let (host, options) = (args.tools.host(&args.model)?, args.tools.options()?);
         let catalog = args.catalog.as_ref().map(|path| input::open(path, None, &Options::default())).transpose()?;
         let mut offers = Vec::new();
+        planwire_connect::knowledge::keep_every_index();
         for path in files {
-            let document = input::open(path, catalog.as_ref(), &Options::default())?;
+            let document = Box::leak(Box::new(input::open(path, catalog.as_ref(), &Options::default())?));
             let in_file = |cause| Failure::Unserved { name: path.display().to_string(), cause: Box::new(cause) };
-            args.tools.knowledge.prepare(&host, &document).await.map_err(in_file)?;
+            args.tools.knowledge.prepare(&host, document).await.map_err(in_file)?;
+            args.tools.knowledge.index_ahead(&host, document).await;
             offers.push(Offer::new(path, document, args, &options, &offers).map_err(in_file)?);
         }
-        Ok(Self { args, options, host, offers, calls: Cell::new(0) })
+        Ok(Self { args, options, host, offers, starting: Mutex::new(()), calls: Cell::new(0) })
     }
 
     fn names(&self) -> String {
@@ -99,9 +103,14 @@ impl Server {
             return Err(CallError::Unattended(refusal.clone()));
         }
         let options = RunOptions { input: offer.input(arguments).ok_or(CallError::NoInput)?, ..self.options.clone() };
-        let run = self.args.tools.prepare(&Checked::new(&offer.document), options)?;
-        let disk = Disk::new(self.args.disk.clone(), Some(&offer.path));
-        let operator = Operator::new(Answers::only_yes(self.args.yes, &offer.document), None, disk).never_asking();
+        let turn = self.starting.lock().await;
+        // The calls that have begun read their replies first, so that a burst does not use up their time.
+        tokio::task::yield_now().await;
+        let run = self.args.tools.prepare(&offer.checked, options)?;
+        drop(turn);
+        let disk = offer.disk.for_another_run();
+        let operator =
+            Operator::new(Answers::only_yes(self.args.yes, offer.checked.document()), None, disk).never_asking();
         self.calls.update(|calls| calls + 1);
         let (label, mut progress) = (format!("{} #{}/", offer.tool.name, self.calls.get()), Progress::default());
         let host = self.host.for_another_run();

@@ -11,7 +11,7 @@ use planwire_language::json::read_value;
 use planwire_run::cases::{Attended, Need, answer_for, attended_steps};
 use planwire_run::{CallState, Decision, Phase, Question, QuestionKind, RunState};
 use planwire_value::limits::MAX_BYTES;
-use planwire_value::schema::{Kind, Validator};
+use planwire_value::schema::Kind;
 use planwire_value::text::decode;
 use serde_json::{Value, json};
 
@@ -80,8 +80,7 @@ impl Answers {
             let is_wired = step.references().any(|(at, _)| at.starts_with(&planwire_value::Path::arg("schema")));
             if let Some(schema) = step.args().get("schema").filter(|_| !is_wired && !name.contains('/')) {
                 let answer = typed(document, step.args(), text);
-                if let Some(violation) = Validator::default().validate(document.definitions(), schema, &answer).first()
-                {
+                if let Some(violation) = document.violations(schema, &answer).first() {
                     let broken = read_value(text).err().filter(|_| text.trim_start().starts_with(['[', '{']));
                     let broken = broken.map(|error| format!(" {error}")).unwrap_or_default();
                     return Err(Failure::usage(format!("--answer {name}: {}{broken}", violation.message)));

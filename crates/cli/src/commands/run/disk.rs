@@ -3,16 +3,15 @@
 use std::{
     cell::RefCell,
     collections::HashSet,
-    fs::{self, File},
-    io::{self, ErrorKind, Write},
+    fs, io,
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
-use planwire_import::LoadError;
-use planwire_language::json::read_value;
 use planwire_run::Entry;
-use planwire_value::text::decode;
-use serde_json::{Map, Value};
+use serde_json::Value;
+
+use super::{replace::replace, store::Store};
 
 const DEFAULT_OUTPUT: &str = "output";
 
@@ -45,7 +44,7 @@ pub enum DiskError {
 
 pub struct Disk {
     output_dir: Option<PathBuf>,
-    store: PathBuf,
+    store: Rc<RefCell<Store>>,
     saved: RefCell<HashSet<String>>,
 }
 
@@ -53,7 +52,12 @@ impl Disk {
     /// `workflow` is its file, or `None` for standard input.
     pub fn new(DiskArgs { output_dir, store }: DiskArgs, workflow: Option<&Path>) -> Self {
         let store = store.unwrap_or_else(|| workflow.unwrap_or(Path::new("stdin")).with_extension("store.json"));
-        Self { output_dir, store, saved: RefCell::default() }
+        Self { output_dir, store: Rc::new(RefCell::new(Store::at(store))), saved: RefCell::default() }
+    }
+
+    /// It has saved no files yet, and need not read the stored state again.
+    pub fn for_another_run(&self) -> Self {
+        Self { output_dir: self.output_dir.clone(), store: self.store.clone(), saved: RefCell::default() }
     }
 
     /// For a resumed run. A `save_file` step's output is its path, so the journal has the files that are saved.
@@ -89,44 +93,12 @@ impl Disk {
     }
 
     pub fn stored(&self, key: &str) -> Result<Option<Value>, DiskError> {
-        Ok(self.read_store().map_err(|error| DiskError::Store(self.store.clone(), error))?.remove(key))
+        let mut store = self.store.borrow_mut();
+        store.get(key).map_err(|error| DiskError::Store(store.path().to_owned(), error))
     }
 
     pub fn store(&self, key: String, value: Value) -> Result<(), DiskError> {
-        let update = || {
-            // Held from reading to replacing, so that two runs do not drop each other's keys.
-            let lock = File::options().append(true).create(true).open(self.store.with_added_extension("lock"))?;
-            lock.lock()?;
-            let mut values = self.read_store()?;
-            values.insert(key, value);
-            replace(&self.store, format!("{:#}\n", Value::Object(values)).as_bytes(), 0o600)
-        };
-        update().map_err(|error| DiskError::Store(self.store.clone(), error))
+        let mut store = self.store.borrow_mut();
+        store.set(key, value).map_err(|error| DiskError::Store(store.path().to_owned(), error))
     }
-
-    fn read_store(&self) -> io::Result<Map<String, Value>> {
-        let bytes = match fs::read(&self.store) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Map::new()),
-            bytes => bytes?,
-        };
-        match decode(&bytes).ok_or(LoadError::NotText).and_then(|text| Ok(read_value(&text)?)) {
-            Ok(Value::Object(values)) => Ok(values),
-            Ok(_) => Err(io::Error::other("It should hold one JSON object")),
-            Err(LoadError::Empty) => Ok(Map::new()),
-            Err(error) => Err(io::Error::other(error.to_string().trim_end_matches('.'))),
-        }
-    }
-}
-
-/// Writes a new file and renames it, so that `path` is never half written and no link there is written through.
-pub fn replace(path: &Path, bytes: &[u8], #[cfg_attr(not(unix), expect(unused))] mode: u32) -> io::Result<()> {
-    let draft = path.with_file_name(format!(".planwire-{}.tmp", std::process::id()));
-    // A crashed run with this process id may have left one.
-    _ = fs::remove_file(&draft);
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
-    let mut file = options.write(true).create_new(true).open(&draft)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_data());
-    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
 }

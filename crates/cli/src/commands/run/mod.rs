@@ -5,8 +5,10 @@ pub(super) mod disk;
 pub(super) mod operator;
 pub(super) mod progress;
 mod prompt;
+mod replace;
 mod run_input;
 mod state_file;
+mod store;
 
 use std::path::PathBuf;
 

@@ -9,7 +9,7 @@ use std::{
 use planwire_run::Entry;
 use planwire_value::text::decode;
 
-use super::disk::replace;
+use super::replace::replace;
 use crate::terminal::Failure;
 
 /// Why a file cannot hold the run.

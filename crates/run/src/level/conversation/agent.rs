@@ -198,7 +198,7 @@ impl Conversation<'_, '_> {
     /// Whether the call failed before it was sent. This is worked out again, since a journal keeps only a failure's words.
     fn misfit_in(&self, lone: &Document, state: &RunState) -> Option<Misfit> {
         let step = lone.steps().first()?;
-        fit_args(&mut self.validator.borrow_mut(), lone, step, Resolver::new(lone, state, step).args().ok()?).err()
+        fit_args(lone, step, Resolver::new(lone, state, step).args().ok()?).err()
     }
 
     async fn use_tool(

@@ -28,7 +28,6 @@ use futures::{
 use planwire_connect::call::Output;
 use planwire_document::Document;
 use planwire_language::default_id;
-use planwire_value::schema::Validator;
 use serde_json::Value;
 
 pub(crate) use self::turn::NO_MODEL;
@@ -55,7 +54,6 @@ struct Conversation<'c, 'a> {
     earlier: Vec<Entry>,
     /// How many turns and calls have begun.
     count: Cell<usize>,
-    validator: RefCell<Validator>,
     /// In a loop or under a model, the same path is another call in each turn of a chat.
     has_memory: bool,
     has_withheld: Cell<bool>,
@@ -80,7 +78,6 @@ impl Level<'_, '_> {
             has_memory: !place.is_in_conversation && place.calls.iter().all(|call| call.item.is_none()),
             place: Place { dooms: None, is_in_conversation: true, ..place },
             count: Cell::new(0),
-            validator: RefCell::new(self.commons.validators.borrow_mut().pop().unwrap_or_default()),
             has_withheld: Cell::new(false),
             is_halted: Cell::new(self.scheduler.state().halt.is_some()),
             cancelled: cancelled.shared(),
@@ -156,7 +153,6 @@ impl Conversation<'_, '_> {
             Err(failure) => Outcome::Failed { step: call.step.clone(), failure: failure.clone() },
         };
         self.report(RunEvent::Finished { at_ms: self.now_ms(), outcome });
-        self.commons.validators.borrow_mut().push(self.validator.into_inner());
         if result.is_ok() {
             self.commons.ledger.forget_body(&self.place.path);
         }

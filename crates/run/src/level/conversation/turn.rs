@@ -46,7 +46,7 @@ impl Conversation<'_, '_> {
     }
 
     pub(super) fn fit(&self, schema: &Value, value: &Value) -> Result<(), String> {
-        fit_answer(&mut self.validator.borrow_mut(), &self.document, schema, value).map_err(|misfit| misfit.to_string())
+        fit_answer(&self.document, schema, value).map_err(|misfit| misfit.to_string())
     }
 
     async fn attempts(&self, id: &str, agent: Option<&str>, talk: Talk<'_>, judge: Judge<'_>) -> Result<Value, Stop> {
