@@ -1,6 +1,7 @@
 //! The options that choose a model.
 
-use planwire_connect::provider::{ModelSettings, Provider};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use planwire_connect::provider::{ModelSettings, PRESETS, Preset};
 use planwire_plan::{Options, Syntax};
 
 use crate::terminal::Failure;
@@ -8,10 +9,10 @@ use crate::terminal::Failure;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelArgs {
-    /// The server's protocol. For openai, the key comes from OPENAI_API_KEY
-    #[arg(long, value_enum, default_value = "ollama")]
-    provider: ProviderName,
-    /// Ollama's root, or an OpenAI-compatible base ending in /v1 [default: the provider's usual one]
+    /// The model's server. Its key comes from its own variable of the environment, and no other
+    #[arg(long, value_parser = providers(), default_value = "ollama")]
+    provider: String,
+    /// Ollama's root, or an OpenAI-compatible base, which often ends in /v1 [default: the provider's usual one]
     #[arg(long)]
     url: Option<String>,
     /// The model's name [default: the server's only model]
@@ -19,12 +20,16 @@ pub struct ModelArgs {
     model: Option<String>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ProviderName {
-    Ollama,
-    Openai,
-    /// Draft by matching words and types
-    None,
+const NO_PROVIDER: &str = "none";
+
+fn providers() -> PossibleValuesParser {
+    let presets = PRESETS.iter().map(|preset| {
+        let key = preset.key_variable.map(|variable| format!(". Key: {variable}")).unwrap_or_default();
+        PossibleValue::new(preset.name).help(format!("{}, at {}{key}", preset.label, preset.example_url()))
+    });
+    PossibleValuesParser::new(
+        presets.chain([PossibleValue::new(NO_PROVIDER).help("Draft by matching words and types")]),
+    )
 }
 
 #[derive(clap::Args)]
@@ -65,20 +70,19 @@ impl PlannerArgs {
 
 impl ModelArgs {
     pub fn is_none(&self) -> bool {
-        matches!(self.provider, ProviderName::None)
+        self.provider == NO_PROVIDER
     }
 
     pub fn settings(&self) -> Result<ModelSettings, Failure> {
-        let (provider, api_key) = match self.provider {
-            ProviderName::Ollama => (Provider::Ollama, None),
-            ProviderName::Openai => (Provider::OpenAi, std::env::var("OPENAI_API_KEY").ok()),
-            ProviderName::None => {
-                return Err(Failure::usage("This needs a model. Use `--provider ollama` or `--provider openai`."));
-            }
+        let Some(preset) = Preset::named(&self.provider) else {
+            return Err(Failure::usage("This needs a model. Name its server, as with `--provider ollama`."));
         };
-        let (url, model) = (self.url.clone().unwrap_or_default(), self.model.clone().unwrap_or_default());
-        let settings = ModelSettings { provider, url, model, api_key };
-        settings.base_url().map_err(Failure::usage)?;
-        Ok(settings)
+        if self.url.is_none() && preset.usual_url().is_empty() {
+            let (name, example) = (preset.name, preset.example_url());
+            return Err(Failure::usage(format!("`--provider {name}` needs its address, such as `--url {example}`.")));
+        }
+        let server = ModelSettings::of_preset(preset, self.url.as_deref().unwrap_or_default());
+        let api_key = preset.key_variable.and_then(|variable| std::env::var(variable).ok());
+        Ok(ModelSettings { model: self.model.clone().unwrap_or_default(), api_key, ..server.map_err(Failure::usage)? })
     }
 }

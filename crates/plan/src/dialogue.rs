@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use planwire_check::{Checker, error_count, has_errors};
 use planwire_connect::host::Host;
-use planwire_connect::model::{Client, REASONING_TEMPERATURE};
+use planwire_connect::model::{Client, REASONING_TEMPERATURE, refuse_cut_prompt};
 use planwire_connect::provider::{Chat, Finish, Message, ModelError, ModelSettings, Progress, Reply};
 use planwire_document::Step;
 use planwire_document::{Edit, Tool, edit::EditError, step_list};
@@ -159,7 +159,10 @@ impl<'a> Dialogue<'a> {
         self.max_tokens = VALUES_MAX_TOKENS;
         let answer = self.ask(&mut attempt, Some(schema)).await;
         let reply = match answer.as_ref().ok().and_then(|reply| read::values(reply, self.prompter.catalog)) {
-            Some(found) => ValuesReply::Found(found),
+            Some(found) => {
+                attempt.failure = answer.as_ref().ok().and_then(read::cut_off).map(|cause| cause.to_string());
+                ValuesReply::Found(if attempt.failure.is_some() { Map::new() } else { found })
+            }
             None if self.take_in(answer, &mut attempt).await => ValuesReply::NeedsRepair,
             None => ValuesReply::Settled,
         };
@@ -203,12 +206,8 @@ impl<'a> Dialogue<'a> {
         let answer = self.client.chat_past_reasoning(&chat, room, &mut on_progress, &read::is_stuck).await;
         attempt.duration_ms = Some(self.host.now_ms().saturating_sub(started_ms));
         attempt.usage = answer.as_ref().ok().and_then(|reply| reply.usage);
-        match attempt.usage {
-            Some(usage) if was_cut(&messages, usage.input) => {
-                Err(ModelError::PromptTooLong(format!("(it read only {} tokens of it)", usage.input)))
-            }
-            _ => answer,
-        }
+        refuse_cut_prompt(attempt.usage.unwrap_or_default().input, tokens_in(&messages) as u64)?;
+        answer
     }
 
     /// Whether the model is to be asked again.
@@ -418,10 +417,4 @@ fn names(tools: &[&Tool]) -> String {
 
 fn tokens_in(messages: &[Message]) -> usize {
     size_of(messages).div_ceil(BYTES_PER_TOKEN)
-}
-
-/// Ollama's `/v1` cuts a long prompt to its context without a word. All that shows is a count that just about fills one.
-fn was_cut(messages: &[Message], counted: u64) -> bool {
-    let fills_a_context = counted > 1000 && (counted - 4..=counted.saturating_add(4)).any(u64::is_power_of_two);
-    fills_a_context && tokens_in(messages) as u64 > counted.saturating_add(counted / 4)
 }

@@ -141,11 +141,13 @@ fn beside_json(text: &str, steps: &[Value]) -> Vec<String> {
 }
 
 pub(super) fn answer(reply: &Reply, catalog: &Document) -> Result<Answer, Unreadable> {
+    if let Some(cause) = cut_off(reply) {
+        return Err(cause);
+    }
     let text = without_reasoning(&reply.text);
     let says = |step: &Value, word: &str| step["name"] == word && catalog.declared_tool(word).is_none();
-    let python =
-        Code::of(text, catalog).filter(|_| reply.finish == Finish::Complete).map(|code| code.read(text, catalog));
-    let (mut steps, reading) = match (python, steps(text, reply.finish, catalog)) {
+    let python = Code::of(text, catalog).map(|code| code.read(text, catalog));
+    let (mut steps, reading) = match (python, steps(text, catalog)) {
         // Calls alone mean the same in both syntaxes, and the older reader forgives a small model more.
         (Some(Ok(reading)), older) if !reading.is_plain || older.is_err() => (reading.steps.clone(), Some(reading)),
         (Some(Err(faults)), Err(Unreadable::BadCall(_) | Unreadable::NoSteps)) => {
@@ -220,13 +222,24 @@ pub(super) fn is_stuck(text: &str) -> bool {
     latest.len() > MOST_REPEATS && latest.iter().all(|line| line.is_some() && *line == latest[0])
 }
 
-fn steps(answer: &str, finish: Finish, catalog: &Document) -> Result<Vec<Value>, Unreadable> {
-    // A model may finish its plan and then pad it with spaces up to the limit. Any other cut reply is unfinished.
-    let is_whole = || serde_json::from_str::<Value>(answer.trim_start_matches("```json").trim_matches('`')).is_ok();
-    match finish {
-        Finish::Length if !is_whole() => Err(Unreadable::TooLong),
-        Finish::Abrupt if !is_whole() => Err(Unreadable::Abrupt),
-        _ if answer.is_empty() => Err(Unreadable::Empty),
+/// A model under a schema may close its list or object, and then pad it with spaces up to the limit. Any other reply
+/// without a clean finish is unfinished, however whole it looks.
+pub(super) fn cut_off(reply: &Reply) -> Option<Unreadable> {
+    let is_closed = || {
+        let json = without_reasoning(&reply.text).trim_start_matches("```json").trim_matches('`');
+        serde_json::from_str::<Value>(json).is_ok_and(|value| !is_call(&value))
+    };
+    match reply.finish {
+        Finish::Complete => None,
+        Finish::Length if reply.text.len() - reply.text.trim_end().len() > 2 && is_closed() => None,
+        Finish::Length => Some(Unreadable::TooLong),
+        Finish::Abrupt => Some(Unreadable::Abrupt),
+    }
+}
+
+fn steps(answer: &str, catalog: &Document) -> Result<Vec<Value>, Unreadable> {
+    match answer {
+        "" => Err(Unreadable::Empty),
         // This comes first, since a call's arguments may hold what looks like a list of steps.
         _ if has_calls(answer, catalog) => {
             calls::read_reply(answer, catalog).map_err(|fault| Unreadable::BadCall(fault.to_string()))

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::future::join;
 use js_sys::{Object, Reflect};
 use leptos::prelude::window;
 use planwire_connect::exchange::{HostError, HostErrorKind};
@@ -27,8 +28,11 @@ enum Network {
 pub(super) async fn failed_fetch(url: &Url) -> HostError {
     let origin = url.origin().ascii_serialization();
     let page = page_url().unwrap_or_else(|| url.clone());
-    if answers(&origin, RequestMode::NoCors).await {
-        return refused_by_live_server(&origin, &page.origin().ascii_serialization()).await;
+    let page_origin = page.origin().ascii_serialization();
+    // `Cross-Origin-Resource-Policy`, which Helmet sends, blocks only the probe that does not ask for CORS.
+    let (is_seen, allows_page) = join(answers(&origin, RequestMode::NoCors), answers(&origin, RequestMode::Cors)).await;
+    if is_seen || allows_page {
+        return refused_by_live_server(&origin, &page_origin, allows_page);
     }
 
     let target = network(url);
@@ -60,18 +64,25 @@ pub(super) async fn failed_fetch(url: &Url) -> HostError {
         None if is_insecure => " Safari also keeps a page on https from calling http://localhost.",
         _ => "",
     };
-    let message =
+    let mut message =
         format!("Nothing answers at {origin}. Check that the server is running and the address is right.{other_cause}");
+    if origin != page_origin {
+        message += &format!(
+            " If it is running, it hides from pages, as Helmet makes a server do: have it allow the origin \
+             {page_origin}, or run `{}`.",
+            relay::command(&origin)
+        );
+    }
     // The server is down now, but it may have gone down after it took the request.
     HostError { may_have_arrived: true, ..HostError::new(HostErrorKind::Unreachable, message) }
 }
 
-async fn refused_by_live_server(origin: &str, page_origin: &str) -> HostError {
+fn refused_by_live_server(origin: &str, page_origin: &str, allows_page: bool) -> HostError {
     let by_relay = format!("run `{}` and use the page that it serves", relay::command(origin));
     if origin == page_origin {
         let message = format!("{origin} is up, but dropped the connection or redirected it to another site.");
         HostError::new(HostErrorKind::Interrupted, message)
-    } else if answers(origin, RequestMode::Cors).await {
+    } else if allows_page {
         let message = format!(
             "{origin} is up, but this request got no readable answer. Either the connection broke, or the server's \
              CORS rules do not cover this path, method or header. If it is CORS, {by_relay}."

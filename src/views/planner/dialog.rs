@@ -1,11 +1,12 @@
 //! The form in which the user chooses a model server and a model.
 
 use leptos::{ev, prelude::*};
-use planwire_connect::provider::{ModelError, ModelSettings, Provider};
+use planwire_connect::provider::{ModelError, ModelSettings};
 
+use super::server_fields::{ProviderField, ServerChoice, ServerFields};
 use super::{model_field::ModelField, preferences::PreferenceFields};
 use crate::state::Planning;
-use crate::state::connection::{BoundKey, Connection, Preferences, Purpose};
+use crate::state::connection::{Connection, Preferences, Purpose};
 use crate::ui::{Dialog, problem_callout};
 
 #[component]
@@ -13,40 +14,11 @@ pub fn ModelDialog() -> impl IntoView {
     let (connection, planning): (Connection, Planning) = (expect_context(), expect_context());
     let saved = connection.settings.get_untracked();
     let was_connected = saved.is_some();
-    let saved =
-        saved.unwrap_or_else(|| ModelSettings { url: Provider::Ollama.default_url().into(), ..Default::default() });
-    let key = RwSignal::new(BoundKey::new(&saved, saved.api_key.clone().unwrap_or_default()));
-    let (provider, url, model) = (RwSignal::new(saved.provider), RwSignal::new(saved.url), RwSignal::new(saved.model));
-    let remembers_key = RwSignal::new(connection.remembers_key.get_untracked());
+    let choice = ServerChoice::new(saved.unwrap_or_default(), connection.remembers_key.get_untracked());
+    let ServerChoice { wants_none, remembers_key, model, server, .. } = choice;
     let preferences = RwSignal::new(connection.preferences.get_untracked());
-    let wants_none = RwSignal::new(false);
     let problem = RwSignal::new(None::<String>);
 
-    // All but the model's name.
-    let server = Memo::new(move |_| {
-        let address = ModelSettings { provider: provider.get(), url: url.get(), ..Default::default() };
-        ModelSettings { api_key: key.read().for_settings(&address), ..address }
-    });
-    let choose_provider = move |event: ev::Event| {
-        wants_none.set(event_target_value(&event) == "none");
-        let chosen = match event_target_value(&event).as_str() {
-            "ollama" => Provider::Ollama,
-            "openai" => Provider::OpenAi,
-            _ => return,
-        };
-        if chosen != provider.get() && url.get().trim() == provider.get().default_url() {
-            url.set(chosen.default_url().to_owned());
-            model.set(String::new());
-        }
-        provider.set(chosen);
-    };
-    let key_hint = move || match key.get() {
-        BoundKey { origin, key } if !key.is_empty() && server.read().api_key.is_none() => {
-            format!("The key that you entered for {origin} is not sent to this address.")
-        }
-        _ if remembers_key.get() => "Stored unencrypted in this browser. Sent only to the address above.".to_owned(),
-        _ => "Kept until this tab closes, and sent only to the address above. Local servers need none.".to_owned(),
-    };
     let close = move || connection.dialog.set(None);
     let disconnect = move || {
         planning.stop();
@@ -58,10 +30,12 @@ pub fn ModelDialog() -> impl IntoView {
         if wants_none.get() {
             return disconnect();
         }
-        let settings = ModelSettings { model: model.get().trim().to_owned(), ..server.get() };
-        if let Some(error) = settings.base_url().err().or(settings.model.is_empty().then_some(ModelError::NoModel)) {
-            return problem.set(Some(error.to_string()));
-        }
+        let model = model.get().trim().to_owned();
+        let settings = match server.get() {
+            Ok(_) if model.is_empty() => return problem.set(Some(ModelError::NoModel.to_string())),
+            Ok(server) => ModelSettings { model, ..server },
+            Err(error) => return problem.set(Some(error.to_string())),
+        };
         connection.set(Some(settings), remembers_key.get(), preferences.get());
         let goes_on = connection.dialog.get() == Some(Purpose::Plan);
         close();
@@ -78,44 +52,9 @@ pub fn ModelDialog() -> impl IntoView {
                     true => "With no model, Plan makes a draft by matching the task's words to the tools. Nothing is sent anywhere.",
                     false => "This page sends your task, the tools' descriptions and what model steps ask straight to the server you choose.",
                 }}</p>
-                <label class="field">
-                    <span class="field-label">"Provider"</span>
-                    <select on:change=choose_provider>
-                        <option value="ollama">{Provider::Ollama.label()}</option>
-                        <option value="openai" selected=saved.provider == Provider::OpenAi>
-                            {Provider::OpenAi.label()}
-                        </option>
-                        <option value="none">"No model"</option>
-                    </select>
-                </label>
+                <ProviderField choice />
                 <div class="stack" hidden=wants_none>
-                    <label class="field">
-                        <span class="field-label">"Address"</span>
-                        <input
-                            inputmode="url"
-                            spellcheck="false"
-                            autocapitalize="off"
-                            placeholder=move || provider.get().default_url()
-                            bind:value=url
-                        />
-                    </label>
-                    <div class="field">
-                        <label class="field-label" for="model-key">"API key"</label>
-                        <input
-                            id="model-key"
-                            type="password"
-                            autocomplete="off"
-                            placeholder="Optional"
-                            aria-describedby="model-key-hint"
-                            prop:value=move || server.get().api_key.unwrap_or_default()
-                            on:input=move |event| key.set(BoundKey::new(&server.get(), event_target_value(&event)))
-                        />
-                        <p id="model-key-hint" class="hint">{key_hint}</p>
-                        <label class="row" hidden=move || server.read().api_key.is_none()>
-                            <input type="checkbox" bind:checked=remembers_key />
-                            "Remember the key on this device"
-                        </label>
-                    </div>
+                    <ServerFields choice />
                     <ModelField server model problem />
                     <PreferenceFields chosen=preferences />
                 </div>

@@ -5,6 +5,7 @@ mod model_field;
 mod panel;
 mod preferences;
 mod proposal;
+mod server_fields;
 mod status;
 mod task_box;
 mod task_notes;

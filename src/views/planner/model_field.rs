@@ -3,7 +3,7 @@
 use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
 use planwire_connect::model::Client;
-use planwire_connect::provider::{ModelSettings, Provider};
+use planwire_connect::provider::{ModelError, ModelSettings, Provider};
 
 use crate::browser::BrowserHost;
 use crate::state::planning::explain;
@@ -11,7 +11,7 @@ use crate::ui::{Icon, icons};
 
 #[component]
 pub fn ModelField(
-    server: Memo<ModelSettings>,
+    server: Memo<Result<ModelSettings, ModelError>>,
     model: RwSignal<String>,
     problem: RwSignal<Option<String>>,
 ) -> impl IntoView {
@@ -29,7 +29,10 @@ pub fn ModelField(
     let list = move |_| {
         abort();
         problem.set(None);
-        let settings = server.get();
+        let settings = match server.get() {
+            Ok(settings) => settings,
+            Err(error) => return problem.set(Some(error.to_string())),
+        };
         let (work, handle) = abortable(async move {
             match Client::new(&BrowserHost, &settings).models().await {
                 Ok(listed) if listed.is_empty() => problem.set(Some(no_models(settings.provider).to_owned())),

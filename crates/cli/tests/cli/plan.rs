@@ -75,6 +75,21 @@ fn the_key_goes_to_an_openai_server_and_not_into_the_document() {
 }
 
 #[test]
+fn a_provider_gets_the_key_of_its_own_variable_and_no_other() {
+    let (origin, keys) = model_server(vec![steps("get_weather")]);
+    for provider in ["groq", "mistral", "compatible"] {
+        let mut command = planwire(&["plan", "Weather in Oslo", "--tools", BIRD_REPORT, "--model", "small"]);
+        command
+            .args(["--provider", provider, "--url", &origin])
+            .env_remove("MISTRAL_API_KEY")
+            .env_remove("MODEL_API_KEY");
+        Ended::of(start(command.env("OPENAI_API_KEY", "for-openai").env("GROQ_API_KEY", "for-groq"), "")).json(0);
+    }
+    assert_eq!(*keys.lock().unwrap(), [Some("Bearer for-groq".to_owned()), None, None]);
+    plan(&["--provider", "azure"]).assert_failed(2, "needs its address");
+}
+
+#[test]
 fn a_plan_that_stays_broken_is_still_printed() {
     let (origin, keys) = model_server(vec![steps("forecast")]);
     assert_eq!(plan(&["--url", &origin]).json(1)["steps"], steps("forecast"));

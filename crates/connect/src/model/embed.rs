@@ -4,29 +4,25 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::refusal::{Refusal, describe};
+use super::received::wrong_server;
 use super::transport::Transport;
 use crate::host::Host;
 use crate::provider::{ModelError, ModelSettings};
 
 /// A server says nothing while it loads the model.
 const PATIENCE: Duration = Duration::from_secs(300);
-const MAX_PAUSES: u32 = 3;
 
 /// A list of numbers for each text, in their order.
 pub async fn embed(host: &dyn Host, settings: &ModelSettings, texts: &[Value]) -> Result<Vec<Value>, ModelError> {
-    let (transport, provider) = (Transport { host, settings, patience: PATIENCE }, settings.provider);
-    let path = provider.facts().embed_path;
+    let transport = Transport { host, settings, patience: PATIENCE };
+    let url = settings.endpoint(settings.provider.facts().embed_path)?;
     let (body, mut pauses) = (json!({"model": settings.model.trim(), "input": texts}), 0);
     loop {
-        let mut response = transport.send(path, Some(&body)).await?;
-        let said = transport.text(&mut response).await?;
-        if response.status < 300 {
-            let vectors = read(serde_json::from_str(&said).unwrap_or_default(), texts.len());
-            return vectors.ok_or_else(|| ModelError::WrongServer { provider, got: describe(&said, settings) });
-        }
-        let refusal = Refusal::new(&response, said);
-        let Some(pause) = refusal.pause(pauses).filter(|_| pauses < MAX_PAUSES) else {
+        let refusal = match transport.ask(&url, Some(&body)).await? {
+            Ok((json, text)) => return read(json, texts.len()).ok_or_else(|| wrong_server(&text, settings)),
+            Err(refusal) => refusal,
+        };
+        let Some(pause) = refusal.pause(pauses) else {
             return Err(refusal.into_error(settings));
         };
         pauses += 1;

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
+use url::Url;
 
-use super::refusal::{Refusal, describe};
+use super::received::wrong_server;
 use super::transport::Transport;
 use crate::host::Host;
 use crate::provider::{ModelError, ModelSettings};
@@ -18,7 +19,7 @@ const FORMAT_KEY: &str = "response_format";
 
 pub struct ImageRequest {
     settings: ModelSettings,
-    pub url: String,
+    pub url: Url,
     pub body: Value,
 }
 
@@ -36,7 +37,8 @@ impl ImageRequest {
     ) -> Result<Self, ModelError> {
         let mut body = json!({"prompt": prompt, "size": size.unwrap_or("1024x1024"), FORMAT_KEY: "b64_json"});
         // The user's model is one that chats, so the server chooses if it can.
-        if let Some(model) = model.or(settings.provider.facts().needs_image_model.then_some(&settings.model)) {
+        let chosen = settings.provider.facts().needs_image_model.then_some(settings.model.as_str());
+        if let Some(model) = model.or(settings.preset().image_model).or(chosen) {
             body["model"] = model.trim().into();
         }
         settings.model = body["model"].as_str().unwrap_or("for images").to_owned();
@@ -47,23 +49,23 @@ impl ImageRequest {
     pub async fn send(&self, host: &dyn Host) -> Result<(Image, Value), ModelError> {
         let (settings, mut body) = (&self.settings, self.body.clone());
         let transport = Transport { host, settings, patience: PATIENCE };
-        let text = loop {
-            let mut response = transport.send(settings.provider.facts().image_path, Some(&body)).await?;
-            let text = transport.text(&mut response).await?;
-            let is_about_format = response.status == 400 && text.contains(FORMAT_KEY);
-            if response.status < 400 {
-                break text;
-            } else if !(is_about_format && body.as_object_mut().and_then(|body| body.remove(FORMAT_KEY)).is_some()) {
-                return Err(Refusal::new(&response, text).into_error(settings));
+        let (mut reply, text) = loop {
+            let refusal = match transport.ask(&self.url, Some(&body)).await? {
+                Ok(reply) => break reply,
+                Err(refusal) => refusal,
+            };
+            if !(refusal.is_about(FORMAT_KEY) && body.as_object_mut().and_then(|it| it.remove(FORMAT_KEY)).is_some()) {
+                return Err(refusal.into_error(settings));
             }
         };
-        let mut reply: Value = serde_json::from_str(&text).unwrap_or_default();
         let [encoded, url] = ["b64_json", "url"].map(|key| reply["data"][0][key].as_str().filter(|it| !it.is_empty()));
         let image = match encoded.or_else(|| Some(url?.strip_prefix("data:")?.split_once(";base64,")?.1)) {
             Some(encoded) => STANDARD.decode(encoded.trim()).ok().map(Image::Bytes),
             None => url.map(|url| Image::At(url.to_owned())),
         };
-        let wrong = || ModelError::WrongServer { provider: settings.provider, got: describe(&text, settings) };
-        Ok((image.ok_or_else(wrong)?, reply.get_mut("usage").map(Value::take).unwrap_or_default()))
+        Ok((
+            image.ok_or_else(|| wrong_server(&text, settings))?,
+            reply.get_mut("usage").map(Value::take).unwrap_or_default(),
+        ))
     }
 }

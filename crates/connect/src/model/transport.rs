@@ -3,17 +3,19 @@
 use std::time::Duration;
 
 use futures::{
-    StreamExt, TryStreamExt,
-    future::{Either, ready, select},
-    stream::{self, LocalBoxStream},
+    StreamExt,
+    future::{Either, select},
+    stream::LocalBoxStream,
 };
 use planwire_value::limits::MAX_BYTES;
 use serde_json::Value;
+use url::Url;
 
-use crate::events::Events;
+use super::error_body::error_in;
+use super::refusal::Refusal;
 use crate::exchange::{HostError, HostErrorKind, Request, Response};
 use crate::host::Host;
-use crate::provider::{ModelError, ModelSettings};
+use crate::provider::{KeyHeader, ModelError, ModelSettings};
 
 /// Ends a reply that drips, or that a proxy keeps alive with no content.
 const LONGEST_REPLY_MINUTES: u64 = 30;
@@ -28,23 +30,38 @@ pub(super) struct Transport<'a> {
 
 impl<'a> Transport<'a> {
     /// A POST of `body`, or a GET.
-    pub async fn send(self, path: &str, body: Option<&Value>) -> Result<Response, ModelError> {
+    pub async fn send(self, url: &Url, body: Option<&Value>) -> Result<Response, ModelError> {
         // No other header: Ollama's CORS preflight allows few.
-        let mut headers = Vec::from_iter(body.map(|_| ("content-type".to_owned(), "application/json".to_owned())));
+        let preset = self.settings.preset();
+        let headers = body.map(|_| &("content-type", "application/json")).into_iter().chain(preset.headers);
+        let mut headers = Vec::from_iter(headers.map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
         if let Some(key) = self.settings.key() {
             if !key.chars().all(|character| character.is_ascii_graphic()) {
                 return Err(ModelError::BadKey);
             }
-            headers.push(("authorization".to_owned(), format!("Bearer {key}")));
+            headers.push(match preset.key_header {
+                KeyHeader::ForListing(name) if body.is_none() => (name.to_owned(), key.to_owned()),
+                KeyHeader::UnlessToken(name) if !key.contains('.') => (name.to_owned(), key.to_owned()),
+                _ => ("authorization".to_owned(), format!("Bearer {key}")),
+            });
         }
         let request = Request {
             method: if body.is_some() { "POST" } else { "GET" }.to_owned(),
-            url: self.settings.endpoint(path)?,
+            url: url.to_string(),
             headers,
             body: body.map(|body| body.to_string().into_bytes()),
             follow_redirects: self.settings.key().is_none(),
         };
         self.wait(self.host.send(request)).await
+    }
+
+    /// For a reply that is not streamed: its JSON, or null, and its text.
+    pub async fn ask(self, url: &Url, body: Option<&Value>) -> Result<Result<(Value, String), Refusal>, ModelError> {
+        let mut response = self.send(url, body).await?;
+        let text = self.text(&mut response).await?;
+        let json: Value = serde_json::from_str(&text).unwrap_or_default();
+        let is_refused = response.status >= 300 || error_in(&json).is_some();
+        Ok(if is_refused { Err(Refusal::new(response.status, &response.headers, text)) } else { Ok((json, text)) })
     }
 
     async fn wait<T>(self, work: impl Future<Output = Result<T, HostError>>) -> Result<T, ModelError> {
@@ -114,21 +131,4 @@ impl LineReader<'_> {
 
 fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
-}
-
-/// The data of the event that ends a stream.
-pub(super) const DONE: &str = "[DONE]";
-
-/// The data of each event in a body's lines.
-pub(super) fn events(
-    lines: LocalBoxStream<'_, Result<String, ModelError>>,
-) -> LocalBoxStream<'_, Result<String, ModelError>> {
-    let mut events = Events::default();
-    // A last event may have no blank line after it.
-    let lines = lines.chain(stream::once(ready(Ok("\n\n".to_owned()))));
-    let completed = move |line: String| {
-        let all = Vec::from_iter(line.bytes().filter_map(|byte| events.push(byte)).filter(|data| !data.is_empty()));
-        stream::iter(all).map(|data| Ok(String::from_utf8_lossy(data.trim_ascii()).into_owned()))
-    };
-    lines.map_ok(completed).try_flatten().boxed_local()
 }

@@ -3,6 +3,8 @@
 use planwire_document::tool::{Agent, ToolCalls};
 use serde_json::{Number, Value};
 
+use crate::provider::ModelError;
+
 /// The most tool calls in one reply.
 pub(super) const MOST_CALLS: usize = 1000;
 
@@ -58,4 +60,14 @@ const BYTES_PER_TOKEN: usize = 4;
 
 pub fn tokens_in(text: &str) -> u64 {
     text.len().div_ceil(BYTES_PER_TOKEN) as u64
+}
+
+/// Ollama's `/v1` cuts a long prompt to its context, or to half of that, without a word. All that shows is a count of
+/// tokens that just about fills a power of two, and is well short of the estimate.
+pub fn refuse_cut_prompt(counted: u64, estimated: u64) -> Result<(), ModelError> {
+    let fills_a_context = counted > 1000 && (counted - 4..=counted.saturating_add(4)).any(u64::is_power_of_two);
+    match fills_a_context && estimated > counted.saturating_add(counted / 4) {
+        true => Err(ModelError::PromptTooLong(format!("(it read only {counted} tokens of it)"))),
+        false => Ok(()),
+    }
 }

@@ -68,8 +68,8 @@ pub struct Usage {
     pub output: u64,
 }
 
-impl Finish {
-    pub(super) fn for_reason(reason: Option<&str>) -> Self {
-        if reason == Some("length") { Self::Length } else { Self::Complete }
+impl Usage {
+    pub(crate) fn plus(self, more: Self) -> Self {
+        Self { input: self.input.saturating_add(more.input), output: self.output.saturating_add(more.output) }
     }
 }

@@ -35,7 +35,7 @@ pub enum ModelError {
     PromptTooLong(String),
     #[error("The address answered with {got}, not as an {} API does. Check the provider and the address, which should look like {}", .provider.label(), .provider.default_url())]
     WrongServer { provider: Provider, got: String },
-    #[error("The model server failed (HTTP {status}). Try again, or look at its log. It said: {said}")]
+    #[error("The model server {} It said: {said}", what_befell(*.status))]
     Server { status: u16, said: String },
     #[error("The model failed while answering. Try again, or look at the server's log. It said: {0}")]
     MidStream(String),
@@ -51,5 +51,12 @@ impl ModelError {
             Self::Server { status, .. } => matches!(status, 408 | 500..=599),
             other => matches!(other, Self::Silent(_) | Self::RateLimited(_) | Self::MidStream(_)),
         }
+    }
+}
+
+fn what_befell(status: u16) -> String {
+    match status {
+        408 | 500.. => format!("failed (HTTP {status}). Try again, or look at its log."),
+        _ => format!("refused the request (HTTP {status})."),
     }
 }

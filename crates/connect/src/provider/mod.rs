@@ -1,17 +1,23 @@
 //! The kinds of model server. Each is a module that implements `Protocol`.
 
 mod chat;
+mod concessions;
 mod error;
+mod frame;
 mod ollama;
 mod openai;
+mod preset;
 mod protocol;
 mod settings;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::chat::{Chat, Finish, Message, Progress, Reply, Role, Usage};
+pub(crate) use self::concessions::{Complaint, Concessions, Forcing, give_up};
 pub use self::error::ModelError;
-pub(crate) use self::protocol::{Complaint, Concessions, give_up};
+pub(crate) use self::frame::{Ending, Frame, REASONING_KEYS};
+pub(crate) use self::preset::KeyHeader;
+pub use self::preset::{Address, PRESETS, Preset};
 use self::protocol::{Facts, Protocol};
 pub use self::settings::ModelSettings;
 

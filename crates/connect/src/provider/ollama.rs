@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::protocol::{Facts, Frame, Protocol};
-use super::{Chat, Complaint, Concessions, Finish, Usage, give_up};
+use super::protocol::{Facts, Protocol};
+use super::{Chat, Complaint, Concessions, Ending, Frame, Usage, give_up};
 use crate::exchange::HostErrorKind;
 
 const SMALLEST_CONTEXT: usize = 8192;
@@ -19,7 +19,6 @@ impl Protocol for Ollama {
             label: "Ollama",
             default_url: "http://localhost:11434",
             default_port: Some(11434),
-            default_path: "",
             pasted_endpoints: &["/api/chat", "/api/generate", "/api/tags", "/api", "/v1/chat/completions", "/v1"],
             models_path: "api/tags",
             chat_path: "api/chat",
@@ -31,7 +30,7 @@ impl Protocol for Ollama {
         }
     }
 
-    fn body(&self, model: &str, chat: &Chat<'_>, concessions: Concessions) -> Value {
+    fn body(&self, model: &str, chat: &Chat<'_>, concessions: &Concessions) -> Value {
         let mut body = json!({
             "model": model,
             "messages": chat.messages,
@@ -55,19 +54,12 @@ impl Protocol for Ollama {
         body
     }
 
-    fn frame<'j>(&self, json: &'j Value) -> Option<Frame<'j>> {
-        let message = &json["message"];
-        let is_done = json["done"] == true;
-        (message.is_object() || is_done).then(|| Frame {
-            text: message["content"].as_str(),
-            thinking: message["thinking"].as_str(),
-            declined: None,
-            calls: &message["tool_calls"],
-            finish: is_done.then(|| Finish::for_reason(json["done_reason"].as_str())),
-            usage: json["eval_count"]
-                .as_u64()
-                .map(|output| Usage { input: json["prompt_eval_count"].as_u64().unwrap_or(0), output }),
-        })
+    fn frame<'j>(&self, json: &'j Value, _: bool) -> Option<Frame<'j>> {
+        let (message, is_done) = (&json["message"], json["done"] == true);
+        let ending = is_done.then(|| Ending::for_reason(&json["done_reason"]).unwrap_or(Ending::Answered));
+        let input = json["prompt_eval_count"].as_u64().unwrap_or(0);
+        let usage = json["eval_count"].as_u64().map(|output| Usage { input, output });
+        (message.is_object() || is_done).then(|| Frame::new(message, ending, usage))
     }
 
     fn model_names<'j>(&self, json: &'j Value) -> Option<Vec<&'j str>> {
@@ -88,9 +80,9 @@ impl Protocol for Ollama {
         }
     }
 
-    fn concede(&self, complaint: &Complaint<'_>, made: &mut Concessions) -> Option<&'static str> {
+    fn concede(&self, complaint: &Complaint<'_>, made: &mut Concessions) -> Option<String> {
         (complaint.is_too_long && give_up(&mut made.dense_prompt))
-            .then_some("The prompt did not fit, so the context is enlarged.")
+            .then(|| "The prompt did not fit, so the context is enlarged.".to_owned())
     }
 
     fn connection_advice(&self, kind: HostErrorKind) -> &'static str {
@@ -103,7 +95,7 @@ impl Protocol for Ollama {
 }
 
 /// A power of two, because Ollama reloads the model whenever the size changes.
-fn context_size(chat: &Chat<'_>, concessions: Concessions) -> usize {
+fn context_size(chat: &Chat<'_>, concessions: &Concessions) -> usize {
     let bytes: usize = chat.messages.iter().map(|message| message.content.len() + 32).sum();
     // Prose and JSON take about four bytes a token; nothing takes less than one.
     let prompt = if concessions.dense_prompt { bytes } else { bytes / 3 };

@@ -2,9 +2,22 @@
 
 use serde_json::{Value, json};
 
-use super::protocol::{Facts, Frame, Protocol, TokenLimit};
-use super::{Chat, Complaint, Concessions, Finish, Usage, give_up};
+use super::protocol::{Facts, Protocol};
+use super::{Chat, Complaint, Concessions, Ending, Forcing, Frame, Usage, give_up};
 use crate::exchange::HostErrorKind;
+
+/// In the order tried. Ollama's `/v1` silently ignores the newer name.
+const TOKEN_LIMITS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+
+/// What a request can do without, each with any other word that servers have for it. Of two that a server does not
+/// take together, the earlier goes.
+const OPTIONAL: [&[&str]; 5] = [
+    &["top_p"],
+    &["temperature"],
+    &["presence_penalty", "penalty"],
+    &["frequency_penalty", "penalty"],
+    &["stream_options", "include_usage"],
+];
 
 pub(super) struct OpenAi;
 
@@ -14,7 +27,6 @@ impl Protocol for OpenAi {
             label: "OpenAI-compatible",
             default_url: "https://api.openai.com/v1",
             default_port: None,
-            default_path: "/v1",
             pasted_endpoints: &["/chat/completions", "/completions", "/responses", "/models"],
             models_path: "models",
             chat_path: "chat/completions",
@@ -26,24 +38,16 @@ impl Protocol for OpenAi {
         }
     }
 
-    fn concessions_for(&self, origin: &str) -> Concessions {
-        let is_openai = origin == "https://api.openai.com";
-        let token_limit = if is_openai { TokenLimit::MaxCompletionTokens } else { TokenLimit::MaxTokens };
-        Concessions { token_limit, ..Concessions::default() }
-    }
-
-    fn body(&self, model: &str, chat: &Chat<'_>, concessions: Concessions) -> Value {
+    fn body(&self, model: &str, chat: &Chat<'_>, concessions: &Concessions) -> Value {
         let mut body = json!({"model": model, "messages": chat.messages, "stream": true});
-        if !concessions.no_usage {
+        if concessions.sends("stream_options") {
             body["stream_options"] = json!({"include_usage": true});
         }
-        if !concessions.no_temperature {
+        if concessions.sends("temperature") {
             body["temperature"] = chat.temperature.into();
         }
-        match concessions.token_limit {
-            TokenLimit::MaxTokens => body["max_tokens"] = chat.max_tokens.into(),
-            TokenLimit::MaxCompletionTokens => body["max_completion_tokens"] = chat.max_tokens.into(),
-            TokenLimit::Unstated => {}
+        if let Some(key) = TOKEN_LIMITS.into_iter().find(|key| concessions.sends(key)) {
+            body[key] = chat.max_tokens.into();
         }
         if let Some(schema) = chat.schema.filter(|_| !concessions.no_schema) {
             // Strict mode cannot express optional fields or free-form objects. Local servers enforce the schema anyway.
@@ -53,23 +57,18 @@ impl Protocol for OpenAi {
         body
     }
 
-    fn frame<'j>(&self, json: &'j Value) -> Option<Frame<'j>> {
-        let (choice, usage) = (&json["choices"][0], &json["usage"]);
+    fn frame<'j>(&self, json: &'j Value, is_whole: bool) -> Option<Frame<'j>> {
+        let choice = &json["choices"][0];
         // A server that does not stream sends the whole message.
-        let message = choice.get("delta").unwrap_or(&choice["message"]);
-        let filtered =
-            (choice["finish_reason"] == "content_filter").then_some("(stopped by the provider's content filter)");
-        let reason = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty());
-        (json["choices"].is_array() || usage.is_object()).then(|| Frame {
-            text: message["content"].as_str(),
-            thinking: message["reasoning_content"].as_str().or(message["reasoning"].as_str()),
-            declined: message["refusal"].as_str().or(filtered),
-            calls: &message["tool_calls"],
-            finish: (reason.is_some() || choice.get("message").is_some()).then(|| Finish::for_reason(reason)),
-            usage: usage["completion_tokens"]
-                .as_u64()
-                .map(|output| Usage { input: usage["prompt_tokens"].as_u64().unwrap_or(0), output }),
-        })
+        let message = choice.get("delta").filter(|delta| delta.is_object()).unwrap_or(&choice["message"]);
+        let ending = match choice.get("finish_reason") {
+            // OpenRouter may say `tool_calls` of a call that the model's own server cut off.
+            _ if Ending::for_reason(&choice["native_finish_reason"]) == Some(Ending::Length) => Some(Ending::Length),
+            Some(reason) => Ending::for_reason(reason),
+            None => (is_whole && choice["message"].is_object()).then_some(Ending::Answered),
+        };
+        let usage = usage_in(&json["usage"]).or_else(|| usage_in(&json["x_groq"]["usage"]));
+        (json["choices"].is_array() || json["usage"].is_object()).then(|| Frame::new(message, ending, usage))
     }
 
     fn model_names<'j>(&self, json: &'j Value) -> Option<Vec<&'j str>> {
@@ -87,28 +86,34 @@ impl Protocol for OpenAi {
         }
     }
 
-    fn concede(
-        &self,
-        Complaint { is_invalid, is_too_long, mentions }: &Complaint<'_>,
-        made: &mut Concessions,
-    ) -> Option<&'static str> {
-        let objects_to = |words| *is_invalid && mentions(words);
-        if objects_to(&["max_tokens", "max_completion_tokens"]) && made.token_limit != TokenLimit::Unstated {
-            let is_first = made.token_limit == TokenLimit::MaxTokens;
-            made.token_limit = if is_first { TokenLimit::MaxCompletionTokens } else { TokenLimit::Unstated };
-            return Some("The server refused the limit on the reply's length, so it is asked in another way.");
+    fn concede(&self, complaint: &Complaint<'_>, made: &mut Concessions) -> Option<String> {
+        let Complaint { sent, is_invalid, is_too_long, names } = complaint;
+        let objects_to = |field: &str, words: &[&str]| *is_invalid && sent.get(field).is_some() && names(words);
+        if TOKEN_LIMITS.into_iter().any(|key| objects_to(key, &TOKEN_LIMITS) && made.leave_out(key)) {
+            return Some("The server refused the limit on the reply's length, so it is asked in another way.".into());
         }
-        if objects_to(&["temperature"]) && give_up(&mut made.no_temperature) {
-            return Some("The server refused the temperature, so it is left out.");
+        if objects_to("tools", &["reasoning_effort"]) && give_up(&mut made.no_reasoning_with_tools) {
+            return Some("The model takes tools only when it does not reason, so it is asked not to.".into());
         }
-        if objects_to(&["stream_options", "include_usage"]) && give_up(&mut made.no_usage) {
-            return Some("The server does not count tokens, so it is not asked to.");
+        if objects_to("tool_choice", &["tool_choice", "tool choice"]) {
+            made.forcing = if made.forcing == Forcing::ByName { Forcing::AnyTool } else { Forcing::Unforced };
+            return Some("The server refused to force the call, so it is asked in another way.".into());
         }
-        // Some servers count the room for the reply against the context.
-        let was_limited =
-            *is_too_long && std::mem::replace(&mut made.token_limit, TokenLimit::Unstated) != TokenLimit::Unstated;
-        (was_limited && mentions(&["completion"]))
-            .then_some("The prompt and the longest reply did not fit together, so the reply has no set limit.")
+        if let Some([field, ..]) =
+            OPTIONAL.into_iter().find(|words| objects_to(words[0], words) && made.leave_out(words[0]))
+        {
+            return Some(format!("The server refused `{field}`, so it is left out."));
+        }
+        let misses_reasoning = names(&["reasoning_content"]) && names(&["missing", "passed back"]);
+        if *is_invalid && misses_reasoning && give_up(&mut made.wants_reasoning_back) {
+            return Some("The server wants reasoning with every earlier turn, so those with none get a blank.".into());
+        }
+        // Some servers count the room for the reply against the context, or against the tokens of a minute.
+        let is_limited = TOKEN_LIMITS.iter().any(|key| sent.get(key).is_some());
+        (*is_too_long && is_limited && names(&["completion", "max_tokens", "tokens per minute"])).then(|| {
+            made.left_out.extend(TOKEN_LIMITS.map(str::to_owned));
+            "The prompt and the longest reply did not fit together, so the reply has no set limit.".to_owned()
+        })
     }
 
     fn connection_advice(&self, kind: HostErrorKind) -> &'static str {
@@ -116,6 +121,13 @@ impl Protocol for OpenAi {
     }
 
     fn model_advice(&self, _: &str) -> String {
-        "Choose one from the server's list.".to_owned()
+        "Choose one from the server's list, or on Azure give the name of a deployment.".to_owned()
     }
+}
+
+fn usage_in(usage: &Value) -> Option<Usage> {
+    let (input, written) = (usage["prompt_tokens"].as_u64().unwrap_or(0), usage["completion_tokens"].as_u64()?);
+    // Gemini counts reasoning only in the total.
+    let output = written.max(usage["total_tokens"].as_u64().unwrap_or(0).saturating_sub(input));
+    Some(Usage { input, output })
 }

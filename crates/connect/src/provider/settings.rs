@@ -6,7 +6,7 @@ use planwire_value::text::start_of;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use super::{ModelError, Provider};
+use super::{ModelError, Preset, Provider};
 
 /// The key is left out of both the serialised and the debug form.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +27,21 @@ impl fmt::Debug for ModelSettings {
 }
 
 impl ModelSettings {
+    /// With no model or key. The address is never left empty, as that would stand for another provider's server.
+    pub fn of_preset(preset: &Preset, typed_url: &str) -> Result<Self, ModelError> {
+        let bad = ModelError::BadUrl(preset.example_url());
+        let url = [typed_url.trim(), preset.usual_url()].into_iter().find(|url| !url.is_empty()).ok_or(bad.clone())?;
+        let settings = Self { provider: preset.provider, url: url.to_owned(), ..Self::default() };
+        match settings.base_url() {
+            Err(ModelError::BadUrl(_)) => Err(bad),
+            checked => checked.map(|_| settings),
+        }
+    }
+
+    pub fn preset(&self) -> &'static Preset {
+        Preset::at(self.provider, self.base_url().ok().as_ref())
+    }
+
     /// The server's root for Ollama, and the base (usually ending in `/v1`) for OpenAI.
     pub fn base_url(&self) -> Result<Url, ModelError> {
         let facts = self.provider.facts();
@@ -55,10 +70,10 @@ impl ModelSettings {
         }
         let path = url.path().trim_end_matches('/');
         let base = match facts.pasted_endpoints.iter().find_map(|endpoint| path.strip_suffix(endpoint)) {
-            None if path.is_empty() => facts.default_path,
-            base => base.unwrap_or(path),
+            None if path.is_empty() => Preset::at(self.provider, Some(&url)).usual_path(),
+            base => base.unwrap_or(path).to_owned(),
         };
-        url.set_path(&String::from(base));
+        url.set_path(&base);
         url.set_fragment(None);
         Ok(url)
     }
@@ -68,10 +83,10 @@ impl ModelSettings {
         Ok(self.base_url()?.origin().ascii_serialization())
     }
 
-    pub(crate) fn endpoint(&self, path: &str) -> Result<String, ModelError> {
+    pub(crate) fn endpoint(&self, path: &str) -> Result<Url, ModelError> {
         let mut url = self.base_url()?;
         url.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
-        Ok(url.into())
+        Ok(url)
     }
 
     pub(crate) fn key(&self) -> Option<&str> {

@@ -40,3 +40,17 @@ pub fn stream(provider: Provider, text: &str, reason: Option<&str>) -> String {
 pub fn says(provider: Provider, text: &str) -> Reply {
     Reply::chunks([stream(provider, text, Some("stop"))])
 }
+
+/// A piece of an OpenAI stream that goes on.
+pub fn delta(delta: Value) -> Value {
+    json!({"choices": [{"index": 0, "delta": delta, "finish_reason": null}]})
+}
+
+/// A piece of an OpenAI stream that ends it for this reason.
+pub fn choice(delta: Value, reason: &str) -> Value {
+    json!({"choices": [{"index": 0, "delta": delta, "finish_reason": reason}]})
+}
+
+pub fn events(frames: &[Value]) -> Reply {
+    Reply::chunks(frames.iter().map(|frame| format!("data: {frame}\n\n")).chain(["data: [DONE]\n\n".to_owned()]))
+}

@@ -14,8 +14,14 @@ use serde_json::{Value, json};
 use crate::{
     fake_host::{FakeHost, Reply, json_body},
     model_server::settings,
-    running::{API, Ran, options},
+    running::{API, Ran, options, tool, workflow},
 };
+
+/// The step `a` is an agent, whose only tool is the read `find`.
+pub fn finder() -> Document {
+    let agent = json!({"name": "a", "agent": {"tools": ["find"]}});
+    workflow(json!([agent, tool("find", "POST", json!({"read_only": true}))]), json!([{"name": "a"}]))
+}
 
 /// A reply that calls these tools, with each one's arguments in two pieces where the protocol allows it.
 pub fn calls(provider: Provider, calls: &[(&str, Value)]) -> Reply {
@@ -37,7 +43,7 @@ pub fn calls(provider: Provider, calls: &[(&str, Value)]) -> Reply {
     Reply::chunks(choices.map(|choice| format!("data: {}\n\n", json!({"choices": [choice]}))))
 }
 
-struct WithModel<'a>(&'a FakeHost, Provider);
+struct WithModel<'a>(&'a FakeHost, &'a ModelSettings);
 
 impl Host for WithModel<'_> {
     fn send(&self, request: Request) -> LocalBoxFuture<'_, Result<Response, HostError>> {
@@ -53,13 +59,13 @@ impl Host for WithModel<'_> {
     }
 
     fn model(&self) -> Option<ModelSettings> {
-        Some(settings(self.1))
+        Some(self.1.clone())
     }
 }
 
 /// A person in one chat session. Each run goes on from `journal`.
 pub struct Session {
-    pub provider: Provider,
+    pub settings: ModelSettings,
     pub decision: Decision,
     pub stop_ms: u64,
     pub is_dry: bool,
@@ -72,10 +78,14 @@ pub struct Session {
 
 impl Session {
     pub fn new(provider: Provider) -> Self {
+        Self::with(settings(provider))
+    }
+
+    pub fn with(settings: ModelSettings) -> Self {
         let (journal, memory, asked, streamed) = Default::default();
         let tools = |request: &Request| Reply::json(json!({"got": json_body(request)})).after_ms(10);
         let (decision, stop_ms) = (Decision::Approve, u64::MAX);
-        Self { provider, decision, stop_ms, is_dry: false, tools, journal, memory, asked, streamed }
+        Self { settings, decision, stop_ms, is_dry: false, tools, journal, memory, asked, streamed }
     }
 
     /// A new run, in which the model gives these replies in turn and then the last for ever.
@@ -94,7 +104,7 @@ impl Session {
         let options = RunOptions { input, journal: self.journal.borrow().clone(), ..options() };
         let (run, mut events) = (Run::prepare(document, options).unwrap(), Vec::new());
         let run = if self.is_dry { run.dry() } else { run };
-        let (with_model, stop) = (WithModel(&host, self.provider), host.sleep(Duration::from_millis(self.stop_ms)));
+        let (with_model, stop) = (WithModel(&host, &self.settings), host.sleep(Duration::from_millis(self.stop_ms)));
         let outcome = host.block_on(run.execute_with(&with_model, self, stop, |event| events.push(event)));
         Ran { outcome, events, host }
     }

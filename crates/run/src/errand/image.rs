@@ -10,7 +10,7 @@ use planwire_connect::call::{CallError, CallErrorKind, Output, Performed};
 use planwire_connect::exchange::{HostError, ShownResponse};
 use planwire_connect::host::{Host, transfer};
 use planwire_connect::model::{Image, ImageRequest};
-use planwire_connect::provider::ModelError;
+use planwire_connect::provider::{ModelError, Provider};
 use serde_json::json;
 
 use super::get;
@@ -34,6 +34,8 @@ pub(super) async fn create(request: &ImageRequest, host: &dyn Host, supervisor: 
 enum ImageError {
     #[error("No image was made. It takes a server and a `model` that make images. {0}")]
     Unmade(ModelError),
+    #[error("No image was made. Ollama has made none since version 0.32.6, so choose another server. {0}")]
+    NotByOllama(ModelError),
     #[error(transparent)]
     Address(#[from] AddressError),
     #[error("The image was made, but could not be fetched from {0}. {1}")]
@@ -55,6 +57,9 @@ fn failure(error: ModelError) -> CallError {
         ModelError::Connection { .. }
         | ModelError::RateLimited(_)
         | ModelError::Server { status: 408 | 502..=504, .. } => CallErrorKind::Unavailable.because(error),
+        ModelError::WrongServer { provider: Provider::Ollama, .. } => {
+            CallErrorKind::Refused.because(ImageError::NotByOllama(error))
+        }
         _ => CallErrorKind::Refused.because(ImageError::Unmade(error)),
     }
 }

@@ -66,7 +66,7 @@ impl ReadyErrand<'_> {
     pub fn shown(&self) -> Option<ShownRequest> {
         let (method, url, body) = match self {
             Self::Fetch(url, _) => ("GET", url.to_string(), None),
-            Self::MakeImage(request) => ("POST", request.url.clone(), Some(request.body.clone())),
+            Self::MakeImage(request) => ("POST", request.url.to_string(), Some(request.body.clone())),
             Self::Local(..) => return None,
         };
         Some(ShownRequest { method: method.to_owned(), url, headers: Vec::new(), body })

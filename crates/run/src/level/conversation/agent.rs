@@ -8,8 +8,8 @@ use planwire_document::{Document, Step, Tool};
 use planwire_value::{limits::MAX_BYTES, text::as_text};
 use serde_json::{Map, Value, json};
 
-use super::llm::in_words;
 use super::toolbox::{Action, Toolbox, free_arguments, result_message};
+use super::turn::in_words;
 use super::wording::{briefing, opening, shortened};
 use super::{Conversation, Stop};
 use crate::fit::{Misfit, fit_args, with_defaults};
@@ -96,7 +96,9 @@ impl Conversation<'_, '_> {
             let Some(calls) = said["tool_calls"].as_array().filter(|calls| !calls.is_empty()) else {
                 return self.answer(name, talk, &said, shared).await.map(Ending::Answered);
             };
-            shared.messages.push(json!({"role": "assistant", "content": said["text"], "tool_calls": calls}));
+            let mut message = in_words(&said);
+            message["tool_calls"] = calls.clone().into();
+            shared.messages.push(message);
             let (mut next, mut round, mut refused) = (None, Vec::new(), Vec::new());
             for call in calls {
                 let content = match self.obey(call, tool, agent, &toolbox, shared, &mut next).await? {

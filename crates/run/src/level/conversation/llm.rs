@@ -6,6 +6,7 @@ use planwire_value::text::as_text;
 use serde_json::{Map, Value, json};
 
 use super::toolbox::{offer, refuse_strays};
+use super::turn::in_words;
 use super::{Conversation, Stop};
 use crate::memory;
 
@@ -73,12 +74,10 @@ impl Conversation<'_, '_> {
         if may_answer {
             arguments["called"] = true.into();
         }
-        Ok((arguments, json!({"role": "assistant", "content": "", "tool_calls": [call]})))
+        let mut message = in_words(&said);
+        (message["content"], message["tool_calls"]) = ("".into(), json!([call]));
+        Ok((arguments, message))
     }
-}
-
-pub(super) fn in_words(said: &Value) -> Value {
-    json!({"role": "assistant", "content": said["text"]})
 }
 
 fn has_words(said: &Value) -> Result<(), String> {

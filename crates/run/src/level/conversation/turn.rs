@@ -18,7 +18,8 @@ pub(crate) const NO_MODEL: &str = "This step needs a model, and none is chosen. 
 type Judge<'j> = &'j dyn Fn(&Value) -> Result<(), String>;
 
 impl Conversation<'_, '_> {
-    /// Gives `{text, tool_calls, tokens}`. Only a reply that passes is journalled, so a resumed run asks anew otherwise.
+    /// Gives `{text, tool_calls, tokens, attached?}`. Only a reply that passes is journalled, so a resumed run asks anew
+    /// otherwise.
     pub(super) async fn turn(&self, agent: Option<&str>, talk: Talk<'_>, judge: Judge<'_>) -> Result<Value, Stop> {
         let id = self.next_id("model");
         let said = match self.journalled(&id) {
@@ -55,10 +56,13 @@ impl Conversation<'_, '_> {
             if attempt > 1 {
                 self.retrying(id, sent.get(), format!("The reply cannot be used. {fault}"));
             }
-            let Said { text, calls, flaw, finish, usage } =
+            let Said { text, calls, attached, flaw, finish, usage } =
                 self.ask(id, Talk { messages: &messages, ..talk }, &sent).await?;
             let is_empty = calls.is_empty() && text.trim().is_empty();
             let mut said = json!({"text": text, "tool_calls": calls, "tokens": usage});
+            if let Some(attached) = attached {
+                said["attached"] = attached;
+            }
             if let Some(agent) = agent {
                 said["agent"] = agent.into();
             }
@@ -70,8 +74,11 @@ impl Conversation<'_, '_> {
             self.report(RunEvent::Received { step: id.to_owned(), item: None, at_ms: self.now_ms(), response });
             cut_off(finish, usage.output)?;
             fault = verdict.err().unwrap_or_default();
-            let shown = said["tool_calls"].get(0).map_or(text, |call| call["arguments"].to_string());
-            messages.extend((!is_empty).then(|| json!({"role": "assistant", "content": shown})));
+            let shown = match said["tool_calls"].get(0) {
+                Some(call) => json!({"role": "assistant", "content": call["arguments"].to_string()}),
+                None => in_words(&said),
+            };
+            messages.extend((!is_empty).then_some(shown));
             messages
                 .push(json!({"role": "user", "content": format!("That reply cannot be used. {fault} Reply again.")}));
         }
@@ -113,6 +120,15 @@ impl Conversation<'_, '_> {
         let (step, at_ms, failure) = (id.to_owned(), self.now_ms(), Failure::new(reason));
         self.report(RunEvent::Retrying { step, item: None, at_ms, attempt: sent + 1, delay_ms: 0, failure });
     }
+}
+
+/// The message that a turn adds to its conversation.
+pub(super) fn in_words(said: &Value) -> Value {
+    let mut message = json!({"role": "assistant", "content": said["text"]});
+    if let Some(attached) = said.get("attached") {
+        message["attached"] = attached.clone();
+    }
+    message
 }
 
 fn cut_off(finish: Finish, tokens: u64) -> Result<(), Stop> {
