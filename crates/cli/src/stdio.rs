@@ -13,6 +13,7 @@ use futures::{
     channel::{mpsc, oneshot},
 };
 use planwire_connect::exchange::{HostError, HostErrorKind};
+use planwire_language::json::received;
 use planwire_value::limits::MAX_BYTES;
 use serde_json::{Value, json};
 use tokio::{
@@ -96,7 +97,7 @@ impl Line {
 
     /// Notifications are passed over, and so is the chatter that some servers print among their messages.
     fn deliver(&self, line: Vec<u8>) {
-        let message: Value = serde_json::from_slice(&line).unwrap_or_default();
+        let message = received(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}')).unwrap_or_default();
         match (&message["id"], message["method"].as_str()) {
             (Value::Null, _) => {}
             (id, Some(method)) => {

@@ -1,5 +1,6 @@
 //! JSON text to a value, with errors that say where and why.
 
+mod halves;
 mod python;
 
 use std::fmt;
@@ -7,6 +8,7 @@ use std::fmt;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+pub use self::halves::Pieces;
 use crate::fence::{first_block, is_json};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -41,7 +43,20 @@ pub fn parse(text: &str, lines_before: usize) -> Result<Value, JsonError> {
     })
 }
 
+/// JSON that a program sent. Of two values under one key the last counts, as in a browser.
+pub fn received(text: &str) -> serde_json::Result<Value> {
+    in_spite_of_halves(text, |text| serde_json::from_str(text))
+}
+
 pub fn strictly(text: &str) -> serde_json::Result<Value> {
+    in_spite_of_halves(text, lossless)
+}
+
+fn in_spite_of_halves(text: &str, read: fn(&str) -> serde_json::Result<Value>) -> serde_json::Result<Value> {
+    read(text).or_else(|error| halves::replaced(text).map_or(Err(error), |whole| read(&whole)))
+}
+
+fn lossless(text: &str) -> serde_json::Result<Value> {
     match serde_json::from_str(text) {
         Ok(Lossless(value)) => Ok(value),
         Err(error) if is_too_deep(&error) => entry_by_entry(text).ok_or(error),
