@@ -6,6 +6,7 @@ use planwire_connect::http::percent_encoded;
 use serde_json::{Value, json};
 use url::Url;
 
+use crate::free_form;
 use crate::{Imported, Options, Skipped, imported::BaseUrlError};
 
 /// Where a list stands: bare, in a request, in an MCP reply, or in the assembler's settings.
@@ -76,9 +77,9 @@ fn tools(list: &[Value], base: Option<&Url>) -> Imported {
 fn tool(name: &str, function: &Value, base: Option<&Url>) -> Result<Value, Unusable> {
     let input = schema(function, &INPUT_KEYS)?.unwrap_or_else(|| json!({"type": "object", "properties": {}}));
     let description = function["description"].as_str().unwrap_or_default().trim();
-    let mut tool = json!({"name": name, "description": description, "input_schema": input});
+    let mut tool = json!({"name": name, "description": description, "input_schema": free_form::in_arguments(input)});
     if let Some(output) = schema(function, &OUTPUT_KEYS)? {
-        tool["output_schema"] = output;
+        tool["output_schema"] = free_form::in_output(output);
     }
     if function["annotations"]["readOnlyHint"] == true {
         tool["read_only"] = true.into();

@@ -4,6 +4,7 @@ mod auth;
 mod curl;
 mod error;
 mod flows;
+mod free_form;
 mod functions;
 pub mod guidance;
 mod imported;

@@ -72,6 +72,16 @@ impl Walk<'_> {
         if !shapes.iter().any(|shape| shape.kind == Some(Kind::of(value))) {
             return;
         }
+        // An argument whose `properties` are empty is of use only if it may hold anything.
+        let is_free_form = |shape: &Shape<'_>| {
+            shape.kind == Some(Kind::Object)
+                && shape.field_names().next().is_none()
+                && shape.member(&"".into()).is_none()
+                && !shape.forbids_other_fields()
+        };
+        if *at != Path::args() && shapes.iter().any(is_free_form) {
+            return;
+        }
         for (segment, child) in children {
             match &segment {
                 Segment::Key(name) if shapes.iter().all(|shape| shape.member(&segment).is_none()) => {

@@ -9,7 +9,7 @@ use planwire_document::{INPUT_ID, OUTPUT_ID, mcp::Server};
 use planwire_value::limits::MAX_BYTES;
 use serde_json::{Map, Value, json};
 
-use crate::{Imported, Skipped};
+use crate::{Imported, Skipped, free_form};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const MOST_PAGES: usize = 1000;
@@ -86,8 +86,8 @@ fn declaration(name: &str, listed: &Value, server: &Server) -> Value {
     let fields = [
         ("name", Some(name.into())),
         ("description", description.cloned()),
-        ("input_schema", schema("inputSchema")),
-        ("output_schema", schema("outputSchema")),
+        ("input_schema", schema("inputSchema").map(free_form::in_arguments)),
+        ("output_schema", schema("outputSchema").map(free_form::in_output)),
         ("mcp", Some(binding.into())),
     ];
     fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect::<Map<_, _>>().into()
