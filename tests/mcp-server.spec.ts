@@ -251,3 +251,11 @@ test("when its input closes it answers what it can, gives up on the rest, and en
   expect(printed.trim().split("\n").map((line) => JSON.parse(line).id)).toEqual([1, 3]);
   expect(status).toBe(0);
 });
+
+test("the client is told of an argument that the input schema does not know", async ({ connect }) => {
+  const input_schema = { type: "object", properties: { city: { type: "string", default: "Paris" } } };
+  const client = await connect(await saved({ trip: { input_schema, steps: [output({ city: input("city") })] } }));
+  const reply = await client.callTool({ name: "trip", arguments: { City: "Bonn" } });
+  expect(reply.structuredContent).toEqual({ city: "Paris" });
+  expect(reply.content).toContainEqual({ type: "text", text: expect.stringMatching(/^Warning: .*`City`.*Did you mean `city`/) });
+});

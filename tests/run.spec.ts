@@ -184,3 +184,22 @@ test("a large reply is drawn a page at a time, with every digit", async ({ page,
   await result.getByRole("button", { name: "Show more (49900 left)" }).click();
   await expect(result.getByText("1 field")).toHaveCount(200);
 });
+
+test("a key of the input that its schema does not know gets a warning, in a run and in a test case", async ({ page }) => {
+  const home = { type: "object", properties: { city: { type: "string" } } };
+  await openWorkflow(page, {
+    planwire: 1,
+    name: "Slip",
+    input_schema: { type: "object", properties: { home } },
+    steps: [{ name: "output_model", args: { home: "source: input_model.output.home" } }],
+    tests: [{ name: "Rain", input: { Home: {} }, expect: { home: {} } }],
+  });
+  await header(page, "Run").click();
+  await dialog(page).getByRole("button", { name: "Fill in home" }).click();
+  await dialog(page).getByRole("button", { name: /home as JSON/ }).click();
+  await dialog(page).getByLabel("home", { exact: true }).fill('{"City": "Kiel"}');
+  await goOn(page);
+  await expect(panel(page)).toContainText("The input has home.City, which its schema does not know. Did you mean city?");
+  await page.getByRole("tab", { name: /Problems/ }).click();
+  await expect(page.getByRole("tabpanel", { name: /Problems/ })).toContainText("In the test case “Rain”: The input has Home");
+});

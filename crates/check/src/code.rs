@@ -67,6 +67,7 @@ codes! {
     UnknownArgument "unknown_argument",
     UnknownChannel "unknown_channel",
     UnknownField "unknown_field",
+    UnknownInput "unknown_input",
     UnknownStep "unknown_step",
     UnknownTool "unknown_tool",
     UnusedResult "unused_result",

@@ -12,7 +12,7 @@ use futures::{
 use planwire_check::review::{Review, Targets};
 use planwire_check::{Checked, Diagnostic};
 use planwire_connect::{call::Output, host::Host, http::Secrets, model::Talker};
-use planwire_document::{Document, Limits};
+use planwire_document::{Document, INPUT_ID, Limits};
 use serde_json::{Map, Value};
 use url::Url;
 
@@ -51,6 +51,7 @@ pub struct Run {
     base: Option<Url>,
     secrets: Secrets,
     is_dry: bool,
+    input_warnings: Vec<String>,
 }
 
 impl Run {
@@ -74,16 +75,26 @@ impl Run {
         step_count::check(document)?;
         let RunOptions { input, base, secrets, journal } = options;
         let targets = Targets::of(document, base.as_ref(), programs)?;
-        let state = match journal.is_empty() {
-            false => replay(document, &journal).map_err(|fault| Refusal::Journal(fault.to_string()))?,
-            true => RunState::new(
-                document,
-                fit_input(document, input).map_err(|misfit| Refusal::Input(misfit.to_string()))?,
-            ),
+        let (state, input_warnings) = match journal.is_empty() {
+            false => (replay(document, &journal).map_err(|fault| Refusal::Journal(fault.to_string()))?, Vec::new()),
+            true => {
+                let (input, warnings) =
+                    fit_input(document, input).map_err(|misfit| Refusal::Input(misfit.to_string()))?;
+                (RunState::new(document, input), warnings)
+            }
         };
         find_secrets(&Review::of(document, &targets, base.as_ref()), &secrets)?;
         document.compile_schemas();
-        Ok(Self { document: document.clone(), targets, state, earlier: journal, base, secrets, is_dry: false })
+        Ok(Self {
+            document: document.clone(),
+            targets,
+            state,
+            earlier: journal,
+            base,
+            secrets,
+            is_dry: false,
+            input_warnings,
+        })
     }
 
     /// The review of a workflow that has no errors, or what would refuse it whatever its input.
@@ -119,6 +130,11 @@ impl Run {
         &self.state
     }
 
+    /// One for each key of the input that its schema does not know. The run reports them too, under `input_model`.
+    pub fn input_warnings(&self) -> &[String] {
+        &self.input_warnings
+    }
+
     /// As [`Self::execute_with`], [`Unattended`].
     pub async fn execute(
         self,
@@ -137,7 +153,8 @@ impl Run {
         cancel: impl Future<Output = ()>,
         mut report: impl FnMut(RunEvent),
     ) -> Outcome {
-        let Self { document, targets, state, earlier, base, secrets, is_dry } = self;
+        let Self { document, targets, state, earlier, base, secrets, is_dry, input_warnings } = self;
+        input_warnings.into_iter().for_each(|message| report(RunEvent::Warning { step: INPUT_ID.into(), message }));
         let mut cancel = pin!(cancel);
         let readiness = async {
             find_model(&document, &state, host)?;

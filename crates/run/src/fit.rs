@@ -1,5 +1,6 @@
 //! Holding real values up against schemas: the run's input, a call's arguments and its output.
 
+use planwire_check::unknown_input_keys;
 use planwire_document::{Document, Step};
 use planwire_value::Segment;
 use planwire_value::sample::is_beyond_sample;
@@ -20,11 +21,16 @@ pub(crate) enum Misfit {
     Result(String),
 }
 
-/// The run's input with the defaults of its absent fields filled in, or how it departs from its schema.
-pub(super) fn fit_input(document: &Document, input: Value) -> Result<Value, Misfit> {
-    let Some(schema) = document.field("input_schema") else { return Ok(input) };
+/// The run's input with the defaults of its absent fields filled in and its warnings, or how it departs from its schema.
+pub(super) fn fit_input(document: &Document, input: Value) -> Result<(Value, Vec<String>), Misfit> {
+    let Some(schema) = document.field("input_schema") else { return Ok((input, Vec::new())) };
+    let slips = unknown_input_keys(document, &input);
     let input = with_defaults(document, input);
-    fit_answer(document, schema, &input).map(|()| input)
+    match fit_answer(document, schema, &input) {
+        Ok(()) => Ok((input, slips)),
+        // A misspelt key is often why a required one is missing.
+        Err(misfit) => Err(Misfit::Value([vec![misfit.to_string()], slips].concat().join(" "))),
+    }
 }
 
 pub(super) fn with_defaults(document: &Document, mut input: Value) -> Value {

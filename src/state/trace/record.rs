@@ -4,7 +4,7 @@ use std::{ops::Deref, sync::Arc};
 
 use indexmap::IndexMap;
 use planwire_connect::{exchange::ShownRequest, host::Host};
-use planwire_document::{Document, http::SecretName};
+use planwire_document::{Document, INPUT_ID, http::SecretName};
 use planwire_run::debug::{Scope, StepRecord, Trace, innermost};
 use planwire_run::{CallId, INTERNAL_KEYS, RunEvent, StepState};
 use serde_json::Value;
@@ -25,6 +25,8 @@ pub struct Record {
     pub streamed: IndexMap<String, String>,
     /// The address of the sample outbox, once a step has sent an email there.
     pub outbox: Option<String>,
+    /// They belong to no step of the trace.
+    pub input_warnings: Vec<String>,
 }
 
 impl Deref for Record {
@@ -91,6 +93,11 @@ impl Record {
     pub fn take_in(&mut self, event: RunEvent) -> Option<usize> {
         if let (None, RunEvent::Sent { request, .. }) = (&self.outbox, innermost(&event)) {
             self.outbox = outbox_of(request);
+        }
+        if let RunEvent::Warning { step, message } = &event
+            && step == INPUT_ID
+        {
+            self.input_warnings.push(message.clone());
         }
         self.trace.take_in(&self.document, event)
     }

@@ -66,6 +66,8 @@ fn Summary() -> impl IntoView {
     let forget = move |_| secrets().iter().for_each(|secret| store.forget(secret));
     let outbox = Memo::new(move |_| runs.with_record(|record| record.outbox.clone())?);
     let failure = Memo::new(move |_| runs.with_record(own_failure)?);
+    let input_warnings =
+        Memo::new(move |_| runs.with_record(|record| record.input_warnings.join(" ")).filter(|text| !text.is_empty()));
     view! {
         <div class="run-summary">
             <div role="status" aria-label="Run status" aria-busy=move || runs.is_running().to_string()>
@@ -85,6 +87,9 @@ fn Summary() -> impl IntoView {
             })}
             {other_runs()}
         </div>
+        {move || input_warnings.get().map(|text| view! {
+            <div class="run-resume run-warning"><Icon icon=Tone::Warning.icon() /><p class="grow"><Prose text /></p></div>
+        })}
         {move || failure.get().map(|text| view! {
             <div class="run-resume run-failure" role="alert"><Icon icon=Tone::Danger.icon() /><p class="grow"><Prose text /></p></div>
         })}

@@ -1,12 +1,19 @@
-//! Malformed test cases. They are warnings, since the workflow itself can still run.
+//! Malformed test cases, and slips in their input. They are warnings, since the workflow itself can still run.
 
 use planwire_document::cases;
 
+use super::input_keys::unknown_input_keys;
 use super::report::{Report, warning};
 use crate::Code;
 
 pub(super) fn check(report: &mut Report<'_>) {
-    for fault in cases::all(report.document).into_iter().filter_map(cases::Case::fault) {
-        report.add(warning(Code::InvalidTest, fault));
+    for case in cases::all(report.document) {
+        if let Some(fault) = case.fault() {
+            report.add(warning(Code::InvalidTest, fault));
+            continue;
+        }
+        for slip in unknown_input_keys(report.document, &case.input()) {
+            report.add(warning(Code::UnknownInput, format!("In the test case “{}”: {slip}", case.name())));
+        }
     }
 }

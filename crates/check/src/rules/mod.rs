@@ -15,6 +15,7 @@ mod ends;
 mod frames;
 mod guidance;
 mod ids;
+mod input_keys;
 mod keys;
 mod knowledge;
 mod limits;
@@ -46,7 +47,7 @@ use std::{
 use planwire_document::{Document, Step};
 use serde_json::Value;
 
-pub use self::loops::loop_over;
+pub use self::{input_keys::unknown_input_keys, loops::loop_over};
 use self::{report::Report, schemas::Schemas};
 use crate::Diagnostic;
 

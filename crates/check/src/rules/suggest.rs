@@ -57,7 +57,7 @@ impl Suggester {
 }
 
 /// Without case and separators, so that `getWeather` is `get_weather`.
-fn folded(name: &str) -> String {
+pub(super) fn folded(name: &str) -> String {
     name.chars()
         .take(LONGEST_NAME)
         .filter(|character| character.is_alphanumeric())

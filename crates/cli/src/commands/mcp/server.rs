@@ -98,6 +98,7 @@ impl Server {
         offer: &Offer,
         arguments: JsonObject,
         cancel: impl Future<Output = ()>,
+        warnings: &mut Vec<String>,
     ) -> Result<Value, CallError> {
         if let Some(refusal) = &offer.refusal {
             return Err(CallError::Unattended(refusal.clone()));
@@ -114,6 +115,7 @@ impl Server {
         self.calls.update(|calls| calls + 1);
         let (label, mut progress) = (format!("{} #{}/", offer.tool.name, self.calls.get()), Progress::default());
         let host = self.host.for_another_run();
+        warnings.extend_from_slice(run.input_warnings());
         let outcome = run.execute_with(&host, &operator, cancel, |event| progress.report_within(&label, event)).await;
         host.stop().await;
         match outcome {
@@ -146,13 +148,16 @@ impl ServerHandler for Server {
         let offer = self.offers.iter().find(|offer| offer.tool.name == name).ok_or_else(|| {
             ErrorData::invalid_params(format!("There is no tool `{name}`. The tools are: {}.", self.names()), None)
         })?;
-        let result = match self.run(offer, arguments.unwrap_or_default(), context.ct.cancelled()).await {
-            Ok(result) => CallToolResult::structured(result),
-            Err(reason) => {
-                note(&format!("{name}: {reason}"));
-                CallToolResult::error(vec![ContentBlock::text(reason.to_string())])
-            }
-        };
+        let mut warnings = Vec::new();
+        let mut result =
+            match self.run(offer, arguments.unwrap_or_default(), context.ct.cancelled(), &mut warnings).await {
+                Ok(result) => CallToolResult::structured(result),
+                Err(reason) => {
+                    note(&format!("{name}: {reason}"));
+                    CallToolResult::error(vec![ContentBlock::text(reason.to_string())])
+                }
+            };
+        result.content.extend(warnings.iter().map(|warning| ContentBlock::text(format!("Warning: {warning}"))));
         Ok(result.into())
     }
 }
