@@ -87,3 +87,22 @@ test("a key for a stateless server becomes a secret that nothing shows", async (
   expect(file).toContain("Bearer {secret:MCP_KEY}");
   expect(file).not.toContain("hunter2");
 });
+
+test("a server that hides its session's id from the page is told what to expose", async ({ page, mock }) => {
+  let exposes = false;
+  mock.on("POST /mcp", ({ body, headers }, response) => {
+    const { id, method } = JSON.parse(body);
+    if (!exposes) response.removeHeader("access-control-expose-headers");
+    response.setHeader("mcp-session-id", "s1");
+    if (method === "initialize") return { jsonrpc: "2.0", id, result: { protocolVersion: "2025-06-18" } };
+    if (headers["mcp-session-id"]) return { jsonrpc: "2.0", id, result: { tools: [{ name: "whoami" }] } };
+    const error = { code: -32000, message: "Bad Request: No valid session ID provided" };
+    response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ jsonrpc: "2.0", id: null, error }));
+  });
+  await openWorkflow(page, EMPTY);
+  await listTools(page, `${mock.url}mcp`);
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText(/Mcp-Session-Id.*Access-Control-Expose-Headers.*No valid session/);
+  exposes = true;
+  await page.getByRole("button", { name: "List tools" }).click();
+  await expect(page.getByRole("list", { name: "Tools to import" })).toContainText("whoami");
+});

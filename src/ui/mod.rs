@@ -2,6 +2,7 @@
 
 mod badge;
 mod dialog;
+mod encoding;
 mod focus;
 mod icon;
 mod json_tree;
@@ -15,6 +16,7 @@ mod text;
 
 pub use self::badge::{StateIcon, StateTag, headline_view};
 pub use self::dialog::Dialog;
+pub use self::encoding::encoding_choice;
 pub use self::focus::{focus_first_field, focus_last_row, focus_neighbour};
 pub use self::icon::{Icon, IconButton, once, small_button};
 pub use self::json_tree::{JsonTree, ShowMore, shortened};

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::browser::{BrowserHost, take_chosen_files};
 use crate::state::{Knowledge, use_knowledge};
-use crate::ui::{Empty, Icon, IconButton, callout, counted, icons, once};
+use crate::ui::{Empty, Icon, IconButton, callout, counted, encoding_choice, icons, once};
 
 #[component]
 pub fn KnowledgePanel() -> impl IntoView {
@@ -51,6 +51,15 @@ pub fn KnowledgePanel() -> impl IntoView {
             </Empty>
         }
         .into_any()
+    };
+    let choice = move || {
+        let (file, bytes) = knowledge.undecoded.read().first()?.clone();
+        let (title, file) = (format!("“{}” is not UTF-8 text.", file.name()), StoredValue::new_local(file));
+        Some(encoding_choice(
+            title,
+            bytes,
+            Callback::new(move |chosen| knowledge.add_in(vec![file.get_value()], chosen)),
+        ))
     };
     let results = move || {
         let shown = shown.read();
@@ -99,6 +108,7 @@ pub fn KnowledgePanel() -> impl IntoView {
                     <input class="grow" aria-label="Try a search" placeholder="Try a search" required bind:value=query />
                     <button type="submit" class="button">"Search"</button>
                 </form>
+                {choice}
                 {results}
             </div>
         </div>

@@ -1,5 +1,6 @@
 //! Reading a built-in's arguments, and the fields of a list's elements.
 
+use planwire_value::encoding::Encoding;
 use planwire_value::limits::MAX_BYTES;
 use planwire_value::schema::{excerpt, some_of};
 use planwire_value::{Path, Segment};
@@ -51,6 +52,10 @@ impl<'a> Args<'a> {
 
     pub(crate) fn text(self, name: &str) -> Outcome<&'a str> {
         self.option(name)?.ok_or_else(|| BuiltinError::Missing(name.into()))
+    }
+
+    pub(crate) fn encoding(self) -> Outcome<Option<Encoding>> {
+        Ok(self.option("encoding")?.map(str::parse).transpose()?)
     }
 
     pub(crate) fn names(self, name: &str) -> Outcome<Option<Vec<&'a str>>> {

@@ -4,7 +4,7 @@ use planwire_language::Template;
 use planwire_value::{Path, Segment, path::visit_strings, schema::compose::record};
 use serde_json::{Value, json};
 
-use crate::entry::a;
+use crate::entry::{a, unknown_encoding};
 use crate::typing::{Type, all_arguments};
 use crate::{ASK, Builtin, END, READ_FILE, Work};
 
@@ -24,6 +24,8 @@ pub(crate) fn entries() -> Vec<Builtin> {
             .typed(|typing| Type::Made(typing.copy(&[vec![typing.schema(Some(&answer_schema(typing.args)))]]))),
         Builtin::new(READ_FILE, "Read a text file that the person who runs the workflow picks.", Work::PickFile)
             .takes("question", a("string"), "Says which file is wanted.")
+            .takes("encoding", a("string"), "By default UTF-8. Excel's plain CSV is often windows-1252.")
+            .objecting(unknown_encoding)
             .gives(record([("name", a("string"), true), ("text", a("string"), true)])),
     ]
 }

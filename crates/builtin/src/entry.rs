@@ -2,7 +2,7 @@
 
 use crate::Construct;
 use planwire_language::literal;
-use planwire_value::{Path, limits::MAX_DEPTH, path::depth};
+use planwire_value::{Path, encoding::Encoding, limits::MAX_DEPTH, path::depth};
 use serde_json::{Map, Value, json};
 
 use crate::{Args, BuiltinError, Typing, args::Room, error::Outcome, typing::Type};
@@ -58,7 +58,7 @@ pub enum Effect {
 }
 
 pub enum Errand {
-    Fetch { address: String, wanted: Page },
+    Fetch { address: String, wanted: Page, encoding: Option<Encoding> },
     MakeImage { prompt: String, model: Option<String>, size: Option<String> },
     Local(Local),
 }
@@ -208,4 +208,8 @@ pub(crate) fn names() -> Value {
 /// The objection to an argument that is written out, if `check` refuses it.
 pub(crate) fn refused<T>(args: &Value, argument: &'static str, check: fn(&str) -> Outcome<T>) -> Option<Objection> {
     Some(Objection::Refused { argument, cause: check(literal(&args[argument])?).err()? })
+}
+
+pub(crate) fn unknown_encoding(args: &Value) -> Vec<Objection> {
+    Vec::from_iter(refused(args, "encoding", |name| Ok(name.parse::<Encoding>()?)))
 }

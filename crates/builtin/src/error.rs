@@ -1,8 +1,12 @@
 //! Why a built-in has no output.
 
 use planwire_language::json::JsonError;
+use planwire_value::encoding::{NotText, UnknownEncoding};
 use planwire_value::limits::MAX_DEPTH;
 use serde_json::{Number, Value};
+
+/// Several times what a spreadsheet holds.
+pub(crate) const MOST_COLUMNS: usize = 100_000;
 
 /// A value, or why there is none.
 pub(crate) type Outcome<T = Value> = Result<T, BuiltinError>;
@@ -36,6 +40,8 @@ pub enum BuiltinError {
     NothingToSave,
     #[error("{name} is not a plain file name. {advice}.")]
     FileName { name: String, advice: &'static str },
+    #[error(transparent)]
+    Encoding(#[from] UnknownEncoding),
     #[error(transparent)]
     Address(#[from] AddressError),
     #[error(transparent)]
@@ -87,6 +93,18 @@ pub enum CsvError {
     DoubtfulHeader(usize),
     #[error("A quote in row {0} is never closed.")]
     OpenQuote(usize),
+    #[error("In row {0}, a cell goes on after its closing quote.")]
+    StrayQuote(usize),
+    #[error("Row {0} has more than {MOST_COLUMNS} cells.")]
+    TooWide(usize),
+    #[error("It is not clear whether this is one column, or has `{0}` between its cells.")]
+    DoubtfulDelimiter(char),
+    #[error("This is {0}, and not CSV.")]
+    OtherFormat(&'static str),
+    #[error("The text holds NUL characters, as UTF-16 does when it is read as UTF-8.")]
+    Nul,
+    #[error("The file cannot be read: {0}.")]
+    NotText(#[from] NotText),
     #[error("The header has {wanted} cells, but row {row} has {found}.")]
     Ragged { wanted: usize, row: usize, found: usize },
     #[error("The header has two columns named `{0}`.")]
@@ -104,6 +122,12 @@ impl CsvError {
         const TITLE: &str = "If there is a title above the header, set `header_line`.";
         match self {
             Self::DoubtfulHeader(line) => format!(" Set `header_line` to 1 or {line}."),
+            Self::DoubtfulDelimiter(sign) => format!(" Set `delimiter` to \"{sign}\", or to \",\" for one column."),
+            Self::OpenQuote(_) | Self::StrayQuote(_) => " A quote inside a quoted cell is written twice. If this file \
+                has \\\" for that, or quotes no cell, set `quotes` to `backslash` or `none`."
+                .to_owned(),
+            Self::NotText(_) => " Set `encoding`. Excel's plain CSV is often `windows-1252`.".to_owned(),
+            Self::Nul => " Set `encoding` to `utf-16le` in the step that reads the file.".to_owned(),
             Self::Ragged { .. } => format!(" Check that row's quotes, or set `delimiter`. {TITLE}"),
             Self::TwinColumns(_) => format!(" Rename one. {TITLE}"),
             Self::NoColumn { .. } => format!(" {TITLE}"),

@@ -4,7 +4,7 @@ use crate::entry::Local;
 use planwire_value::schema::compose::{list_of, record};
 use serde_json::{Value, json};
 
-use crate::entry::{a, one_of, refused};
+use crate::entry::{a, one_of, refused, unknown_encoding};
 use crate::error::Outcome;
 use crate::targets::{address, check_file_name, is_relative};
 use crate::typing::Type;
@@ -15,7 +15,7 @@ pub(crate) fn entries() -> Vec<Builtin> {
     let fetching = |name, help, function| {
         errand(name, help, Effect::Fetch { address: "url" }, function)
             .needs("url", a("string"), "An address that begins with https:// or http://.")
-            .objecting(|args| Vec::from_iter(refused(args, "url", check_address)))
+            .objecting(|args| refused(args, "url", check_address).into_iter().chain(unknown_encoding(args)).collect())
     };
     let (words, key) =
         (|| json!({"type": "string", "minLength": 1}), || json!({"type": "string", "minLength": 1, "maxLength": 200}));
@@ -25,6 +25,7 @@ pub(crate) fn entries() -> Vec<Builtin> {
     vec![
         fetching("get_url", "Fetch a web page, as text or HTML.", get_url)
             .takes("format", one_of(&["text", "html"]), "Choose text to leave out the markup.")
+            .takes("encoding", a("string"), "Such as windows-1252, where the server names none or the wrong one.")
             .gives(a("string"))
             .on_demand(|args| args["format"] != "html"),
         fetching("http_get", "Fetch an address, whatever status it answers with.", http_get)
@@ -32,6 +33,11 @@ pub(crate) fn entries() -> Vec<Builtin> {
         errand("save_file", "Save a file.", Effect::SaveFile { name: "file_name" }, save_file)
             .needs("file_name", a("string"), "A name without folders, such as report.csv.")
             .needs("file_contents", json!({}), "Text, or a value to write as JSON.")
+            .takes(
+                "byte_order_mark",
+                a("boolean"),
+                "Excel needs it in a CSV file with accents. The page adds it there.",
+            )
             .gives(a("string"))
             .objecting(|args| Vec::from_iter(refused(args, "file_name", check_file_name))),
         errand("search_knowledge", "Find passages in the workflow's documents.", Effect::Search, search)
@@ -71,21 +77,28 @@ fn check_address(url: &str) -> Outcome<()> {
 
 fn get_url(args: Args<'_>) -> Outcome<Errand> {
     let wanted = if args.option("format")? == Some("html") { Page::Html } else { Page::Text };
-    Ok(Errand::Fetch { address: args.text("url")?.into(), wanted })
+    Ok(Errand::Fetch { address: args.text("url")?.into(), wanted, encoding: args.encoding()? })
 }
 
 fn http_get(args: Args<'_>) -> Outcome<Errand> {
-    Ok(Errand::Fetch { address: args.text("url")?.into(), wanted: Page::StatusAndBody })
+    Ok(Errand::Fetch { address: args.text("url")?.into(), wanted: Page::StatusAndBody, encoding: None })
 }
 
 fn save_file(args: Args<'_>) -> Outcome<Errand> {
     let name = args.text("file_name")?;
     check_file_name(name)?;
-    let text = match args.value("file_contents")? {
+    let mut text = match args.value("file_contents")? {
         Value::Null => return Err(BuiltinError::NothingToSave),
         Value::String(text) => text.clone(),
         value => format!("{value:#}\n"),
     };
+    let is_table = name.rsplit_once('.').is_some_and(|(_, ending)| matches!(&*ending.to_lowercase(), "csv" | "tsv"));
+    // Without the mark, Excel misreads all but ASCII. The binary's files go to programs, many of which trip over it.
+    let is_for_excel = cfg!(target_arch = "wasm32") && is_table && !text.is_ascii();
+    let is_marked = args.own["byte_order_mark"].as_bool().unwrap_or(is_for_excel);
+    if is_marked && !text.starts_with('\u{feff}') {
+        text.insert(0, '\u{feff}');
+    }
     Ok(Errand::Local(Local::SaveFile { name: name.into(), text }))
 }
 

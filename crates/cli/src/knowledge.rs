@@ -11,9 +11,10 @@ use std::{
 use futures::{executor::block_on, future::LocalBoxFuture};
 use planwire_connect::host::Host;
 use planwire_connect::knowledge;
-use planwire_connect::library::{Holdings, Library, Source};
+use planwire_connect::library::{Holdings, Library, Source, SourceError};
 use planwire_document::{Document, knowledge::is_searched};
 use planwire_pdf::PdfError;
+use planwire_value::encoding::Encoding;
 use serde_json::Value;
 
 use crate::input;
@@ -27,6 +28,9 @@ pub struct KnowledgeArgs {
     /// A text, Markdown, HTML, CSV or PDF file for `search_knowledge`, or a folder of them. May be repeated
     #[arg(long, value_name = "FILE|DIR")]
     knowledge: Vec<PathBuf>,
+    /// The encoding of the --knowledge files, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME", requires = "knowledge")]
+    knowledge_encoding: Option<Encoding>,
     /// Search by meaning too, with this model of the model server, which is sent the knowledge's text
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     embedding_model: Option<String>,
@@ -55,8 +59,14 @@ impl KnowledgeArgs {
         for path in &self.knowledge {
             for (name, path) in files_at(path)? {
                 let bytes = input::read(&path).map_err(|error| Failure::unreadable(&path, error))?;
-                let source = block_on(Source::of_file(&name, &bytes, async |bytes| read_pdf(bytes)));
-                let source = source.map_err(Failure::usage)?;
+                let encoding = self.knowledge_encoding.unwrap_or_default();
+                let source = block_on(Source::of_file_in(&name, &bytes, encoding, async |bytes| read_pdf(bytes)));
+                let source = source.map_err(|cause| match cause {
+                    SourceError::NotText(_) => {
+                        Failure::usage(format!("{cause} Or name its encoding with --knowledge-encoding."))
+                    }
+                    _ => Failure::usage(cause),
+                })?;
                 if let Some(caveat) = source.caveat() {
                     note(&caveat);
                 }

@@ -2,6 +2,7 @@
 
 pub mod binary;
 pub mod compare;
+pub mod encoding;
 pub mod limits;
 pub mod path;
 pub mod sample;

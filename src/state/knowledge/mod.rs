@@ -2,13 +2,15 @@
 
 mod shelf;
 
+use std::sync::Arc;
+
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use leptos::{prelude::*, task::spawn_local};
 use planwire_connect::host::Host;
 use planwire_connect::knowledge::{self, DEFAULT_COUNT, Found};
 use planwire_connect::library::{Holdings, Source, SourceError, own_edit};
 use planwire_document::{Document, knowledge::is_searched};
-use planwire_value::{limits::MAX_BYTES, schema::some_of};
+use planwire_value::{encoding::Encoding, limits::MAX_BYTES, schema::some_of};
 use web_sys::File;
 
 pub use self::shelf::Shelf;
@@ -31,8 +33,12 @@ pub struct Shown {
 pub struct Knowledge {
     editor: Editor,
     pub shown: RwSignal<Shown>,
+    /// The files that are not UTF-8, and wait for the user to say what they are.
+    pub undecoded: RwSignal<Vec<FileWithBytes>, LocalStorage>,
     search: StoredValue<Option<AbortHandle>>,
 }
+
+type FileWithBytes = (File, Arc<[u8]>);
 
 /// What a change leaves to say.
 type Messages = Vec<(Tone, String)>;
@@ -44,6 +50,8 @@ enum KnowledgeError {
     Unreadable(String),
     #[error(transparent)]
     NoSource(SourceError),
+    #[error("The file is in another encoding.")]
+    Undecoded(Arc<[u8]>),
     #[error("With `{0}`, the workflow would be over the limit of 32 MB.")]
     TooLarge(String),
     #[error(transparent)]
@@ -51,12 +59,18 @@ enum KnowledgeError {
 }
 
 pub fn provide() {
-    let knowledge = Knowledge { editor: use_editor(), shown: RwSignal::default(), search: StoredValue::new(None) };
+    let knowledge = Knowledge {
+        editor: use_editor(),
+        shown: RwSignal::default(),
+        undecoded: RwSignal::new_local(Vec::new()),
+        search: StoredValue::new(None),
+    };
     provide_context(knowledge);
     Effect::new(move || {
         knowledge.editor.workflow_id.track();
         knowledge.stop();
         knowledge.shown.set(Shown::default());
+        knowledge.undecoded.set(Vec::new());
         knowledge.reload();
     });
 }
@@ -159,17 +173,24 @@ impl Knowledge {
 
     /// A file takes the place of an earlier one of its name. One that cannot be read does not hold up the rest.
     pub fn add(self, chosen: Vec<File>) {
+        self.undecoded.set(Vec::new());
+        self.add_in(chosen, Encoding::default());
+    }
+
+    pub fn add_in(self, chosen: Vec<File>, encoding: Encoding) {
+        self.undecoded.write().retain(|(file, _)| !chosen.contains(file));
         self.editor.distrust_if_it_may_disclose();
         let shelf = self.shelf();
         self.change(Box::pin(async move {
             let (mut messages, earlier, mut added) = (Vec::new(), shelf.held().await?.files, Vec::new());
             for file in chosen {
-                match read(&file).await {
+                match read(&file, encoding).await {
                     Ok(source) => {
                         shelf.add(&source).await?;
                         messages.extend(source.caveat().map(|caveat| (Tone::Warning, caveat)));
                         added.push(source);
                     }
+                    Err(KnowledgeError::Undecoded(bytes)) => self.undecoded.write().push((file, bytes)),
                     Err(cause) => messages.push((Tone::Danger, cause.to_string())),
                 }
             }
@@ -218,9 +239,15 @@ impl Knowledge {
     }
 }
 
-async fn read(file: &File) -> Result<Source, KnowledgeError> {
+async fn read(file: &File, encoding: Encoding) -> Result<Source, KnowledgeError> {
     let name = file.name();
     let bytes = read_file(file, MAX_BYTES).await.map_err(|_| KnowledgeError::Unreadable(name.clone()))?;
-    let source = Source::of_file(&name, &bytes, planwire_pdf::read_in_worker).await;
-    source.map_err(KnowledgeError::NoSource)
+    let source = Source::of_file_in(&name, &bytes, encoding, planwire_pdf::read_in_worker).await;
+    source.map_err(|cause| match cause {
+        // Two NULs in a row are not even in UTF-16, so no choice would help.
+        SourceError::NotText(_) if !bytes.chunks(2).any(|pair| pair == [0, 0]) => {
+            KnowledgeError::Undecoded(bytes.into())
+        }
+        cause => KnowledgeError::NoSource(cause),
+    })
 }

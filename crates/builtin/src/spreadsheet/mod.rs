@@ -1,30 +1,41 @@
 //! The built-ins that read and write CSV.
 
 mod header;
+mod preamble;
+mod records;
 mod table;
+mod write;
 
-use csv::WriterBuilder;
-use indexmap::IndexSet;
+use std::borrow::Cow;
+
 use planwire_language::literal;
+use planwire_value::binary::Binary;
 use planwire_value::schema::compose::{list_of, record};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use self::header::{Header, RARE_DELIMITERS};
+use self::preamble::{refuse_other_formats, without_preamble};
+use self::records::{Quotes, after_line, count_lines};
 pub use self::table::Table;
-use self::{header::Header, table::without_preamble};
+use self::write::to_csv;
 use crate::Work::Compute;
-use crate::args::Room;
-use crate::entry::{a, names, one_of};
+use crate::entry::{a, names, one_of, unknown_encoding};
 use crate::error::Outcome;
 use crate::numbers::DECIMAL_MARK;
 use crate::typing::{Type, number};
-use crate::{Args, Builtin, CsvError, Typing};
+use crate::{Args, Builtin, BuiltinError, CsvError, Typing};
 
 pub(crate) fn entries() -> Vec<Builtin> {
-    let delimiters = || one_of(&[",", ";", "\t", "|"]);
+    let usual = [',', ';', '\t', '|'];
+    let among = |delimiters: &[char]| json!({"enum": delimiters});
     vec![
         Builtin::new("parse_csv", "Read CSV text as a list of rows.", Compute(parse_csv))
-            .needs("text", a("string"), "")
-            .takes("delimiter", delimiters(), "By default the one that the header uses.")
+            .needs("text", json!({"anyOf": [a("string"), Binary::schema()]}), "Text, or a file that a tool downloaded.")
+            .takes(
+                "delimiter",
+                among(&[&usual[..], &[' '], &RARE_DELIMITERS].concat()),
+                "By default the one that the header uses.",
+            )
             .takes(
                 "header_line",
                 json!({"type": "integer", "minimum": 1}),
@@ -32,11 +43,14 @@ pub(crate) fn entries() -> Vec<Builtin> {
             )
             .takes("numbers", names(), "The columns to read as numbers. All others stay text.")
             .takes("decimal_mark", one_of(&[".", ","]), DECIMAL_MARK)
+            .takes("quotes", one_of(&["doubled", "backslash", "none"]), "How a quote in a quoted cell is written.")
+            .takes("encoding", a("string"), "That of a downloaded file, such as windows-1252. By default UTF-8.")
+            .objecting(unknown_encoding)
             .typed(rows_type),
         Builtin::new("to_csv", "Write a list of objects as CSV text.", Compute(to_csv))
             .needs("list", list_of(a("object")), "")
             .takes("columns", names(), "The fields to write, in order. By default all.")
-            .takes("delimiter", delimiters(), "By default a comma.")
+            .takes("delimiter", among(&usual), "By default a comma.")
             .gives(a("string"))
             .typed(|typing| {
                 let list = typing.list("list");
@@ -57,60 +71,40 @@ fn rows_type(typing: &mut Typing<'_>) -> Type {
 }
 
 fn parse_csv(args: Args<'_>) -> Outcome {
-    let (text, declared) = without_preamble(args.text("text")?);
-    let delimiter = delimiter(args)?.or(declared);
-    let header = match args.own["header_line"].as_u64() {
+    let text = text_of(args)?;
+    let (text, declared) = without_preamble(&text);
+    refuse_other_formats(&text)?;
+    let delimiter = args.option("delimiter")?.and_then(|delimiter| delimiter.chars().next()).or(declared);
+    let quotes = match args.option("quotes")? {
+        None | Some("doubled") => Quotes::Doubled,
+        Some("backslash") => Quotes::Backslash,
+        Some("none") => Quotes::None,
+        Some(other) => return Err(BuiltinError::NoChoice("quotes", other.into())),
+    };
+    let header = match args.count("header_line") {
         Some(line) => {
-            let above = text.split_inclusive('\n').zip(1..line).map(|(line, _)| line.len());
-            Header::at(&text, above.sum(), delimiter)
+            let below = (1..line).zip(0..text.len()).fold(&*text, |rest, _| after_line(rest));
+            Header::at(&text, text.len() - below.len(), delimiter, quotes)
         }
-        None => Header::find(&text, delimiter),
+        None => Header::find(&text, delimiter, quotes),
     };
     if header.is_doubtful {
-        let line = text[..header.start].lines().count() + 1;
-        return Err(CsvError::DoubtfulHeader(line).into());
+        return Err(CsvError::DoubtfulHeader(count_lines(&text[..header.start]) + 1).into());
+    }
+    if let (None, Some(sign)) = (delimiter, header.rare_delimiter(&text)) {
+        return Err(CsvError::DoubtfulDelimiter(sign).into());
     }
     let mut table = Table::read(&text, &header)?;
-    table.read_numbers(&args.names("numbers")?.unwrap_or_default(), args.option("decimal_mark")?, header.delimiter)?;
+    let numbers = args.names("numbers")?.unwrap_or_default();
+    table.read_numbers(&numbers, args.option("decimal_mark")?, header.dialect.delimiter)?;
     Ok(table.rows.into_iter().map(|(_, row)| row).collect())
 }
 
-fn delimiter(args: Args<'_>) -> Outcome<Option<u8>> {
-    Ok(args.option("delimiter")?.and_then(|delimiter| delimiter.bytes().next()))
-}
-
-fn to_csv(args: Args<'_>) -> Outcome {
-    let rows = args.elements("list")?;
-    let mut columns = IndexSet::new();
-    for row in &rows {
-        columns.extend(row.value.as_object().ok_or_else(|| row.should_be("an object"))?.keys().map(String::as_str));
+/// A download is a file only where it could not be read as text, which nobody can know before the run.
+fn text_of(args: Args<'_>) -> Outcome<Cow<'_, str>> {
+    let encoding = args.encoding()?.unwrap_or_default();
+    match Binary::of(args.value("text")?).and_then(Binary::bytes) {
+        Some(bytes) => Ok(encoding.decode(&bytes).map_err(CsvError::from)?.into_owned().into()),
+        None => Ok(args.text("text")?.into()),
     }
-    let named = args.names("columns")?;
-    let is_nowhere = |name: &&&str| rows.iter().all(|row| row.find(Some(name)).is_none());
-    if let Some((name, row)) = named.iter().flatten().find(is_nowhere).zip(rows.first()) {
-        row.field(Some(name))?;
-    }
-    let columns = named.unwrap_or_else(|| columns.into_iter().collect());
-    if columns.is_empty() {
-        return Ok("".into());
-    }
-    Room::default().take(columns.len().saturating_mul(rows.len()))?;
-    let mut writer = WriterBuilder::new().delimiter(delimiter(args)?.unwrap_or(b',')).from_writer(Vec::new());
-    writer.write_record(columns.iter().map(|name| inert(name))).map_err(CsvError::Unwritten)?;
-    for row in rows {
-        let cell = |name: &&str| match row.find(Some(name)).map(|found| found.value) {
-            None | Some(Value::Null) => String::new(),
-            Some(Value::String(text)) => inert(text),
-            Some(other) => other.to_string(),
-        };
-        writer.write_record(columns.iter().map(cell)).map_err(CsvError::Unwritten)?;
-    }
-    let bytes = writer.into_inner().map_err(|error| CsvError::Unwritten(error.into_error().into()))?;
-    Ok(String::from_utf8_lossy(&bytes).into())
-}
-
-/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
-fn inert(text: &str) -> String {
-    let could_run = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if could_run { format!("'{text}") } else { text.to_owned() }
 }

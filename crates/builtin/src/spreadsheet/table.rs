@@ -1,13 +1,12 @@
 //! CSV as spreadsheets and people write it, to rows.
 
-use std::borrow::Cow;
-
 use indexmap::IndexSet;
-use planwire_language::fence::is_fence;
 use planwire_value::schema::{excerpt, some_of};
 use serde_json::{Map, Value};
 
-use super::header::{Header, breaks_at, reader};
+use super::header::Header;
+use super::preamble::without_preamble;
+use super::records::{Cell, Quotes, Record, count_lines, records};
 use crate::args::Room;
 use crate::error::{NumberError, Outcome};
 use crate::{CsvError, numbers};
@@ -24,49 +23,47 @@ impl Table {
     /// Below the likeliest header, with every cell as text.
     pub fn as_text(text: &str) -> Outcome<Self> {
         let (text, declared) = without_preamble(text);
-        Self::read(&text, &Header::find(&text, declared))
+        Self::read(&text, &Header::find(&text, declared, Quotes::default()))
     }
 
-    pub(super) fn read(text: &str, &Header { start, delimiter, .. }: &Header) -> Outcome<Self> {
+    pub(super) fn read(text: &str, &Header { start, dialect, .. }: &Header) -> Outcome<Self> {
         let (above, text) = text.split_at(start);
-        let mut number = above.lines().count() + 1;
-        // The reader takes an open quote to run to the end, where it swallows this extra line too.
-        if text.contains('"')
-            && let Some((index, Ok(last))) = reader(&format!("{text}\n."), delimiter).into_records().enumerate().last()
-            && last != vec!["."]
-        {
-            return Err(CsvError::OpenQuote(number + index).into());
-        }
-        let mut records = reader(text, delimiter).into_records().flatten();
-        let header = records.next().unwrap_or_default();
-        let is_spaced = header.len() > 1 && header.iter().skip(1).all(|name| name.starts_with(' '));
-        let mut columns = columns(&header)?;
+        let lines_above = count_lines(above);
+        let mut records = records(text, dialect).map(|record| {
+            let number = lines_above + record.number;
+            record.fault.map_or(Ok((number, record)), |fault| Err(fault(number)))
+        });
+        let (header_number, header) = records.next().ok_or(CsvError::Empty)??;
+        let (mut columns, padding) = (columns(&header)?, Padding::of(&header));
         let (mut rows, mut room) = (Vec::new(), Room::default());
         for record in records {
-            number += breaks_at(text, record.position().map_or(0, |it| it.byte() as usize)).max(1);
-            if record.iter().all(|cell| cell.trim().is_empty()) {
+            let (number, record) = record?;
+            if columns.len() > 1 && (repeats(&header, &record) || number == header_number + 1 && record.is_rule()) {
                 continue;
             }
-            if record.len() != columns.len() {
-                return Err(CsvError::Ragged { wanted: columns.len(), row: number, found: record.len() }.into());
+            if record.cells.len() != columns.len() {
+                return Err(CsvError::Ragged { wanted: columns.len(), row: number, found: record.cells.len() }.into());
             }
-            let cells = record.iter().map(|cell| if is_spaced { cell.trim_start_matches(' ') } else { cell });
-            let row = columns.iter().cloned().zip(cells.map(Value::from)).collect::<Map<_, _>>().into();
+            let cells = record.cells.iter().map(|cell| Value::from(padding.strip(cell)));
+            let row = columns.iter().cloned().zip(cells).collect::<Map<_, _>>().into();
             room.hold(&row)?;
             rows.push((number, row));
         }
-        // Separators at the end of each line are no columns.
-        let unnamed = header.iter().rev().take_while(|name| name.trim().is_empty());
-        for _ in unnamed {
-            let is_empty = |last: &&String| rows.iter().all(|(_, row): &(_, Value)| row[*last] == "");
-            let Some(last) = columns.last().filter(is_empty) else { break };
-            rows.iter_mut().filter_map(|(_, row)| row.as_object_mut()).for_each(|row| _ = row.shift_remove(last));
-            columns.pop();
+        // Separators at the end of each line are no columns, nor is the bar that begins a line of Markdown.
+        let is_unnamed = |name: &&str| name.trim().is_empty();
+        let is_empty = |column: &&String| rows.iter().all(|(_, row): &(_, Value)| row[*column] == "");
+        let last = columns.iter().rev().take(header.texts().rev().take_while(is_unnamed).count());
+        let has_bar = dialect.delimiter == '|' && header.texts().next().as_ref().is_some_and(is_unnamed);
+        let first = columns.first().filter(|first| has_bar && is_empty(first));
+        let spare: IndexSet<String> = last.take_while(is_empty).chain(first).cloned().collect();
+        columns.retain(|name| !spare.contains(name));
+        for row in rows.iter_mut().filter_map(|(_, row)| row.as_object_mut()).filter(|_| !spare.is_empty()) {
+            row.retain(|name, _| !spare.contains(name));
         }
         Ok(Self { above: above.to_owned(), columns, rows })
     }
 
-    pub(super) fn read_numbers(&mut self, names: &[&str], mark: Option<&str>, delimiter: u8) -> Outcome<()> {
+    pub(super) fn read_numbers(&mut self, names: &[&str], mark: Option<&str>, delimiter: char) -> Outcome<()> {
         if let Some(name) = names.iter().find(|name| !self.columns.contains(**name)) {
             let known = some_of(self.columns.iter().map(|column| format!("`{column}`")));
             return Err(CsvError::NoColumn { name: (*name).into(), known }.into());
@@ -83,7 +80,7 @@ impl Table {
                 // Semicolons come from the countries where a full stop groups thousands.
                 let could_group = |plain: &Value| numbers::read(text, Some(",")).is_ok_and(|other| other != *plain);
                 let value = match value {
-                    Ok(plain) if mark.is_none() && delimiter == b';' && could_group(&plain) => {
+                    Ok(plain) if mark.is_none() && delimiter == ';' && could_group(&plain) => {
                         Err(NumberError::Ambiguous(excerpt(cell), "a full stop"))
                     }
                     value => value,
@@ -95,31 +92,48 @@ impl Table {
     }
 }
 
-/// The lines, each ending in a line feed, and the delimiter if a first line such as `sep=;` declares it for Excel.
-pub(super) fn without_preamble(text: &str) -> (Cow<'_, str>, Option<u8>) {
-    let text = text.trim_start_matches('\u{feff}');
-    let text = inside_fence(text).unwrap_or(text);
-    let (text, declared) = match text.as_bytes() {
-        [b's', b'e', b'p', b'=', delimiter, b'\r', b'\n', ..] => (&text[7..], Some(*delimiter)),
-        [b's', b'e', b'p', b'=', delimiter, b'\r' | b'\n', ..] => (&text[6..], Some(*delimiter)),
-        _ => (text, None),
-    };
-    (if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() }, declared)
+/// The spaces around cells are layout where the header has them too.
+struct Padding {
+    before: bool,
+    after: bool,
 }
 
-/// What a Markdown fence around the whole text holds.
-fn inside_fence(text: &str) -> Option<&str> {
-    let (first, rest) = text.trim().split_once('\n')?;
-    let (inside, last) = rest.rsplit_once('\n')?;
-    (is_fence(first) && is_fence(last)).then_some(inside)
+impl Padding {
+    fn of(header: &Record<'_>) -> Self {
+        let is_padded = |names: &mut dyn Iterator<Item = &Cell<'_>>, has_space: fn(&Cell<'_>) -> bool| {
+            let mut named = names.filter(|name| !name.text.is_empty()).peekable();
+            named.peek().is_some() && named.all(has_space)
+        };
+        Self {
+            before: is_padded(&mut header.cells.iter().skip(1), |name| name.is_indented),
+            after: is_padded(&mut header.cells.iter().rev().skip(1), |name| {
+                !name.is_quoted && name.text.ends_with(' ')
+            }),
+        }
+    }
+
+    fn strip<'a>(&self, cell: &'a Cell<'_>) -> &'a str {
+        let text = if self.before && !cell.is_quoted { cell.text.trim_start_matches(' ') } else { &cell.text };
+        if self.after && !cell.is_quoted { text.trim_end_matches(' ') } else { text }
+    }
 }
 
-fn columns(header: &csv::StringRecord) -> Outcome<IndexSet<String>> {
+/// Exports that are joined, or printed in pages, have their header again, and with it any byte order mark.
+fn repeats(header: &Record<'_>, record: &Record<'_>) -> bool {
+    fn bare(name: &str) -> &str {
+        name.trim_matches(['\u{feff}', '"', ' '])
+    }
+    // In a table without names, the first row may well come again.
+    header.texts().map(bare).eq(record.texts().map(bare))
+        && header.filled().all(|name| name.contains(char::is_alphabetic))
+}
+
+fn columns(header: &Record<'_>) -> Outcome<IndexSet<String>> {
     let mut columns = IndexSet::new();
-    for (number, name) in (1_usize..).zip(header.iter().map(str::trim)) {
+    for (number, name) in (1_usize..).zip(header.texts().map(str::trim)) {
         if !columns.insert(if name.is_empty() { format!("column_{number}") } else { name.to_owned() }) {
             return Err(CsvError::TwinColumns(name.into()).into());
         }
     }
-    if columns.is_empty() { Err(CsvError::Empty.into()) } else { Ok(columns) }
+    Ok(columns)
 }

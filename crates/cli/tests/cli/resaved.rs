@@ -103,3 +103,41 @@ fn a_newer_workflow_is_refused_and_nothing_is_written() {
     folder.run(&["--state", "run.jsonl"], "").assert_failed(2, "from a newer Planwire");
     assert_eq!((folder.read("flow.json").as_str(), fs::read_dir(&folder.0).unwrap().count()), (newer, 1));
 }
+
+#[test]
+fn a_file_in_another_encoding_is_read_once_that_is_named() {
+    let reading = |args: Value| of_steps(json!([{"name": "read_file", "args": args}]));
+    let folder = Folder::with("encodings", &reading(json!({})));
+    folder.write("a.csv", b"K\xf6ln \x80");
+    let read = |options: &[&str]| folder.run(&[&["--file", "read_file=a.csv"], options].concat(), "");
+    read(&[]).assert_failed(2, "not UTF-8 text. Name its encoding with --file-encoding");
+    read(&["--file-encoding", "ansi"]).assert_failed(2, "`ansi` is not an encoding");
+    assert_eq!(read(&["--file-encoding", "cp1252"]).json(0)["read_file"]["text"], "Köln €");
+    folder.write("flow.json", reading(json!({"encoding": "windows-1252"})));
+    assert_eq!(read(&[]).json(0)["read_file"]["text"], "Köln €");
+    assert_eq!(read(&["--file-encoding", "windows-1251"]).json(0)["read_file"]["text"], "Kцln Ђ");
+
+    let steps = json!([{"name": "read_file", "args": {"encoding": "source: input_model.output[\"für\"]"}}]);
+    let schema = json!({"properties": {"für": {"type": "string"}}, "required": ["für"]});
+    folder.write("flow.json", json!({"planwire": 1, "input_schema": schema, "steps": steps}).to_string());
+    folder.write("in.json", b"{\"f\xfcr\": \"latin1\", \"x\": 1}");
+    read(&["--input-file", "in.json"]).assert_failed(2, "--input-encoding");
+    let ended = read(&["--input-file", "in.json", "--input-encoding", "latin1"]);
+    assert_eq!(ended.json(0)["read_file"]["text"], "Köln €");
+    assert!(ended.stderr.contains("warning: The input has `x`"), "{ended:#?}");
+    read(&["--input", r#"{"für": "utf-8"}"#]).assert_failed(1, "not UTF-8 text");
+}
+
+#[test]
+fn a_saved_file_has_a_byte_order_mark_only_if_asked() {
+    for (contents, is_asked, saved) in [("é", false, "é"), ("é", true, "\u{feff}é"), ("\u{feff}é", true, "\u{feff}é")]
+    {
+        let mut args = json!({"file_name": "a.csv", "file_contents": contents});
+        if is_asked {
+            args["byte_order_mark"] = true.into();
+        }
+        let folder = Folder::with("marked", &of_steps(json!([{"name": "save_file", "args": args}])));
+        folder.run(&[], "").json(0);
+        assert_eq!(folder.read("output/a.csv"), saved);
+    }
+}

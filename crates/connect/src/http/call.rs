@@ -5,7 +5,7 @@ use planwire_document::http::Endpoint;
 use planwire_value::schema::Schema;
 use serde_json::Value;
 
-use super::{Mask, RequestError, Secrets, next_link::follow_link, read_response, request_for};
+use super::{Mask, RequestError, Secrets, next_link::follow_link, read_any, read_response, request_for};
 use crate::call::{Call, CallError, Output, Performed};
 use crate::exchange::{HostError, Request, Response, ShownRequest};
 use crate::host::{Host, transfer};
@@ -44,9 +44,10 @@ impl Call for HttpCall<'_> {
     fn perform<'a>(&'a self, host: &'a dyn Host) -> LocalBoxFuture<'a, Performed> {
         let read = |transferred: Result<(Response, Vec<u8>), HostError>| {
             let (response, problem) = match transferred {
-                Ok((response, bytes)) => {
-                    read_response(&response, &bytes, self.promised.unwrap_or(Schema::ANY), &self.mask)
-                }
+                Ok((response, bytes)) => match self.promised {
+                    Some(promised) => read_response(&response, &bytes, promised, &self.mask),
+                    None => (read_any(&response, &bytes, &self.mask), None),
+                },
                 Err(error) => {
                     return (None, Err(HostError { message: self.mask.text(&error.message), ..error }.into()));
                 }

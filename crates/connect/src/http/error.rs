@@ -38,10 +38,10 @@ pub enum RequestError {
 pub enum ReplyError {
     #[error("The server answered {status}{}{}", refusal(*status, said.as_deref(), *is_page), advice(*status))]
     Refused { status: u16, said: Option<String>, is_page: bool },
-    #[error("The reply is not text in {0}.")]
+    #[error("The reply is not text in {0}. Its `content-type` header should name its charset.")]
     NotText(&'static str),
     #[error(
-        "The reply is not text in {0}. To take binary data, a tool needs no output schema, or the one that trying it gives."
+        "The reply is not text in {0}. To take binary data, or a CSV file for `parse_csv` to read with its `encoding`, a tool needs no output schema, or the one that trying it gives."
     )]
     UnwantedFile(&'static str),
     #[error("The reply is nested too deeply: the limit is {MAX_DEPTH} levels.")]
@@ -56,7 +56,9 @@ pub enum ReplyError {
     NoPage(u16),
     #[error("The reply is a file ({0}), and not text. `http_get` can fetch it.")]
     PageIsFile(String),
-    #[error("The reply is not text in {0}. Its `content-type` header should name its charset.")]
+    #[error(
+        "The reply is not text in {0}. Its `content-type` header should name its charset. Otherwise set `encoding`, such as `windows-1252`."
+    )]
     PageNotText(&'static str),
 }
 

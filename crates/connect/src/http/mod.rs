@@ -3,9 +3,12 @@
 mod body;
 mod call;
 mod error;
+mod grounds;
 mod mask;
+mod media;
 mod next_link;
 mod parameter;
+mod quote;
 mod request;
 mod response;
 mod secrets;
@@ -16,8 +19,9 @@ pub use self::call::HttpCall;
 pub use self::error::{ReplyError, RequestError};
 pub use self::mask::Mask;
 pub use self::next_link::{HIDDEN_LINK, link_from, next_link};
-pub use self::response::{quote, read_page, read_response};
+pub use self::response::{read_any, read_page, read_response, text_of};
 pub use self::secrets::{SecretError, Secrets};
+pub use self::{grounds::grounds, quote::quote};
 pub use self::{next_link::link_to, request::request_for};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');

@@ -31,15 +31,37 @@ pub fn link_from(sender: Option<&str>, link: &str) -> String {
 }
 
 pub fn link_to<'h>(headers: &'h Headers, wanted: &str) -> Option<&'h str> {
-    let links = headers.iter().filter(|(name, _)| name == "link").flat_map(|(_, value)| value.split('<').skip(1));
-    let is_wanted = |parameter: &str| {
-        let (name, value) = parameter.split_once('=').unwrap_or_default();
-        let mut relations = value.split([' ', '"', ',']);
-        name.trim().eq_ignore_ascii_case("rel") && relations.any(|relation| relation.eq_ignore_ascii_case(wanted))
-    };
-    let (address, _) =
-        links.filter_map(|link| link.split_once('>')).find(|(_, rest)| rest.split(';').any(is_wanted))?;
-    Some(address.trim())
+    let mut links = headers.iter().filter(|(name, _)| name == "link").flat_map(|(_, value)| links_in(value));
+    let is_wanted = |relations: &str| relations.split([' ', '"', '\'', ',']).any(|it| it.eq_ignore_ascii_case(wanted));
+    links.find(|(_, relations)| is_wanted(relations)).map(|(address, _)| address.trim())
+}
+
+/// Each address with its `rel`. Both an address and a quoted parameter, such as a title, may hold any separator.
+fn links_in(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
+    std::iter::from_fn(move || {
+        let (address, mut parameters) = rest.split_once('<')?.1.split_once('>')?;
+        let mut relations = None;
+        loop {
+            let (parameter, after) = parameters.split_at(end_of_parameter(parameters));
+            let (name, value) = parameter.split_once('=').unwrap_or_default();
+            relations = relations.or(name.trim().eq_ignore_ascii_case("rel").then_some(value));
+            let Some(more) = after.strip_prefix(';') else {
+                rest = after;
+                return Some((address, relations.unwrap_or_default()));
+            };
+            parameters = more;
+        }
+    })
+}
+
+fn end_of_parameter(text: &str) -> usize {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let end = text.bytes().position(|byte| {
+        is_quoted ^= byte == b'"' && !is_escaped;
+        is_escaped = is_quoted && byte == b'\\' && !is_escaped;
+        !is_quoted && matches!(byte, b';' | b'<')
+    });
+    end.unwrap_or(text.len())
 }
 
 /// Points the first page's request at `link`.

@@ -12,7 +12,7 @@ use planwire_document::knowledge::{KEY, Text, entries};
 use planwire_document::{Document, Edit};
 use planwire_formats::search::Content;
 use planwire_on_demand::Unavailable;
-use planwire_value::{limits::MAX_BYTES, text::decode};
+use planwire_value::{encoding::Encoding, limits::MAX_BYTES};
 use serde_json::{Value, json};
 
 use super::table;
@@ -53,13 +53,24 @@ impl Source {
         bytes: &[u8],
         read_pdf: impl AsyncFnOnce(&[u8]) -> Result<String, E>,
     ) -> Result<Self, SourceError> {
+        Self::of_file_in(name, bytes, Encoding::default(), read_pdf).await
+    }
+
+    /// As [`Self::of_file`], for text that may be in another encoding than UTF-8.
+    pub async fn of_file_in<E: Into<Box<dyn Error>>>(
+        name: &str,
+        bytes: &[u8],
+        encoding: Encoding,
+        read_pdf: impl AsyncFnOnce(&[u8]) -> Result<String, E>,
+    ) -> Result<Self, SourceError> {
         if bytes.len() > MAX_BYTES {
             return Err(SourceError::TooLarge(name.into()));
         }
         let text = match bytes.starts_with(b"%PDF-") || ending(name) == "pdf" {
             true => read_pdf(bytes).await.map_err(|cause| SourceError::Unreadable(name.into(), cause.into()))?.into(),
             false => {
-                decode(bytes).filter(|text| !text.contains('\0')).ok_or_else(|| SourceError::NotText(name.into()))?
+                let text = encoding.decode(bytes).ok().filter(|text| !text.contains('\0'));
+                text.ok_or_else(|| SourceError::NotText(name.into()))?
             }
         };
         planwire_on_demand::fetch().await?;

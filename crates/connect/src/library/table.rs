@@ -12,7 +12,7 @@ pub(super) fn rows(text: &str) -> Result<Vec<(String, String)>, Box<dyn std::err
         Err(BuiltinError::Csv(fault)) => return Err(fault.into()),
         table => table?,
     };
-    let above = table.above.lines().map(|line| line.trim_matches([',', ';', '\t']).to_owned());
+    let above = table.above.lines().map(|line| line.trim_matches([',', ';', '\t', '|']).to_owned());
     let rows = table.rows.iter().map(|(number, row)| {
         let cells =
             row.as_object().into_iter().flatten().filter_map(|(name, cell)| Some((name, cell.as_str()?.trim())));

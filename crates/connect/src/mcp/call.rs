@@ -1,6 +1,6 @@
 //! A call of a tool with an `mcp` binding.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, collections::HashSet, rc::Rc};
 
 use futures::future::{LocalBoxFuture, join_all};
 use indexmap::IndexMap;
@@ -8,15 +8,21 @@ use planwire_document::{Tool, mcp::McpTool};
 use planwire_value::schema::Schema;
 use serde_json::{Value, json};
 
-use super::{Client, McpError, Question, result::output_of};
+use super::{
+    Client, McpError, Question,
+    result::{left_out, output_of},
+};
 use crate::call::{Call, CallError, CallErrorKind, Output, Performed};
-use crate::exchange::ShownRequest;
+use crate::exchange::{ShownRequest, ShownResponse};
 use crate::host::Host;
 use crate::http::Secrets;
 
 /// One client for each server that a run calls.
 #[derive(Default)]
-pub struct Sessions(RefCell<IndexMap<String, Rc<Client>>>);
+pub struct Sessions {
+    clients: RefCell<IndexMap<String, Rc<Client>>>,
+    warned_steps: RefCell<HashSet<String>>,
+}
 
 struct McpCall<'a> {
     client: Rc<Client>,
@@ -39,13 +45,18 @@ impl Sessions {
             ..Question::reading("tools/call", json!({"name": target.name, "arguments": args}))
         };
         let client = Rc::new(Client::new(&target.server, secrets)?);
-        let client = self.0.borrow_mut().entry(target.server.identity()).or_insert(client).clone();
+        let client = self.clients.borrow_mut().entry(target.server.identity()).or_insert(client).clone();
         Ok(McpCall { client, question, promised })
+    }
+
+    /// A warning, once for each step, where an output lacks some parts of the result in `response`.
+    pub fn warning(&self, step: &str, response: &ShownResponse, output: &Output) -> Option<String> {
+        left_out(&response.body["result"], &output.value).filter(|_| self.warned_steps.borrow_mut().insert(step.into()))
     }
 
     /// No call may be in flight.
     pub async fn close(&self, host: &dyn Host) {
-        join_all(self.0.take().values().map(|client| client.close(host))).await;
+        join_all(self.clients.take().values().map(|client| client.close(host))).await;
     }
 }
 

@@ -104,6 +104,9 @@ impl Client {
                 reply = self.send(host, &renewed, question).await.map_err(|error| self.explain(&error))?;
             }
         }
+        if session.version.is_some() && session.id.is_none() && reply.may_miss_hidden_session() {
+            reply.problem = reply.problem.map(|problem| McpError::SessionHidden(problem.into()));
+        }
         Ok(reply)
     }
 

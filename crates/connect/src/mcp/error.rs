@@ -19,6 +19,11 @@ pub enum McpError {
     Revision(String),
     #[error("{0} The MCP server ended the session, and the call was not sent again. Run it once more.")]
     SessionEnded(Box<McpError>),
+    #[error(
+        "This page cannot see the server's `Mcp-Session-Id` header. A server that keeps sessions has to list it in \
+         `Access-Control-Expose-Headers`. Otherwise use the relay, or the `planwire` command. {0}"
+    )]
+    SessionHidden(Box<McpError>),
     #[error("The tool asked for more input before it would finish, which a workflow cannot give.")]
     Incomplete,
     #[error("The tool failed{}", .0.as_ref().map_or(", and gave no reason.".to_owned(), |said| format!(": {said}")))]

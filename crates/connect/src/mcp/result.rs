@@ -1,34 +1,86 @@
 //! The result of `tools/call` to a step's output, or to the reason that it is none.
 
-use planwire_value::schema::{Kind, Schema};
+use planwire_language::json::received;
+use planwire_value::schema::{Kind, Schema, some_of};
 use serde_json::Value;
 
 use super::McpError;
-use crate::http::{Mask, quote};
+use crate::http::{Mask, grounds, quote};
 
 pub fn output_of(result: &Value, promised: Schema<'_>, mask: &Mask) -> Result<Value, McpError> {
     if result["resultType"].as_str().is_some_and(|kind| kind != "complete") {
         return Err(McpError::Incomplete);
     }
-    let blocks = result["content"].as_array().map_or(&[][..], Vec::as_slice);
-    let texts: Vec<&str> =
-        blocks.iter().filter_map(|block| block["text"].as_str().or(block["resource"]["text"].as_str())).collect();
-    let output = mask.value(match &result["structuredContent"] {
-        Value::Null if texts.is_empty() && !blocks.is_empty() => blocks.into(),
-        Value::Null => from_text(texts.join("\n"), &promised.kinds()),
-        structured => structured.clone(),
-    });
-    if result["isError"] != true {
-        return Ok(output);
+    let (parts, structured, promised) = (parts_of(result), &result["structuredContent"], promised.kinds());
+    let texts: Vec<&str> = parts.iter().filter_map(text_of).collect();
+    if result["isError"] == true {
+        return Err(McpError::ToolFailed(match (texts.join("\n"), structured) {
+            (text, Value::Null) if text.is_empty() => {
+                (!parts.is_empty() && texts.is_empty()).then(|| quote(&mask.value(parts.into())))
+            }
+            (text, structured) if text.is_empty() => Some(grounds(&mask.value(structured.clone()))),
+            // Many servers pass on the body of their API's refusal.
+            (text, _) => Some(grounds(&mask.value(received(&text).unwrap_or_else(|_| text.into())))),
+        }));
     }
-    let said = if texts.is_empty() { output } else { mask.text(&texts.join("\n")).into() };
-    Err(McpError::ToolFailed((said != "").then(|| quote(&said))))
+    let wants_list = promised == [Kind::Array];
+    Ok(mask.value(match structured {
+        _ if wants_list && texts.len() < parts.len() && !structured.is_array() => parts.into(),
+        Value::Null if wants_list => list_in(&texts).unwrap_or_else(|| parts.into()),
+        Value::Null if texts.is_empty() && !parts.is_empty() => parts.into(),
+        Value::Null => from_texts(&texts, &promised),
+        structured => structured.clone(),
+    }))
+}
+
+/// A warning, if the masked `result` has parts that the `output` made of it lacks.
+pub fn left_out(result: &Value, output: &Value) -> Option<String> {
+    let parts = parts_of(result);
+    let others: Vec<&Value> = parts.iter().filter(|part| text_of(part).is_none()).collect();
+    let name = |part: &&Value| {
+        let detail = [&part["uri"], &part["resource"]["uri"], &part["mimeType"]].into_iter().find(|it| it.is_string());
+        let kind = match part["type"].as_str() {
+            Some("image") => "the image",
+            Some("audio") => "the audio",
+            Some("resource_link") => "the link",
+            Some("resource") => "the file",
+            _ => "the part",
+        };
+        format!("{kind} {}", quote(detail.unwrap_or(&part["type"])))
+    };
+    (!others.is_empty() && output.as_array().is_none_or(|output| output != parts)).then(|| {
+        format!(
+            "The output leaves out {}. To get every part of the result, give the tool the output schema \
+             `{{\"type\": \"array\"}}`.",
+            some_of(others.iter().map(name))
+        )
+    })
+}
+
+fn parts_of(result: &Value) -> &[Value] {
+    result["content"].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text_of(part: &Value) -> Option<&str> {
+    part["text"].as_str().or(part["resource"]["text"].as_str())
+}
+
+/// A list comes as one text of JSON, or as one for each element.
+fn list_in(texts: &[&str]) -> Option<Value> {
+    let mut values: Vec<Value> = texts.iter().map(|text| received(text).ok()).collect::<Option<_>>()?;
+    if matches!(values[..], [Value::Array(_)]) { values.pop() } else { Some(values.into()) }
 }
 
 /// Many servers put JSON in their text. It is read as such only where the output schema rules text out.
-fn from_text(text: String, promised: &[Kind]) -> Value {
+fn from_texts(texts: &[&str], promised: &[Kind]) -> Value {
+    let text = texts.join("\n");
     if promised.is_empty() || promised.contains(&Kind::String) {
         return text.into();
     }
-    serde_json::from_str(&text).unwrap_or_else(|_| text.into())
+    // A caption may stand beside the one part that is JSON.
+    let only_json = || {
+        let mut values = texts.iter().filter_map(|text| received(text).ok());
+        values.next().filter(|_| values.next().is_none())
+    };
+    received(&text).ok().or_else(only_json).unwrap_or_else(|| text.into())
 }

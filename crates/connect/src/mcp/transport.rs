@@ -1,6 +1,7 @@
 //! One JSON-RPC message posted, and its answer read from JSON or from a stream of events.
 
 use futures::StreamExt;
+use planwire_language::json::received;
 use planwire_value::{limits::MAX_BYTES, schema::Schema};
 use serde_json::Value;
 
@@ -8,7 +9,7 @@ use super::McpError;
 use crate::events::Events;
 use crate::exchange::{HostError, HostErrorKind, Request, Response, ShownResponse};
 use crate::host::Host;
-use crate::http::{Mask, ReplyError, quote, read_response};
+use crate::http::{Mask, ReplyError, grounds, read_response, text_of};
 
 const SESSION_HEADER: &str = "mcp-session-id";
 
@@ -33,6 +34,13 @@ impl Reply {
         self.shown.status >= 400 || self.message["error"].is_object()
     }
 
+    /// Whether this may be how a server misses the session's id, which a browser hides unless told otherwise.
+    /// It then hides `Date` too, which the relay does not.
+    pub(super) fn may_miss_hidden_session(&self) -> bool {
+        let lacks_date = self.shown.headers.iter().all(|(name, _)| name != "date");
+        cfg!(target_arch = "wasm32") && lacks_date && matches!(self.shown.status, 400 | 404 | 422)
+    }
+
     /// The specification asks for 404, but servers built on its own examples answer 400.
     pub(super) fn rejects_session(&self) -> bool {
         let mentions_it = |said: &str| said.to_lowercase().contains("session");
@@ -54,14 +62,11 @@ pub(super) async fn post(host: &dyn Host, request: Request, id: u64, mask: &Mask
     // Whoever has a session's id can act in it.
     response.headers.retain(|(name, _)| name != SESSION_HEADER);
     let (shown, refusal) = read_response(&response, &bytes, Schema::ANY, mask);
-    let message: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+    let message = received(&text_of(&response, &bytes)).unwrap_or_default();
     let problem = refusal.map(McpError::from).or_else(|| match &message["error"] {
         Value::Null if message["id"] == id && message["result"].is_object() => None,
         Value::Null => Some(McpError::NotMcp),
-        error => {
-            let said = mask.value(error.get("message").unwrap_or(error).clone());
-            Some(McpError::Refused(quote(&said)))
-        }
+        error => Some(McpError::Refused(grounds(&mask.value(error.clone())))),
     });
     Ok(Reply { shown, size: bytes.len(), session, message, problem })
 }
@@ -69,15 +74,15 @@ pub(super) async fn post(host: &dyn Host, request: Request, id: u64, mask: &Mask
 /// The data of the event that answers `id`. Others may come first, and the stream may stay open after it.
 async fn answer_in(response: &mut Response, id: u64) -> Result<Vec<u8>, HostError> {
     let is_answer = |data: &Vec<u8>| {
-        serde_json::from_slice::<Value>(data).is_ok_and(|message| {
+        received(&String::from_utf8_lossy(data)).is_ok_and(|message| {
             message["method"].is_null()
                 && (message["id"] == id || message["id"].is_null() && message["error"].is_object())
         })
     };
-    let (mut events, mut received) = (Events::default(), 0);
+    let (mut events, mut size) = (Events::default(), 0);
     while let Some(chunk) = response.body.next().await.transpose()? {
-        received += chunk.len();
-        if received > MAX_BYTES {
+        size += chunk.len();
+        if size > MAX_BYTES {
             return Err(HostError::too_large());
         }
         if let Some(answer) = chunk.into_iter().filter_map(|byte| events.push(byte)).find(is_answer) {

@@ -8,7 +8,7 @@ use planwire_engine::{
     import::Imported,
     limits::MAX_BYTES,
     mcp::{Connection, Server, list_tools},
-    run::{Run, RunOptions, review},
+    run::{Run, RunEvent, RunOptions, review},
 };
 use serde_json::{Value, json};
 
@@ -142,6 +142,82 @@ fn a_result_gives_its_structure_or_else_its_text() {
         let document = calling(json!({"output_schema": schema}), json!([{"name": "t"}]));
         assert_eq!(run(&document, stateless(move |request| answer(request, result.clone()))).result()["t"], output);
     }
+}
+
+#[test]
+fn no_part_of_a_result_is_lost_in_silence() {
+    let list = || json!({"type": "array"});
+    let called = |schema: Value, result: Value| {
+        let document = calling(json!({"output_schema": schema}), json!([{"name": "t"}]));
+        let ran = run(&document, stateless(move |request| answer(request, result.clone())));
+        let warning = ran.events.iter().find_map(|event| match event {
+            RunEvent::Warning { message, .. } => Some(message.clone()),
+            _ => None,
+        });
+        (ran.result()["t"].clone(), warning)
+    };
+    for (part, named) in [
+        (json!({"type": "image", "data": "AA==", "mimeType": "image/png"}), "the image “image/png”"),
+        (json!({"type": "audio", "data": "AA==", "mimeType": "audio/wav"}), "the audio “audio/wav”"),
+        (json!({"type": "resource_link", "uri": "report://7"}), "the link “report://7”"),
+        (json!({"type": "resource", "resource": {"uri": "file:///a.pdf", "blob": "AA=="}}), "the file “file:///a.pdf”"),
+    ] {
+        let parts = json!([{"type": "text", "text": "Here"}, part]);
+        for (structured, output) in [(Value::Null, json!("Here")), (json!({"n": 1}), json!({"n": 1}))] {
+            let result = json!({"content": parts, "structuredContent": structured});
+            let (given, warning) = called(Value::Null, result.clone());
+            assert_eq!(given, output);
+            assert!(warning.unwrap().contains(named));
+            assert_eq!(called(list(), result), (parts.clone(), None));
+        }
+    }
+    for (schema, texts, output) in [
+        (list(), &["{\"n\": 1}", "{\"n\": 2}"][..], json!([{"n": 1}, {"n": 2}])),
+        (list(), &["{\"n\": 1}"], json!([{"n": 1}])),
+        (list(), &["[1, 2]"], json!([1, 2])),
+        (list(), &[], json!([])),
+        (json!({"type": "object"}), &["Found one:", "{\"n\": 1}"], json!({"n": 1})),
+    ] {
+        let parts = Value::from_iter(texts.iter().map(|text| json!({"type": "text", "text": text})));
+        assert_eq!(called(schema, json!({"content": parts})), (output, None));
+    }
+}
+
+#[test]
+fn an_answer_is_read_as_any_other_reply() {
+    for (media, before, after) in [("application/json", "\u{feff}", ""), ("text/event-stream", "data: ", "\n\n")] {
+        let script = stateless(move |request| {
+            let cut = message(request, text("Nice HALF")).to_string().replace("HALF", r"\ud83d");
+            Reply::text(media, &format!("{before}{cut}{after}"))
+        });
+        assert_eq!(run(&one_call(), script).result()["t"], "Nice \u{fffd}");
+    }
+    let error =
+        json!({"code": -32602, "message": "Invalid", "data": {"errors": [{"path": ["q"], "message": "needed"}]}});
+    let script = stateless(move |request| Reply::json(json!({"id": json_body(request)["id"], "error": error})));
+    run(&one_call(), script).assert_fails_with("“Invalid” (`q`: “needed”)");
+}
+
+#[test]
+fn an_object_without_properties_holds_anything() {
+    let free = json!({"type": "object", "properties": {}});
+    let fields = json!({
+        "a": free, "b": {"items": {"$ref": "#/$defs/b"}}, "c": {"anyOf": [free, {"type": "null"}]},
+        "properties": {"properties": null, "required": null, "default": {"properties": {}}},
+    });
+    let tools = json!([
+        {"name": "t", "inputSchema": {"properties": fields, "$defs": {"b": free}}, "outputSchema": free},
+        {"name": "none", "inputSchema": free},
+    ]);
+    let tools = listed(stateless(move |request| answer(request, json!({"tools": tools})))).unwrap().tools;
+    assert_eq!(tools[0]["input_schema"]["properties"]["properties"]["default"], json!({"properties": {}}));
+    let has_error = |tools: Value, steps: Value| check(&workflow(tools, steps)).iter().any(|found| found.is_error());
+    let args = json!({"a": {"x": 1}, "b": [{"x": 1}], "c": {"x": 1}, "properties": {"x": 1}});
+    let steps = json!([{"name": "t", "args": args}, {"name": "set", "args": {"x": "source: t.output.x"}}]);
+    assert!(!has_error(json!(tools), steps));
+    assert!(has_error(json!(tools), json!([{"name": "none", "args": {"x": 1}}])));
+    let stored = json!([{"name": "t", "input_schema": {"properties": {"a": free}}}]);
+    assert!(!has_error(stored, json!([{"name": "t", "args": {"a": {"x": 1}}}])));
 }
 
 #[test]

@@ -8,12 +8,12 @@ use planwire_builtin::{AddressError, BuiltinError, Errand, Local, Page, Work, ad
 use planwire_connect::call::{CallError, CallErrorKind::Refused, Output, Performed};
 use planwire_connect::exchange::{Request, ShownRequest};
 use planwire_connect::host::{Host, transfer};
-use planwire_connect::http::{Secrets, read_page, read_response};
+use planwire_connect::http::{Secrets, read_any, read_page};
 use planwire_connect::knowledge::{self, Found};
 use planwire_connect::model::ImageRequest;
 use planwire_connect::provider::{ModelError, ModelSettings};
 use planwire_document::{Document, Tool};
-use planwire_value::schema::Schema;
+use planwire_value::encoding::Encoding;
 use serde_json::Value;
 use url::Url;
 
@@ -27,7 +27,7 @@ pub(crate) struct Errands<'a> {
 }
 
 pub(crate) enum ReadyErrand<'a> {
-    Fetch(Url, Page),
+    Fetch(Url, Page, Option<Encoding>),
     MakeImage(Box<ImageRequest>),
     /// One that sends no request of its own.
     Local(Local, &'a Document),
@@ -52,7 +52,9 @@ impl<'a> Errands<'a> {
             return Err(BuiltinError::Unknown(tool.name().into()).into());
         };
         Ok(match errand(args.into())? {
-            Errand::Fetch { address: written, wanted } => ReadyErrand::Fetch(address(&written, self.base)?, wanted),
+            Errand::Fetch { address: written, wanted, encoding } => {
+                ReadyErrand::Fetch(address(&written, self.base)?, wanted, encoding)
+            }
             Errand::MakeImage { prompt, model, size } => {
                 let server = self.model.clone().ok_or(ErrandError::NoModel)?;
                 ReadyErrand::MakeImage(Box::new(ImageRequest::new(server, &prompt, model.as_deref(), size.as_deref())?))
@@ -65,7 +67,7 @@ impl<'a> Errands<'a> {
 impl ReadyErrand<'_> {
     pub fn shown(&self) -> Option<ShownRequest> {
         let (method, url, body) = match self {
-            Self::Fetch(url, _) => ("GET", url.to_string(), None),
+            Self::Fetch(url, ..) => ("GET", url.to_string(), None),
             Self::MakeImage(request) => ("POST", request.url.to_string(), Some(request.body.clone())),
             Self::Local(..) => return None,
         };
@@ -74,7 +76,7 @@ impl ReadyErrand<'_> {
 
     pub async fn perform(&self, host: &dyn Host, supervisor: &dyn Supervisor) -> Performed {
         let (local, document) = match self {
-            Self::Fetch(url, wanted) => return fetch(host, url, *wanted).await,
+            Self::Fetch(url, wanted, encoding) => return fetch(host, url, *wanted, *encoding).await,
             Self::MakeImage(request) => return image::create(request, host, supervisor).await,
             Self::Local(local, document) => (local, document),
         };
@@ -103,17 +105,17 @@ fn get(url: &Url) -> Request {
     Request { method: "GET".to_owned(), url: url.to_string(), headers: Vec::new(), body: None, follow_redirects: true }
 }
 
-async fn fetch(host: &dyn Host, url: &Url, wanted: Page) -> Performed {
+async fn fetch(host: &dyn Host, url: &Url, wanted: Page, encoding: Option<Encoding>) -> Performed {
     let (response, bytes) = match transfer(host, get(url)).await {
         Ok(received) => received,
         Err(error) => return (None, Err(error.into())),
     };
     if wanted == Page::StatusAndBody {
-        let (shown, _) = read_response(&response, &bytes, Schema::ANY, &Secrets::default().mask_for(""));
+        let shown = read_any(&response, &bytes, &Secrets::default().mask_for(""));
         let output = Output::of(&shown, shown.status_and_body());
         return (Some(shown), Ok(output));
     }
-    let (shown, is_html) = read_page(&response, &bytes);
+    let (shown, is_html) = read_page(&response, &bytes, encoding);
     let text = match is_html {
         Ok(true) if wanted == Page::Text => planwire_formats::html_to_text(shown.body.as_str().unwrap_or_default())
             .map(|text| Arc::new(text.into()))

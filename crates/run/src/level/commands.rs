@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use planwire_check::review::Target;
+use planwire_connect::{call::Output, exchange::ShownResponse};
 
 use super::{Level, Turn};
 use crate::call::{Attempted, Prepared, Unsendable};
@@ -132,10 +133,20 @@ impl<'a> Level<'_, 'a> {
     pub(super) fn take_in(&mut self, call: CallId, (response, result): Attempted) {
         if let Some(response) = response {
             self.commons.meter.spend_reported(&response.body);
+            self.warn_of_lost_parts(&call.step, &response, &result);
             let CallId { step, item } = call.clone();
             self.report(RunEvent::Received { step, item, at_ms: self.commons.host.now_ms(), response });
         }
         self.scheduler.handle(Event::CallEnded { call, result });
+    }
+
+    fn warn_of_lost_parts(&self, step: &str, response: &ShownResponse, result: &Result<Output, Failure>) {
+        let target = self.document.step(step).and_then(|step| self.commons.targets.get(step.name()));
+        if let (Some(Target::Mcp(_)), Ok(output)) = (target, result)
+            && let Some(message) = self.commons.caller.sessions.warning(step, response, output)
+        {
+            self.report(RunEvent::Warning { step: step.into(), message });
+        }
     }
 
     async fn ask(&mut self, mut question: Question) {

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_import::{LoadError, read::decode};
+use planwire_import::LoadError;
 use planwire_run::{Decision, Question};
+use planwire_value::encoding::{Encoding, UnknownEncoding};
 use planwire_value::limits::MAX_BYTES;
 use serde_json::{Value, json};
 use web_sys::File;
@@ -13,7 +14,7 @@ use super::{call_name, deciding, taking_focus};
 use crate::browser::{read_file, take_chosen_files};
 use crate::form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting};
 use crate::state::use_runs;
-use crate::ui::problem_callout;
+use crate::ui::{encoding_choice, problem_callout};
 
 /// A form shows an object's fields, so the answer is the one field of such an object.
 const FIELD: &str = "answer";
@@ -74,18 +75,42 @@ pub fn AnswerForm(question: Arc<Question>) -> impl IntoView {
 
 #[component]
 pub fn FileForm(question: Arc<Question>) -> impl IntoView {
-    let (runs, problem, asked) = (use_runs(), RwSignal::new(question.problem.clone()), question.clone());
+    let (runs, problem, asked) =
+        (use_runs(), RwSignal::new(question.problem.clone()), StoredValue::new(question.clone()));
+    // The file that waits for its encoding, and the sentence that says so.
+    let undecoded = RwSignal::new(None::<(String, Arc<[u8]>, String)>);
+    let answer = move |name: String, bytes: Arc<[u8]>, encoding: Encoding| {
+        let Some(asked) = asked.try_get_value() else { return };
+        match encoding.decode(&bytes) {
+            Ok(text) => runs.answer(&asked, Decision::Edit(json!({"name": name, "text": text}))),
+            Err(cause) => {
+                let title = format!("Could not read “{name}”: {cause}.");
+                undecoded.set(Some((name, bytes.clone(), title)));
+            }
+        }
+    };
     let pick = move |event| {
         let Some(file) = take_chosen_files(&event).pop() else { return };
-        let asked = asked.clone();
+        let asked = asked.get_value();
+        problem.set(None);
+        undecoded.set(None);
         spawn_local(async move {
-            match text_of(&file).await {
-                Ok(text) => runs.answer(&asked, Decision::Edit(json!({"name": file.name(), "text": text}))),
+            match open(&file, &asked).await {
+                Ok((bytes, encoding)) => answer(file.name(), bytes.into(), encoding),
                 Err(cause) => _ = problem.try_set(Some(format!("Could not read “{}”. {cause}", file.name()))),
             }
         });
     };
+    let choice = move || {
+        let (name, bytes, title) = undecoded.get()?;
+        Some(encoding_choice(
+            title,
+            bytes.clone(),
+            Callback::new(move |chosen| answer(name.clone(), bytes.clone(), chosen)),
+        ))
+    };
     let fields = view! {
+        {choice}
         <label class="field">
             <span class="field-label">"File"</span>
             <input type="file" on:change=pick />
@@ -100,11 +125,15 @@ pub fn FileForm(question: Arc<Question>) -> impl IntoView {
 enum FileError {
     #[error("Is it a folder?")]
     Unreadable,
+    #[error("{}", LoadError::TooLarge)]
+    TooLarge,
     #[error(transparent)]
-    NoText(#[from] LoadError),
+    Encoding(#[from] UnknownEncoding),
 }
 
-async fn text_of(file: &File) -> Result<String, FileError> {
+/// The file's bytes, and the encoding that the step expects.
+async fn open(file: &File, asked: &Question) -> Result<(Vec<u8>, Encoding), FileError> {
+    let encoding = asked.args["encoding"].as_str().map(str::parse).transpose()?;
     let bytes = read_file(file, MAX_BYTES).await.map_err(|_| FileError::Unreadable)?;
-    Ok(decode(&bytes)?.into())
+    if bytes.len() > MAX_BYTES { Err(FileError::TooLarge) } else { Ok((bytes, encoding.unwrap_or_default())) }
 }

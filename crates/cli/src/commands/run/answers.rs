@@ -7,15 +7,15 @@ use std::{
 };
 
 use planwire_document::Document;
-use planwire_language::json::read_value;
+use planwire_language::{json::read_value, literal};
 use planwire_run::cases::{Attended, Need, answer_for, attended_steps};
 use planwire_run::{CallState, Decision, Phase, Question, QuestionKind, RunState};
-use planwire_value::limits::MAX_BYTES;
+use planwire_value::encoding::Encoding;
 use planwire_value::schema::Kind;
-use planwire_value::text::decode;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::{input::read, terminal::Failure};
+use super::picked_file::PickedFile;
+use crate::terminal::{Failure, note};
 
 #[derive(clap::Args)]
 pub struct AnswerArgs {
@@ -28,6 +28,9 @@ pub struct AnswerArgs {
     /// Give a read_file step its file. May be repeated
     #[arg(long = "file", value_name = "STEP=PATH", value_parser = step_and_text)]
     files: Vec<(String, String)>,
+    /// The encoding of the files for read_file steps, such as windows-1252 [default: the step's, or UTF-8]
+    #[arg(long, value_name = "NAME")]
+    file_encoding: Option<Encoding>,
     /// What to do with a write that the earlier run sent without learning its outcome
     #[arg(long, value_name = "CHOICE", requires = "resume")]
     unknown: Option<Unknown>,
@@ -53,13 +56,21 @@ pub struct Answers {
     yes: bool,
     unknown: Option<Unknown>,
     texts: HashMap<String, String>,
-    files: HashMap<String, Value>,
+    files: HashMap<String, PickedFile>,
+    pub file_encoding: Option<Encoding>,
 }
 
 impl Answers {
     /// With no option but `--yes`.
     pub fn only_yes(yes: bool, document: &Document) -> Self {
-        Self { document: document.clone(), yes, unknown: None, texts: HashMap::new(), files: HashMap::new() }
+        Self {
+            document: document.clone(),
+            yes,
+            unknown: None,
+            texts: HashMap::new(),
+            files: HashMap::new(),
+            file_encoding: None,
+        }
     }
 
     /// Refuses an answer that names no such step or cannot fit it, and a file that cannot be read.
@@ -89,11 +100,21 @@ impl Answers {
         }
         let mut files = HashMap::new();
         for (name, path) in args.files {
-            find("--file", Need::File, &name)?;
-            files.insert(name, picked_file(Path::new(&path))?);
+            let (step, file) = (&find("--file", Need::File, &name)?.step, PickedFile::open(Path::new(&path))?);
+            if step.args().get("encoding").is_none_or(|encoding| literal(encoding).is_some()) {
+                file.answer(step.args(), args.file_encoding)?;
+            }
+            files.insert(name, file);
         }
         let texts = args.answer.into_iter().collect();
-        Ok(Self { document: document.clone(), yes: args.yes, unknown: args.unknown, texts, files })
+        Ok(Self {
+            document: document.clone(),
+            yes: args.yes,
+            unknown: args.unknown,
+            texts,
+            files,
+            file_encoding: args.file_encoding,
+        })
     }
 
     /// Makes sure, before anything is sent, that the questions of a run of `document` can be answered.
@@ -146,7 +167,14 @@ impl Answers {
                 Some(text) => Some(Decision::Edit(typed(&self.document, args, text))),
                 None => (self.yes && !args["default"].is_null()).then_some(Decision::Approve),
             },
-            QuestionKind::File => answer_for(call, |name| self.files.get(name)).cloned().map(Decision::Edit),
+            QuestionKind::File => {
+                let answer = answer_for(call, |name| self.files.get(name))?.answer(args, self.file_encoding);
+                Some(
+                    answer
+                        .inspect_err(|cause| note(&format!("{call}: {cause}")))
+                        .map_or(Decision::Reject, Decision::Edit),
+                )
+            }
         }
     }
 
@@ -175,14 +203,4 @@ pub fn typed(document: &Document, args: &Value, text: &str) -> Value {
         "n" | "no" | "false" if kinds.contains(&Kind::Boolean) => false.into(),
         _ => read_value(text).unwrap_or_else(|_| text.into()),
     }
-}
-
-/// The answer to `read_file`.
-pub fn picked_file(path: &Path) -> Result<Value, Failure> {
-    let bytes = read(path).map_err(|error| Failure::unreadable(path, error))?;
-    if bytes.len() > MAX_BYTES {
-        return Err(Failure::unreadable(path, "it is over the limit of 32 MB"));
-    }
-    let text = decode(&bytes).ok_or_else(|| Failure::unreadable(path, "it is not UTF-8 text. Save it as that"))?;
-    Ok(json!({"name": path.file_name().unwrap_or_default().to_string_lossy(), "text": text}))
 }

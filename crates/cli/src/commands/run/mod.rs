@@ -3,6 +3,7 @@
 pub(super) mod answers;
 pub(super) mod disk;
 pub(super) mod operator;
+mod picked_file;
 pub(super) mod progress;
 mod prompt;
 mod replace;

@@ -72,7 +72,7 @@ impl Supervisor for Operator {
                 return Decision::Reject;
             }
             let _turn = terminal.lock().await;
-            prompt(self.answers.document(), &question).await.unwrap_or(Decision::Reject)
+            prompt(&self.answers, &question).await.unwrap_or(Decision::Reject)
         }
         .boxed_local()
     }

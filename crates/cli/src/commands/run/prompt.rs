@@ -6,16 +6,18 @@ use futures::channel::oneshot;
 use planwire_document::Document;
 use planwire_language::json::read_value;
 use planwire_run::{Decision, Question, QuestionKind};
+use planwire_value::encoding::Encoding;
 use serde_json::Value;
 
-use super::answers::{picked_file, typed};
+use super::answers::{Answers, typed};
+use super::picked_file::PickedFile;
 use crate::terminal::note;
 
-pub async fn prompt(document: &Document, question: &Question) -> Option<Decision> {
+pub async fn prompt(answers: &Answers, question: &Question) -> Option<Decision> {
     match question.kind {
         QuestionKind::Approval | QuestionKind::OutcomeUnknown => for_call(question).await,
-        QuestionKind::Answer => for_answer(document, question).await,
-        QuestionKind::File => for_file(question).await,
+        QuestionKind::Answer => for_answer(answers.document(), question).await,
+        QuestionKind::File => for_file(question, answers.file_encoding).await,
     }
 }
 
@@ -67,14 +69,15 @@ async fn for_answer(document: &Document, question: &Question) -> Option<Decision
     })
 }
 
-async fn for_file(question: &Question) -> Option<Decision> {
+async fn for_file(question: &Question, encoding: Option<Encoding>) -> Option<Decision> {
     let asked = question.args.get("question").and_then(Value::as_str).unwrap_or("Which one?");
     introduce(question, &format!("needs a file: {asked}"));
     loop {
         let text = line("Its path:").await?;
         // A file that is dragged onto a terminal arrives quoted.
         let unquoted = shlex::split(&text).filter(|words| words.len() == 1 && !Path::new(text.trim()).exists());
-        match picked_file(Path::new(unquoted.map(|words| words.concat()).as_deref().unwrap_or(text.trim()))) {
+        let file = PickedFile::open(Path::new(unquoted.map(|words| words.concat()).as_deref().unwrap_or(text.trim())));
+        match file.and_then(|file| file.answer(&question.args, encoding)) {
             Ok(file) => return Some(Decision::Edit(file)),
             Err(cause) => note(&cause.to_string()),
         }

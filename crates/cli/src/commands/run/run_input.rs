@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use planwire_import::{LoadError, read::decode};
+use planwire_import::LoadError;
 use planwire_language::json::read_value;
+use planwire_value::{encoding::Encoding, limits::MAX_BYTES};
 use serde_json::Value;
 
 use crate::input::{Workflow, is_standard_input, read_named};
@@ -17,6 +18,9 @@ pub struct InputArgs {
     /// Read the run's input from this file; `-` reads standard input
     #[arg(long, value_name = "FILE", conflicts_with = "input")]
     input_file: Option<PathBuf>,
+    /// The encoding of --input-file, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME", requires = "input_file")]
+    input_encoding: Option<Encoding>,
 }
 
 impl InputArgs {
@@ -26,9 +30,16 @@ impl InputArgs {
             return Err(Failure::usage("Only one of FILE, --tools and --input-file can be standard input."));
         }
         let (name, bytes) = read_named(&path)?;
-        decode(&bytes)
-            .and_then(|text| Ok(read_value(&text)?))
-            .map_err(|error| Failure::Invalid { name, cause: error.into() })
+        if bytes.len() > MAX_BYTES {
+            return Err(Failure::Invalid { name, cause: LoadError::TooLarge.into() });
+        }
+        match self.input_encoding.unwrap_or_default().decode(&bytes) {
+            Ok(text) => read_value(&text).map_err(|error| Failure::Invalid { name, cause: error.into() }),
+            Err(cause) => {
+                let cause = format!("{cause}. Name its encoding with --input-encoding, such as windows-1252");
+                Err(Failure::Unreadable { name, cause: cause.into() })
+            }
+        }
     }
 }
 
