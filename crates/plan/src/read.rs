@@ -10,6 +10,7 @@ use planwire_connect::provider::{Finish, Reply};
 use planwire_document::Document;
 use planwire_document::calls::{self, announces, replaced, reply_notes};
 use planwire_language::Template;
+use planwire_language::json::received;
 use planwire_value::Path;
 use planwire_value::path::visit_strings;
 use planwire_value::text::{as_text, start_of};
@@ -127,7 +128,7 @@ fn beside_json(text: &str, steps: &[Value]) -> Vec<String> {
         let prose = rest[..rest.len() - after.len() - span.len()].lines();
         let is_first = rest.len() == text.len();
         lines.extend(prose.filter(|line| !(is_first && announces(line))).map(str::to_owned));
-        let value: Value = serde_json::from_str(span).unwrap_or_default();
+        let value: Value = received(span).unwrap_or_default();
         let held = if is_call(&value) { vec![value] } else { step_list(&value).cloned().unwrap_or_default() };
         if held.len() != steps.len() || held.iter().zip(steps).any(|(own, read)| with_usual_keys(own.clone()) != *read)
         {
@@ -185,8 +186,7 @@ fn is_pythons(step: &Value, catalog: &Document) -> bool {
 
 /// The values that were asked for, or `None` if the reply is a plan. One that is neither gives no values.
 pub(super) fn values(reply: &Reply, catalog: &Document) -> Option<Map<String, Value>> {
-    let found =
-        next_json(without_reasoning(&reply.text)).and_then(|(span, _)| serde_json::from_str::<Value>(span).ok());
+    let found = next_json(without_reasoning(&reply.text)).and_then(|(span, _)| received(span).ok());
     let is_known = |step: &Value| step["name"].as_str().is_some_and(|name| catalog.tool(name).is_some());
     match (answer(reply, catalog), found) {
         (Ok(Answer::Plan(steps)), _) if steps.iter().any(is_known) => None,
@@ -198,7 +198,7 @@ pub(super) fn values(reply: &Reply, catalog: &Document) -> Option<Map<String, Va
 
 /// A refusal in other words than the call that was asked for.
 fn refusal_in(text: &str) -> Option<String> {
-    if let Ok(json) = serde_json::from_str::<Value>(text) {
+    if let Ok(json) = received(text) {
         return json.get("missing").or(json.get(IMPOSSIBLE)).map(|said| missing(Some(said)));
     }
     let opening = text.to_lowercase();
@@ -227,7 +227,7 @@ pub(super) fn is_stuck(text: &str) -> bool {
 pub(super) fn cut_off(reply: &Reply) -> Option<Unreadable> {
     let is_closed = || {
         let json = without_reasoning(&reply.text).trim_start_matches("```json").trim_matches('`');
-        serde_json::from_str::<Value>(json).is_ok_and(|value| !is_call(&value))
+        received(json).is_ok_and(|value| !is_call(&value))
     };
     match reply.finish {
         Finish::Complete => None,
@@ -268,7 +268,7 @@ fn last_plan(answer: &str) -> Result<Vec<Value>, Unreadable> {
     let (mut plan, mut loose, mut rest) = (None, Vec::new(), answer);
     while let Some((span, after)) = next_json(rest) {
         rest = after;
-        match serde_json::from_str::<Value>(span) {
+        match received(span) {
             Ok(value) if is_call(&value) => loose.push(value),
             Ok(value) => plan = step_list(&value).cloned().map(Ok).or(plan),
             Err(error) if NAME_KEYS.iter().any(|key| span.contains(key)) => {
@@ -306,8 +306,8 @@ fn with_usual_keys(step: Value) -> Value {
         .map(|keys| (keys.iter().copied().find(|key| fields.contains_key(*key)), keys[0]));
     let usual = |(key, value): (String, Value)| {
         let key = renames.iter().find(|(used, _)| *used == Some(&key)).map_or(key, |(_, usual)| (*usual).to_owned());
-        let quoted = value.as_str().filter(|_| key == "args").and_then(|text| serde_json::from_str(text).ok());
-        (key, quoted.map_or(value, Value::Object))
+        let quoted = value.as_str().filter(|_| key == "args").and_then(|text| received(text).ok());
+        (key, quoted.filter(Value::is_object).unwrap_or(value))
     };
     fields.into_iter().filter(|(_, value)| !value.is_null()).map(usual).collect::<Map<_, _>>().into()
 }

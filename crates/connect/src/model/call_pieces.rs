@@ -3,6 +3,7 @@
 //! Servers number every call 0, or none, or every piece anew, and repeat or renew ids and names. So the pieces are kept
 //! until the reply ends, and then read in the first way that gives every call whole arguments.
 
+use planwire_language::json::received;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -157,7 +158,7 @@ impl Call {
 
     /// Past an empty object at either end, and past a last piece that only says all of it again.
     fn parsed(&self) -> Option<Value> {
-        let (all, read) = (self.arguments.trim(), |text: &str| serde_json::from_str::<Value>(text).ok());
+        let (all, read) = (self.arguments.trim(), |text: &str| received(text).ok());
         let (before, last) = self.arguments.split_at(self.last_starts[0]);
         let is_resent = |whole: &Value| {
             read(before).as_ref() == Some(whole)

@@ -1,5 +1,6 @@
 //! Tool calls for a model that has none: the prompt lists the tools, and each reply is one JSON object.
 
+use planwire_language::json::received;
 use planwire_value::text::as_text;
 use serde_json::{Value, json};
 
@@ -62,7 +63,7 @@ pub(super) fn read(reply: &str, talk: Talk<'_>) -> Result<(String, Vec<Value>), 
     let mut is_broken = false;
     while let Some((span, after)) = next_json(rest) {
         rest = after;
-        let object = serde_json::from_str::<Value>(span).ok();
+        let object = received(span).ok();
         is_broken |=
             object.is_none() && ["\"tool\"", "\"arguments\"", "\"answer\""].iter().any(|key| span.contains(key));
         calls.extend(object.as_ref().and_then(written_call));

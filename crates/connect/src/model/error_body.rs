@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use planwire_language::json::received;
 use planwire_value::text::{as_text, start_of};
 use serde_json::Value;
 
@@ -40,7 +41,7 @@ fn words_of(error: &Value) -> Option<String> {
             // A validator's message does not name the field, and OpenRouter's does not give the provider's reason.
             let place = error["loc"].as_array().map(|path| Vec::from_iter(path.iter().map(as_text)).join("."));
             let raw = error["metadata"]["raw"].as_str();
-            let reason = raw.map(|raw| message_in(&serde_json::from_str(raw).ok()?).filter(|it| !it.is_empty()));
+            let reason = raw.map(|raw| message_in(&received(raw).ok()?).filter(|it| !it.is_empty()));
             let reason = reason.flatten().or(raw.map(str::to_owned));
             Some(Vec::from_iter([place, Some(words), reason].into_iter().flatten()).join(": "))
         }

@@ -7,6 +7,7 @@ use futures::{
     future::ready,
     stream::{self, LocalBoxStream},
 };
+use planwire_language::json::{self, Pieces};
 use serde_json::{Value, json};
 
 use super::attached::Attached;
@@ -48,13 +49,13 @@ impl Received {
             return Ok(Err(Refusal::new(status, &headers, transport.text(&mut response).await?)));
         }
         let (mut payloads, is_whole) = payloads(transport, response).await?;
-        let (mut received, mut has_begun) = (Self::default(), false);
+        let (mut received, mut pieces, mut has_begun) = (Self::default(), Pieces::default(), false);
         while let Some(payload) = payloads.try_next().await? {
             if payload.trim() == DONE {
                 has_begun = true;
                 break;
             }
-            let json: Value = match serde_json::from_str(&payload) {
+            let json = match pieces.read(&payload) {
                 Ok(json) => json,
                 // Going on past a damaged piece would leave a gap in the text.
                 Err(_) if has_begun => break,
@@ -146,7 +147,7 @@ async fn payloads(transport: Transport<'_>, response: Response) -> Result<(Texts
 /// The data of each event in a body's lines. However a server marks one as an error, it comes out as `{"error": …}`.
 fn events(lines: Texts<'_>) -> Texts<'_> {
     let (mut events, mut is_error) = (Events::default(), false);
-    let as_error = |data: &str| json!({"error": serde_json::from_str(data).unwrap_or_else(|_| json!(data))});
+    let as_error = |data: &str| json!({"error": json::received(data).unwrap_or_else(|_| json!(data))});
     // A last event may have no blank line after it.
     let lines = lines.chain(stream::once(ready(Ok("\n\n".to_owned()))));
     let completed = move |line: String| {
@@ -157,7 +158,7 @@ fn events(lines: Texts<'_>) -> Texts<'_> {
         for data in line.bytes().filter_map(|byte| events.push(byte)) {
             let data = String::from_utf8_lossy(data.trim_ascii()).into_owned();
             let is_unmarked = std::mem::take(&mut is_error)
-                && !serde_json::from_str(&data).is_ok_and(|json: Value| error_in(&json).is_some());
+                && !json::received(&data).is_ok_and(|json: Value| error_in(&json).is_some());
             all.push(if is_unmarked { as_error(&data).to_string() } else { data });
         }
         stream::iter(all).map(Ok)

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use planwire_language::json::received;
 use serde_json::Value;
 
 use super::attached;
@@ -24,7 +25,7 @@ pub(super) struct Refusal {
 
 impl Refusal {
     pub fn new(status: u16, headers: &Headers, body: String) -> Self {
-        let json: Option<Value> = serde_json::from_str(&body).ok().filter(|json: &Value| !json.is_string());
+        let json: Option<Value> = received(&body).ok().filter(|json: &Value| !json.is_string());
         let clues = json.as_ref().map_or_else(|| body.to_lowercase(), |json| clues_in(error_in(json).unwrap_or(json)));
         let json = json.unwrap_or_default();
         let header = |name: &str, per_second: f64| {

@@ -1,5 +1,6 @@
 //! Finding the answer in what a model wrote, past its reasoning, fences and courtesies.
 
+use planwire_language::json::received;
 use serde_json::Value;
 
 const REASONING_TAGS: [(&str, &str); 4] =
@@ -94,6 +95,6 @@ pub fn next_json(text: &str) -> Option<(&str, &str)> {
 /// The JSON object that a reply is, or else the first that it holds.
 pub fn json_object(reply: &str) -> Option<Value> {
     let answer = without_reasoning(reply);
-    let read = |text| serde_json::from_str::<Value>(text).ok().filter(Value::is_object);
+    let read = |text| received(text).ok().filter(Value::is_object);
     read(answer).or_else(|| read(next_json(answer)?.0))
 }

@@ -7,6 +7,7 @@ use futures::{
     future::{Either, select},
     stream::LocalBoxStream,
 };
+use planwire_language::json::received;
 use planwire_value::limits::MAX_BYTES;
 use serde_json::Value;
 use url::Url;
@@ -59,7 +60,7 @@ impl<'a> Transport<'a> {
     pub async fn ask(self, url: &Url, body: Option<&Value>) -> Result<Result<(Value, String), Refusal>, ModelError> {
         let mut response = self.send(url, body).await?;
         let text = self.text(&mut response).await?;
-        let json: Value = serde_json::from_str(&text).unwrap_or_default();
+        let json: Value = received(&text).unwrap_or_default();
         let is_refused = response.status >= 300 || error_in(&json).is_some();
         Ok(if is_refused { Err(Refusal::new(response.status, &response.headers, text)) } else { Ok((json, text)) })
     }

@@ -217,3 +217,11 @@ fn a_prompt_that_the_server_cut_fails_the_step() {
     Session::new(OpenAi).run(&long, json!({}), reply(2051)).assert_fails_with("it read only 2051 tokens");
     Session::new(OpenAi).run(&long, json!({}), reply(5010)).result();
 }
+
+#[test]
+fn half_an_emoji_does_not_end_a_stream() {
+    let piece = |text: &str| format!("data: {{\"choices\": [{{\"delta\": {{\"content\": \"{text}\"}}}}]}}\n\n");
+    let pieces = [r"Hi \ud83d", r"\ude00 and \ude00"].map(piece).concat();
+    let reply = Reply::text("text/event-stream", &format!("{pieces}data: {}\n\n", choice(json!({}), "stop")));
+    assert_eq!(asked(OpenAi, vec![reply]).result()["llm"]["text"], "Hi 😀 and \u{fffd}");
+}
