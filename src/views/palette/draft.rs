@@ -139,6 +139,11 @@ impl Draft {
             put(Path::key("http").join("url"), Some(self.url.trim().into()));
             put(Path::key("http").join("headers"), (!headers.is_empty()).then(|| headers.into()));
         }
+        // An argument that is taken out is no longer sent.
+        let was_declared = self.json["input_schema"]["properties"].as_object().into_iter().flatten();
+        for (gone, _) in was_declared.filter(|(name, _)| named(&self.inputs).all(|(kept, _)| kept != *name)) {
+            put(Path::key("http").join("defaults").join(gone.as_str()), None);
+        }
         json
     }
 

@@ -3,13 +3,14 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use planwire_document::http::{BodyFormat, Layout, Style};
+use planwire_document::http::{BodyFormat, Layout, Parameter, Style};
 use planwire_value::text::as_text;
 use serde_json::Value;
 
 use super::RequestError;
 use super::parameter::{Field, encoded_pairs, items};
 
+const JSON: &str = "application/json";
 const BYTES: &str = "application/octet-stream";
 
 pub(super) struct Body {
@@ -21,17 +22,25 @@ pub(super) struct Body {
 
 impl Body {
     /// The body made of `fields`, or of the body argument. Without that argument there is none.
-    pub fn of<'a>(layout: &Layout, args: &'a Value, mut fields: Vec<Field<'a>>) -> Result<Option<Self>, RequestError> {
+    pub fn of<'a>(
+        layout: &'a Layout,
+        args: &'a Value,
+        mut fields: Vec<Field<'a>>,
+    ) -> Result<Option<Self>, RequestError> {
         if let Some(name) = &layout.body_argument {
             match (layout.format, args.get(name)) {
                 (BodyFormat::Json, Some(whole)) => return Ok(Some(Self::json(whole.clone()))),
                 (_, None | Some(Value::Null)) => return Ok(None),
                 (BodyFormat::Raw, Some(whole)) => return Self::raw(name, whole).map(Some),
                 (_, Some(Value::Object(whole))) => {
-                    fields.extend(whole.iter().map(|(name, value)| Field::plain(name, value)));
+                    fields.extend(whole.iter().map(|(field, value)| Field::inside(layout, name, field, value)));
                 }
                 _ => return Err(RequestError::Form(name.clone())),
             }
+        } else if layout.is_body_optional
+            && fields.iter().all(|field| field.value.is_null() && layout.format != BodyFormat::Json)
+        {
+            return Ok(None);
         }
         Ok(match layout.format {
             BodyFormat::None | BodyFormat::Raw => None,
@@ -42,7 +51,7 @@ impl Body {
     }
 
     fn json(value: Value) -> Self {
-        Self { media_type: "application/json".into(), bytes: value.to_string().into_bytes(), shown: value }
+        Self { media_type: JSON.into(), bytes: value.to_string().into_bytes(), shown: value }
     }
 
     fn form(fields: &[Field<'_>]) -> Self {
@@ -51,7 +60,8 @@ impl Body {
     }
 
     fn raw(name: &str, value: &Value) -> Result<Self, RequestError> {
-        let File { media_type, bytes, .. } = File::new(name, value)?;
+        let plain = Parameter::default();
+        let File { media_type, bytes, .. } = File::new(name, value, &plain)?;
         Ok(Self { media_type: media_type.into(), bytes, shown: value.clone() })
     }
 
@@ -60,9 +70,8 @@ impl Body {
         for field @ &Field { name, parameter, value } in fields {
             if parameter.style == Some(Style::File) {
                 for item in items(value) {
-                    let file = File::new(name, item)?;
-                    let rest = format!("; filename=\"{}\"\r\nContent-Type: {}", quoted(file.name), file.media_type);
-                    parts.push(part(name, &rest, &file.bytes));
+                    let file = File::new(name, item, parameter)?;
+                    parts.push(part(name, Some(file.name), Some(file.media_type), &file.bytes));
                 }
                 continue;
             }
@@ -70,9 +79,10 @@ impl Body {
                 None => items(value).any(Value::is_object),
                 style => style == Some(Style::Json),
             };
-            let rest = if is_json { "\r\nContent-Type: application/json" } else { "" };
+            let stated = parameter.content_type.as_deref().map(|stated| checked_type(name, stated)).transpose()?;
+            let (filename, media_type) = (parameter.filename.as_deref(), stated.or(is_json.then_some(JSON)));
             let pairs = field.pairs(str::to_owned);
-            parts.extend(pairs.iter().map(|(name, text)| part(name, rest, text.as_bytes())));
+            parts.extend(pairs.iter().map(|(name, text)| part(name, filename, media_type, text.as_bytes())));
         }
         let boundary = boundary(&parts);
         let mut bytes = Vec::new();
@@ -96,7 +106,8 @@ struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(argument: &'a str, value: &'a Value) -> Result<Self, RequestError> {
+    /// `parameter` has the name and the type for a file that brings none.
+    fn new(argument: &'a str, value: &'a Value, parameter: &'a Parameter) -> Result<Self, RequestError> {
         let bytes = match (value["base64"].as_str(), value["text"].as_str()) {
             (Some(encoded), _) => STANDARD
                 .decode(encoded.split_ascii_whitespace().collect::<String>())
@@ -107,16 +118,21 @@ impl<'a> File<'a> {
             }
             (None, None) => as_text(value).into_bytes(),
         };
-        let media_type = value["content_type"].as_str().unwrap_or(BYTES);
-        if media_type.contains(char::is_control) || media_type.parse::<mime::Mime>().is_err() {
-            return Err(RequestError::MediaType(argument.into()));
-        }
-        Ok(Self { name: value["filename"].as_str().unwrap_or(argument), media_type, bytes })
+        let media_type = value["content_type"].as_str().or(parameter.content_type.as_deref()).unwrap_or(BYTES);
+        let name = value["filename"].as_str().or(parameter.filename.as_deref()).unwrap_or(argument);
+        Ok(Self { name, media_type: checked_type(argument, media_type)?, bytes })
     }
 }
 
-fn part(name: &str, rest_of_head: &str, content: &[u8]) -> Vec<u8> {
-    let head = format!("Content-Disposition: form-data; name=\"{}\"{rest_of_head}\r\n\r\n", quoted(name));
+fn checked_type<'a>(argument: &str, media_type: &'a str) -> Result<&'a str, RequestError> {
+    let is_valid = !media_type.contains(char::is_control) && media_type.parse::<mime::Mime>().is_ok();
+    if is_valid { Ok(media_type) } else { Err(RequestError::MediaType(argument.into())) }
+}
+
+fn part(name: &str, filename: Option<&str>, media_type: Option<&str>, content: &[u8]) -> Vec<u8> {
+    let filename = filename.map(|filename| format!("; filename=\"{}\"", quoted(filename))).unwrap_or_default();
+    let media_type = media_type.map(|media_type| format!("\r\nContent-Type: {media_type}")).unwrap_or_default();
+    let head = format!("Content-Disposition: form-data; name=\"{}\"{filename}{media_type}\r\n\r\n", quoted(name));
     [head.as_bytes(), content].concat()
 }
 

@@ -15,16 +15,22 @@ pub(super) struct Field<'a> {
 /// Makes text into data for the place that it is going to, so that it cannot be taken for a separator.
 type Escape = fn(&str) -> String;
 
-const PLAIN: &Parameter = &Parameter { place: None, name: None, style: None, explode: None };
+const PLAIN: &Parameter =
+    &Parameter { place: None, name: None, style: None, explode: None, content_type: None, filename: None };
 
 impl<'a> Field<'a> {
-    pub fn plain(name: &'a str, value: &'a Value) -> Self {
+    fn plain(name: &'a str, value: &'a Value) -> Self {
         Self { name, parameter: PLAIN, value }
     }
 
     pub fn of(layout: &'a Layout, argument: &'a str, value: &'a Value) -> Self {
         let parameter = layout.parameters.get(argument).unwrap_or(PLAIN);
         Self { name: parameter.name.as_deref().unwrap_or(argument), parameter, value }
+    }
+
+    /// A field of the argument that is the whole body, whose entry is under `argument.field`.
+    pub fn inside(layout: &'a Layout, argument: &str, name: &'a str, value: &'a Value) -> Self {
+        Self { name, parameter: layout.parameters.get(&format!("{argument}.{name}")).unwrap_or(PLAIN), value }
     }
 
     fn explodes(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use planwire_document::http::{Endpoint, Layout, Piece, Place, absolute, pieces};
+use planwire_document::http::{BodyFormat, Endpoint, Layout, Piece, Place, absolute, pieces};
 use serde_json::Value;
 use url::Url;
 
@@ -18,6 +18,7 @@ pub fn request_for(
     args: &Value,
     secrets: &Secrets,
 ) -> Result<(Request, ShownRequest), RequestError> {
+    let args = &*endpoint.with_defaults(args);
     let mut url = filled_url(endpoint, args, secrets)?;
     let merged = endpoint.fixed.as_ref().map(|fixed| with_fixed(endpoint, args, fixed, secrets)).transpose()?;
     let args = merged.as_ref().unwrap_or(args);
@@ -26,13 +27,16 @@ pub fn request_for(
     append_query(&mut url, &fields(Place::Query));
     let mut headers = filled_headers(endpoint, secrets, &fields(Place::Header))?;
     let body = Body::of(&endpoint.layout, args, fields(Place::Body))?;
+    let is_type = |(name, _): &(String, String)| name.eq_ignore_ascii_case("content-type");
     if let Some(Body { media_type, .. }) = &body {
         // Only the body knows its boundary, so a multipart type that was written out gives way.
-        let is_type = |(name, _): &(String, String)| name.eq_ignore_ascii_case("content-type");
         headers.retain(|header| !(is_type(header) && media_type.starts_with("multipart/form-data;")));
         if !headers.iter().any(is_type) {
             headers.push(("content-type".into(), media_type.clone()));
         }
+    } else if endpoint.layout.format != BodyFormat::None {
+        // A server that is told of a type tries to read the body that was left out.
+        headers.retain(|header| !is_type(header));
     }
 
     let mask = secrets.mask_for(&endpoint.origin);

@@ -109,6 +109,17 @@ impl Walk {
         walk
     }
 
+    /// Starts at the list's beginning, where the binding's `defaults` would fill in a later position.
+    pub fn pass_over(&mut self, defaults: &Value) {
+        let default = self.paging.arg.as_ref().and_then(|arg| arg.get(defaults)).filter(|it| !it.is_null());
+        match (default.filter(|_| self.position.is_none()), self.paging.by) {
+            (None, _) => {}
+            (Some(default), By::Page) => self.count_to(number(default).map_or(1, |page| page.min(1))),
+            (Some(_), By::Offset) => self.count_to(self.paging.first.unwrap_or_default()),
+            (Some(_), _) => self.position = Some(Value::Null),
+        }
+    }
+
     pub fn steer(&self, args: &mut Value) {
         if let (Some(arg), Some(position)) = (&self.paging.arg, &self.position) {
             arg.set(args, position.clone());

@@ -1,8 +1,10 @@
 //! A tool's `http` settings, read once and tied to one origin.
 
+use std::borrow::Cow;
+
 use planwire_value::{Path, path::visit_strings, text::as_text};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use url::{ParseError, Url};
 
 use super::{Http, Layout, LayoutError, parameter::is_token};
@@ -44,6 +46,8 @@ pub struct Endpoint {
     /// Arguments that the binding gives itself, which is how a secret gets into a body.
     pub fixed: Option<Value>,
     fixed_pieces: Vec<Piece>,
+    /// What is sent for the arguments that a step leaves out.
+    pub defaults: Option<Map<String, Value>>,
 }
 
 /// Each message is about a tool, and says what to change.
@@ -87,6 +91,7 @@ impl Endpoint {
             basic_auth: http.basic_auth.as_deref().map(|login| pieces(login, false)),
             takes_any_status: http.any_status == Some(true),
             base: base.cloned(),
+            defaults: http.defaults.clone(),
             method,
             url,
             fixed,
@@ -101,6 +106,13 @@ impl Endpoint {
             Piece::Secret(name) => Some(self.secret(name)),
             _ => None,
         })
+    }
+
+    /// `args` laid over the defaults, in their order.
+    pub fn with_defaults<'a>(&self, args: &'a Value) -> Cow<'a, Value> {
+        let Some(mut all) = self.defaults.clone() else { return Cow::Borrowed(args) };
+        all.extend(args.as_object().cloned().unwrap_or_default());
+        Cow::Owned(all.into())
     }
 
     pub fn secret(&self, name: &str) -> SecretName {

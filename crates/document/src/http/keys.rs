@@ -37,6 +37,10 @@ keys! {
         fixed: Option<Map<String, Value>>,
         /// Whether every response is a success, with its status and body as the output.
         any_status: Option<bool>,
+        /// What is sent for the arguments that a step leaves out. The fields named here are sent in this order.
+        defaults: Option<Map<String, Value>>,
+        /// Whether no body is sent when a step gives none of its fields.
+        optional_body: Option<bool>,
     }
 }
 

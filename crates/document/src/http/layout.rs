@@ -12,6 +12,8 @@ pub struct Layout {
     pub format: BodyFormat,
     /// The argument that is the whole body, where the body is not made of the arguments.
     pub body_argument: Option<String>,
+    /// Whether a body with no field in it is left out.
+    pub is_body_optional: bool,
 }
 
 /// Each message follows "The tool".
@@ -54,7 +56,12 @@ impl Layout {
             (_, Some(_)) => return Err(LayoutError::Parameters),
             (_, None) => {}
         }
-        let layout = Self { parameters: http.parameters.clone().unwrap_or_default(), format, body_argument };
+        let layout = Self {
+            parameters: http.parameters.clone().unwrap_or_default(),
+            format,
+            body_argument,
+            is_body_optional: http.optional_body == Some(true),
+        };
         for (argument, parameter) in &layout.parameters {
             let (name, in_url) = (parameter.name.as_deref().unwrap_or(argument), || format!("{{{argument}}}"));
             let cause = match parameter.place {
@@ -63,6 +70,11 @@ impl Layout {
                     format!("the URL has no `{}`", in_url())
                 }
                 Some(Place::Body) if layout.usual_place() != Place::Body => "the body is not made of fields".into(),
+                _ if format != BodyFormat::Multipart
+                    && parameter.content_type.as_ref().or(parameter.filename.as_ref()).is_some() =>
+                {
+                    "only a part of a multipart body has a `content_type` or a `filename`".into()
+                }
                 _ => continue,
             };
             return Err(faulty(argument, cause));

@@ -19,6 +19,10 @@ pub struct Parameter {
     pub style: Option<Style>,
     /// Whether each element or field is written on its own.
     pub explode: Option<bool>,
+    /// The type of its part in a multipart body. A file's own comes first.
+    pub content_type: Option<String>,
+    /// The file name of its part in a multipart body. A file's own comes first.
+    pub filename: Option<String>,
 }
 
 impl Read for IndexMap<String, Parameter> {

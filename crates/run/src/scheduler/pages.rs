@@ -26,6 +26,7 @@ impl Scheduler {
             let paging = self.document.paging_of(self.document.tool(step.name())?).unwrap_or_default();
             let (schema, reads) = (self.document.args_schema(&step), Reads::of(&self.document, &step));
             let mut walk = Walk::new(paging, args, schema, reads, most_pages);
+            walk.pass_over(&self.document.tool(step.name())?.json()["http"]["defaults"]);
             for page in &self.call(at).pages {
                 walk.take(&page.value, &page.headers);
             }
