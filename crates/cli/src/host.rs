@@ -62,7 +62,7 @@ pub async fn dispatch(client: &Client, request: Request) -> Result<reqwest::Resp
     let origin = url.origin().ascii_serialization();
     let mut builder = client.request(method, url);
     for (name, value) in request.headers {
-        builder = builder.header(name, value);
+        builder = builder.header(name, value.into_bytes());
     }
     if let Some(body) = request.body {
         builder = builder.body(body);

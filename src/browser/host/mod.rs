@@ -131,7 +131,8 @@ async fn fetch(request: &Request) -> Result<Option<Response>, HostError> {
 fn prepare(request: &Request, mode: RequestMode) -> Result<(gloo_net::http::Request, AbortOnDrop), JsValue> {
     let (init, headers, abort) = (RequestInit::new(), web_sys::Headers::new()?, AbortOnDrop(AbortController::new()?));
     for (name, value) in &request.headers {
-        headers.append(name, value)?;
+        // A browser sends each character as one byte, so this sends UTF-8, as the binary does.
+        headers.append(name, &String::from_iter(value.bytes().map(char::from)))?;
     }
     init.set_method(&request.method);
     init.set_headers(&headers);
