@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use leptos::{ev, prelude::*};
 use planwire_connect::http::Secrets;
 use planwire_document::http::SecretName;
+use planwire_import::HeldSecret;
 use web_sys::Storage;
 
 use crate::storage::web;
@@ -111,6 +112,16 @@ impl SecretStore {
             _ = secrets.bind(&secret.name, &secret.origin, &held.value);
         }
         secrets
+    }
+
+    /// Every value, for an import that must replace none. Not tracked.
+    pub fn held(self) -> Vec<HeldSecret> {
+        let described = |(SecretName { name, origin }, held): (&SecretName, &Held)| HeldSecret {
+            name: name.clone(),
+            origin: Some(origin.clone()),
+            value: Some(held.value.trim().to_owned()),
+        };
+        self.held.read_untracked().iter().map(described).collect()
     }
 
     /// Tracked.

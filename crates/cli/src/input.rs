@@ -28,9 +28,14 @@ pub struct Workflow {
     lines: OnceLock<Vec<usize>>,
 }
 
+/// May import a file's text anew, knowing the tools that are to stand beside it.
+pub type Reimport<'a> = &'a dyn Fn(&str, Option<&Document>) -> Result<Option<Imported>, Failure>;
+
+const AS_IMPORTED: Reimport<'static> = &|_, _| Ok(None);
+
 impl Workflow {
     pub fn open(&self) -> Result<Document, Failure> {
-        self.open_as(&Options::default(), None).map(|(document, _)| document)
+        self.open_as(&Options::default(), None, AS_IMPORTED).map(|(document, _)| document)
     }
 
     /// Once a plan in Python has been opened, the line on which each of its steps starts.
@@ -48,21 +53,29 @@ impl Workflow {
     }
 
     /// `auth` is the way to authenticate, for whichever of the files is a description of an API.
-    pub fn open_as(&self, options: &Options, auth: Option<&str>) -> Result<WithWays<Document>, Failure> {
+    pub fn open_as(
+        &self,
+        options: &Options,
+        auth: Option<&str>,
+        reimport: Reimport<'_>,
+    ) -> Result<WithWays<Document>, Failure> {
         if is_standard_input(&self.file) && self.tools.as_deref().is_some_and(is_standard_input) {
             return Err(Failure::usage("Only one of FILE and --tools can be standard input."));
         }
-        let catalog =
-            self.tools.as_deref().map(|path| open_as(path, None, options, auth, &OnceLock::new())).transpose()?;
+        let catalog = self
+            .tools
+            .as_deref()
+            .map(|path| open_as(path, None, options, auth, AS_IMPORTED, &OnceLock::new()))
+            .transpose()?;
         let (catalog, catalog_ways) = catalog.unzip();
-        let (document, mut ways) = open_as(&self.file, catalog.as_ref(), options, auth, &self.lines)?;
+        let (document, mut ways) = open_as(&self.file, catalog.as_ref(), options, auth, reimport, &self.lines)?;
         ways.extend(catalog_ways.into_iter().flatten());
         Ok((document, ways))
     }
 }
 
 pub fn open(path: &Path, catalog: Option<&Document>, options: &Options) -> Result<Document, Failure> {
-    open_as(path, catalog, options, None, &OnceLock::new()).map(|(document, _)| document)
+    open_as(path, catalog, options, None, AS_IMPORTED, &OnceLock::new()).map(|(document, _)| document)
 }
 
 fn open_as(
@@ -70,6 +83,7 @@ fn open_as(
     catalog: Option<&Document>,
     options: &Options,
     auth: Option<&str>,
+    reimport: Reimport<'_>,
     lines: &OnceLock<Vec<usize>>,
 ) -> Result<WithWays<Document>, Failure> {
     let (name, bytes) = read_named(path)?;
@@ -94,12 +108,14 @@ fn open_as(
         import_notes(&document).for_each(|text| note(&format!("{name}: {text}")));
         return Ok((document, ways));
     }
-    let Identified::Source(Source::Imported(imported)) = &source else {
+    let Identified::Source(Source::Imported(imported)) = source else {
         return Ok((source.into_document(catalog).map_err(refused)?, ways));
     };
-    report(&name, imported);
-    let mut document = source.into_document(None).map_err(refused)?;
-    let value = decode(&bytes).ok().and_then(|text| guidance::described(&text));
+    let text = decode(&bytes).map_err(refused)?;
+    let imported = reimport(&text, catalog)?.unwrap_or(imported);
+    report(&name, &imported);
+    let mut document = Source::Imported(imported).into_document(None).map_err(refused)?;
+    let value = guidance::described(&text);
     let guiding = Edit::SetField { key: planwire_document::catalog::guidance::KEY.to_owned(), value };
     document.apply(&guiding).map_err(|error| Failure::Invalid { name: name.clone(), cause: error.into() })?;
     Ok((Source::Document(document).into_document(catalog).map_err(refused)?, ways))

@@ -11,10 +11,10 @@ use crate::flows::{agentflow, aglet};
 use crate::imported::BaseUrlError;
 use crate::openapi::{self, OpenApiError};
 use crate::read::read_json;
-use crate::{ImportError, Imported, LoadError, Options, WithWays, functions};
+use crate::{HeldSecret, ImportError, Imported, LoadError, Marks, Options, WithValues, WithWays, functions};
 
 on_demand! {
-    pub fn import_curl(text: &str, options: &Options) -> Result<Imported, CurlError> = curl::import;
+    pub fn import_curl(text: &str, options: &Options, marks: &Marks, held: &[HeldSecret]) -> Result<WithValues, CurlError> = curl::import;
     pub fn import_functions(json: &Value, options: &Options) -> Result<Imported, BaseUrlError> = functions::import;
     pub fn import_openapi(json: &Value, options: &Options, auth: &Option<String>) -> Result<WithWays<Imported>, OpenApiError> = openapi::import;
     pub fn import_agentflow(flow: &Value) -> Result<Value, AgentflowError> = agentflow::import;
@@ -55,9 +55,19 @@ pub fn import_as(text: &str, options: &Options, auth: Option<&str>) -> Outcome {
 
 /// The formats that are neither JSON nor YAML. `None` if `text` is in none of them.
 pub(crate) fn from_text(text: &str, options: &Options) -> Option<Outcome> {
+    Some(import_commands(text, options, &Marks::default(), &[])?.map(|(imported, _)| (imported, Vec::new())))
+}
+
+/// Imports cURL commands with the user's `marks`, beside the secrets that are `held`. `None` if `text` is something else.
+pub fn import_commands(
+    text: &str,
+    options: &Options,
+    marks: &Marks,
+    held: &[HeldSecret],
+) -> Option<Result<WithValues, ImportError>> {
     curl::recognises(text).then(|| match text.len() > MAX_BYTES {
         true => Err(ImportError::Unreadable(LoadError::TooLarge)),
-        false => Ok((settled(import_curl(text, options))?, Vec::new())),
+        false => settled(import_curl(text, options, marks, held)),
     })
 }
 

@@ -15,6 +15,7 @@ mod openapi;
 pub mod read;
 
 pub use self::auth::{AND, AuthWay, Credential};
+pub use self::curl::values::{CommandValue, HeldSecret, Marks, Spot, ValuePlace, WithValues};
 pub use self::error::{ImportError, LoadError};
 pub use self::imported::{Imported, LiftedSecret, Options, Skipped, WithWays};
-pub use self::importers::{import, import_agentflow, import_aglet, import_as, serve};
+pub use self::importers::{import, import_agentflow, import_aglet, import_as, import_commands, serve};

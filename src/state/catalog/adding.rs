@@ -6,11 +6,13 @@ use futures::future::{AbortHandle, abortable};
 use gloo_timers::future::TimeoutFuture;
 use leptos::{prelude::*, task::spawn_local};
 use planwire_connect::{exchange::HostError, host::Host};
-use planwire_document::catalog::{Row, Update, source_from};
+use planwire_document::catalog::{Change, Row, Update, source_from};
 use planwire_document::edit::EditError;
 use planwire_document::{Document, Edit};
 use planwire_import::read::decode;
-use planwire_import::{self as import, AuthWay, ImportError, Imported, LoadError, Options, WithWays, guidance, load};
+use planwire_import::{
+    self as import, AuthWay, CommandValue, ImportError, Imported, LoadError, Marks, Options, WithWays, guidance, load,
+};
 use planwire_value::limits::MAX_BYTES;
 use serde_json::Value;
 use url::Url;
@@ -60,6 +62,8 @@ pub enum AddError {
 pub enum Source {
     /// A description, which can be imported again with other choices.
     Text(Arc<str>, Choices, Vec<AuthWay>),
+    /// cURL commands, likewise, with the values in them.
+    Commands(Arc<str>, Choices, Vec<CommandValue>),
     /// The tools of a server, whose addresses are settled.
     Listed,
     /// A Planwire file, whose addresses are settled too.
@@ -72,6 +76,8 @@ pub struct Choices {
     pub options: Options,
     /// The way to authenticate.
     pub auth: Option<String>,
+    /// Which values of a cURL command are secrets.
+    pub marks: Marks,
 }
 
 impl Choices {
@@ -92,8 +98,21 @@ impl Source {
     pub fn ways(&self) -> &[AuthWay] {
         match self {
             Self::Text(_, _, ways) => ways,
-            Self::Listed | Self::File(_) => &[],
+            Self::Commands(..) | Self::Listed | Self::File(_) => &[],
         }
+    }
+
+    /// The text and the choices, if it can be imported again with others.
+    pub fn choices(&self) -> Option<(&Arc<str>, &Choices)> {
+        match self {
+            Self::Text(text, choices, _) | Self::Commands(text, choices, _) => Some((text, choices)),
+            Self::Listed | Self::File(_) => None,
+        }
+    }
+
+    /// `None` unless it is cURL.
+    pub fn values(&self) -> Option<&[CommandValue]> {
+        if let Self::Commands(_, _, values) = self { Some(values) } else { None }
     }
 }
 
@@ -205,7 +224,7 @@ impl Catalog {
         }
         let bytes = response.bytes().await.map_err(AddError::Interrupted)?;
         let options = Options { base_url: None, source_url: Some(url) };
-        self.import(text_of(&bytes)?, Choices { options, auth: None }, title).await
+        self.import(text_of(&bytes)?, Choices { options, ..Choices::default() }, title).await
     }
 
     /// `title` stands in for the description's own.
@@ -243,6 +262,11 @@ impl Catalog {
             let again = choices.import(&text)?;
             (imported, ways) = (Imported { title: imported.title, ..again.0 }, again.1);
         }
+        if let Some(commands) = import::import_commands(&text, &choices.options, &choices.marks, &self.held_secrets()) {
+            let (again, values) = commands?;
+            let imported = Imported { title: imported.title, ..again };
+            return self.propose(imported, Source::Commands(text, choices, values)).await;
+        }
         imported.notes.extend(gone.map(|names| format!("The API no longer offers `{names}`, which you chose before.")));
         self.propose(imported, Source::Text(text, choices, ways)).await
     }
@@ -251,8 +275,13 @@ impl Catalog {
         self.adding.enter("Comparing with the catalog…").await;
         imported.title =
             Some(imported.title.trim()).filter(|title| !title.is_empty()).unwrap_or("Imported tools").to_owned();
+        let only_adds = source.values().is_some();
+        if only_adds {
+            self.name_apart(&mut imported);
+        }
         let new = source_from(&imported.title, &imported.tools, imported.definitions.clone().into())?;
-        let update = Update::new(self.source(&imported.title), new, &self.editor.document_untracked());
+        let mut update = Update::new(self.source(&imported.title), new, &self.editor.document_untracked());
+        update.rows.retain(|row| !(only_adds && row.change == Change::Removed));
         self.adding.enter("Listing the tools…").await;
         let instructions = instructions_in(&imported, source.ways());
         self.adding.offer.set(Some(Arc::new(Offer { imported, source, update, instructions })));
@@ -262,7 +291,7 @@ impl Catalog {
     pub async fn accept(self, offer: Arc<Offer>, accepted: impl Fn(&Row) -> bool) -> Result<(), AddError> {
         self.adding.enter("Saving the tools…").await;
         let (mut source, edit) = offer.update.accept(accepted, &self.editor.document_untracked())?;
-        if let Source::Text(_, Choices { options, auth }, _) = &offer.source {
+        if let Some((_, Choices { options, auth, .. })) = offer.source.choices() {
             for (key, text) in [(BASE_URL, &options.base_url), (SOURCE_URL, &options.source_url), (AUTH, auth)] {
                 _ = source.apply(&Edit::SetField { key: key.to_owned(), value: text.clone().map(Value::from) });
             }
@@ -270,7 +299,7 @@ impl Catalog {
         }
         if let Source::Text(text, ..) | Source::File(text) = &offer.source {
             let value = guidance::described(text);
-            // A single tool, such as a cURL command, adds to its source and is no new version of it.
+            // A single tool adds to its source and is no new version of it.
             if value.is_some() || offer.imported.tools.len() > 1 {
                 let guiding = Edit::SetField { key: planwire_document::catalog::guidance::KEY.to_owned(), value };
                 source.apply(&guiding)?;

@@ -2,6 +2,7 @@
 
 mod adding;
 mod choices;
+mod commands;
 mod instructions;
 
 use std::collections::HashSet;

@@ -5,5 +5,6 @@ mod dialog;
 mod mcp;
 mod picker;
 mod starter;
+mod values;
 
 pub use self::dialog::AddTools;

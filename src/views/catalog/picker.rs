@@ -6,8 +6,8 @@ use leptos::{html, prelude::*};
 use planwire_document::catalog::{Change, Row};
 use planwire_import::{Credential, Imported, Options};
 
-use super::auth::AuthChoice;
-use crate::state::catalog::{Choices, Offer, Source, use_catalog};
+use super::{auth::AuthChoice, values::CommandValues};
+use crate::state::catalog::{Choices, Offer, use_catalog};
 use crate::ui::{Callout, Prose, Tone, counted, search};
 use crate::views::secrets::{SecretAnswers, SecretFields};
 
@@ -74,17 +74,16 @@ pub fn ToolPicker() -> impl IntoView {
 fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
     let catalog = use_catalog();
     let first = offer.get_untracked();
-    let (chosen, auth) = match &first.source {
-        Source::Text(_, Choices { options, auth }, _) => {
-            (Some(options.base_url.clone().unwrap_or_default()), auth.clone())
-        }
-        Source::Listed | Source::File(_) => (None, None),
-    };
-    let auth = RwSignal::new(auth);
+    let chosen = first.source.choices().map(|(_, choices)| choices.clone());
     let has_base_url = chosen.is_some();
-    let (title, base_url) = (RwSignal::new(first.imported.title.clone()), RwSignal::new(chosen.unwrap_or_default()));
+    let Choices { options, auth, marks } = chosen.unwrap_or_default();
+    let (auth, marks) = (RwSignal::new(auth), RwSignal::new(marks));
+    let values = Memo::new(move |_| offer.get().source.values().unwrap_or_default().to_vec());
+    let (title, base_url) =
+        (RwSignal::new(first.imported.title.clone()), RwSignal::new(options.base_url.unwrap_or_default()));
     let import_again = move |is_typing: bool| {
         let (offer, title, chosen) = (offer.get_untracked(), title.get_untracked(), auth.get_untracked());
+        let marks = marks.get_untracked();
         let base_url = Some(base_url.read_untracked().trim().to_owned()).filter(|url| !url.is_empty());
         catalog.adding.start(async move {
             // Each keystroke starts this afresh.
@@ -92,17 +91,17 @@ fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
                 catalog.adding.progress.set(Some("Waiting for you to finish typing…"));
                 gloo_timers::future::TimeoutFuture::new(300).await;
             }
-            match offer.source.clone() {
-                Source::Text(text, Choices { options, .. }, _) => {
-                    let choices = Choices { options: Options { base_url, ..options }, auth: chosen };
-                    catalog.import(text, choices, Some(title)).await
+            match offer.source.choices() {
+                Some((text, Choices { options, .. })) => {
+                    let choices = Choices { options: Options { base_url, ..options.clone() }, auth: chosen, marks };
+                    catalog.import(text.clone(), choices, Some(title)).await
                 }
-                settled => catalog.propose(Imported { title, ..offer.imported.clone() }, settled).await,
+                None => catalog.propose(Imported { title, ..offer.imported.clone() }, offer.source.clone()).await,
             }
         });
     };
     Effect::watch(move || (title.track(), base_url.track()), move |_, _, _| import_again(true), false);
-    Effect::watch(move || auth.track(), move |(), _, _| import_again(false), false);
+    Effect::watch(move || (auth.track(), marks.track()), move |_, _, _| import_again(false), false);
     let (title_field, url_field) = (NodeRef::<html::Input>::new(), NodeRef::<html::Input>::new());
     let start = if first.imported.needs_base_url { url_field } else { title_field };
     start.on_load(|field| request_animation_frame(move || _ = field.focus()));
@@ -141,6 +140,7 @@ fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
         </div>
         <p id="base-url-hint" class="hint">{move || view! { <Prose text=example() /> }}</p>
         <AuthChoice ways=first.source.ways().to_vec() chosen=auth />
+        <CommandValues values marks />
     }
 }
 
@@ -149,19 +149,21 @@ fn summary(offer: &Offer) -> impl IntoView + use<> {
         |kind: Change| offer.update.rows.iter().filter(|row| discriminant(&row.change) == discriminant(&kind)).count();
     let text = match [Change::Added, Change::Removed, Change::Changed(Vec::new())].map(count) {
         [0, 0, 0] => "Nothing has changed since the last import.".to_owned(),
+        [_, _, 0] if offer.source.values().is_some() => return None,
         [added, removed, changed] => format!(
             "Since the last import: {added} added, {removed} removed, {changed} changed. This workflow's copies follow, \
              and keep their wires. To keep both versions, give this one another name."
         ),
     };
-    view! { <Callout tone=Tone::Info>{text}</Callout> }
+    Some(view! { <Callout tone=Tone::Info>{text}</Callout> })
 }
 
 fn remarks(Offer { imported, source, .. }: &Offer) -> impl IntoView + use<> {
     // The secrets' own fields say this.
     let told = Vec::from_iter(source.ways().iter().flat_map(|way| &way.credentials).map(Credential::note));
     let notes: Vec<String> = imported.notes.iter().filter(|note| !told.contains(note)).cloned().collect();
-    let secrets = imported.secrets.iter().map(|secret| {
+    // A command's list of values says this.
+    let secrets = imported.secrets.iter().filter(|_| source.values().is_none()).map(|secret| {
         let text = format!(
             "A credential was taken out, as the secret `{}`. It will be kept for this tab, and sent only to `{}`.",
             secret.name, secret.origin
@@ -199,6 +201,7 @@ fn Rows(offer: Signal<Arc<Offer>>, ticks: RwSignal<Ticks>) -> impl IntoView {
     let tick_found = move |is_ticked: bool| {
         ticks.write().extend(found.get_untracked().iter().map(|row| (row.tool.name().to_owned(), is_ticked)));
     };
+    let is_one_command = move || offer.with(|offer| offer.source.values().is_some() && offer.update.rows.len() == 1);
     let list = move || {
         let (found, is_update) = (found.get(), offer.get().update.old().is_some());
         let (is_empty, more) = (found.is_empty(), found.len().saturating_sub(most_shown.get()));
@@ -215,7 +218,7 @@ fn Rows(offer: Signal<Arc<Offer>>, ticks: RwSignal<Ticks>) -> impl IntoView {
         }
     };
     view! {
-        <div class="row">
+        <div class="row" hidden=is_one_command>
             <input type="search" class="grow" aria-label="Search these tools" placeholder="Search these tools" bind:value=query />
             <button type="button" class="button" title="Ticks all that the search finds" on:click=move |_| tick_found(true)>"Select all"</button>
             <button type="button" class="button" title="Clears all that the search finds" on:click=move |_| tick_found(false)>"Select none"</button>

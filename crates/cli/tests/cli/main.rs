@@ -5,6 +5,7 @@
 
 mod agents;
 mod cases;
+mod curl;
 mod debugging;
 mod disk;
 mod eval;

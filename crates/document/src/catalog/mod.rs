@@ -6,6 +6,7 @@ mod definitions;
 mod difference;
 pub mod guidance;
 mod merge;
+mod naming;
 mod update;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 pub use self::merge::{Merged, adopt, merge};
+pub use self::naming::name_apart;
 pub use self::update::{Change, Row, Update, source_from};
 use crate::{Document, Edit, Tool};
 
@@ -31,6 +33,11 @@ pub fn identity(tool: &Tool) -> String {
 /// The title of the import that a tool came from.
 pub fn source_of(tool: &Tool) -> Option<&str> {
     tool.json()[ORIGIN_KEY]["source"].as_str()
+}
+
+/// What an imported tool is called in its source.
+pub fn name_in_source(tool: &Tool) -> Option<&str> {
+    tool.json()[ORIGIN_KEY]["tool"].as_str()
 }
 
 pub fn identities(document: &Document) -> HashSet<String> {

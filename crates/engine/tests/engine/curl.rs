@@ -1,7 +1,6 @@
 //! cURL commands, judged by the requests that their tools send.
 
 use planwire_engine::{
-    Document,
     host::Request,
     http::Secrets,
     import::{ImportError, Imported, Options, import},
@@ -12,25 +11,28 @@ use serde_json::{Value, json};
 
 use crate::{
     fake_host::Reply,
-    running::{options, run_with},
+    running::{options, run_with, workflow},
 };
 
-fn imported(command: &str) -> Imported {
+pub fn imported(command: &str) -> Imported {
     import(command, &Options::default()).unwrap()
 }
 
-/// The request that the command's tool sends with its examples and its lifted secrets.
+/// The request that the command's tool sends with no arguments.
 fn replayed(command: &str) -> Request {
-    let Imported { tools, secrets: lifted, .. } = imported(command);
-    let mut secrets = Secrets::default();
-    lifted.iter().for_each(|secret| drop(secrets.insert(&secret.name, &secret.origin, &secret.value).unwrap()));
-    let args = trial::example_arguments(Document::default().schema(tools[0].get("input_schema")));
-    let document = trial::document(&tools[0], None, &args).unwrap();
-    let ran = run_with(&document, RunOptions { secrets, ..options() }, |_| Reply::json(json!({})));
-    ran.host.requests().first().unwrap_or_else(|| panic!("{command}: {:?}", ran.outcome)).clone()
+    sent(&imported(command), &json!({}))
 }
 
-fn summary(request: &Request) -> String {
+/// The request that the first tool sends with its lifted secrets.
+pub fn sent(Imported { tools, secrets: lifted, .. }: &Imported, args: &Value) -> Request {
+    let mut secrets = Secrets::default();
+    lifted.iter().for_each(|secret| drop(secrets.insert(&secret.name, &secret.origin, &secret.value).unwrap()));
+    let document = trial::document(&tools[0], None, args).unwrap();
+    let ran = run_with(&document, RunOptions { secrets, ..options() }, |_| Reply::json(json!({})));
+    ran.host.requests().first().unwrap_or_else(|| panic!("{tools:?}: {:?}", ran.outcome)).clone()
+}
+
+pub fn summary(request: &Request) -> String {
     let body = String::from_utf8_lossy(request.body.as_deref().unwrap_or_default());
     format!("{} {} {body}", request.method, request.url).trim_end().to_owned()
 }
@@ -60,7 +62,7 @@ fn the_tool_sends_what_the_command_would() {
     for (options, expected) in [
         (
             "'a.test/s?q=a+b%26c&zip=007&v=1.10&t=x&t=y&raw'",
-            "GET http://a.test/s?raw&q=a%20b%26c&zip=007&v=1.10&t=x&t=y",
+            "GET http://a.test/s?q=a%20b%26c&zip=007&v=1.10&t=x&t=y&raw",
         ),
         ("-G a.test/s -d n=2 --data-urlencode 'q=a&b #+'", "GET http://a.test/s?n=2&q=a%26b%20%23%2B"),
         ("a.test/s?a=1&b=2", "GET http://a.test/s?a=1&b=2"),
@@ -83,6 +85,117 @@ fn the_tool_sends_what_the_command_would() {
     for form in ["-F 'a=\"x y\"'", written] {
         assert!(summary(&replayed(&format!("curl a.test {form}"))).contains("name=\"a\"\r\n\r\nx y\r\n"), "{form}");
     }
+}
+
+#[test]
+fn a_step_changes_only_the_values_that_it_gives() {
+    let weather = imported("curl 'a.test/w?q=Rome&appid=k1&units=metric&lang=it'");
+    assert_eq!(
+        summary(&sent(&weather, &json!({"lang": "de", "q": "a&b"}))),
+        "GET http://a.test/w?q=a%26b&appid=k1&units=metric&lang=de"
+    );
+    let form = imported("curl a.test -d a=1 -d token=k1 -d 'b=<B>' -d c=3");
+    assert_eq!(summary(&sent(&form, &json!({"c": 4, "b": "x"}))), "POST http://a.test/ a=1&token=k1&b=x&c=4");
+}
+
+#[test]
+fn what_must_differ_from_call_to_call_has_no_default() {
+    let once = imported("curl a.test -H 'Idempotency-Key: order-1' -d a=1");
+    assert!(sent(&once, &json!({})).headers.iter().all(|(name, _)| name != "Idempotency-Key"));
+    assert!(remarks(&once).contains("`Idempotency-Key`"));
+    let varying = imported(r#"curl a.test -H "X-Env: on $STAGE" -d "text=Hello $NAME""#);
+    assert_eq!(varying.tools[0]["input_schema"]["required"], json!(["text", "X-Env"]));
+}
+
+#[test]
+fn reading_all_pages_starts_at_the_first_whichever_the_command_had() {
+    for (position, paging, first) in [
+        ("page=3", json!({"by": "page", "arg": "page"}), "?page=1"),
+        ("offset=40", json!({"by": "offset", "arg": "offset"}), "?offset=0"),
+        ("cursor=abc", json!({"by": "cursor", "arg": "cursor", "next": "next"}), ""),
+    ] {
+        let mut tool = imported(&format!("curl a.test/rows?{position}")).tools.remove(0);
+        tool["paging"] = paging;
+        let document = workflow(json!([tool]), json!([{"name": "get_rows", "pages": "all"}]));
+        let ran = run_with(&document, options(), |_| Reply::json(json!({"rows": []})));
+        assert_eq!(ran.host.requests()[0].url, format!("http://a.test/rows{first}"));
+    }
+}
+
+#[test]
+fn a_body_that_would_not_survive_being_taken_apart_is_sent_as_it_is() {
+    for (option, body) in [
+        ("--data-binary", "cpu,host=a v=0.5"),
+        ("-d", "cpu,host=a v=0.5"),
+        ("--data-binary", "a=b c"),
+        ("--data-binary", "{\"a\": 1}\n"),
+        ("-H 'Content-Type: application/x-ndjson' -d", "{\"a\": 1}\n"),
+        ("-H 'X-Hub-Signature: sha256=1' -d", "{\"a\": 1}"),
+        ("--json", "{\"a\":1,\"a\":2}"),
+        ("--json", "{\"a\":0.12345678901234567890123}"),
+    ] {
+        assert_eq!(replayed(&format!("curl a.test {option} '{body}'")).body.unwrap(), body.as_bytes(), "{option}");
+    }
+    assert!(
+        imported("curl a.test --json '{\"price\": 10.50}'").tools[0]["input_schema"]["properties"]["price"].is_object()
+    );
+}
+
+#[test]
+fn a_part_that_a_browser_wrote_keeps_its_type_and_file_name() {
+    let part = |head: &str, content: &str| {
+        format!("--b\\r\\nContent-Disposition: form-data; {head}\\r\\n\\r\\n{content}\\r\\n")
+    };
+    let parts = part(r#"name="a"\r\nContent-Type: text/csv"#, r"1\r\n2")
+        + &part(r#"name="f"; filename="c.png"\r\nContent-Type: image/png"#, "");
+    let upload = imported(&format!(
+        "curl a.test -H 'content-type: multipart/form-data; boundary=b' --data-raw $'{parts}--b--\\r\\n'"
+    ));
+    let body = summary(&sent(&upload, &json!({"f": "x"})));
+    assert!(body.contains("name=\"a\"\r\nContent-Type: text/csv\r\n\r\n1\r\n2\r\n"), "{body}");
+    assert!(body.contains("name=\"f\"; filename=\"c.png\"\r\nContent-Type: image/png\r\n\r\nx\r\n"), "{body}");
+}
+
+#[test]
+fn each_departure_from_curl_is_named() {
+    for (options, named) in [
+        ("-z yesterday", "`--time-cond`"),
+        ("--made-up", "`--made-up`"),
+        ("-H 'Accept:'", "`accept`"),
+        ("-H $'X-A: 1\\n2'", "`X-A`"),
+        ("-d '{}'", "`Content-Type`"),
+        ("-F a=1 -H 'Content-Type: multipart/related'", "`Content-Type`"),
+        ("-F 'a=1;2'", "`--form-string`"),
+        ("-F 'a=1;headers=X: y'", "`headers`"),
+        ("-F a=@one,two", "first file"),
+        ("-d @file -d a=1", "beside the file"),
+        ("-G -d sig=q7Zp2LmX+9vKt4RbN8wYc", "as a plus"),
+        ("-X PURGE", "`PURGE`"),
+        ("-d a=two words", "beside the URL"),
+        ("--url-query '+n=1' -G -d a=1", "`--url-query`"),
+        ("--json '{\"password\":1234}'", "sent as text"),
+        ("--json '{\"private_key\":\"a\\nb\"}'", "several lines"),
+    ] {
+        let remarks = remarks(&imported(&format!("curl a.test {options}")));
+        assert!(remarks.contains(named), "{options}: {remarks}");
+    }
+    assert!(remarks(&imported("curl 'a.test/{a,b}'")).contains("several URLs"));
+    assert_eq!(remarks(&imported("curl -sSL --no-buffer --http1.1 a.test --retry 3 2>/dev/null")), "[] []");
+}
+
+#[test]
+fn a_caret_that_no_browser_wrote_stays() {
+    for pattern in ["^[a-z]+", "a^b", "^.*"] {
+        let request = replayed(&format!("curl \"a.test\" -H \"X-A: {pattern}\""));
+        assert_eq!(request.headers, [("X-A".into(), pattern.into())]);
+    }
+    assert_eq!(summary(&replayed(r"curl a.test -d $'\ud83d\ude00'")), "POST http://a.test/ 😀");
+}
+
+#[test]
+fn next_starts_another_tool() {
+    let tools = imported("curl a.test/a -d n=1 --next a.test/b").tools;
+    assert_eq!([&tools[0]["name"], &tools[1]["name"]], ["post_a", "get_b"]);
 }
 
 #[test]
@@ -195,6 +308,7 @@ fn a_broken_command_says_what_is_wrong() {
     for (command, words) in [
         ("curl 'a.test", "never closed"),
         ("curl -s", "no URL"),
+        (r"curl a.test -d $'\xe9'", "not UTF-8"),
         ("curl a.test -H", "no value"),
         ("curl ftp://a.test", "http://"),
     ] {

@@ -1,53 +1,116 @@
-//! A command's fields as typed arguments, with its values as their examples.
+//! A command's fields as typed arguments, with its values as their defaults.
 
-use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
-use planwire_value::{sample::infer_argument, schema::excerpt, text::as_text};
+use planwire_value::{Path, path::visit_strings, sample::infer_argument, text::as_text};
 use serde_json::{Map, Value, json};
 
-use super::{credentials::placeholder, lift::Lifter};
+use super::credentials::{holds_variable, placeholder};
+use super::lift::Lifter;
+use super::values::{Spot, ValuePlace};
 
 #[derive(Default)]
 pub(super) struct Arguments {
     properties: Map<String, Value>,
     required: Vec<String>,
     pub parameters: Map<String, Value>,
+    /// Every field in the command's order, with `null` for one that has no default.
+    order: Map<String, Value>,
     /// The fields that hold secrets, which the binding fills and no step can.
     pub fixed: Map<String, Value>,
+    pub notes: Vec<String>,
 }
 
 impl Arguments {
-    /// Declares a field that the server calls `name`, and gives the argument's name. `parameter` says where it goes.
-    pub fn declare(&mut self, name: &str, schema: Value, is_required: bool, mut parameter: Value) -> String {
+    /// Gives the argument's name for a field that the server calls `name`. `parameter` says where it goes.
+    fn claim(&mut self, name: &str, mut parameter: Value) -> String {
         let mut argument = name.to_owned();
-        if self.properties.contains_key(name) || self.fixed.contains_key(name) {
-            argument = format!("{name}_{}", self.properties.len() + 1);
+        while self.order.contains_key(&argument) {
+            argument = format!("{argument}_{}", self.order.len() + 1);
             parameter["name"] = name.into();
         }
         if !parameter.is_null() {
             self.parameters.insert(argument.clone(), parameter);
         }
-        self.required.extend(is_required.then(|| argument.clone()));
+        self.order.insert(argument.clone(), Value::Null);
+        argument
+    }
+
+    /// Declares an argument that the command has no value for.
+    pub fn require(&mut self, name: &str, schema: Value, parameter: Value) -> String {
+        let argument = self.claim(name, parameter);
+        self.required.push(argument.clone());
         self.properties.insert(argument.clone(), schema);
         argument
     }
 
-    /// The command does not say which fields the server needs, unless it leaves a blank to fill in.
-    pub fn add(&mut self, name: &str, example: &Value, parameter: Value) -> String {
-        let is_blank = example.as_str().and_then(placeholder).is_some();
-        let mut schema = infer_argument(name, example);
-        if !is_blank {
-            schema["description"] = format!("For example {}", excerpt(example)).into();
-            schema["examples"] = json!([example]);
+    /// Declares an argument that is sent only where a step gives it.
+    pub fn offer(&mut self, name: &str, example: &str, parameter: Value) {
+        let argument = self.claim(name, parameter);
+        self.properties.insert(argument, json!({"type": "string", "examples": [example]}));
+    }
+
+    /// Declares an argument whose default is `value`, unless that has a blank to fill in.
+    pub fn add(&mut self, name: &str, value: &Value, parameter: Value) -> String {
+        let mut schema = infer_argument(name, value);
+        if value.as_str().and_then(placeholder).is_none() {
+            schema["examples"] = json!([value]);
         }
-        self.declare(name, schema, is_blank, parameter)
+        if has_blank(value) {
+            self.notes.push(format!("`{name}` has a blank or a variable in the command, so a step must give it."));
+            return self.require(name, schema, parameter);
+        }
+        let argument = self.claim(name, parameter);
+        schema["default"] = value.clone();
+        self.order.insert(argument.clone(), value.clone());
+        self.properties.insert(argument.clone(), schema);
+        argument
     }
 
     /// Adds a field of the body, less the secrets in it.
-    pub fn add_to_body(&mut self, name: &str, value: &Value, lifter: &mut Lifter) {
-        let (open, fixed) = without_secrets(name, value, lifter);
-        let argument = open.map_or_else(|| name.to_owned(), |open| self.add(name, &open, Value::Null));
+    pub fn add_to_body(&mut self, name: &str, value: &Value, parameter: Value, lifter: &mut Lifter<'_>) {
+        self.add_parted(name, value, without_secrets(name, name, value, lifter), parameter);
+    }
+
+    pub fn add_whole_body(&mut self, name: &str, value: &Value, lifter: &mut Lifter<'_>) {
+        self.add_parted(name, value, without_secrets("", name, value, lifter), Value::Null);
+    }
+
+    fn add_parted(&mut self, name: &str, whole: &Value, (open, fixed): Parted, parameter: Value) {
+        let argument = match open {
+            Some(open) => self.add(name, &open, parameter),
+            None => self.claim(name, parameter),
+        };
+        if let Some(fixed) = fixed.as_ref().filter(|_| !self.order[&argument].is_null()) {
+            self.order[&argument] = with_gaps(whole, fixed);
+        }
+        if fixed.as_ref().is_some_and(has_blank) {
+            self.notes
+                .push(format!("`{name}` has a blank or a variable beside its secret. Fill it in, and import again."));
+        }
         self.fixed.extend(fixed.map(|fixed| (argument, fixed)));
+    }
+
+    /// A secret is text, so one that was a number in these JSON fields arrives in quotes.
+    pub fn note_numeric_secrets(&mut self, fields: &Map<String, Value>) {
+        for (name, fixed) in &self.fixed {
+            visit_strings(fixed, &mut Path::default(), &mut |at, _| {
+                if fields.get(name).and_then(|field| at.get(field)).is_some_and(Value::is_number) {
+                    self.notes.push(format!("A number in `{name}` has become a secret, and so is sent as text."));
+                }
+            });
+        }
+    }
+
+    /// The value of `http.defaults`. It is left out where it would neither fill nor order anything.
+    pub fn defaults(&self, url: &str) -> Map<String, Value> {
+        let has_default = |argument: &str| self.properties.get(argument).is_some_and(|it| it.get("default").is_some());
+        let is_ordered = |argument: &str| {
+            self.order.len() > 1
+                && !url.contains(&format!("{{{argument}}}"))
+                && self.parameters.get(argument).is_none_or(|parameter| parameter["in"] != "header")
+        };
+        let entries = self.order.iter().filter(|(argument, _)| has_default(argument) || is_ordered(argument));
+        entries.map(|(argument, value)| (argument.clone(), value.clone())).collect()
     }
 
     pub fn schema(&self) -> Value {
@@ -59,29 +122,59 @@ impl Arguments {
     }
 }
 
-/// Splits a value into what a step may give, and what holds a secret. A list goes to one side whole.
-fn without_secrets(name: &str, value: &Value, lifter: &mut Lifter) -> (Option<Value>, Option<Value>) {
+fn has_blank(value: &Value) -> bool {
+    let mut found = false;
+    visit_strings(value, &mut Path::default(), &mut |_, text| {
+        found |= placeholder(text).is_some() || holds_variable(text)
+    });
+    found
+}
+
+/// `whole` with `null` for what is `fixed`, which keeps the place of those fields.
+fn with_gaps(whole: &Value, fixed: &Value) -> Value {
+    let (Value::Object(fields), Value::Object(fixed)) = (whole, fixed) else { return Value::Null };
+    let field = |(key, field): (&String, &Value)| {
+        (key.clone(), fixed.get(key).map_or_else(|| field.clone(), |fixed| with_gaps(field, fixed)))
+    };
+    fields.iter().map(field).collect()
+}
+
+/// What a step may give of a value, and what holds a secret.
+type Parted = (Option<Value>, Option<Value>);
+
+fn inside(label: &str, key: &str) -> String {
+    if label.is_empty() { key.to_owned() } else { format!("{label}.{key}") }
+}
+
+/// A list goes to one side whole. `label` is the way to the value, and `name` its last key.
+fn without_secrets(label: &str, name: &str, value: &Value, lifter: &mut Lifter<'_>) -> Parted {
     let Value::Object(fields) = value else {
-        let lifted = with_placeholders(name, value, lifter);
+        let lifted = with_placeholders(label, name, value, lifter);
         return if lifted == *value { (Some(lifted), None) } else { (None, Some(lifted)) };
     };
     let (mut open, mut fixed) = (Map::new(), Map::new());
     for (key, field) in fields {
-        let (open_part, fixed_part) = without_secrets(key, field, lifter);
+        let (open_part, fixed_part) = without_secrets(&inside(label, key), key, field, lifter);
         open.extend(open_part.map(|part| (key.clone(), part)));
         fixed.extend(fixed_part.map(|part| (key.clone(), part)));
     }
     ((!open.is_empty() || fixed.is_empty()).then(|| open.into()), (!fixed.is_empty()).then(|| fixed.into()))
 }
 
-fn with_placeholders(name: &str, value: &Value, lifter: &mut Lifter) -> Value {
+fn with_placeholders(label: &str, name: &str, value: &Value, lifter: &mut Lifter<'_>) -> Value {
     match value {
-        Value::Array(items) => items.iter().map(|item| with_placeholders(name, item, lifter)).collect(),
+        Value::Array(items) => items.iter().map(|item| with_placeholders(label, name, item, lifter)).collect(),
         Value::Object(fields) => {
-            fields.iter().map(|(key, field)| (key.clone(), with_placeholders(key, field, lifter))).collect()
+            let field =
+                |(key, field): (&String, _)| (key.clone(), with_placeholders(&inside(label, key), key, field, lifter));
+            fields.iter().map(field).collect()
         }
-        Value::String(_) | Value::Number(_) => lifter.field(name, &as_text(value)).map_or(value.clone(), Value::from),
-        _ => value.clone(),
+        Value::Null => Value::Null,
+        _ => {
+            let text = as_text(value);
+            let written = lifter.field(Spot::new(ValuePlace::Body, label, &text), name);
+            if written == text { value.clone() } else { written.into() }
+        }
     }
 }
 
@@ -92,21 +185,20 @@ pub(super) fn decoded_pair(pair: &str) -> Option<(String, String)> {
     Some((decoded(name)?, decoded(value)?))
 }
 
-/// Texts as the values that they spell. A name that repeats, or ends in `[]`, is a list.
-pub(super) fn typed(pairs: Vec<(String, String)>) -> IndexMap<String, Value> {
-    let mut texts = IndexMap::<String, Vec<String>>::new();
-    for (name, text) in pairs {
-        texts.entry(name).or_default().push(text);
-    }
-    // `007` and `1.10` would not come back as they were written, so they stay text.
-    let exact = |text: &String| {
-        text.parse().ok().filter(|value: &Value| (value.is_number() || value.is_boolean()) && as_text(value) == *text)
-    };
-    let field = |(name, texts): (String, Vec<String>)| {
-        let values: Option<Vec<Value>> = texts.iter().map(exact).collect();
-        let mut values = values.unwrap_or_else(|| texts.into_iter().map(Value::from).collect());
+/// The number or truth value that a text spells. `007` and `1.10` would not come back as written, so they spell none.
+pub(super) fn spelt(text: &str) -> Option<Value> {
+    text.parse().ok().filter(|value: &Value| (value.is_number() || value.is_boolean()) && as_text(value) == text)
+}
+
+/// Texts as the values that they spell. A name that ends in `[]`, or repeats with nothing between, is a list.
+/// Other repeats stay apart, since their order may pair them with their neighbours.
+pub(super) fn typed(pairs: &[(String, String)]) -> Vec<(String, Value)> {
+    let field = |run: &[(String, String)]| {
+        let name = run[0].0.clone();
+        let values: Option<Vec<Value>> = run.iter().map(|(_, text)| spelt(text)).collect();
+        let mut values = values.unwrap_or_else(|| run.iter().map(|(_, text)| text.as_str().into()).collect());
         let value = if values.len() == 1 && !name.ends_with("[]") { values.remove(0) } else { values.into() };
         (name, value)
     };
-    texts.into_iter().map(field).collect()
+    pairs.chunk_by(|one, next| one.0 == next.0).map(field).collect()
 }

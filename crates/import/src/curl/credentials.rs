@@ -3,9 +3,10 @@
 use planwire_value::text::words;
 
 #[rustfmt::skip]
-const SECRET_WORDS: [&str; 20] = [
+const SECRET_WORDS: [&str; 24] = [
     "token", "secret", "password", "passwd", "pwd", "pass", "passphrase", "auth", "authorization", "authentication",
     "credential", "credentials", "signature", "sig", "appid", "session", "sessionid", "jwt", "csrf", "assertion",
+    "pw", "passcode", "hmac", "bearer",
 ];
 /// What makes a `key` a credential, however short its value.
 #[rustfmt::skip]
@@ -21,6 +22,11 @@ const TOKEN_PREFIXES: [&str; 16] = [
     "sk-", "sk_live_", "sk_test_", "rk_live_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "AIza",
     "AKIA", "ya29.", "hf_", "SG.",
 ];
+/// The last words of names whose values look random, and are no secret.
+#[rustfmt::skip]
+const IDENTIFYING_WORDS: [&str; 14] = [
+    "id", "ids", "uuid", "guid", "sha", "hash", "ref", "commit", "cursor", "after", "before", "etag", "checksum", "nonce",
+];
 const FILLER_WORDS: [&str; 6] = ["your", "my", "insert", "here", "replace", "with"];
 
 /// Whether a field of this name, with this value, holds a credential.
@@ -30,13 +36,56 @@ pub(crate) fn is_credential(name: &str, value: &str) -> bool {
     let is_after = |kinds: &[&str]| before.iter().any(|word| kinds.contains(&word.as_str()));
     match last {
         _ if value.is_empty() || matches!(value, "true" | "false") || is_after(&PLAIN_KINDS) => false,
-        "key" => is_after(&KEY_KINDS) || value.len() >= 16 || placeholder(value).is_some(),
+        _ if let Some(kind) = last.strip_suffix("key") => {
+            let is_of_kind = is_after(&KEY_KINDS) || KEY_KINDS.iter().any(|known| kind.ends_with(known));
+            let is_unqualified = before.iter().all(|word| word == "x") && !PLAIN_KINDS.contains(&kind);
+            is_of_kind
+                || kind.is_empty() && (value.len() >= 16 || placeholder(value).is_some())
+                || is_unqualified && is_code(value, 4)
+        }
+        // Most codes name a country, a product or a discount, and are in capitals.
+        "code" => is_after(&KEY_KINDS) || is_code(value, 6) && value.contains(|next: char| next.is_ascii_lowercase()),
+        "pin" | "otp" | "sid" => is_code(value, 4),
         "id" => is_after(&["session"]),
         _ => {
             SECRET_WORDS.contains(&last)
-                || ["token", "secret", "password", "apikey"].iter().any(|end| last.ends_with(end))
+                || ["token", "secret", "password", "sessionid"].iter().any(|end| last.ends_with(end))
         }
     }
+}
+
+fn is_in_key(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "-_+=:/.~".contains(character)
+}
+
+/// Whether this is one word with a digit in it.
+fn is_code(text: &str, least_length: usize) -> bool {
+    text.len() >= least_length && text.chars().all(is_in_key) && text.contains(|next: char| next.is_ascii_digit())
+}
+
+/// Whether a value looks like a key, under a name that does not explain why it would.
+pub(super) fn is_unexplained_key(name: &str, value: &str) -> bool {
+    let is_explained = || {
+        let words = words(name);
+        words.last().is_some_and(|last| IDENTIFYING_WORDS.contains(&last.as_str()))
+            || words.iter().any(|word| PLAIN_KINDS.contains(&word.as_str()))
+    };
+    is_random(value) && !is_explained()
+}
+
+/// Whether a long stretch of it changes between digits, small letters and capitals more often than words do.
+pub(super) fn is_random(text: &str) -> bool {
+    const LONGEST_KEY: usize = 512;
+    let is_jumbled = |stretch: &str| {
+        let changes =
+            |is: fn(&u8) -> bool| stretch.as_bytes().windows(2).filter(|two| is(&two[0]) != is(&two[1])).count();
+        stretch.len() >= 16
+            && (changes(u8::is_ascii_digit) >= 3 || changes(u8::is_ascii_uppercase) * 5 >= stretch.len() * 2)
+    };
+    text.len() <= LONGEST_KEY
+        && text.chars().all(is_in_key)
+        && !text.contains("://")
+        && text.split(|next: char| !next.is_ascii_alphanumeric()).any(is_jumbled)
 }
 
 /// Whether the name of a variable or placeholder says that it stands for a credential.
@@ -69,6 +118,11 @@ pub(super) fn leading_placeholder(text: &str) -> Option<(&str, &str)> {
         let is_named = name.trim().starts_with(|first: char| first.is_ascii_alphabetic());
         Some((name.trim(), rest.strip_prefix(close)?)).filter(|_| is_named)
     })
+}
+
+/// Whether a variable of the shell stands somewhere in `text`.
+pub(super) fn holds_variable(text: &str) -> bool {
+    text.match_indices("${").any(|(at, _)| leading_placeholder(&text[at..]).is_some())
 }
 
 /// The name in a value that only stands for one: `$TOKEN`, `%TOKEN%`, `<your key>`, `{{key}}`, `YOUR_API_KEY`.

@@ -6,16 +6,23 @@ mod body;
 mod command;
 pub(crate) mod credentials;
 mod error;
+mod headers;
+mod json;
 mod lift;
+mod options;
+mod part;
 mod shell;
+mod target;
 mod tool;
+pub(crate) mod values;
 
-use std::collections::HashMap;
-
+use indexmap::IndexSet;
 use planwire_document::fresh_id;
 
 pub(crate) use self::error::CurlError;
-use self::{address::Address, command::Command, lift::Lifter, tool::Builder};
+use self::lift::{Lifted, Lifter, secrets_in};
+use self::values::{CommandValue, HeldSecret, Marks, WithValues};
+use self::{address::Address, command::Command, tool::Builder};
 use crate::{Imported, LiftedSecret, Options};
 
 const MOST_COMMANDS: usize = 200;
@@ -32,9 +39,15 @@ pub(super) fn recognises(text: &str) -> bool {
     after_curl(&start.split_whitespace().take(3).map(str::to_owned).collect::<Vec<_>>()).is_some()
 }
 
-pub(super) fn import(text: &str, options: &Options) -> Result<Imported, CurlError> {
+pub(super) fn import(
+    text: &str,
+    options: &Options,
+    marks: &Marks,
+    held: &[HeldSecret],
+) -> Result<WithValues, CurlError> {
     let lines = text.trim_start_matches(BYTE_ORDER_MARK).split('\n');
-    tools(&lines.filter(|line| !is_fence(line)).collect::<Vec<_>>().join("\n"), options)
+    let commands = commands(&lines.filter(|line| !is_fence(line)).collect::<Vec<_>>().join("\n"), options)?;
+    tools(&commands, Lifter::new(marks, held))
 }
 
 fn is_fence(line: &str) -> bool {
@@ -53,42 +66,58 @@ fn after_curl(words: &[String]) -> Option<&[String]> {
     ["curl", "curl.exe"].iter().any(|name| program.eq_ignore_ascii_case(name)).then_some(arguments)
 }
 
-fn tools(script: &str, options: &Options) -> Result<Imported, CurlError> {
-    let commands = shell::commands(script)?;
-    let commands: Vec<&[String]> = commands.iter().filter_map(|words| after_curl(words)).collect();
-    if !(1..=MOST_COMMANDS).contains(&commands.len()) {
-        return Err(CurlError::Count);
+fn commands(script: &str, options: &Options) -> Result<Vec<(Command, Address)>, CurlError> {
+    let mut commands = Vec::new();
+    for words in shell::commands(script)?.iter().filter_map(|words| after_curl(words)) {
+        for command in Command::read(words)? {
+            let address = Address::read(&command.url, options.base()?)?;
+            commands.push((command, address));
+        }
     }
-    let mut imported = Imported::default();
-    let mut lifters = HashMap::<Option<String>, Lifter>::new();
-    for words in commands {
-        let command = Command::read(words)?;
-        let address = Address::read(&command.url, options.base()?)?;
-        let origin = address.root.as_ref().map(|root| root.origin().ascii_serialization());
-        let lifter = lifters.entry(origin.clone()).or_default();
-        let known = lifter.secrets.len();
-        // Twice, since a token may stand in a harmless field before the one that gives it away.
-        Builder::new(&command, &address, lifter).build();
-        let (mut tool, notes) = Builder::new(&command, &address, lifter).build();
+    if (1..=MOST_COMMANDS).contains(&commands.len()) { Ok(commands) } else { Err(CurlError::Count) }
+}
+
+fn tools(commands: &[(Command, Address)], mut lifter: Lifter<'_>) -> Result<WithValues, CurlError> {
+    // All are read twice, since a token may stand in a harmless field before the one that gives it away.
+    for (command, address) in commands {
+        Builder::new(command, address, &mut lifter).build();
+    }
+    let (mut imported, mut notes) = (Imported::default(), IndexSet::new());
+    for (command, address) in commands {
+        let (mut tool, remarks) = Builder::new(command, address, &mut lifter).build();
         if lifter.is_over_limit {
             return Err(CurlError::Credentials);
+        }
+        notes.extend(remarks);
+        for name in secrets_in(&tool["http"].to_string()) {
+            notes.extend(lifter.avoided.get(&name).map(|taken| {
+                format!("The secret `{taken}` stands for an earlier key and keeps it, so this one is `{name}`.")
+            }));
+            match (lifter.secrets.get(&name), lifter.origin.clone()) {
+                (Some(Lifted::Value(value)), _) if value.contains(char::is_control) => drop(notes.insert(format!(
+                    "The value of `{name}` has several lines, which a secret cannot hold. It was left out; unmark it to keep it in the tool."
+                ))),
+                (Some(Lifted::Value(value)), Some(origin)) => {
+                    let secret = LiftedSecret { name, origin, value: value.clone() };
+                    imported.secrets.extend((!imported.secrets.contains(&secret)).then_some(secret));
+                }
+                _ => drop(notes.insert(format!("The secret `{name}` is asked for when the tool is first used."))),
+            }
         }
         let is_taken = |name: &str| imported.tools.iter().any(|tool| tool["name"] == name);
         tool["name"] = fresh_id(tool["name"].as_str().unwrap_or_default(), is_taken).into();
         imported.tools.push(tool);
-        imported.skipped.extend(command.skipped);
-        imported.notes.extend(notes);
-        imported.needs_base_url |= origin.is_none();
-        for (name, value) in lifter.secrets.iter().skip(known) {
-            match value.clone().zip(origin.clone()) {
-                Some((value, origin)) => imported.secrets.push(LiftedSecret { name: name.clone(), origin, value }),
-                None => imported.notes.push(format!("The secret `{name}` is asked for when the tool is first used.")),
-            }
-        }
+        imported.skipped.extend(command.skipped.iter().cloned());
+        imported.needs_base_url |= address.root.is_none();
         if imported.title.is_empty() {
             imported.title = address.root.as_ref().and_then(|root| root.host_str()).unwrap_or("cURL command").into();
         }
     }
-    imported.notes = indexmap::IndexSet::<String>::from_iter(imported.notes).into_iter().collect();
-    Ok(imported)
+    imported.notes = notes.into_iter().collect();
+    let listed = |(spot, written): (_, String)| {
+        let secrets = secrets_in(&written);
+        let is_partly_saved = secrets.first().is_some_and(|name| written.trim() != format!("{{secret:{name}}}"));
+        CommandValue { spot, secrets, is_partly_saved }
+    };
+    Ok((imported, lifter.values.into_iter().map(listed).collect()))
 }

@@ -30,9 +30,12 @@ pub(super) struct Arguments {
     filled: HashSet<(String, String)>,
     pub body_format: Option<&'static str>,
     pub body_argument: Option<String>,
+    pub is_body_optional: bool,
     taken: Taken,
     properties: Map<String, Value>,
     required: Vec<String>,
+    /// By argument, those that must be given along with it.
+    companions: Map<String, Value>,
     entries: Map<String, Value>,
 }
 
@@ -73,11 +76,30 @@ impl Arguments {
         argument
     }
 
+    /// Says how a field of the whole body is written.
+    pub fn style_inside(&mut self, argument: &str, field: &str, style: Map<String, Value>) {
+        self.entries.extend((!style.is_empty()).then(|| (format!("{argument}.{field}"), style.into())));
+    }
+
+    /// Makes the `needed` arguments required only once one of `all` is given.
+    pub fn require_together(&mut self, all: &[String], needed: &[String]) {
+        // The first that is needed names all the rest, so the others need not, and the schema stays linear in size.
+        const MOST_NAMED: usize = 8;
+        for argument in all {
+            let most = if needed.first() == Some(argument) { needed.len() } else { MOST_NAMED };
+            let others = Vec::from_iter(needed.iter().filter(|other| *other != argument).take(most));
+            self.companions.extend((!others.is_empty()).then(|| (argument.clone(), json!(others))));
+        }
+    }
+
     /// The input schema, and the binding with nothing in it that goes without saying.
     pub fn finish(mut self, server: &str) -> (Value, Value) {
         let mut input = json!({"type": "object", "properties": self.properties});
         if !self.required.is_empty() {
             input["required"] = self.required.into();
+        }
+        if !self.companions.is_empty() {
+            input["dependentRequired"] = self.companions.into();
         }
 
         if !self.query.is_empty() {
@@ -98,6 +120,7 @@ impl Arguments {
             ("parameters", (!self.entries.is_empty()).then(|| self.entries.into())),
             ("body", (format != usual_format).then(|| format.into())),
             ("body_argument", self.body_argument.map(Value::from)),
+            ("optional_body", self.is_body_optional.then_some(Value::Bool(true))),
         ];
         for (key, value) in settings.into_iter().filter_map(|(key, value)| Some((key, value?))) {
             http[key] = value;

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use planwire_value::schema::Kind;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{Argument, Arguments};
 use super::description::{Version, entries, list, prose};
 use super::media::{self, Media};
 use super::operation::Operation;
-use super::parameters::{Parameters, style_entry};
+use super::parameters::Parameters;
 use super::visibility::Side;
 use super::{Importer, OpenApiError};
 
@@ -48,9 +47,11 @@ impl<'a> Importer<'a> {
             let is_multipart = form.iter().any(|(_, field)| field["type"] == "file")
                 || consumed.filter(|media| !media.is_json()).min() == Some(Media::Multipart);
             arguments.body_format = Some(if is_multipart { "multipart" } else { "form" });
+            // A form with no fields is empty as it is, but multipart needs a part.
+            arguments.is_body_optional = is_multipart && form.iter().all(|(_, field)| field["required"] != true);
             for ((_, name), field) in form {
                 let argument = self.argument("body", name, field, &arguments.tool);
-                arguments.add(if is_multipart { self.as_part(argument) } else { argument });
+                arguments.add(if is_multipart { self.as_part(argument, &Value::Null) } else { argument });
             }
         }
         Ok(())
@@ -122,7 +123,11 @@ impl<'a> Importer<'a> {
         }
         let is_required = body.owner["required"] == true;
         let whole = Argument { name: "body", place: "body", schema, is_required, style: Map::new() };
-        arguments.body_argument = Some(arguments.add(whole));
+        let has_fields = matches!(media, Media::Form | Media::Multipart);
+        let styles = if has_fields { self.styles_inside(&whole.schema, body.encoding, media) } else { Vec::new() };
+        let argument = arguments.add(whole);
+        styles.into_iter().for_each(|(field, style)| arguments.style_inside(&argument, &field, style));
+        arguments.body_argument = Some(argument);
         Ok(())
     }
 
@@ -149,6 +154,8 @@ impl<'a> Importer<'a> {
 
         let owner = body.schema["$ref"].as_str().and_then(|reference| reference.rsplit('/').next());
         let owner = owner.unwrap_or(&arguments.tool).to_owned();
+        let is_optional = body.owner["required"] != true;
+        let (mut added, mut needed) = (Vec::new(), Vec::new());
         for (name, written) in fields {
             if written.iter().any(|field| self.schemas.hides(field, Side::Input)) {
                 continue;
@@ -157,39 +164,20 @@ impl<'a> Importer<'a> {
             let all: Vec<Value> = written.iter().map(|field| self.schemas.convert(field, Side::Input, &hint)).collect();
             let schema = <[Value; 1]>::try_from(all).map_or_else(|all| json!({"allOf": all}), |[only]| only);
             let style = if media.is_json() { Map::new() } else { self.field_style(&body.encoding[name], &schema) };
-            let argument = Argument { name, place: "body", schema, is_required: required.contains(name), style };
-            arguments.add(if media == Media::Multipart { self.as_part(argument) } else { argument });
+            let argument =
+                Argument { name, place: "body", schema, is_required: required.contains(name) && !is_optional, style };
+            let argument =
+                if media == Media::Multipart { self.as_part(argument, &body.encoding[name]) } else { argument };
+            let argument = arguments.add(argument);
+            needed.extend(required.contains(name).then(|| argument.clone()));
+            added.push(argument);
+        }
+        if is_optional {
+            arguments.require_together(&added, &needed);
+            // Many descriptions just omit `required`, for servers that insist on JSON. Where `{}` is valid, it is the safer.
+            arguments.is_body_optional =
+                body.owner["required"] == false || !needed.is_empty() || media == Media::Multipart;
         }
         true
-    }
-
-    fn field_style(&self, encoding: &Value, schema: &Value) -> Map<String, Value> {
-        if encoding.get("style").or(encoding.get("explode")).is_some() {
-            self.style("body", encoding, schema)
-        } else if encoding["contentType"].as_str().is_some_and(|media| Media::of(media) < Media::Any) {
-            style_entry("json", None)
-        } else {
-            Map::new()
-        }
-    }
-
-    /// A multipart field that holds bytes, or a list of such, takes files.
-    fn as_part<'n>(&mut self, argument: Argument<'n>) -> Argument<'n> {
-        let whole = self.schemas.view(&argument.schema);
-        let is_list = whole.kind() == Some(Kind::Array);
-        let one = whole.items().filter(|_| is_list).unwrap_or(whole);
-        let holds_bytes =
-            ["format", "contentEncoding"].iter().any(|key| one.keyword(key).is_some_and(|is| is == "binary"))
-                || one.keyword("contentMediaType").and_then(Value::as_str).map(Media::of) == Some(Media::Binary);
-        if !holds_bytes {
-            return argument;
-        }
-        let description = whole.description().map(Value::from);
-        let mut schema =
-            if is_list { json!({"type": "array", "items": self.schemas.file()}) } else { self.schemas.file() };
-        if let Some(description) = description {
-            schema["description"] = description;
-        }
-        Argument { schema, style: style_entry("file", None), ..argument }
     }
 }

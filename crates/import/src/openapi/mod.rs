@@ -3,6 +3,7 @@
 mod arguments;
 mod body;
 mod description;
+mod encoding;
 mod error;
 mod keywords;
 mod media;

@@ -6,6 +6,7 @@ mod curl;
 mod documents;
 mod mutate;
 mod programs;
+mod real_curl;
 mod streams;
 mod texts;
 

@@ -1,107 +1,9 @@
-//! Pasted text to commands and their words, as bash or Windows `cmd` would split it. Nothing is expanded or run.
+//! Quoting as bash reads it, with the slips that pasting from documentation brings.
 
-use std::{iter::Peekable, mem::take, str::Chars};
-
-use super::CurlError;
-
-/// A variable that the shell would expand comes out as `${NAME}`.
-pub(super) fn commands(text: &str) -> Result<Vec<Vec<String>>, CurlError> {
-    let text = text.replace("\r\n", "\n");
-    let is_cmd = text.lines().any(|line| line.trim_end().ends_with(" ^"))
-        || text.split_whitespace().take(4).any(|word| word.starts_with("^\""))
-        // `cmd` doubles the quotes of a key. With a backslash after them, they close and open a string of bash's.
-        || text.split(" \"{\"\"").skip(1).any(|key| !key.starts_with('\\'));
-    let text = if is_cmd { without_carets(&text) } else { text };
-    let mut splitter = Splitter { rest: text.chars().peekable(), word: None, words: Vec::new(), commands: Vec::new() };
-    if is_cmd { splitter.split_cmd() } else { splitter.split_bash() }.ok_or(CurlError::OpenQuote)?;
-    splitter.end_command();
-    Ok(splitter.commands)
-}
-
-/// What `cmd` hands to the program, which then reads the quotes by its own rules.
-fn without_carets(text: &str) -> String {
-    let text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
-    let (mut plain, mut is_quoted, mut rest) = (String::new(), false, text.chars().peekable());
-    while let Some(character) = rest.next() {
-        if character == '^' && !is_quoted {
-            // At the end of a line it joins the next, and escapes that one's first character.
-            let joins = rest.next_if_eq(&'\n').is_some();
-            plain.extend(rest.next_if(|next| !(joins && *next == '"')));
-        } else {
-            is_quoted ^= character == '"';
-            plain.push(character);
-        }
-    }
-    plain
-}
-
-struct Splitter<'a> {
-    rest: Peekable<Chars<'a>>,
-    word: Option<Vec<u8>>,
-    words: Vec<String>,
-    commands: Vec<Vec<String>>,
-}
+use super::Splitter;
 
 impl Splitter<'_> {
-    /// Bytes, since `$'\xc3\xa9'` spells one character in two escapes.
-    fn word(&mut self) -> &mut Vec<u8> {
-        self.word.get_or_insert_default()
-    }
-
-    fn push(&mut self, character: char) {
-        self.word().extend(character.encode_utf8(&mut [0; 4]).bytes());
-    }
-
-    fn end_word(&mut self) {
-        self.words.extend(self.word.take().map(|word| String::from_utf8_lossy(&word).into_owned()));
-    }
-
-    fn end_command(&mut self) {
-        self.end_word();
-        self.commands.push(take(&mut self.words));
-    }
-
-    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> String {
-        std::iter::from_fn(|| self.rest.next_if(|next| wanted(*next))).collect()
-    }
-
-    /// Documentation often loses its backslashes, so a line that starts with an option goes on with the command.
-    fn end_line(&mut self) {
-        self.end_word();
-        self.take_while(char::is_whitespace);
-        if self.rest.peek() != Some(&'-') {
-            self.end_command();
-        }
-    }
-
-    fn split_cmd(&mut self) -> Option<()> {
-        let mut is_quoted = false;
-        while let Some(character) = self.rest.next() {
-            match character {
-                '\\' => {
-                    let count = 1 + self.take_while(|next| next == '\\').len();
-                    let is_before_quote = self.rest.peek() == Some(&'"');
-                    self.word().extend(b"\\".repeat(if is_before_quote { count / 2 } else { count }));
-                    if count % 2 == 1 && self.rest.next_if_eq(&'"').is_some() {
-                        self.push('"');
-                    }
-                }
-                '"' if is_quoted && self.rest.next_if_eq(&'"').is_some() => self.push('"'),
-                '"' => {
-                    is_quoted = !is_quoted;
-                    self.word();
-                }
-                _ if is_quoted => self.push(character),
-                '\n' => self.end_line(),
-                '&' | '|' if self.word.is_none() => self.end_command(),
-                _ if character.is_whitespace() => self.end_word(),
-                _ => self.push(character),
-            }
-        }
-        (!is_quoted).then_some(())
-    }
-
-    fn split_bash(&mut self) -> Option<()> {
+    pub(super) fn split_bash(&mut self) -> Option<()> {
         while let Some(character) = self.rest.next() {
             let starts_word = self.word.is_none();
             match character {
@@ -118,6 +20,8 @@ impl Splitter<'_> {
                         self.end_word();
                     }
                 }
+                // Postman can end its lines for `cmd` while it quotes for bash.
+                '^' if starts_word && self.rest.next_if_eq(&'\n').is_some() => {}
                 '\\' => self.rest.next().into_iter().for_each(|next| self.push(next)),
                 '\'' => {
                     let text = self.take_while(|next| next != '\'');
@@ -197,13 +101,37 @@ impl Splitter<'_> {
             'n' => self.push('\n'),
             'r' => self.push('\r'),
             't' => self.push('\t'),
-            'x' => self.number(16, 2).into_iter().for_each(|byte| self.word().push(byte as u8)),
-            letter @ ('u' | 'U') => {
-                let code = self.number(16, if letter == 'u' { 4 } else { 8 });
-                self.push(code.and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER));
+            'a' => self.push('\x07'),
+            'b' => self.push('\x08'),
+            'v' => self.push('\x0b'),
+            'f' => self.push('\x0c'),
+            'e' | 'E' => self.push('\x1b'),
+            'c' => {
+                let letter = self.rest.next()?;
+                self.word().push(letter as u8 & 0x1f);
             }
+            letter @ ('x' | 'u' | 'U') if self.rest.peek().is_some_and(char::is_ascii_hexdigit) => match letter {
+                'x' => self.number(16, 2).into_iter().for_each(|byte| self.word().push(byte as u8)),
+                _ => self.code_point(if letter == 'u' { 4 } else { 8 })?,
+            },
             plain @ ('\\' | '\'' | '"' | '?') => self.push(plain),
             other => ['\\', other].into_iter().for_each(|character| self.push(character)),
+        }
+        Some(())
+    }
+
+    /// Browsers write a character beyond 16 bits as its two halves.
+    fn code_point(&mut self, most_digits: usize) -> Option<()> {
+        const NOT_UTF_8: u8 = 0xff;
+        let mut code = self.number(16, most_digits)?;
+        if (0xd800..0xdc00).contains(&code) && self.rest.clone().take(2).eq(['\\', 'u']) {
+            self.rest.nth(1);
+            let halves = [code as u16, self.number(16, 4).unwrap_or_default() as u16];
+            code = char::decode_utf16(halves).next()?.map_or(code, u32::from);
+        }
+        match char::from_u32(code) {
+            Some(character) => self.push(character),
+            None => self.word().push(NOT_UTF_8),
         }
         Some(())
     }

@@ -1,6 +1,8 @@
 //! `planwire import`: any supported format, printed as a document.
 
-use std::sync::Arc;
+mod curl;
+
+use std::{cell::Cell, sync::Arc};
 
 use planwire_document::{Document, Edit, Tool};
 use planwire_import::{AuthWay, Options};
@@ -19,11 +21,20 @@ pub struct Args {
     /// Which of the API's ways to authenticate the tools use, by its name in the description; A+B sends both [default: each operation's first]
     #[arg(long, value_name = "NAME")]
     auth: Option<String>,
+    #[command(flatten)]
+    marking: curl::Marking,
 }
 
 pub fn import(args: &Args) -> Result<(), Failure> {
     let options = Options { base_url: args.base_url.as_ref().map(Url::to_string), source_url: None };
-    let (mut document, ways) = args.workflow.open_as(&options, args.auth.as_deref())?;
+    let is_curl = Cell::new(false);
+    let reimport = |text: &str, catalog: Option<&Document>| {
+        args.marking.import(text, &options, catalog).inspect(|imported| is_curl.set(imported.is_some()))
+    };
+    let (mut document, ways) = args.workflow.open_as(&options, args.auth.as_deref(), &reimport)?;
+    if args.marking.is_given() && !is_curl.get() {
+        return Err(Failure::usage("--mark and --unmark name the values of a cURL command, and this is none."));
+    }
     if args.auth.is_some() && ways.is_empty() {
         return Err(Failure::usage(
             "--auth chooses among an OpenAPI document's ways to authenticate, and this has none.",
