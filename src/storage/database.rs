@@ -2,6 +2,7 @@
 
 use futures::{channel::oneshot, future::LocalBoxFuture};
 use idb::{DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode};
+use planwire_language::json::read_stored;
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsValue;
 
@@ -73,7 +74,7 @@ pub(super) async fn get<T: DeserializeOwned>(store: &ObjectStore, key: &str) -> 
 }
 
 pub(super) fn parse<T: DeserializeOwned>(stored: &JsValue) -> Option<T> {
-    serde_json::from_str(&stored.as_string()?).ok()
+    read_stored(&stored.as_string()?).ok()
 }
 
 pub(super) async fn put_text(store: &ObjectStore, key: &str, text: &str) -> Result<(), idb::Error> {

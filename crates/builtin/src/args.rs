@@ -66,10 +66,17 @@ impl<'a> Args<'a> {
         Ok(self.optional(name, "true or false", Value::as_bool)?.unwrap_or(false))
     }
 
+    pub(crate) fn list(self, name: &str) -> Outcome<&'a Vec<Value>> {
+        self.optional(name, "a list", Value::as_array)?.ok_or_else(|| BuiltinError::Missing(name.into()))
+    }
+
     pub(crate) fn elements(self, list: &'a str) -> Outcome<Vec<Element<'a>>> {
-        let values =
-            self.optional(list, "a list", Value::as_array)?.ok_or_else(|| BuiltinError::Missing(list.into()))?;
-        Ok(values.iter().enumerate().map(|(index, value)| Element { list, index, field: None, value }).collect())
+        Ok(self
+            .list(list)?
+            .iter()
+            .enumerate()
+            .map(|(index, value)| Element { list, index, field: None, value })
+            .collect())
     }
 
     /// What `field` names in each element of `list`.

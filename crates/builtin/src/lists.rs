@@ -52,7 +52,7 @@ pub(crate) fn entries() -> Vec<Builtin> {
             .hinting("[{key, count, items, sum}]")
             .takes("sum", a("string"), "A field to add up in each group.")
             .typed(group_type),
-        of_list("count", "Count the elements of a list.", |args| Ok(args.elements("list")?.len().into()))
+        of_list("count", "Count the elements of a list.", |args| Ok(args.list("list")?.len().into()))
             .gives(a("integer")),
         by_field("sum", "Add up the numbers in a list.", |args| total(&args.column()?)).typed(|typing| {
             let list = typing.list("list");

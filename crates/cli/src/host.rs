@@ -9,7 +9,9 @@ use std::{
 use futures::{FutureExt, StreamExt, future::LocalBoxFuture};
 use planwire_connect::exchange::{Headers, HostError, HostErrorKind, Request, Response};
 use planwire_connect::host::Host;
-use reqwest::{Client, Method, header::LOCATION, redirect::Policy};
+use planwire_connect::redirect::{FINAL_URL, is_safe};
+use reqwest::header::{CONTENT_LENGTH, LOCATION};
+use reqwest::{Client, Method, redirect::Policy};
 use url::Url;
 
 #[derive(Default)]
@@ -27,16 +29,16 @@ impl NativeHost {
 
     async fn exchange(&self, request: Request) -> Result<Response, HostError> {
         // reqwest sets the redirect policy per client.
-        let (made, policy) = if request.follow_redirects {
+        let (made, policy) = if is_left_to_follow(&request) {
             (&self.following, Policy::default())
         } else {
             (&self.direct, Policy::none())
         };
-        let response = dispatch(&made.get_or_init(|| client(policy)).clone()?, request).await?;
+        let (headers, response) = dispatch(&made.get_or_init(|| client(policy)).clone()?, request).await?;
         let origin = response.url().origin().ascii_serialization();
         Ok(Response {
             status: response.status().as_u16(),
-            headers: headers_of(&response),
+            headers,
             body: response
                 .bytes_stream()
                 .map(move |chunk| chunk.map(Vec::from).map_err(|error| explain(error, &origin)))
@@ -55,29 +57,40 @@ pub fn client(policy: Policy) -> Result<Client, HostError> {
     })
 }
 
-/// `client` must have the redirect policy that the request asks for.
-pub async fn dispatch(client: &Client, request: Request) -> Result<reqwest::Response, HostError> {
-    let url = Url::parse(&request.url).map_err(|error| invalid(&error.to_string()))?;
+/// Whether the client is to follow the request's redirects. It would turn a POST into a GET without a word.
+pub fn is_left_to_follow(request: &Request) -> bool {
+    request.follow_redirects && is_safe(&request.method)
+}
+
+/// The response, with its headers as the engine takes them. `client` follows redirects only if [`is_left_to_follow`].
+pub async fn dispatch(client: &Client, request: Request) -> Result<(Headers, reqwest::Response), HostError> {
+    let mut url = Url::parse(&request.url).map_err(|error| invalid(&error.to_string()))?;
+    url.set_fragment(None);
     let method = Method::from_bytes(request.method.as_bytes()).map_err(|error| invalid(&error.to_string()))?;
     let origin = url.origin().ascii_serialization();
-    let mut builder = client.request(method, url);
-    for (name, value) in request.headers {
+    // As a browser does. Without the length, some servers answer 411.
+    let states_empty_body =
+        request.body.as_ref().map_or(matches!(method, Method::POST | Method::PUT | Method::PATCH), Vec::is_empty);
+    let mut builder = client.request(method, url.clone());
+    for (name, value) in request.headers.into_iter().filter(|(name, _)| !name.eq_ignore_ascii_case("content-length")) {
         builder = builder.header(name, value.into_bytes());
+    }
+    if states_empty_body {
+        builder = builder.header(CONTENT_LENGTH, 0);
     }
     if let Some(body) = request.body {
         builder = builder.body(body);
     }
     let response = builder.send().await.map_err(|error| explain(error, &origin))?;
-    if !request.follow_redirects && response.status().is_redirection() && response.headers().contains_key(LOCATION) {
+    let is_redirect = response.status().is_redirection() && response.headers().contains_key(LOCATION);
+    if is_redirect && !request.follow_redirects && is_safe(&request.method) {
         let message = format!("{origin} redirected the request, which was not followed. Use the final address.");
         return Err(HostError::new(HostErrorKind::Redirected, message));
     }
-    Ok(response)
-}
-
-pub fn headers_of(response: &reqwest::Response) -> Headers {
     let headers = response.headers().iter();
-    headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())).collect()
+    let headers = headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
+    let is_moved = is_safe(&request.method) && *response.url() != url;
+    Ok((headers.chain(is_moved.then(|| (FINAL_URL.to_owned(), response.url().to_string()))).collect(), response))
 }
 
 impl Host for NativeHost {
@@ -98,10 +111,20 @@ impl Host for NativeHost {
     }
 }
 
-/// Completes at Ctrl-C. Where that cannot be listened for, it never does, and the signal ends the program.
+/// Completes at Ctrl-C, or at the SIGTERM by which a service manager stops a program. A signal that cannot be listened
+/// for ends the program.
 pub async fn interrupted() {
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
+    #[cfg(unix)]
+    let terminated = async {
+        use tokio::signal::unix::{SignalKind, signal};
+        signal(SignalKind::terminate()).ok()?.recv().await
+    };
+    #[cfg(not(unix))]
+    let terminated = async { None::<()> };
+    tokio::select! {
+        Ok(()) = tokio::signal::ctrl_c() => {}
+        Some(()) = terminated => {}
+        else => std::future::pending().await,
     }
 }
 
@@ -111,6 +134,7 @@ fn invalid(cause: &str) -> HostError {
 
 fn explain(error: reqwest::Error, origin: &str) -> HostError {
     let (is_builder, is_connect, is_redirect) = (error.is_builder(), error.is_connect(), error.is_redirect());
+    let is_undecodable = error.is_decode() && !causes(&error).skip(1).any(|cause| cause.is::<reqwest::Error>());
     let cause = root_cause(error);
     if is_builder {
         invalid(&cause)
@@ -120,6 +144,11 @@ fn explain(error: reqwest::Error, origin: &str) -> HostError {
         HostError::new(HostErrorKind::Unreachable, message)
     } else if is_redirect {
         HostError::new(HostErrorKind::Redirected, format!("A redirect from {origin} could not be followed: {cause}."))
+    } else if is_undecodable {
+        let message = format!(
+            "The reply from {origin} is cut short, or is not in the `Content-Encoding` that it names: {cause}."
+        );
+        HostError::new(HostErrorKind::Interrupted, message)
     } else {
         HostError::new(HostErrorKind::Interrupted, format!("The connection to {origin} broke: {cause}."))
     }
@@ -127,7 +156,9 @@ fn explain(error: reqwest::Error, origin: &str) -> HostError {
 
 /// Without the URL, which may hold a secret.
 fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
+    causes(&error.without_url()).last().map(ToString::to_string).unwrap_or_default()
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(Some(error as &dyn Error), |&error| error.source())
 }

@@ -16,10 +16,24 @@ pub trait Call {
     /// One attempt.
     fn perform<'a>(&'a self, host: &'a dyn Host) -> LocalBoxFuture<'a, Performed>;
 
-    /// Whether the server may be acting on an attempt that is given up now.
-    fn is_out(&self) -> bool {
-        true
+    /// How far the latest attempt got, also if it was given up part-way.
+    fn stage(&self) -> Stage;
+
+    /// What the user should know of an output that was made from this response.
+    fn warning(&self, _response: &ShownResponse, _output: &Output) -> Option<String> {
+        None
     }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Stage {
+    /// The server is not acting on it.
+    Unsent,
+    Out,
+    /// The status has come, and tells of success.
+    Answered,
+    /// The server has answered 303 with these headers: the request is taken, and its result is elsewhere.
+    Accepted(Headers),
 }
 
 /// The response, if a whole one came, and what it means for the step.

@@ -16,7 +16,8 @@ pub struct Request {
     pub url: String,
     pub headers: Headers,
     pub body: Option<Vec<u8>>,
-    /// When false, a redirect is not followed and gives [`HostErrorKind::Redirected`].
+    /// When false, a redirect is not followed and gives [`HostErrorKind::Redirected`]. Either way, a host that can see
+    /// the redirect of more than a GET or HEAD gives it as the response, for [`crate::redirect`] to decide on.
     pub follow_redirects: bool,
 }
 

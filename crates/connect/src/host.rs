@@ -41,7 +41,7 @@ pub async fn within<T>(host: &dyn Host, patience: Duration, work: impl Future<Ou
 
 /// The response, and all of its body.
 pub async fn transfer(host: &dyn Host, request: Request) -> Result<(Response, Vec<u8>), HostError> {
-    let mut response = host.send(request).await?;
+    let mut response = crate::redirect::send(host, request).await?;
     let bytes = response.bytes().await?;
     Ok((response, bytes))
 }

@@ -12,4 +12,5 @@ pub mod mcp;
 pub mod model;
 pub mod paging;
 pub mod provider;
+pub mod redirect;
 pub mod relay;

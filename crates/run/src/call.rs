@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use planwire_check::review::Target;
-use planwire_connect::call::{Call, CallErrorKind, Output};
+use planwire_connect::call::{Call, CallErrorKind, Output, Stage};
 use planwire_connect::exchange::{ShownRequest, ShownResponse};
 use planwire_connect::host::{Host, within};
 use planwire_connect::http::{HttpCall, RequestError, Secrets};
@@ -13,16 +13,23 @@ use serde_json::Value;
 use url::Url;
 
 use crate::errand::{ErrandError, Errands, ReadyErrand};
-use crate::{Failure, Supervisor, pause};
+use crate::fate::{Fate, judge};
+use crate::mask_guard::{HoldsMask, MASKED_REPLY, MaskGuard};
+use crate::{Failure, Supervisor};
 
-/// The response, if a whole one came, and what it means for the step.
-pub(crate) type Attempted = (Option<ShownResponse>, Result<Output, Failure>);
+pub(crate) struct Attempted {
+    /// There if a whole one came.
+    pub response: Option<ShownResponse>,
+    pub result: Result<Output, Failure>,
+    pub warnings: Vec<String>,
+}
 
 /// What the calls of one run share.
 pub(crate) struct Caller<'a> {
     errands: Errands<'a>,
-    secrets: &'a Secrets,
+    pub secrets: &'a Secrets,
     pub sessions: Sessions,
+    pub guard: MaskGuard,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -35,6 +42,8 @@ pub(crate) enum Unsendable {
     Mcp(#[from] McpError),
     #[error(transparent)]
     Errand(#[from] ErrandError),
+    #[error(transparent)]
+    Masked(#[from] HoldsMask),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -43,7 +52,8 @@ struct TimedOut(u64);
 
 impl<'a> Caller<'a> {
     pub fn new(document: &'a Document, secrets: &'a Secrets, base: Option<&'a Url>, host: &dyn Host) -> Self {
-        Self { errands: Errands { document, base, model: host.model() }, secrets, sessions: Sessions::default() }
+        let errands = Errands { document, base, model: host.model(), secrets };
+        Self { errands, secrets, sessions: Sessions::default(), guard: MaskGuard::new(secrets) }
     }
 
     /// Sends nothing. `link` is the address of a later page.
@@ -57,23 +67,62 @@ impl<'a> Caller<'a> {
         let document = self.errands.document;
         let tool = document.tool(name).ok_or_else(|| Unsendable::NoTool(name.to_owned()))?;
         let (promised, writes) = (document.schema(tool.output_schema()), !tool.is_read_only());
-        let call: Box<dyn Call> = match target {
-            Some(Target::Http(endpoint)) => Box::new(HttpCall::new(endpoint, args, link, promised, self.secrets)?),
-            Some(Target::Mcp(mcp)) => Box::new(self.sessions.call(mcp, tool, args, promised, self.secrets)?),
+        let (way, shown) = match target {
+            Some(Target::Http(endpoint)) => Way::remote(HttpCall::new(endpoint, args, link, promised, self.secrets)?),
+            Some(Target::Mcp(mcp)) => Way::remote(self.sessions.call(mcp, tool, args, promised, self.secrets)?),
             None | Some(Target::Workflow(_)) => {
                 let errand = self.errands.prepare(tool, args)?;
                 let shown = errand.shown();
-                let origin = shown.as_ref().and_then(|shown| Url::parse(&shown.url).ok());
-                let origin = origin.map(|url| url.origin().ascii_serialization());
-                return Ok(Prepared { origin, shown, way: Way::Errand(errand), writes });
+                (Way::Errand(errand), shown)
             }
         };
-        Ok(Prepared {
-            origin: target.and_then(Target::origin),
-            shown: Some(call.shown()),
-            way: Way::Remote(call),
-            writes,
-        })
+        if shown.is_some() {
+            self.guard.let_pass(args)?;
+        }
+        let of_errand = || Some(Url::parse(&shown.as_ref()?.url).ok()?.origin().ascii_serialization());
+        Ok(Prepared { origin: target.and_then(Target::origin).or_else(of_errand), shown, way, writes })
+    }
+
+    /// One attempt.
+    pub async fn perform(
+        &self,
+        call: &Prepared<'_>,
+        host: &dyn Host,
+        supervisor: &dyn Supervisor,
+        timeout_ms: u64,
+    ) -> Attempted {
+        let attempt = async {
+            match &call.way {
+                Way::Remote(call) => call.perform(host).await,
+                Way::Errand(errand) => errand.perform(host, supervisor).await,
+            }
+        };
+        let (response, result) = within(host, Duration::from_millis(timeout_ms), attempt).await.unwrap_or_else(|| {
+            let is_unsent = call.way.stage() == Stage::Unsent;
+            let kind = if is_unsent { CallErrorKind::Unavailable } else { CallErrorKind::Unanswered };
+            (None, Err(kind.because(TimedOut(timeout_ms))))
+        });
+        let judged =
+            result.map_err(|error| judge(error, response.as_ref(), call.way.stage(), call.writes, host.now_ms()));
+        let mut warnings = Vec::new();
+        if let (Way::Remote(remote), Some(response), Ok(output)) = (&call.way, &response, &judged) {
+            warnings.extend(remote.warning(response, output));
+        }
+        let result = judged.or_else(|fate| match fate {
+            Fate::TookEffect { output, warning } => {
+                warnings.push(warning);
+                Ok(output)
+            }
+            Fate::Failed(failure) => Err(failure),
+        });
+        // A call with no origin may read what an earlier run has stored.
+        let may_be_masked = call.origin.as_ref().is_none_or(|origin| !self.secrets.mask_for(origin).is_empty());
+        match result.as_ref().map(|output| may_be_masked && self.guard.meet_output(output)) {
+            Ok(true) if call.origin.is_some() => warnings.push(MASKED_REPLY.into()),
+            Ok(_) => {}
+            Err(failure) => self.guard.meet_text(&failure.message),
+        }
+        Attempted { response, result, warnings }
     }
 }
 
@@ -82,34 +131,21 @@ enum Way<'a> {
     Errand(ReadyErrand<'a>),
 }
 
+impl<'a> Way<'a> {
+    fn remote(call: impl Call + 'a) -> (Self, Option<ShownRequest>) {
+        let shown = call.shown();
+        (Self::Remote(Box::new(call)), Some(shown))
+    }
+
+    fn stage(&self) -> Stage {
+        if let Self::Remote(call) = self { call.stage() } else { Stage::Out }
+    }
+}
+
 pub(crate) struct Prepared<'a> {
     /// Where its request goes, if it makes one.
     pub origin: Option<String>,
     pub shown: Option<ShownRequest>,
     way: Way<'a>,
     writes: bool,
-}
-
-impl Prepared<'_> {
-    /// One attempt.
-    pub async fn perform(&self, host: &dyn Host, supervisor: &dyn Supervisor, timeout_ms: u64) -> Attempted {
-        let attempt = async {
-            match &self.way {
-                Way::Remote(call) => call.perform(host).await,
-                Way::Errand(errand) => errand.perform(host, supervisor).await,
-            }
-        };
-        let (response, result) = within(host, Duration::from_millis(timeout_ms), attempt).await.unwrap_or_else(|| {
-            let is_unsent = matches!(&self.way, Way::Remote(call) if !call.is_out());
-            let kind = if is_unsent { CallErrorKind::Unavailable } else { CallErrorKind::Unanswered };
-            (None, Err(kind.because(TimedOut(timeout_ms))))
-        });
-        let result = result.map_err(|error| match (Failure::of_call(&error, self.writes), &response) {
-            (failure, Some(ShownResponse { status: 408 | 429 | 500..=599, headers, .. })) => {
-                Failure { is_transient: true, retry_after_ms: pause::asked_by(headers, host.now_ms()), ..failure }
-            }
-            (failure, _) => failure,
-        });
-        (response, result)
-    }
 }

@@ -17,13 +17,18 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use crate::call::Caller;
+use crate::doubts::open_doubts;
 use crate::fit::fit_input;
 use crate::gate::Gates;
+use crate::holdings::Holdings;
 use crate::journal::replay;
 use crate::ledger::Ledger;
 use crate::level::{Commons, Level, NO_MODEL, Place};
 use crate::meter::Meter;
-use crate::{Entry, Failure, Outcome, Refusal, RunEvent, RunState, StepState, Supervisor, Unattended, step_count};
+use crate::scheduler::Start;
+use crate::{
+    CallId, Entry, Failure, Outcome, Refusal, RunEvent, RunState, StepState, Supervisor, Unattended, step_count,
+};
 
 #[derive(Debug, Clone)]
 pub struct RunOptions {
@@ -135,6 +140,11 @@ impl Run {
         &self.input_warnings
     }
 
+    /// The writes that an earlier run sent without learning their outcome, and that this one will ask about.
+    pub fn writes_in_doubt(&self) -> Vec<CallId> {
+        open_doubts(&self.document, &self.earlier)
+    }
+
     /// As [`Self::execute_with`], [`Unattended`].
     pub async fn execute(
         self,
@@ -169,14 +179,23 @@ impl Run {
         }
         let is_resumed = !earlier.is_empty();
         let (report, orders) = (RefCell::new(report), unbounded());
+        let caller = Caller::new(&document, &secrets, base.as_ref(), host);
+        for entry in &earlier {
+            match entry {
+                Entry::Done { output, .. } => _ = caller.guard.meet_output(output),
+                Entry::Failed { failure, .. } => caller.guard.meet_text(&failure.message),
+                _ => {}
+            }
+        }
         let commons = Commons {
             host,
             supervisor,
             targets: &targets,
-            caller: Caller::new(&document, &secrets, base.as_ref(), host),
+            caller,
             ledger: Ledger::new(supervisor, earlier),
             meter: Meter::new(host, Limits::read(&document).0),
             gates: Gates::default(),
+            holdings: Holdings::default(),
             talker: Talker::default(),
             is_dry,
             report: &|event| report.borrow_mut()(event),
@@ -189,12 +208,13 @@ impl Run {
         }
         for (step, state) in document.steps().iter().zip(&state.steps) {
             let StepState::Done(output) = state else { continue };
+            commons.caller.guard.meet_output(output);
             if !is_resumed {
                 commons.ledger.push("", Entry::Given { step: step.id().into(), output: output.clone() });
             }
             (commons.report)(RunEvent::Ended { step: step.id().into(), at_ms: host.now_ms(), state: state.clone() });
         }
-        let mut level = Level::new(&commons, document.clone(), (state, None), Place::default(), orders);
+        let mut level = Level::new(&commons, document.clone(), Start::new(state, Vec::new()), Place::default(), orders);
         level.cancel_on(cancel);
         if let Some(ms) = commons.meter.limits.timeout_ms {
             level.time_out_after(ms, format!("The run has used its {ms} ms. To go on, raise `limits.timeout_ms`."));

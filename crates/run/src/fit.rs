@@ -2,9 +2,9 @@
 
 use planwire_check::unknown_input_keys;
 use planwire_document::{Document, Step};
-use planwire_value::Segment;
 use planwire_value::sample::is_beyond_sample;
 use planwire_value::schema::{Kind, Schema, Violation, shape::follow};
+use planwire_value::{Path, Segment};
 use serde_json::Value;
 
 /// How many violations one message spells out.
@@ -55,14 +55,28 @@ pub(super) fn fit_answer(document: &Document, schema: &Value, given: &Value) -> 
 }
 
 /// A step's resolved arguments as its tool takes them, or how they depart from its schema.
-pub(super) fn fit_args(document: &Document, step: &Step, mut args: Value) -> Result<Value, Misfit> {
+pub(super) fn fit_args(document: &Document, step: &Step, args: Value) -> Result<Value, Misfit> {
+    fit_args_beside(document, step, args, &[])
+}
+
+/// As [`fit_args`], where what belongs in the `fitted` places is known to fit.
+pub(super) fn fit_args_beside(
+    document: &Document,
+    step: &Step,
+    mut args: Value,
+    fitted: &[Path],
+) -> Result<Value, Misfit> {
     let schema = document.args_schema(step);
+    let violations_in = |args: &Value| match fitted {
+        [] => document.violations(schema.node, args),
+        _ => document.violations_beside(schema.node, args, fitted),
+    };
     // Arguments that fit are left alone, so a number stays a number wherever some branch of a union takes one.
-    if is_any(schema) || document.violations(schema.node, &args).is_empty() {
+    if is_any(schema) || violations_in(&args).is_empty() {
         return Ok(args);
     }
     make_text_where_wanted(&mut args, schema);
-    let violations = document.violations(schema.node, &args);
+    let violations = violations_in(&args);
     if violations.is_empty() {
         return Ok(args);
     }

@@ -62,6 +62,10 @@ impl Entry {
         Self::Done { call, output }
     }
 
+    pub(super) fn without_page_mark(call: &CallId) -> CallId {
+        CallId { step: call.step.strip_suffix(Self::PAGE_MARK).unwrap_or(&call.step).to_owned(), item: call.item }
+    }
+
     /// Whether this is the result of a call in a run of `document`, and not an agent's saved memory.
     pub fn is_finished_call(&self, document: &Document) -> bool {
         let Self::Done { call, .. } = self else { return false };
@@ -195,6 +199,7 @@ pub(super) fn catch_up(state: &mut RunState, document: &Document, entries: &[Ent
             Entry::Sending { .. } => call.is_in_doubt = true,
             Entry::Retrying { outcome_unknown, .. } => call.is_in_doubt = *outcome_unknown,
             Entry::Failed { failure, .. } if failure.outcome_unknown => call.is_in_doubt = true,
+            Entry::Failed { failure, .. } if call.is_in_doubt && failure.may_have_landed() => {}
             Entry::Failed { .. } => {
                 *call = CallState { pages: std::mem::take(&mut call.pages), ..CallState::default() }
             }

@@ -11,7 +11,9 @@ use futures::{
     future::{LocalBoxFuture, Shared},
 };
 
-use crate::{Entry, Supervisor};
+use crate::{Entry, Supervisor, value_size::memory_of};
+
+const HEAVY: usize = 4 << 20;
 
 /// Entries go to the supervisor in batches, so quick steps do not wait for storage.
 pub(super) struct Ledger<'a> {
@@ -38,6 +40,8 @@ fn note_write(writes: &mut BTreeMap<String, bool>, entry: &Entry) {
 #[derive(Default)]
 struct Unsaved {
     entries: Vec<Entry>,
+    /// The memory of their outputs, which they keep from being let go.
+    bytes: usize,
     failure: Option<String>,
 }
 
@@ -65,14 +69,20 @@ impl<'a> Ledger<'a> {
 
     /// `path` is empty for the workflow itself, and ends in `/` for a body.
     pub fn push(&self, path: &str, mut entry: Entry) {
-        if !path.is_empty() {
-            self.of_bodies.borrow_mut().entry(path.to_owned()).or_default().push(entry.clone());
-        }
         if let Some(call) = entry.call_mut() {
             call.step.insert_str(0, path);
         }
         note_write(&mut self.writes.borrow_mut(), &entry);
-        self.unsaved.borrow_mut().entries.push(entry);
+        let mut unsaved = self.unsaved.borrow_mut();
+        if let Entry::Done { output, .. } = &entry {
+            unsaved.bytes = unsaved.bytes.saturating_add(memory_of(&output.value, HEAVY));
+        }
+        unsaved.entries.push(entry);
+    }
+
+    /// For another attempt of the body at `path`.
+    pub fn keep_for_body(&self, path: &str, entry: Entry) {
+        self.of_bodies.borrow_mut().entry(path.to_owned()).or_default().push(entry);
     }
 
     /// The writes that the call at this path may have made, itself or inside, and whether each is in doubt.
@@ -95,6 +105,10 @@ impl<'a> Ledger<'a> {
     pub fn is_due(&self) -> bool {
         let unsaved = self.unsaved.borrow();
         !unsaved.entries.is_empty() && unsaved.failure.is_none()
+    }
+
+    pub fn is_heavy(&self) -> bool {
+        self.is_due() && self.unsaved.borrow().bytes > HEAVY
     }
 
     /// Succeeds once all that was pushed before is stored.
@@ -120,6 +134,7 @@ impl<'a> Ledger<'a> {
     fn begin_saving(&self) -> Shared<LocalBoxFuture<'a, ()>> {
         let (supervisor, unsaved) = (self.supervisor, self.unsaved.clone());
         let batch = std::mem::take(&mut unsaved.borrow_mut().entries);
+        unsaved.borrow_mut().bytes = 0;
         let saving = async move {
             let failure = if batch.is_empty() { None } else { supervisor.save(&batch).await.err() };
             let mut unsaved = unsaved.borrow_mut();

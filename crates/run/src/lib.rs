@@ -2,14 +2,18 @@
 
 mod call;
 mod condition;
+mod doubts;
 mod driver;
 mod errand;
 mod event;
+mod fate;
 mod fit;
 mod gate;
+mod holdings;
 mod journal;
 mod ledger;
 mod level;
+mod mask_guard;
 mod memory;
 mod meter;
 mod over_limit;

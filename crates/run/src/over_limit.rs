@@ -9,7 +9,9 @@ pub(crate) enum OverLimit {
     Depth,
     #[error("What it reads comes to more than the limit of 256 MB. Wire only the fields that it needs.")]
     Arguments,
-    #[error("The run's steps have built more than the limit of 1 GB of values. Pass on less from step to step.")]
+    #[error(
+        "The values that the run's steps have built need more than the limit of 1 GB of memory. Pass on less from step to step."
+    )]
     Built,
     #[error("Workflows and agents are nested deeper than the limit of {MAX_NESTING}.")]
     Nesting,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
-use planwire_connect::call::{CallError, Output};
+use planwire_connect::call::Output;
 use planwire_document::Document;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -155,12 +155,6 @@ impl Failure {
         Self::new(cause.to_string())
     }
 
-    /// Whether to try again, and whether the outcome is unknown, follow from the error's kind.
-    pub(crate) fn of_call(error: &CallError, writes: bool) -> Self {
-        let failure = Self { status: error.status, is_transient: error.kind.is_transient(), ..Self::of(error) };
-        failure.in_doubt_if(writes && error.kind.may_have_landed())
-    }
-
     /// The failure of a write that may have landed.
     pub fn unknown_outcome(cause: &str) -> Self {
         let message =
@@ -168,9 +162,9 @@ impl Failure {
         Self { outcome_unknown: true, ..Self::new(message) }
     }
 
-    /// A gateway's error says nothing of what the server behind it did.
+    /// For the failure of a write. The first journals do not mark a gateway's error as unknown.
     pub(super) fn may_have_landed(&self) -> bool {
-        self.outcome_unknown || matches!(self.status, Some(502 | 504))
+        self.outcome_unknown || crate::fate::is_gateway_error(self.status)
     }
 
     /// The same failure, where an earlier attempt or another write may have landed.

@@ -11,6 +11,12 @@ pub trait Supervisor {
     /// Several questions may be open at once. The future is dropped when the run no longer needs its answer.
     fn decide(&self, question: Question) -> LocalBoxFuture<'_, Decision>;
 
+    /// As [`Self::decide`], for one that may have nobody to ask. `None` ends the run and leaves the question open, which
+    /// is how a write in doubt is kept from failing for good.
+    fn settle(&self, question: Question) -> LocalBoxFuture<'_, Option<Decision>> {
+        self.decide(question).map(Some).boxed_local()
+    }
+
     /// Appends to the journal. A write is sent only once this has succeeded; after an error the entries come again.
     fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>>;
 
@@ -89,12 +95,23 @@ pub enum Decision {
     TakeAsDone,
 }
 
-/// Nobody to ask and nowhere to save: every question is rejected.
+impl Question {
+    /// What counts when nobody answers. A write in doubt has no such default.
+    pub fn by_default(&self) -> Option<Decision> {
+        (self.kind != QuestionKind::OutcomeUnknown).then_some(Decision::Reject)
+    }
+}
+
+/// Nobody to ask and nowhere to save: a write in doubt ends the run, and every other question is rejected.
 pub struct Unattended;
 
 impl Supervisor for Unattended {
     fn decide(&self, _: Question) -> LocalBoxFuture<'_, Decision> {
         async { Decision::Reject }.boxed_local()
+    }
+
+    fn settle(&self, question: Question) -> LocalBoxFuture<'_, Option<Decision>> {
+        async move { question.by_default() }.boxed_local()
     }
 
     fn save<'a>(&'a self, _: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>> {

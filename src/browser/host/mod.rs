@@ -12,6 +12,7 @@ use leptos::prelude::{GetUntracked, RwSignal, Signal};
 use planwire_connect::exchange::{HostError, HostErrorKind, Request, Response};
 use planwire_connect::host::Host;
 use planwire_connect::provider::ModelSettings;
+use planwire_connect::redirect::FINAL_URL;
 use url::Url;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
@@ -120,11 +121,9 @@ async fn fetch(request: &Request) -> Result<Option<Response>, HostError> {
         let chunk = read.get_value().dyn_into::<Uint8Array>().ok();
         Ok(chunk.map(|chunk| (chunk.to_vec(), (reader, abort, origin))))
     });
-    Ok(Some(Response {
-        status: response.status(),
-        headers: response.headers().entries().collect(),
-        body: body.boxed_local(),
-    }))
+    let final_url = response.redirected().then(|| (FINAL_URL.to_owned(), response.url()));
+    let headers = response.headers().entries().chain(final_url).collect();
+    Ok(Some(Response { status: response.status(), headers, body: body.boxed_local() }))
 }
 
 /// Built with web-sys, because gloo-net's builder throws on a bad header.

@@ -29,7 +29,8 @@ pub fn entry(workflow_id: &str, trace: &Trace, legend: &Legend) -> (PastRun, Str
 }
 
 pub async fn read_past_run(workflow_id: &str, started_ms: u64) -> Result<Trace, StorageError> {
-    let trace = history::read(workflow_id, started_ms).await?.and_then(|text| serde_json::from_str(&text).ok());
+    let trace =
+        history::read(workflow_id, started_ms).await?.and_then(|text| planwire_language::json::read_stored(&text).ok());
     trace.ok_or(StorageError::RunGone)
 }
 

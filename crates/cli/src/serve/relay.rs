@@ -17,7 +17,7 @@ use planwire_value::limits::MAX_BYTES;
 use reqwest::{Client, redirect::Policy};
 use url::Url;
 
-use crate::host::{client, dispatch, headers_of};
+use crate::host::{client, dispatch, is_left_to_follow};
 use crate::input::web_address;
 
 const MOST_REDIRECTS: usize = 10;
@@ -77,15 +77,19 @@ pub fn router(origins: Vec<String>, port: u16) -> Result<Router, HostError> {
 
 fn within_origin() -> Policy {
     Policy::custom(|attempt| {
-        let target = attempt.url().origin();
-        if attempt.previous().first().map(Url::origin).as_ref() != Some(&target) {
-            attempt.error(format!("it leads to {}, and the relay follows none elsewhere", target.ascii_serialization()))
+        if attempt.previous().first().map(Url::origin) != Some(attempt.url().origin()) {
+            let why = leads_away(attempt.url());
+            attempt.error(why)
         } else if attempt.previous().len() > MOST_REDIRECTS {
             attempt.error("there are too many in a row")
         } else {
             attempt.follow()
         }
     })
+}
+
+fn leads_away(target: &Url) -> String {
+    format!("it leads to {}, and the relay follows none elsewhere", target.origin().ascii_serialization())
 }
 
 /// `Host` gives away a site whose name was pointed at this computer, and the other two any other page.
@@ -123,14 +127,21 @@ impl Relay {
         let body = (!body.is_empty()).then(|| body.into());
         let request = planwire_connect::exchange::Request {
             method,
-            url: url.into(),
+            url: url.to_string(),
             headers: relayed(headers),
             body,
             follow_redirects,
         };
-        let client = if follow_redirects { &self.following } else { &self.direct };
-        let response = dispatch(client, request).await.map_err(|error| (StatusCode::BAD_GATEWAY, error))?;
-        let head = ResponseHead { status: response.status().as_u16(), headers: relayed(headers_of(&response)) };
+        let client = if is_left_to_follow(&request) { &self.following } else { &self.direct };
+        let (headers, response) = dispatch(client, request).await.map_err(|error| (StatusCode::BAD_GATEWAY, error))?;
+        // The page follows the redirect of a write itself, and would let one relayed server send it on to another.
+        let location = response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection());
+        let target = location.and_then(|location| url.join(location.to_str().ok()?).ok());
+        if let Some(target) = target.filter(|target| follow_redirects && target.origin() != url.origin()) {
+            let message = format!("A redirect from {origin} could not be followed: {}.", leads_away(&target));
+            return Err((StatusCode::BAD_GATEWAY, HostError::new(HostErrorKind::Redirected, message)));
+        }
+        let head = ResponseHead { status: response.status().as_u16(), headers: relayed(headers) };
         Ok((INERT, [(HEADER, encode(&head))], Body::from_stream(response.bytes_stream())).into_response())
     }
 }

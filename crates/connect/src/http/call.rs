@@ -1,21 +1,26 @@
 //! A call of a tool with an `http` binding.
 
+use std::cell::RefCell;
+
 use futures::{FutureExt, future::LocalBoxFuture};
 use planwire_document::http::Endpoint;
 use planwire_value::schema::Schema;
 use serde_json::Value;
 
 use super::{Mask, RequestError, Secrets, next_link::follow_link, read_any, read_response, request_for};
-use crate::call::{Call, CallError, Output, Performed};
-use crate::exchange::{HostError, Request, Response, ShownRequest};
-use crate::host::{Host, transfer};
+use crate::call::{Call, CallError, Output, Performed, Stage};
+use crate::exchange::{HostError, HostErrorKind, Request, Response, ShownRequest};
+use crate::host::Host;
+use crate::redirect::{self, Arrival};
 
 pub struct HttpCall<'a> {
     request: Request,
     shown: ShownRequest,
+    secrets: &'a Secrets,
     mask: Mask,
     /// `None` where any status will do, and the output is the status and the body.
     promised: Option<Schema<'a>>,
+    stage: RefCell<Stage>,
 }
 
 impl<'a> HttpCall<'a> {
@@ -25,14 +30,31 @@ impl<'a> HttpCall<'a> {
         args: &Value,
         link: Option<&str>,
         promised: Schema<'a>,
-        secrets: &Secrets,
+        secrets: &'a Secrets,
     ) -> Result<Self, RequestError> {
         let (mut request, mut shown) = request_for(endpoint, args, secrets)?;
         if let Some(link) = link {
             follow_link(&endpoint.origin, link, &mut request, &mut shown, secrets)?;
         }
         let promised = Some(promised).filter(|_| !endpoint.takes_any_status);
-        Ok(Self { request, shown, mask: secrets.mask_for(&endpoint.origin), promised })
+        let (mask, stage) = (secrets.mask_for(&endpoint.origin), RefCell::new(Stage::Unsent));
+        Ok(Self { request, shown, secrets, mask, promised, stage })
+    }
+
+    async fn attempt(&self, host: &dyn Host) -> Performed {
+        let (response, problem) = match receive(host, self.request.clone(), self.secrets, &self.stage).await {
+            Ok((response, bytes, mask)) => match self.promised {
+                Some(promised) => read_response(&response, &bytes, promised, &mask),
+                None => (read_any(&response, &bytes, &mask), None),
+            },
+            Err(error) => return (None, Err(error.into())),
+        };
+        let result = match problem {
+            _ if self.promised.is_none() => Ok(Output::of(&response, response.status_and_body())),
+            None => Ok(Output::of(&response, response.body.clone())),
+            Some(problem) => Err(CallError::answered(response.status, response.status >= 400, problem)),
+        };
+        (Some(response), result)
     }
 }
 
@@ -42,23 +64,42 @@ impl Call for HttpCall<'_> {
     }
 
     fn perform<'a>(&'a self, host: &'a dyn Host) -> LocalBoxFuture<'a, Performed> {
-        let read = |transferred: Result<(Response, Vec<u8>), HostError>| {
-            let (response, problem) = match transferred {
-                Ok((response, bytes)) => match self.promised {
-                    Some(promised) => read_response(&response, &bytes, promised, &self.mask),
-                    None => (read_any(&response, &bytes, &self.mask), None),
-                },
-                Err(error) => {
-                    return (None, Err(HostError { message: self.mask.text(&error.message), ..error }.into()));
-                }
-            };
-            let result = match problem {
-                _ if self.promised.is_none() => Ok(Output::of(&response, response.status_and_body())),
-                None => Ok(Output::of(&response, response.body.clone())),
-                Some(problem) => Err(CallError::answered(response.status, response.status >= 400, problem)),
-            };
-            (Some(response), result)
-        };
-        transfer(host, self.request.clone()).map(read).boxed_local()
+        self.attempt(host).boxed_local()
     }
+
+    fn stage(&self) -> Stage {
+        match self.stage.borrow().clone() {
+            Stage::Accepted(headers) => Stage::Accepted(self.mask.headers(&headers)),
+            other => other,
+        }
+    }
+}
+
+/// A whole response, and the mask for every origin that had a hand in it. An error is masked already.
+pub async fn receive(
+    host: &dyn Host,
+    request: Request,
+    secrets: &Secrets,
+    stage: &RefCell<Stage>,
+) -> Result<(Response, Vec<u8>, Mask), HostError> {
+    let (mask, is_post) = (secrets.mask_at(&request.url), request.method == "POST");
+    let whole = async {
+        stage.replace(Stage::Out);
+        let Arrival { mut response, moved_to, is_blind } = redirect::follow(host, request, stage).await?;
+        // Any other method keeps itself and its body, or is accepted by a 303, so a success is one.
+        if let Some(to) = moved_to.as_ref().filter(|_| is_blind && (is_post || response.status >= 400)) {
+            let message = format!(
+                "The request was redirected to {}, and a web page cannot see whether it went there whole or as a GET. \
+                 Use the final address.",
+                redirect::without_query(to)
+            );
+            return Err(HostError::new(HostErrorKind::Redirected, message));
+        }
+        if (200..300).contains(&response.status) && *stage.borrow() == Stage::Out {
+            stage.replace(Stage::Answered);
+        }
+        let bytes = response.bytes().await?;
+        Ok((response, bytes, moved_to.map_or_else(|| mask.clone(), |to| mask.and(&secrets.mask_at(to.as_str())))))
+    };
+    whole.await.map_err(|error: HostError| HostError { message: mask.text(&error.message), ..error })
 }

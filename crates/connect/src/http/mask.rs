@@ -1,26 +1,24 @@
 //! Keeps secret values out of all that is shown, however a server spells them when it echoes them.
 
-use base64::{
-    Engine,
-    engine::general_purpose::{STANDARD, STANDARD_NO_PAD, URL_SAFE_NO_PAD},
-};
+use std::sync::{Arc, LazyLock};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Number, Value};
 
-const HIDDEN: &str = "••••••";
+use super::spelling::{Pattern, TELLING_LENGTH, is_base64};
+use crate::exchange::Headers;
 
-/// A fragment or a variant of a secret that is shorter than this would match ordinary text by chance.
-const TELLING_LENGTH: usize = 8;
+/// What stands in the place of a secret.
+pub const HIDDEN: &str = "••••••";
 
+/// No number is written with more characters.
+const LONGEST_NUMBER: usize = 320;
+
+/// Cheap to clone.
+#[derive(Clone, Default)]
 pub struct Mask {
-    values: Vec<String>,
-    patterns: Vec<Pattern>,
-}
-
-/// A text of which each character may be escaped in its own way, as encoders differ in what they escape.
-struct Pattern {
-    /// For each character, its spellings. The first is the character itself.
-    characters: Vec<Vec<String>>,
-    is_base64: bool,
+    values: Arc<[String]>,
+    patterns: Arc<[Pattern]>,
 }
 
 impl Mask {
@@ -30,130 +28,108 @@ impl Mask {
         let mut values: Vec<String> =
             secrets.flat_map(|secret| [Some(secret), last_part(secret)]).flatten().map(str::to_owned).collect();
         values.dedup();
-        let plain = values.iter().map(|value| Pattern::new(value, false));
-        let encoded = values.iter().flat_map(|value| in_base64(value)).map(|text| Pattern::new(&text, true));
-        Self { patterns: plain.chain(encoded).collect(), values }
+        Self { patterns: values.iter().flat_map(|value| Pattern::all_of(value)).collect(), values: values.into() }
+    }
+
+    /// Hides what either does.
+    #[must_use]
+    pub fn and(&self, other: &Self) -> Self {
+        let (values, patterns) = ([&*self.values, &*other.values], [&*self.patterns, &*other.patterns]);
+        Self { values: values.concat().into(), patterns: patterns.concat().into() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// Whether a text or key in `value` holds [`HIDDEN`], even if it has been escaped or encoded since.
+    pub fn has_marked(value: &Value) -> bool {
+        static MARK: LazyLock<Mask> = LazyLock::new(|| Mask::new([HIDDEN].into_iter()));
+        let is_in = |text: &str| MARK.patterns.iter().any(|pattern| pattern.matches(text.as_bytes()).next().is_some());
+        match value {
+            Value::String(text) => is_in(text),
+            Value::Array(items) => items.iter().any(Self::has_marked),
+            Value::Object(fields) => fields.iter().any(|(key, field)| is_in(key) || Self::has_marked(field)),
+            _ => false,
+        }
     }
 
     pub fn text(&self, text: &str) -> String {
-        String::from_utf8_lossy(&self.bytes(text.as_bytes())).into_owned()
+        self.changed(text).unwrap_or_else(|| text.to_owned())
     }
 
     pub fn bytes(&self, bytes: &[u8]) -> Vec<u8> {
-        if self.values.is_empty() {
-            return bytes.to_vec();
-        }
-        let (mut masked, mut hidden_until) = (Vec::with_capacity(bytes.len()), 0);
-        // Every place is tried, even inside a match, so that secrets which overlap are both hidden whole.
-        for (at, byte) in bytes.iter().enumerate() {
-            let rest = &bytes[at..];
-            let lengths = self.patterns.iter().filter_map(|pattern| pattern.length_at(rest));
-            let length = lengths.chain(self.short_basic_credentials(&bytes[..at], rest)).max();
-            match length {
-                _ if at < hidden_until => {}
-                Some(_) => masked.extend(HIDDEN.as_bytes()),
-                None => masked.push(*byte),
-            }
-            hidden_until = hidden_until.max(at + length.unwrap_or_default());
-        }
-        masked
+        self.hide(bytes).unwrap_or_else(|| bytes.to_vec())
     }
 
-    /// The length of the Base64 after `Basic `, if it holds a secret. This finds those too short for a pattern.
-    fn short_basic_credentials(&self, before: &[u8], rest: &[u8]) -> Option<usize> {
-        let word = before.ends_with(b"Basic ").then(|| rest.split(|byte| !is_base64(*byte)).next())??;
-        let decoded = String::from_utf8(STANDARD.decode(word).ok()?).ok()?;
-        self.values.iter().any(|value| decoded.contains(value)).then_some(word.len())
+    pub fn headers(&self, headers: &Headers) -> Headers {
+        headers.iter().map(|(name, value)| (self.text(name), self.text(value))).collect()
     }
 
-    pub fn value(&self, value: Value) -> Value {
+    pub fn value(&self, mut value: Value) -> Value {
+        if !self.is_empty() {
+            self.hide_in(&mut value);
+        }
+        value
+    }
+
+    fn hide_in(&self, value: &mut Value) {
         match value {
-            _ if self.values.is_empty() => value,
-            Value::String(text) => self.text(&text).into(),
-            Value::Number(number) if self.values.iter().any(|secret| gives_away(&number, secret)) => HIDDEN.into(),
-            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
-            Value::Object(fields) => {
-                fields.into_iter().map(|(key, field)| (self.text(&key), self.value(field))).collect()
+            Value::String(text) if let Some(masked) = self.changed(text) => *text = masked,
+            Value::Number(number) if self.values.iter().any(|secret| gives_away(number, secret)) => {
+                *value = HIDDEN.into();
             }
-            other => other,
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|field| self.hide_in(field));
+                if fields.keys().any(|key| self.changed(key).is_some()) {
+                    *fields = std::mem::take(fields).into_iter().map(|(key, field)| (self.text(&key), field)).collect();
+                }
+            }
+            _ => {}
         }
     }
-}
 
-impl Pattern {
-    fn new(text: &str, is_base64: bool) -> Self {
-        Self { characters: text.chars().map(spellings).collect(), is_base64 }
+    fn changed(&self, text: &str) -> Option<String> {
+        self.hide(text.as_bytes()).map(|masked| String::from_utf8_lossy(&masked).into_owned())
     }
 
-    /// The length of the longest match at the start of `text`.
-    fn length_at(&self, text: &[u8]) -> Option<usize> {
-        let first = self.characters.first()?.first()?.as_bytes().first()?;
-        text.first().filter(|byte| byte.eq_ignore_ascii_case(first) || b"%\\&+".contains(byte))?;
-        // A header's name arrives in lower case, whatever the server sent.
-        let ignores_case = self.characters.len() >= TELLING_LENGTH;
-        let mut ends = vec![0];
-        for spellings in &self.characters {
-            let after = |start: usize| {
-                spellings.iter().enumerate().filter_map(move |(index, spelling)| {
-                    let (end, spelling) = (start + spelling.len(), spelling.as_bytes());
-                    let found = text.get(start..end)?;
-                    (found == spelling || (ignores_case || index > 0) && found.eq_ignore_ascii_case(spelling))
-                        .then_some(end)
-                })
-            };
-            ends = ends.into_iter().flat_map(after).collect();
-            ends.sort_unstable();
-            ends.dedup();
-            ends.first()?;
+    /// `None` if there is nothing to hide. Secrets that overlap are both hidden whole.
+    fn hide(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        let matches = self.patterns.iter().flat_map(|pattern| pattern.matches(bytes));
+        let mut spans: Vec<_> = matches.chain(self.short_basic_credentials(bytes)).collect();
+        spans.first()?;
+        spans.sort_unstable();
+        let (mut masked, mut hidden_until) = (Vec::new(), 0);
+        for (start, end) in spans {
+            if start >= hidden_until {
+                masked.extend([&bytes[hidden_until..start], HIDDEN.as_bytes()].concat());
+            }
+            hidden_until = hidden_until.max(end);
         }
-        let end = *ends.last()?;
-        // The next digit of Base64 holds the secret's last few bits, and padding may follow it.
-        Some(end + text[end..].iter().take(3).take_while(|byte| self.is_base64 && is_base64(**byte)).count())
+        masked.extend(&bytes[hidden_until..]);
+        Some(masked)
     }
-}
 
-/// As it is, in a URL (once or twice), in JSON (once or twice) and in HTML.
-fn spellings(character: char) -> Vec<String> {
-    let (plain, code) = (character.to_string(), u32::from(character));
-    let in_url: String = plain.bytes().map(|byte| format!("%{byte:02X}")).collect();
-    let in_json: String = plain.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect();
-    let others: &[&str] = match character {
-        ' ' => &["+", "%2B"],
-        // A server that reads a key as form data echoes its plus as a space.
-        '+' => &[" "],
-        '"' => &["\\\"", "\\\\\\\"", "&quot;"],
-        '\\' => &["\\\\", "\\\\\\\\"],
-        '/' => &["\\/", "\\\\\\/"],
-        '\'' => &["\\'", "&apos;", "&#039;"],
-        '&' => &["&amp;"],
-        '<' => &["&lt;"],
-        '>' => &["&gt;"],
-        _ => &[],
-    };
-    let escapes = [in_url.replace('%', "%25"), in_url, in_json, format!("&#{code};"), format!("&#x{code:x};")];
-    [plain].into_iter().chain(escapes).chain(others.iter().map(|other| (*other).to_owned())).collect()
-}
-
-/// The secret's own Base64, and the digits that it alone decides at each of its three places in a longer text.
-fn in_base64(secret: &str) -> Vec<String> {
-    let mut texts = vec![STANDARD.encode(secret)];
-    for shift in 0..3 {
-        let shifted = [&[0; 2][..shift], secret.as_bytes()].concat();
-        let decided = (shift * 8).div_ceil(6)..shifted.len() * 8 / 6;
-        let alphabets = [STANDARD_NO_PAD, URL_SAFE_NO_PAD].map(|alphabet| alphabet.encode(&shifted));
-        let digits = alphabets.iter().filter_map(|text| text.get(decided.clone()));
-        texts.extend(digits.filter(|digits| digits.len() >= TELLING_LENGTH).map(str::to_owned));
+    /// The Base64 after each `Basic `, if it holds a secret that is too short for a pattern.
+    fn short_basic_credentials<'a>(&'a self, bytes: &'a [u8]) -> impl Iterator<Item = (usize, usize)> + 'a {
+        const LEAD: &[u8] = b"Basic ";
+        let short = || self.values.iter().filter(|value| value.len() < TELLING_LENGTH);
+        let searched = if short().next().is_some() { bytes } else { &[] };
+        searched.windows(LEAD.len()).enumerate().filter(|(_, window)| *window == LEAD).filter_map(move |(at, _)| {
+            let start = at + LEAD.len();
+            let word = bytes[start..].split(|byte| !is_base64(*byte)).next()?;
+            let decoded = String::from_utf8(STANDARD.decode(word).ok()?).ok()?;
+            short().any(|value| decoded.contains(value)).then_some((start, start + word.len()))
+        })
     }
-    texts.dedup();
-    texts
-}
-
-fn is_base64(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte)
 }
 
 /// As a number, a secret loses its leading zeros, and past 64 bits its last digits.
 fn gives_away(number: &Number, secret: &str) -> bool {
+    if secret.len() > LONGEST_NUMBER || !secret.ends_with(|last: char| last.is_ascii_digit()) {
+        return false;
+    }
     let is_equal = match number.as_i128() {
         Some(whole) => secret.parse() == Ok(whole),
         None => secret.parse().ok() == number.as_f64(),

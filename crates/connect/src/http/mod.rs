@@ -12,12 +12,13 @@ mod quote;
 mod request;
 mod response;
 mod secrets;
+mod spelling;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-pub use self::call::HttpCall;
+pub use self::call::{HttpCall, receive};
 pub use self::error::{ReplyError, RequestError};
-pub use self::mask::Mask;
+pub use self::mask::{HIDDEN, Mask};
 pub use self::next_link::{HIDDEN_LINK, link_from, next_link};
 pub use self::response::{read_any, read_page, read_response, text_of};
 pub use self::secrets::{SecretError, Secrets};

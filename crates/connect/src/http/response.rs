@@ -49,7 +49,7 @@ pub fn read_response(
         };
         (body, problem)
     };
-    let headers = response.headers.iter().map(|(name, value)| (mask.text(name), mask.text(value))).collect();
+    let headers = mask.headers(&response.headers);
     (ShownResponse { status: response.status, headers, body: Arc::new(body) }, problem)
 }
 
@@ -58,6 +58,7 @@ pub fn read_page(
     response: &Response,
     bytes: &[u8],
     encoding: Option<Encoding>,
+    mask: &Mask,
 ) -> (ShownResponse, Result<bool, ReplyError>) {
     let (media, status) = (media_of(response), response.status);
     let (text, encoding, is_malformed) = encoding.map_or_else(|| charset_of(response), Into::into).decode(bytes);
@@ -71,7 +72,10 @@ pub fn read_page(
     } else {
         Ok(is_html)
     };
-    (ShownResponse { status, headers: response.headers.clone(), body: Arc::new(text.into()) }, verdict)
+    (
+        ShownResponse { status, headers: mask.headers(&response.headers), body: Arc::new(mask.text(&text).into()) },
+        verdict,
+    )
 }
 
 /// For a step that goes on whatever the reply is: a body that is not text in its charset is a file, and never garbled.

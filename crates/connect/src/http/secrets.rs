@@ -25,7 +25,11 @@ pub enum SecretError {
 
 /// Not serialisable, so that no value can end up in a saved run.
 #[derive(Clone, Default)]
-pub struct Secrets(BTreeMap<SecretName, String>);
+pub struct Secrets {
+    values: BTreeMap<SecretName, String>,
+    /// By origin. They are made once, as each call needs one.
+    masks: BTreeMap<String, Mask>,
+}
 
 impl Secrets {
     /// Lets `{secret:NAME}` be sent to the origin of `address`. White space around the value is dropped.
@@ -45,7 +49,9 @@ impl Secrets {
             return Err(SecretError::Control(name.into()));
         }
         let secret = SecretName { name: name.into(), origin: url.origin().ascii_serialization() };
-        self.0.insert(secret.clone(), value.into());
+        self.values.insert(secret.clone(), value.into());
+        let of_origin = self.values.iter().filter(|(other, _)| other.origin == secret.origin);
+        self.masks.insert(secret.origin.clone(), Mask::new(of_origin.map(|(_, value)| value.as_str())));
         Ok(secret)
     }
 
@@ -55,12 +61,12 @@ impl Secrets {
     }
 
     pub fn contains(&self, secret: &SecretName) -> bool {
-        self.0.contains_key(secret)
+        self.values.contains_key(secret)
     }
 
     pub(crate) fn value(&self, secret: &SecretName) -> Result<&str, SecretError> {
-        self.0.get(secret).map(String::as_str).ok_or_else(|| {
-            match self.0.keys().find(|other| other.name == secret.name) {
+        self.values.get(secret).map(String::as_str).ok_or_else(|| {
+            match self.values.keys().find(|other| other.name == secret.name) {
                 Some(other) => SecretError::Elsewhere { wanted: secret.clone(), bound_to: other.origin.clone() },
                 None => SecretError::Unset(secret.clone()),
             }
@@ -73,12 +79,22 @@ impl Secrets {
 
     /// Hides every value that this origin may have been sent, in each spelling that it is likely to echo.
     pub fn mask_for(&self, origin: &str) -> Mask {
-        Mask::new(self.0.iter().filter(|(secret, _)| secret.origin == origin).map(|(_, value)| value.as_str()))
+        self.masks.get(origin).cloned().unwrap_or_default()
+    }
+
+    /// As [`Self::mask_for`], for the origin of any address.
+    pub fn mask_at(&self, address: &str) -> Mask {
+        let origin = || Some(Url::parse(address).ok()?.origin().ascii_serialization());
+        (!self.is_empty()).then(origin).flatten().map(|origin| self.mask_for(&origin)).unwrap_or_default()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
     }
 }
 
 impl fmt::Debug for Secrets {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_set().entries(self.0.keys()).finish()
+        out.debug_set().entries(self.values.keys()).finish()
     }
 }

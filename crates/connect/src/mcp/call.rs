@@ -1,6 +1,6 @@
 //! A call of a tool with an `mcp` binding.
 
-use std::{cell::RefCell, collections::HashSet, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
 
 use futures::future::{LocalBoxFuture, join_all};
 use indexmap::IndexMap;
@@ -12,7 +12,7 @@ use super::{
     Client, McpError, Question,
     result::{left_out, output_of},
 };
-use crate::call::{Call, CallError, CallErrorKind, Output, Performed};
+use crate::call::{Call, CallError, CallErrorKind, Output, Performed, Stage};
 use crate::exchange::{ShownRequest, ShownResponse};
 use crate::host::Host;
 use crate::http::Secrets;
@@ -21,7 +21,6 @@ use crate::http::Secrets;
 #[derive(Default)]
 pub struct Sessions {
     clients: RefCell<IndexMap<String, Rc<Client>>>,
-    warned_steps: RefCell<HashSet<String>>,
 }
 
 struct McpCall<'a> {
@@ -49,11 +48,6 @@ impl Sessions {
         Ok(McpCall { client, question, promised })
     }
 
-    /// A warning, once for each step, where an output lacks some parts of the result in `response`.
-    pub fn warning(&self, step: &str, response: &ShownResponse, output: &Output) -> Option<String> {
-        left_out(&response.body["result"], &output.value).filter(|_| self.warned_steps.borrow_mut().insert(step.into()))
-    }
-
     /// No call may be in flight.
     pub async fn close(&self, host: &dyn Host) {
         join_all(self.clients.take().values().map(|client| client.close(host))).await;
@@ -69,7 +63,9 @@ impl Call for McpCall<'_> {
         Box::pin(async {
             let reply = match self.client.ask(host, &self.question).await {
                 Ok(reply) => reply,
-                Err(cause) if self.is_out() => return (None, Err(CallErrorKind::Unanswered.because(cause))),
+                Err(cause) if self.question.is_out.get() => {
+                    return (None, Err(CallErrorKind::Unanswered.because(cause)));
+                }
                 Err(cause) => return (None, Err(CallErrorKind::Refused.because(cause))),
             };
             let result = match reply.result().map(|result| output_of(result, self.promised, &self.client.mask)) {
@@ -80,7 +76,11 @@ impl Call for McpCall<'_> {
         })
     }
 
-    fn is_out(&self) -> bool {
-        self.question.is_out.get()
+    fn warning(&self, response: &ShownResponse, output: &Output) -> Option<String> {
+        left_out(&response.body["result"], &output.value)
+    }
+
+    fn stage(&self) -> Stage {
+        if self.question.is_out.get() { Stage::Out } else { Stage::Unsent }
     }
 }

@@ -184,7 +184,8 @@ impl Client {
         let (id, server_info) = (reply.session.clone(), result["serverInfo"].clone());
         let session = Session { version: Some(version.into()), id, server_info, ..Session::default() };
         let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
-        host.send(self.request(session.headers(), Some(ready))).await.map_err(|error| self.explain(&error))?;
+        let told = crate::redirect::send(host, self.request(session.headers(), Some(ready))).await;
+        told.map_err(|error| self.explain(&error))?;
         Ok(session)
     }
 

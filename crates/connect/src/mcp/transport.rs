@@ -53,7 +53,7 @@ impl Reply {
 
 /// `id` is that of the message in `request`.
 pub(super) async fn post(host: &dyn Host, request: Request, id: u64, mask: &Mask) -> Result<Reply, HostError> {
-    let mut response = host.send(request).await?;
+    let mut response = crate::redirect::send(host, request).await?;
     let is_stream =
         response.header("content-type").is_some_and(|media| media.to_lowercase().starts_with("text/event-stream"));
     let bytes =

@@ -53,7 +53,7 @@ impl<'a> Transport<'a> {
             body: body.map(|body| body.to_string().into_bytes()),
             follow_redirects: self.settings.key().is_none(),
         };
-        self.wait(self.host.send(request)).await
+        self.wait(crate::redirect::send(self.host, request)).await
     }
 
     /// For a reply that is not streamed: its JSON, or null, and its text.

@@ -140,6 +140,11 @@ impl Document {
         self.validator.validate(self.definitions(), schema, value)
     }
 
+    /// As [`Self::violations`], whatever may come to stand in the `unknown` places.
+    pub fn violations_beside(&self, schema: &Value, value: &Value, unknown: &[Path]) -> Vec<Violation> {
+        self.validator.compile(self.definitions(), schema).violations(self.schema(Some(schema)), value, unknown)
+    }
+
     /// Compiles the schemas of the tools in use, which a run would otherwise do while other calls' clocks run.
     pub fn compile_schemas(&self) {
         let of_tools = self.called_tools().into_iter().flat_map(|tool| [tool.input_schema(), tool.output_schema()]);

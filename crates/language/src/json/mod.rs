@@ -2,6 +2,7 @@
 
 mod halves;
 mod python;
+mod stored;
 
 use std::fmt;
 
@@ -9,6 +10,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 pub use self::halves::Pieces;
+pub use self::stored::{read_all_stored, read_stored};
 use crate::fence::{first_block, is_json};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -147,6 +147,10 @@ impl Supervisor for StandIn<'_> {
         Box::pin(ready(self.decision(question)))
     }
 
+    fn settle(&self, question: Question) -> LocalBoxFuture<'_, Option<Decision>> {
+        Box::pin(ready(question.by_default().map(|_| self.decision(question))))
+    }
+
     fn save<'a>(&'a self, _: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>> {
         Box::pin(ready(Ok(())))
     }

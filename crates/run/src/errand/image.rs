@@ -14,7 +14,7 @@ use planwire_connect::provider::{ModelError, Provider};
 use serde_json::json;
 
 use super::get;
-use crate::Supervisor;
+use crate::{Supervisor, fate::is_gateway_error};
 
 /// How each kind of file begins. A server may ignore that PNG is the default.
 const KINDS: [(&[u8], &str); 3] = [(b"\x89PNG", "png"), (b"\xff\xd8\xff", "jpg"), (b"RIFF", "webp")];
@@ -54,9 +54,12 @@ fn failure(error: ModelError) -> CallError {
         ModelError::Connection { error: broken, .. } if broken.may_have_arrived => {
             CallErrorKind::Unusable.because(error)
         }
-        ModelError::Connection { .. }
-        | ModelError::RateLimited(_)
-        | ModelError::Server { status: 408 | 502..=504, .. } => CallErrorKind::Unavailable.because(error),
+        ModelError::Server { status, .. } if is_gateway_error(Some(*status)) => {
+            CallErrorKind::Unanswered.because(error)
+        }
+        ModelError::Connection { .. } | ModelError::RateLimited(_) | ModelError::Server { status: 408 | 503, .. } => {
+            CallErrorKind::Unavailable.because(error)
+        }
         ModelError::WrongServer { provider: Provider::Ollama, .. } => {
             CallErrorKind::Refused.because(ImageError::NotByOllama(error))
         }

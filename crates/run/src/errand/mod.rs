@@ -5,10 +5,10 @@ mod image;
 use std::sync::Arc;
 
 use planwire_builtin::{AddressError, BuiltinError, Errand, Local, Page, Work, address};
-use planwire_connect::call::{CallError, CallErrorKind::Refused, Output, Performed};
+use planwire_connect::call::{CallError, CallErrorKind::Refused, Output, Performed, Stage};
 use planwire_connect::exchange::{Request, ShownRequest};
-use planwire_connect::host::{Host, transfer};
-use planwire_connect::http::{Secrets, read_any, read_page};
+use planwire_connect::host::Host;
+use planwire_connect::http::{Secrets, read_any, read_page, receive};
 use planwire_connect::knowledge::{self, Found};
 use planwire_connect::model::ImageRequest;
 use planwire_connect::provider::{ModelError, ModelSettings};
@@ -24,10 +24,11 @@ pub(crate) struct Errands<'a> {
     pub document: &'a Document,
     pub base: Option<&'a Url>,
     pub model: Option<ModelSettings>,
+    pub secrets: &'a Secrets,
 }
 
 pub(crate) enum ReadyErrand<'a> {
-    Fetch(Url, Page, Option<Encoding>),
+    Fetch(Url, Page, Option<Encoding>, &'a Secrets),
     MakeImage(Box<ImageRequest>),
     /// One that sends no request of its own.
     Local(Local, &'a Document),
@@ -53,7 +54,7 @@ impl<'a> Errands<'a> {
         };
         Ok(match errand(args.into())? {
             Errand::Fetch { address: written, wanted, encoding } => {
-                ReadyErrand::Fetch(address(&written, self.base)?, wanted, encoding)
+                ReadyErrand::Fetch(address(&written, self.base)?, wanted, encoding, self.secrets)
             }
             Errand::MakeImage { prompt, model, size } => {
                 let server = self.model.clone().ok_or(ErrandError::NoModel)?;
@@ -67,7 +68,7 @@ impl<'a> Errands<'a> {
 impl ReadyErrand<'_> {
     pub fn shown(&self) -> Option<ShownRequest> {
         let (method, url, body) = match self {
-            Self::Fetch(url, ..) => ("GET", url.to_string(), None),
+            Self::Fetch(url, .., secrets) => ("GET", secrets.mask_at(url.as_str()).text(url.as_str()), None),
             Self::MakeImage(request) => ("POST", request.url.to_string(), Some(request.body.clone())),
             Self::Local(..) => return None,
         };
@@ -76,7 +77,7 @@ impl ReadyErrand<'_> {
 
     pub async fn perform(&self, host: &dyn Host, supervisor: &dyn Supervisor) -> Performed {
         let (local, document) = match self {
-            Self::Fetch(url, wanted, encoding) => return fetch(host, url, *wanted, *encoding).await,
+            Self::Fetch(url, wanted, encoding, secrets) => return fetch(host, url, *wanted, *encoding, secrets).await,
             Self::MakeImage(request) => return image::create(request, host, supervisor).await,
             Self::Local(local, document) => (local, document),
         };
@@ -105,20 +106,21 @@ fn get(url: &Url) -> Request {
     Request { method: "GET".to_owned(), url: url.to_string(), headers: Vec::new(), body: None, follow_redirects: true }
 }
 
-async fn fetch(host: &dyn Host, url: &Url, wanted: Page, encoding: Option<Encoding>) -> Performed {
-    let (response, bytes) = match transfer(host, get(url)).await {
+async fn fetch(host: &dyn Host, url: &Url, wanted: Page, encoding: Option<Encoding>, secrets: &Secrets) -> Performed {
+    let (response, bytes, mask) = match receive(host, get(url), secrets, &Stage::Unsent.into()).await {
         Ok(received) => received,
         Err(error) => return (None, Err(error.into())),
     };
     if wanted == Page::StatusAndBody {
-        let shown = read_any(&response, &bytes, &Secrets::default().mask_for(""));
+        let shown = read_any(&response, &bytes, &mask);
         let output = Output::of(&shown, shown.status_and_body());
         return (Some(shown), Ok(output));
     }
-    let (shown, is_html) = read_page(&response, &bytes, encoding);
+    let (shown, is_html) = read_page(&response, &bytes, encoding, &mask);
     let text = match is_html {
         Ok(true) if wanted == Page::Text => planwire_formats::html_to_text(shown.body.as_str().unwrap_or_default())
-            .map(|text| Arc::new(text.into()))
+            // Tags may have stood inside a secret.
+            .map(|text| Arc::new(mask.text(&text).into()))
             .map_err(|cause| CallError::answered(shown.status, true, cause)),
         Ok(_) => Ok(shown.body.clone()),
         Err(cause) => Err(CallError::answered(shown.status, true, cause)),

@@ -7,28 +7,29 @@ use planwire_document::Document;
 use super::{Level, Place, Turn};
 use crate::fit::with_defaults;
 use crate::journal::catch_up;
+use crate::scheduler::Start;
 use crate::{Call, CallId, Event, Failure, Outcome, RunEvent, RunState, StepState};
 
 impl Level<'_, '_> {
     pub(super) fn enter_body(&mut self, body: &Document, Call { id, args, .. }: Call) {
-        self.enter(body, (RunState::new(body, with_defaults(body, args)), None), id);
+        let loans = self.scheduler.take_loans(&id);
+        self.enter(body, Start::new(RunState::new(body, with_defaults(body, args)), loans), id);
     }
 
     pub(super) fn enter_item(&mut self, frame: usize, Call { id, args, .. }: Call) {
-        self.enter(&self.document.clone(), (self.scheduler.state_inside(frame, args), Some(frame)), id);
+        self.enter(&self.document.clone(), self.scheduler.start_inside(frame, args), id);
     }
 
-    fn enter(&mut self, body: &Document, (mut state, scope): (RunState, Option<usize>), id: CallId) {
+    fn enter(&mut self, body: &Document, mut start: Start, id: CallId) {
         let (commons, place) = (self.commons, self.place_of(&id));
         if let Err(limit) = commons.check_depth(&place) {
             return self.fail(id, limit);
         }
         // A second attempt, like a resumed run, goes on from where the body was.
-
-        if let Err(fault) = catch_up(&mut state, body, &commons.ledger.of_body(&place.path)) {
+        if let Err(fault) = catch_up(&mut start.state, body, &commons.ledger.of_body(&place.path)) {
             return self.fail(id, fault);
         }
-        let mut level = Level::new(commons, body.clone(), (state, scope), place, unbounded());
+        let mut level = Level::new(commons, body.clone(), start, place, unbounded());
         if let Some((ms, message)) = self.time_limit_of(&id) {
             level.time_out_after(ms, message);
         }
@@ -53,15 +54,15 @@ impl Level<'_, '_> {
     }
 
     pub(super) fn place_of(&self, call: &CallId) -> Place {
-        let is_fatal = self
-            .document
-            .step_index(&call.step)
-            .is_none_or(|step| !self.document.outlives(step) && self.document.steps()[step].keys().retry.is_none());
+        let index = self.document.step_index(&call.step);
+        let is_retried = index.is_some_and(|step| self.document.steps()[step].keys().retry.is_some());
+        let is_fatal = !is_retried && index.is_none_or(|step| !self.document.outlives(step));
         Place {
             calls: self.place.calls.iter().chain([call]).cloned().collect(),
             path: format!("{}{call}/", self.place.path),
             is_in_conversation: self.place.is_in_conversation,
             waiting: self.place.waiting.clone(),
+            may_go_again: self.place.may_go_again || is_retried,
             dooms: is_fatal.then(|| self.orders.0.clone()),
         }
     }

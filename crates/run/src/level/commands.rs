@@ -125,28 +125,24 @@ impl<'a> Level<'_, 'a> {
             self.report(RunEvent::Sent { step, item, at_ms: commons.host.now_ms(), request });
         }
         self.pending.push(Box::pin(async move {
-            let performed = prepared.perform(commons.host, commons.supervisor, timeout_ms).await;
+            let performed = commons.caller.perform(&prepared, commons.host, commons.supervisor, timeout_ms).await;
             Turn::Performed(id, Box::new(performed), pass)
         }));
     }
 
-    pub(super) fn take_in(&mut self, call: CallId, (response, result): Attempted) {
+    pub(super) fn take_in(&mut self, call: CallId, Attempted { response, result, warnings }: Attempted) {
         if let Some(response) = response {
             self.commons.meter.spend_reported(&response.body);
-            self.warn_of_lost_parts(&call.step, &response, &result);
+
             let CallId { step, item } = call.clone();
             self.report(RunEvent::Received { step, item, at_ms: self.commons.host.now_ms(), response });
         }
-        self.scheduler.handle(Event::CallEnded { call, result });
-    }
-
-    fn warn_of_lost_parts(&self, step: &str, response: &ShownResponse, result: &Result<Output, Failure>) {
-        let target = self.document.step(step).and_then(|step| self.commons.targets.get(step.name()));
-        if let (Some(Target::Mcp(_)), Ok(output)) = (target, result)
-            && let Some(message) = self.commons.caller.sessions.warning(step, response, output)
-        {
-            self.report(RunEvent::Warning { step: step.into(), message });
+        for message in warnings {
+            if self.warned.insert((call.step.clone(), message.clone())) {
+                self.report(RunEvent::Warning { step: call.step.clone(), message });
+            }
         }
+        self.scheduler.handle(Event::CallEnded { call, result });
     }
 
     async fn ask(&mut self, mut question: Question) {
@@ -159,11 +155,22 @@ impl<'a> Level<'_, 'a> {
         self.report(RunEvent::Asked { at_ms: commons.host.now_ms(), question: question.clone() });
         let call = question.call.clone();
         question.call.step.insert_str(0, &self.place.path);
-        let (stopped, decided) = (commons.meter.stop_clock(), commons.supervisor.decide(question));
+        let path = question.call.to_string();
+        let (stopped, settled) = (commons.meter.stop_clock(), commons.supervisor.settle(question));
         self.pending.push(Box::pin(async move {
-            let (decision, _stopped) = (decided.await, stopped);
-            Turn::Tell(Event::Decided { call, decision })
+            let (decision, _stopped) = (settled.await, stopped);
+            decision
+                .map_or(Turn::LeftOpen(call.clone(), path), |decision| Turn::Tell(Event::Decided { call, decision }))
         }));
+    }
+
+    /// Ends the whole run, whatever `on_error` and `try` say, and leaves the write in doubt for a resumed one.
+    pub(super) fn leave_open(&mut self, call: &CallId, path: &str) {
+        let failure = Failure::unknown_outcome(&format!("Nobody is there to decide about the write `{path}`."));
+        self.commons.halt_with(self.place.calls.first().unwrap_or(call), failure);
+        if !self.place.calls.is_empty() {
+            self.scheduler.handle(Event::Halt(Outcome::Cancelled));
+        }
     }
 
     pub(super) fn fail(&mut self, call: CallId, cause: impl std::fmt::Display) {

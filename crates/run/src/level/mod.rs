@@ -8,7 +8,7 @@ mod place;
 use crate::python::Thrown;
 use std::{
     cell::Cell,
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     future::poll_fn,
     task::{Context, Poll},
     time::Duration,
@@ -27,12 +27,12 @@ use planwire_document::{Document, MAX_NESTING};
 pub(super) use self::{conversation::NO_MODEL, place::Place};
 use crate::call::{Attempted, Caller, Prepared};
 use crate::gate::{Gates, Pass};
+use crate::holdings::Holdings;
 use crate::ledger::Ledger;
 use crate::meter::Meter;
 use crate::over_limit::OverLimit;
-use crate::{
-    Call, CallId, Command, Entry, Event, Failure, Outcome, RunEvent, RunState, Scheduler, StepState, Supervisor,
-};
+use crate::scheduler::Start;
+use crate::{Call, CallId, Command, Entry, Event, Failure, Outcome, RunEvent, Scheduler, StepState, Supervisor};
 
 /// Steps that never wait would otherwise keep the page from drawing, and Stop and the time limit from being noticed.
 const LONGEST_STRETCH_MS: u64 = 100;
@@ -46,6 +46,7 @@ pub(super) struct Commons<'a> {
     pub ledger: Ledger<'a>,
     pub meter: Meter<'a>,
     pub gates: Gates,
+    pub holdings: Holdings,
     pub talker: Talker,
     pub is_dry: bool,
     pub report: &'a dyn Fn(RunEvent),
@@ -57,6 +58,13 @@ pub(super) struct Commons<'a> {
 }
 
 impl Commons<'_> {
+    fn record(&self, place: &Place, entry: Entry) {
+        if place.may_go_again {
+            self.ledger.keep_for_body(&place.path, entry.clone());
+        }
+        self.ledger.push(&place.path, entry);
+    }
+
     /// Counts a call that is about to be sent. A budget ends the whole run: neither `on_error` nor `retry` may go past it.
     fn spend_call(&self, place: &Place, call: &CallId) -> bool {
         let Err(limit) = self.meter.spend_call() else { return true };
@@ -74,7 +82,11 @@ impl Commons<'_> {
     }
 
     fn halt(&self, outermost: &CallId, limit: impl std::fmt::Display) {
-        let failed = Outcome::Failed { step: outermost.step.clone(), failure: Failure::of(limit) };
+        self.halt_with(outermost, Failure::of(limit));
+    }
+
+    fn halt_with(&self, outermost: &CallId, failure: Failure) {
+        let failed = Outcome::Failed { step: outermost.step.clone(), failure };
         tell(&self.to_outermost, Order::Tell(Event::Halt(failed)));
     }
 }
@@ -95,8 +107,10 @@ enum Turn<'a> {
     Performed(CallId, Box<Attempted>, Option<Pass>),
     Computed(CallId, Result<serde_json::Value, Thrown>),
     BodyEnded(CallId, Event),
+    /// Nobody has decided on this write in doubt, which has this path in the run.
+    LeftOpen(CallId, String),
     Obey(Command),
-    /// There is nothing to do but wait, which is the time to save.
+    /// There is nothing to do but wait, or what is unsaved takes much memory.
     Save,
 }
 
@@ -112,6 +126,8 @@ pub(super) struct Level<'c, 'a> {
     bodies: FuturesUnordered<LocalBoxFuture<'c, Turn<'a>>>,
     to_bodies: HashMap<CallId, UnboundedSender<Order>>,
     admitted: HashMap<CallId, (Prepared<'a>, Option<Pass>)>,
+    /// What has been said of which step, so that a loop says it once.
+    warned: HashSet<(String, String)>,
     has_halted: bool,
     is_cancelled: bool,
     /// The scheduler hears of a cancel only when the bodies have ended.
@@ -122,13 +138,12 @@ impl<'c, 'a> Level<'c, 'a> {
     pub fn new(
         commons: &'c Commons<'a>,
         document: Document,
-        (state, scope): (RunState, Option<usize>),
+        start: Start,
         place: Place,
         orders: (UnboundedSender<Order>, UnboundedReceiver<Order>),
     ) -> Self {
-        let scheduler =
-            Scheduler::within(scope, document.clone(), state, |step| commons.targets.origin_of(step.name()))
-                .in_level(commons.is_dry);
+        let scheduler = Scheduler::starting(document.clone(), start, |step| commons.targets.origin_of(step.name()))
+            .in_level(commons.holdings.clone(), commons.is_dry);
         let (pending, bodies, to_bodies, admitted) = Default::default();
         let (has_halted, is_cancelled, owes_cancel) = Default::default();
         Self {
@@ -141,6 +156,7 @@ impl<'c, 'a> Level<'c, 'a> {
             bodies,
             to_bodies,
             admitted,
+            warned: HashSet::new(),
             has_halted,
             is_cancelled,
             owes_cancel,
@@ -174,6 +190,7 @@ impl<'c, 'a> Level<'c, 'a> {
                     self.to_bodies.remove(&call);
                     self.scheduler.handle(event);
                 }
+                Turn::LeftOpen(call, path) => self.leave_open(&call, &path),
                 Turn::Save => self.save_or_warn().await,
                 Turn::Obey(Command::Finish(outcome)) => {
                     self.pending.clear();
@@ -197,6 +214,9 @@ impl<'c, 'a> Level<'c, 'a> {
         if self.owes_cancel && self.bodies.is_empty() {
             self.owes_cancel = false;
             return Poll::Ready(Turn::Tell(Event::Cancel));
+        }
+        if self.commons.ledger.is_heavy() {
+            return Poll::Ready(Turn::Save);
         }
         match self.scheduler.next_command() {
             Some(command) => Poll::Ready(Turn::Obey(command)),
@@ -253,7 +273,7 @@ impl<'c, 'a> Level<'c, 'a> {
     }
 
     pub fn record(&self, entry: Entry) {
-        self.commons.ledger.push(&self.place.path, entry);
+        self.commons.record(&self.place, entry);
     }
 
     pub fn report(&self, event: RunEvent) {

@@ -14,6 +14,8 @@ pub(crate) struct Place {
     pub(super) is_in_conversation: bool,
     /// The agents that wait for a tool call which it is inside.
     pub(super) waiting: Vec<String>,
+    /// A call that it is inside has `retry`.
+    pub(super) may_go_again: bool,
     /// The level above, if a failure here will end that too.
     pub(super) dooms: Option<UnboundedSender<Order>>,
 }

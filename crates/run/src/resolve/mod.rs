@@ -1,24 +1,23 @@
 //! Filling a step's references with values. Only the document's text is scanned; what is filled in stays data.
 
+mod input;
+mod lending;
 mod variables;
 
 use planwire_value::schema::shape::{Place, follow};
-use std::{
-    borrow::Cow,
-    cell::{Cell, RefCell},
-    collections::HashMap,
-    sync::Arc,
-};
+use std::{borrow::Cow, cell::Cell, collections::HashMap};
 
 use planwire_connect::call::Output;
 use planwire_document::{Document, INPUT_ID, ITEM_ID, Step, step::Operand};
 use planwire_language::{Alternative, Channel, Part, Reference, Slot, Template};
 use planwire_value::schema::{Field, Schema};
 use planwire_value::text::as_text;
-use planwire_value::{Path, Segment, Shared};
-use serde_json::{Map, Value, json};
+use planwire_value::{Path, Segment};
+use serde_json::{Map, Value};
 
-use crate::{Failure, RunState, StepState, over_limit::OverLimit, value_size};
+pub(crate) use self::input::{Input, Loan};
+use self::lending::Lending;
+use crate::{Failure, RunState, StepState, holdings::Holdings, over_limit::OverLimit, value_size::Copied};
 
 /// Why a step cannot be called.
 pub(super) enum Unresolved {
@@ -56,13 +55,11 @@ pub(super) struct Resolver<'a> {
     templates: HashMap<&'a Path, &'a Template>,
     item: Option<&'a Value>,
     own_reply: Option<&'a StepState>,
-    /// The bytes that references have read so far.
-    copied: Cell<usize>,
-    lent: Option<RefCell<Lent<'a>>>,
+    /// Without it, the input is the state's.
+    level: Option<(&'a Input, &'a Holdings)>,
+    copied: Cell<Copied>,
+    lending: Lending<'a>,
 }
-
-/// By argument.
-type Lent<'a> = Vec<(String, &'a Value)>;
 
 /// What one reference finds.
 enum Found<'a> {
@@ -74,7 +71,12 @@ enum Found<'a> {
 impl<'a> Resolver<'a> {
     pub fn new(document: &'a Document, state: &'a RunState, step: &'a Step) -> Self {
         let templates = step.templates().iter().map(|(place, template)| (place, template)).collect();
-        Self { document, state, step, templates, item: None, own_reply: None, copied: Cell::new(0), lent: None }
+        let (item, own_reply, level, copied, lending) = Default::default();
+        Self { document, state, step, templates, item, own_reply, level, copied, lending }
+    }
+
+    pub fn in_level(self, input: &'a Input, holdings: &'a Holdings) -> Self {
+        Self { level: Some((input, holdings)), ..self }
     }
 
     pub fn with_item(self, item: Option<&'a Value>) -> Self {
@@ -87,26 +89,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn args(&self) -> Result<Value, Unresolved> {
-        self.resolve(self.step.args(), Path::args()).map(Cow::into_owned)
-    }
-
-    /// As [`Self::args`], but a list that another step holds is not copied where any list will do. An empty one stands
-    /// in its place, and the list itself is given beside the arguments.
-    pub fn args_lending(mut self) -> Result<(Value, Lent<'a>), Unresolved> {
-        self.lent = Some(RefCell::default());
-        Ok((self.args()?, self.lent.unwrap_or_default().into_inner()))
-    }
-
-    /// A list that another step holds is shared with it.
-    pub fn shared(&self, operand: &Operand) -> Result<Shared, Unresolved> {
-        let value = self.operand(operand)?;
-        let held = operand.reference().filter(|wire| wire.channel == Channel::Output).and_then(|wire| {
-            let StepState::Done(output) = self.state.steps.get(self.document.step_index(&wire.step)?)? else {
-                return None;
-            };
-            Some(Shared { whole: output.value.clone(), at: wire.path })
-        });
-        Ok(held.unwrap_or_else(|| Shared { whole: Arc::new(value.into_owned()), at: Path::default() }))
+        self.copy(self.resolve(self.step.args(), Path::args())?).map_err(|gap| self.explain(gap))
     }
 
     pub fn operand(&self, operand: &Operand) -> Result<Cow<'a, Value>, Unresolved> {
@@ -114,7 +97,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn resolve(&self, written: &Value, mut place: Path) -> Result<Cow<'a, Value>, Unresolved> {
-        self.value(written, &mut place).map_err(|gap| match gap {
+        self.value(written, &mut place).map_err(|gap| self.explain(gap))
+    }
+
+    fn explain(&self, gap: Gap) -> Unresolved {
+        match gap {
             Gap::OverLimit(limit) => Unresolved::Failed(limit.to_string()),
             Gap::Skipped(reason) if self.step.is_output() => {
                 Unresolved::Failed(format!("A required part of the result has no value. {reason}"))
@@ -124,7 +111,21 @@ impl<'a> Resolver<'a> {
                 "`{}` needs {references}, which has no value. Wire another field, or give a fallback with `??`.",
                 place.label()
             )),
-        })
+        }
+    }
+
+    /// What is owned was counted when it was made.
+    fn copy(&self, value: Cow<'_, Value>) -> Result<Value, Gap> {
+        if let Cow::Borrowed(borrowed) = value {
+            self.count(borrowed)?;
+        }
+        Ok(value.into_owned())
+    }
+
+    fn count(&self, value: &Value) -> Result<(), Gap> {
+        self.copied.set(self.copied.get().and(value).map_err(Gap::OverLimit)?);
+        self.level
+            .map_or(Ok(()), |(_, holdings)| holdings.has_room_for(self.copied.get().memory).map_err(Gap::OverLimit))
     }
 
     fn value(&self, written: &Value, place: &mut Path) -> Result<Cow<'a, Value>, Gap> {
@@ -133,7 +134,7 @@ impl<'a> Resolver<'a> {
             let value = match self.value(written, place) {
                 Err(gap) if self.leaves_out(place, &gap) => None,
                 Ok(value) if value.is_null() && self.none_means_absent(place) => None,
-                other => Some(other.map(|value| self.lend_or_copy(place, value))),
+                other => Some(other.and_then(|value| self.lend_or_copy(place, value))),
             };
             place.0.pop();
             value
@@ -151,18 +152,6 @@ impl<'a> Resolver<'a> {
                 .templates
                 .get(place)
                 .map_or_else(|| Ok(Cow::Owned(written.clone())), |template| self.fill(template, place)),
-        }
-    }
-
-    fn lend_or_copy(&self, place: &Path, value: Cow<'a, Value>) -> Value {
-        match (&self.lent, &place.0[..], value) {
-            (Some(lent), [_, Segment::Key(name)], Cow::Borrowed(list @ Value::Array(_)))
-                if self.document.args_schema(self.step).node["properties"][name] == json!({"type": "array"}) =>
-            {
-                lent.borrow_mut().push((name.clone(), list));
-                json!([])
-            }
-            (.., value) => value.into_owned(),
         }
     }
 
@@ -214,7 +203,10 @@ impl<'a> Resolver<'a> {
             };
             match self.find(reference) {
                 Found::Value(value) if !value.is_null() => {
-                    self.copied.set(value_size::copying(self.copied.get(), &value).map_err(Gap::OverLimit)?);
+                    // What is borrowed whole may never be copied.
+                    if !is_whole || matches!(value, Cow::Owned(_)) {
+                        self.count(&value)?;
+                    }
                     return Ok(value);
                 }
                 Found::Value(_) => is_null = true,
@@ -240,10 +232,14 @@ impl<'a> Resolver<'a> {
             None => self.document.output_schema_of(step).unwrap_or(Schema::ANY),
         };
         if step == INPUT_ID && *channel == Channel::Output {
-            return descend(&self.state.input, path, schema());
+            let Some((input, _)) = self.level else { return descend((&self.state.input, 0), path, schema()) };
+            return match descend(input.root_of(path), path, schema()) {
+                Found::Value(value) => Found::Value(input.completed(path, value)),
+                other => other,
+            };
         }
         if let Some(item) = self.item.filter(|_| step == ITEM_ID && *channel == Channel::Output) {
-            return descend(item, path, self.document.item_schema(self.step).unwrap_or(Schema::ANY));
+            return descend((item, 0), path, self.document.item_schema(self.step).unwrap_or(Schema::ANY));
         }
         let own_reply = self.own_reply.filter(|_| step == self.step.id());
         let state = own_reply.or_else(|| self.state.steps.get(self.document.step_index(step)?));
@@ -253,7 +249,7 @@ impl<'a> Resolver<'a> {
             None => Found::Absent { is_optional: true },
         };
         match (state, channel) {
-            (Some(StepState::Done(output)), Channel::Output) => descend(&output.value, path, schema()),
+            (Some(StepState::Done(output)), Channel::Output) => descend((&output.value, 0), path, schema()),
             (Some(StepState::Done(output)), Channel::Status) => within(output.status.into(), path),
             (Some(StepState::Done(output)), Channel::Headers) => within(headers(output), &lower_case(path)),
             (Some(StepState::Done(_)), Channel::Error) => skipped("succeeded"),
@@ -282,9 +278,9 @@ fn declared<'a>(parent: Schema<'a>, key: &str) -> Option<Field<'a>> {
     parent.fields().into_iter().find(|field| field.name == key)
 }
 
-fn descend<'a>(root: &'a Value, path: &Path, schema: Schema<'_>) -> Found<'a> {
-    let mut value = root;
-    for (depth, segment) in path.0.iter().enumerate() {
+/// `value` is what the first `walked` segments of the path lead to.
+fn descend<'a>((mut value, walked): (&'a Value, usize), path: &Path, schema: Schema<'_>) -> Found<'a> {
+    for (depth, segment) in path.0.iter().enumerate().skip(walked) {
         let field = |key| declared(path.0[..depth].iter().fold(schema, Schema::child), key);
         value = match segment {
             _ if value.is_null() && depth > 0 => return Found::Absent { is_optional: true },

@@ -10,6 +10,7 @@ use super::{At, Task};
 use crate::fit::drift;
 use crate::gate::CALLS_PER_HOST;
 use crate::resolve::Unresolved;
+use crate::value_size::is_large;
 use crate::{Call, CallState, Command, Entry, Failure, Phase, Scheduler, StepState, pause};
 
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
@@ -17,7 +18,7 @@ const IMAGE_TIMEOUT_MS: u64 = 600_000;
 
 impl Scheduler {
     pub(super) fn start(&mut self, at @ (index, _): At) {
-        if let Err(limit) = self.built.has_room() {
+        if let Err(limit) = self.holdings.has_room_for(0) {
             return self.conclude(at, Err(Failure::of(limit)));
         }
         match self.take_up(at) {
@@ -43,7 +44,11 @@ impl Scheduler {
             self.conclude(at, computed.map(Output::from).map_err(Failure::of));
             return Ok(());
         }
-        let args = approved.map_or_else(|| self.args(at), Ok)?;
+        let args = match approved {
+            Some(args) => args,
+            None if question.is_none() && self.takes_loans(index) => self.args_with_loans(at)?,
+            None => self.args(at)?,
+        };
         match (question, entry.map(|entry| entry.work)) {
             (Some(kind), _) => self.ask(at, kind, args, None),
             (_, Some(Work::Wait)) => self.pause(at, Phase::Sleeping, args["ms"].as_f64().unwrap_or_default() as u64),
@@ -147,14 +152,17 @@ impl Scheduler {
         if let Ok(output) = &result
             && output.status.is_none()
         {
-            self.built.add(&output.value);
+            self.holdings.add_built(&output.value);
         }
         self.call(at).pages = Vec::new();
         let call = self.id(at);
-        self.outbox.push_back(Command::Record(match result.clone() {
-            Ok(output) => Entry::Done { call, output },
-            Err(failure) => Entry::Failed { call, failure },
-        }));
+        let entry = match result.clone() {
+            // A resumed run computes it again, which is quicker than reading it.
+            Ok(output) if self.is_pure(at.0) && is_large(&output.value) => None,
+            Ok(output) => Some(Entry::Done { call, output }),
+            Err(failure) => Some(Entry::Failed { call, failure }),
+        };
+        self.outbox.extend(entry.map(Command::Record));
         self.enter(at, Phase::Ended(result.clone()));
         self.call_ended(at, &result);
     }
@@ -180,6 +188,10 @@ impl Scheduler {
 
     pub(super) fn call(&mut self, (index, slot): At) -> &mut CallState {
         self.state.call_mut(index, slot)
+    }
+
+    fn is_pure(&self, index: usize) -> bool {
+        matches!(self.tool(index).and_then(|tool| tool.work()), Some(Work::Compute(_)))
     }
 
     fn is_nested(&self, index: usize) -> bool {

@@ -5,12 +5,12 @@ use std::{borrow::Cow, sync::Arc};
 
 use planwire_builtin::Construct;
 use planwire_connect::call::Output;
-use planwire_document::INPUT_ID;
+
 use planwire_python_eval::{Datum, evaluate};
 use planwire_value::Shared;
 use serde_json::{Map, Value, json};
 
-use super::At;
+use super::{At, Start};
 use crate::python::{LIST_STEPS, owned, settled};
 use crate::resolve::Unresolved;
 use crate::{Command, Failure, Outcome, Phase, RunState, Scheduler, StepState};
@@ -80,21 +80,13 @@ impl Scheduler {
     }
 
     /// What an item's level starts from: all that has ended so far, and the item's variables.
-    pub(crate) fn state_inside(&self, index: usize, variables: Value) -> RunState {
-        let members = self.document.blocks().members(index).iter().map(|member| &self.document.steps()[*member]);
-        let read = members.flat_map(|step| step.references()).filter(|(_, wire)| wire.step == INPUT_ID);
-        // The input can be as long as the loop, so each item gets only the parts that it reads.
-        let mut input = Value::Object(Map::new());
-        for (_, wire) in read {
-            let field = planwire_value::Path(wire.path.0.iter().take(1).cloned().collect());
-            field.get(&self.state.input).into_iter().for_each(|value| field.set(&mut input, value.clone()));
-        }
-        let mut state = RunState::new(&self.document, input);
+    pub(crate) fn start_inside(&self, index: usize, variables: Value) -> Start {
+        let mut state = RunState::new(&self.document, Value::Null);
         for (inner, outer) in state.steps.iter_mut().zip(&self.state.steps).filter(|(_, outer)| outer.has_ended()) {
             inner.clone_from(outer);
         }
         state.steps[index] = StepState::Done(variables.into());
-        state
+        Start { state, input: self.input.clone(), scope: Some(index) }
     }
 
     /// The result of an item's level, once all its steps have ended.
@@ -153,6 +145,9 @@ impl Scheduler {
             self.state.steps[end] = self.as_reported(index, state.clone());
             self.outbox
                 .push_back(Command::Report { step: self.step(end).id().into(), state: self.state.steps[end].clone() });
+        }
+        if let StepState::Done(left) = &state {
+            self.holdings.add_built(&left.value);
         }
         self.nodes[index].thrown = thrown;
         self.end(index, failure.map_or(state, StepState::Failed));

@@ -9,6 +9,7 @@ mod pages;
 mod protocol;
 mod python;
 mod questions;
+mod sharing;
 mod steps;
 
 use planwire_builtin::Construct;
@@ -25,7 +26,8 @@ use serde_json::Value;
 
 pub use self::loops::INTERNAL_KEYS;
 pub use self::protocol::{Call, Command, Event};
-use crate::{CallId, Failure, Outcome, Phase, RunState, StepState, repeat::Pager, value_size::Built};
+use crate::resolve::{Input, Loan};
+use crate::{CallId, Failure, Outcome, Phase, RunState, StepState, holdings::Holdings, repeat::Pager};
 
 /// A step's index, and the place of a call among that step's.
 type At = (usize, usize);
@@ -49,6 +51,11 @@ struct Node {
     /// How many of the steps that it waits for have not ended.
     awaited: usize,
     dependents: Vec<usize>,
+    /// The steps whose outputs it has yet to read, and how many have yet to read its own.
+    sources: Vec<usize>,
+    readers: usize,
+    /// By item, what a body that is about to be entered is lent.
+    loans: HashMap<usize, Vec<Loan>>,
     /// The list of `for_each`.
     items: Shared,
     /// The first item that has not been taken up, or the present round of `repeat`.
@@ -73,6 +80,20 @@ impl Node {
     }
 }
 
+/// What a level's scheduler begins with. The input is not in the state, so that levels can share it.
+pub(crate) struct Start {
+    pub state: RunState,
+    pub input: Input,
+    /// The loop of which the level is one item.
+    pub scope: Option<usize>,
+}
+
+impl Start {
+    pub fn new(mut state: RunState, loans: Vec<Loan>) -> Self {
+        Self { input: Input::new(state.input.take(), loans), state, scope: None }
+    }
+}
+
 pub struct Scheduler {
     document: Document,
     state: RunState,
@@ -83,7 +104,11 @@ pub struct Scheduler {
     /// Calls that wait for a decision or for time to pass.
     paused: usize,
     outbox: VecDeque<Command>,
-    built: Built,
+
+    input: Input,
+    holdings: Holdings,
+    /// Whether outputs that no step needs any longer are dropped from the state.
+    lets_go: bool,
     /// The loop of which this runs one item. The steps of other loops, and those outside it, are not its concern.
     scope: Option<usize>,
     /// The `end` step that has given the result, or the `continue` or `break` that has ended the item.
@@ -95,13 +120,13 @@ pub struct Scheduler {
 impl Scheduler {
     /// `state` must belong to `document`. Steps for which `host_of` gives one name share a limit on calls at once.
     pub fn new(document: Document, state: RunState, host_of: impl Fn(&Step) -> String) -> Self {
-        Self::within(None, document, state, host_of)
+        let input = Input::new(state.input.clone(), Vec::new());
+        Self::starting(document, Start { state, input, scope: None }, host_of)
     }
 
-    pub(super) fn within(
-        scope: Option<usize>,
+    pub(super) fn starting(
         document: Document,
-        mut state: RunState,
+        Start { mut state, input, scope }: Start,
         host_of: impl Fn(&Step) -> String,
     ) -> Self {
         let is_own = |index: &usize| document.loop_of(*index) == scope;
@@ -135,7 +160,10 @@ impl Scheduler {
             in_flight: 0,
             paused: 0,
             outbox: VecDeque::new(),
-            built: Built::default(),
+
+            input,
+            holdings: Holdings::default(),
+            lets_go: false,
             scope,
             ended_at,
             is_gated: false,
@@ -159,8 +187,10 @@ impl Scheduler {
     }
 
     /// As one level of a run, whose calls queue with those of the other levels.
-    pub(super) fn in_level(self, is_dry: bool) -> Self {
-        Self { is_dry, is_gated: true, ..self }
+    pub(super) fn in_level(self, holdings: Holdings, is_dry: bool) -> Self {
+        let mut scheduler = Self { holdings, is_dry, is_gated: true, ..self };
+        scheduler.count_readers();
+        scheduler
     }
 
     pub(super) fn is_in_loop(&self) -> bool {

@@ -52,7 +52,7 @@ impl Scheduler {
         };
         match walk.take(&page.value, &page.headers) {
             Next::Page => {
-                self.built.add(&page.value);
+                self.holdings.add_built(&page.value);
                 self.outbox.push_back(Command::Record(Entry::page(self.id(at), page.clone())));
                 self.call(at).turn_page(page);
                 self.nodes[index].walks.insert(slot, walk);

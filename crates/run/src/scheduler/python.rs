@@ -13,7 +13,7 @@ use crate::{Call, CallId, Failure, Scheduler, StepState};
 
 impl Scheduler {
     pub(super) fn resolver(&self, index: usize) -> Resolver<'_> {
-        Resolver::new(&self.document, &self.state, &self.document.steps()[index])
+        Resolver::new(&self.document, &self.state, &self.document.steps()[index]).in_level(&self.input, &self.holdings)
     }
 
     /// Why the step does not run, if the frames around it say so.

@@ -1,5 +1,7 @@
 //! A step from its conditions to its end: which calls it makes, and what their results add up to.
 
+use std::sync::Arc;
+
 use crate::python::Thrown;
 use planwire_builtin::Construct;
 use planwire_connect::call::Output;
@@ -84,17 +86,18 @@ impl Scheduler {
             return Ok(());
         }
         let (step, node) = (&self.document.steps()[index], &mut self.nodes[index]);
-        let resolver = Resolver::new(&self.document, &self.state, step);
+        let resolver = Resolver::new(&self.document, &self.state, step).in_level(&self.input, &self.holdings);
         admit(step.keys(), &resolver)?;
         if let Some(paging) = step.keys().paging() {
             node.pager = Pager::new(paging, &resolver.args()?, self.document.args_schema(step))?;
         }
         let Some(Wire(list)) = &step.keys().for_each else { return Ok(()) };
         // Whether the arguments read a skipped step does not depend on the item, or on there being any.
-        if let Err(skip @ Unresolved::Skipped(_)) = resolver.args() {
+        let items = resolver.shared(list);
+        if let Err(skip @ Unresolved::Skipped(_)) = resolver.args_with_loans() {
             return Err(skip);
         }
-        node.items = resolver.shared(list)?;
+        node.items = items?;
         if !node.items.is_array() {
             return Err(Unresolved::Failed(format!("`for_each` needs a list, and got {}.", excerpt(&node.items))));
         }
@@ -114,8 +117,8 @@ impl Scheduler {
         take: impl FnOnce(Value, &[(String, &Value)]) -> T,
     ) -> Result<T, Unresolved> {
         let (step, node) = (&self.document.steps()[index], &self.nodes[index]);
-        let (resolver, paging) =
-            (Resolver::new(&self.document, &self.state, step).with_item(node.items().get(slot)), step.keys().paging());
+        let resolver = Resolver::new(&self.document, &self.state, step).in_level(&self.input, &self.holdings);
+        let (resolver, paging) = (resolver.with_item(node.items().get(slot)), step.keys().paging());
         let (mut args, lent) =
             if lends && paging.is_none() { resolver.args_lending()? } else { (resolver.args()?, Vec::new()) };
         if let Some(paging) = paging {
@@ -185,7 +188,8 @@ impl Scheduler {
         if self.step(index).is(Construct::For) {
             return self.end_loop(index);
         }
-        self.end(index, StepState::Done(self.results(index).into()));
+        let value = self.take_results(index);
+        self.end(index, StepState::Done(Output { value, status: None, headers: Vec::new() }));
     }
 
     /// Moves past the rounds that have ended. A step without `repeat` has one.
@@ -235,7 +239,9 @@ impl Scheduler {
                 self.outbox.push_back(Command::Warn { step: step.id().into(), message: NO_LINK.into() });
             }
             let latest = StepState::Done(reply.clone());
-            let resolver = Resolver::new(&self.document, &self.state, &step).with_own_reply(&latest);
+            let resolver = Resolver::new(&self.document, &self.state, &step)
+                .in_level(&self.input, &self.holdings)
+                .with_own_reply(&latest);
             // With no schema, the checker cannot tell a misspelt cursor from a single page.
             if let Some(Paging::Cursor { from, .. }) = repeat.paging()
                 && round == 0
@@ -253,19 +259,29 @@ impl Scheduler {
                 Ok(true) => node.next += 1,
                 Ok(false) if polls => return self.end(index, latest),
                 Ok(false) => {
-                    return self.end(index, StepState::Done(Output { value: self.results(index).into(), ..reply }));
+                    let value = self.take_results(index);
+                    return self.end(index, StepState::Done(Output { value, ..reply }));
                 }
                 Err(unresolved) => return self.end(index, unresolved.into()),
             }
         }
     }
 
-    fn results(&self, index: usize) -> Value {
-        let results = self.state.calls[index].values().map(|call| match &call.phase {
-            Phase::Ended(Ok(output)) => Value::clone(&output.value),
+    /// The results of all the step's calls, which are moved into the list unless someone else holds them too.
+    fn take_results(&mut self, index: usize) -> Arc<Value> {
+        let mut is_built = false;
+        let results = std::mem::take(&mut self.state.calls[index]).into_values().map(|call| match call.phase {
+            Phase::Ended(Ok(output)) => {
+                is_built |= output.status.is_none();
+                Arc::unwrap_or_clone(output.value)
+            }
             _ => Value::Null,
         });
-        results.collect()
+        let list = Arc::new(results.collect());
+        if is_built {
+            self.holdings.add_built(&list);
+        }
+        list
     }
 
     /// The first of a step's failed calls, with an unknown outcome before any other, and how many there are.
@@ -308,6 +324,7 @@ impl Scheduler {
         self.state.steps[index] = ended.clone();
         self.state.calls[index].clear();
         self.nodes[index].items = Shared::default();
+        self.let_go_after(index);
         for dependent in std::mem::take(&mut self.nodes[index].dependents) {
             self.nodes[dependent].awaited -= 1;
             if self.nodes[dependent].awaited == 0 {

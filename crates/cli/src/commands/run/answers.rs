@@ -9,7 +9,7 @@ use std::{
 use planwire_document::Document;
 use planwire_language::{json::read_value, literal};
 use planwire_run::cases::{Attended, Need, answer_for, attended_steps};
-use planwire_run::{CallState, Decision, Phase, Question, QuestionKind, RunState};
+use planwire_run::{CallState, Decision, Phase, Question, QuestionKind, Run, RunState};
 use planwire_value::encoding::Encoding;
 use planwire_value::schema::Kind;
 use serde_json::Value;
@@ -118,17 +118,15 @@ impl Answers {
     }
 
     /// Makes sure, before anything is sent, that the questions of a run of `document` can be answered.
-    pub fn cover(&self, document: &Document, state: &RunState, is_dry: bool) -> Result<(), Failure> {
+    pub fn cover(&self, document: &Document, run: &Run, is_dry: bool) -> Result<(), Failure> {
         if io::stdin().is_terminal() {
             return Ok(());
         }
-        for (step, calls) in document.steps().iter().zip(&state.calls) {
-            if self.unknown.is_none() && calls.values().any(|call| call.is_in_doubt && call.phase == Phase::Due) {
-                return Err(Failure::OutcomeUnknown { step: step.id().to_owned() });
-            }
+        if let Some(call) = run.writes_in_doubt().first().filter(|_| self.unknown.is_none()) {
+            return Err(Failure::OutcomeUnknown { step: call.to_string() });
         }
         let mut open = self.open_steps(document).filter(|one| !(is_dry && one.need == Need::Approval));
-        let Some(Attended { path, need, .. }) = open.find(|one| !is_settled(document, state, &one.path)) else {
+        let Some(Attended { path, need, .. }) = open.find(|one| !is_settled(document, run.state(), &one.path)) else {
             return Ok(());
         };
         let (needs, option) = match need {

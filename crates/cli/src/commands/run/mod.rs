@@ -91,7 +91,7 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     // A resumed run has the pins that it began with in its journal.
     let run = if args.resume { run } else { run.given(pins(&document, args.pins)) };
     let run = if args.dry_run { run.dry() } else { run };
-    answers.cover(&document, run.state(), args.dry_run)?;
+    answers.cover(&document, &run, args.dry_run)?;
     name_hosts(&run.review(), &args.model);
     args.tools.knowledge.prepare(&host, &document).await?;
 

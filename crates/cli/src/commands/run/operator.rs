@@ -30,7 +30,7 @@ impl Operator {
         Self { answers, state: state.map(RefCell::new), disk, session: None, terminal: Some(Mutex::new(())) }
     }
 
-    /// What the options do not answer is rejected.
+    /// What the options do not answer is rejected, or ends the run if it is a write in doubt.
     pub fn never_asking(self) -> Self {
         Self { terminal: None, ..self }
     }
@@ -55,11 +55,15 @@ fn told<'a, T: 'a>(outcome: Result<T, DiskError>) -> LocalBoxFuture<'a, Result<T
 
 impl Supervisor for Operator {
     fn decide(&self, question: Question) -> LocalBoxFuture<'_, Decision> {
+        self.settle(question).map(|decision| decision.unwrap_or(Decision::Reject)).boxed_local()
+    }
+
+    fn settle(&self, question: Question) -> LocalBoxFuture<'_, Option<Decision>> {
         async move {
             if let Some(decision) = self.answers.decision(&question) {
-                return decision;
+                return Some(decision);
             }
-            let Some(terminal) = &self.terminal else { return Decision::Reject };
+            let Some(terminal) = &self.terminal else { return question.by_default() };
             if !io::stdin().is_terminal() {
                 let option = match question.kind {
                     QuestionKind::Approval => "--yes",
@@ -67,12 +71,12 @@ impl Supervisor for Operator {
                     QuestionKind::Answer => "--answer",
                     QuestionKind::File => "--file",
                 };
-                let advice = question.problem.unwrap_or_else(|| format!("Decide it with {option}."));
+                let advice = question.problem.clone().unwrap_or_else(|| format!("Decide it with {option}."));
                 note(&format!("{}: there is no terminal to ask on. {advice}", question.call));
-                return Decision::Reject;
+                return question.by_default();
             }
             let _turn = terminal.lock().await;
-            prompt(&self.answers, &question).await.unwrap_or(Decision::Reject)
+            prompt(&self.answers, &question).await.or_else(|| question.by_default())
         }
         .boxed_local()
     }

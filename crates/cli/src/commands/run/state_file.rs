@@ -6,6 +6,7 @@ use std::{
     path::Path,
 };
 
+use planwire_language::json::read_all_stored;
 use planwire_run::Entry;
 use planwire_value::text::decode;
 
@@ -59,7 +60,7 @@ impl StateFile {
             return Err(Fault::NotEmpty);
         }
         let lines = whole_lines(&bytes).ok_or(Fault::NotText)?;
-        let entries: Vec<Entry> = serde_json::Deserializer::from_str(&lines).into_iter().collect::<Result<_, _>>()?;
+        let entries: Vec<Entry> = read_all_stored(&lines)?;
         if resumes && entries.is_empty() {
             return Err(Fault::Empty);
         }
@@ -92,5 +93,9 @@ fn whole_lines(bytes: &[u8]) -> Option<String> {
     // The cut may be inside a character.
     let text = decode(bytes).or_else(|| decode(&bytes[..=bytes.iter().rposition(|byte| *byte == b'\n')?]))?;
     let (whole, last) = text.split_at(text.rfind('\n').map_or(0, |end| end + 1));
-    Some(if serde_json::from_str::<serde_json::Value>(last).is_ok() { format!("{text}\n") } else { whole.to_owned() })
+    Some(if serde_json::from_str::<serde::de::IgnoredAny>(last).is_ok() {
+        format!("{text}\n")
+    } else {
+        whole.to_owned()
+    })
 }

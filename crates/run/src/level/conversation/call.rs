@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Conversation, Stop};
 use crate::journal::catch_up;
 use crate::level::{Level, body::failure_in};
+use crate::scheduler::Start;
 use crate::{CallId, Entry, Event, Failure, RunState, StepState};
 
 /// A failure here is one for the model to hear of. `None` is a write that a dry run withheld.
@@ -28,7 +29,7 @@ impl Conversation<'_, '_> {
         catch_up(&mut state, &lone, &entries).map_err(|fault| Stop::Failed(Failure::of(fault)))?;
         let mut place = self.place.clone();
         place.waiting.push(agent.to_owned());
-        let mut level = Level::new(self.commons, lone, (state, None), place, unbounded());
+        let mut level = Level::new(self.commons, lone, Start::new(state, Vec::new()), place, unbounded());
         self.to_call.replace(Some(level.orders.0.clone()));
         let outcome = level.run().await;
         let called =

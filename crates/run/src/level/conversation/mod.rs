@@ -172,6 +172,7 @@ impl Conversation<'_, '_> {
             return Ok(known);
         }
         let memory = self.commons.supervisor.recall(self.memory_key()).await?.unwrap_or_default();
+        self.commons.caller.guard.meet(&memory);
         self.record(Entry::MEMORY_ID, &memory);
         Ok(memory)
     }
@@ -210,7 +211,7 @@ impl Conversation<'_, '_> {
 
     fn record(&self, id: &str, value: &Value) {
         let call = CallId { step: id.to_owned(), item: None };
-        self.commons.ledger.push(&self.place.path, Entry::Done { call, output: value.clone().into() });
+        self.commons.record(&self.place, Entry::Done { call, output: value.clone().into() });
     }
 
     fn end(&self, id: &str, state: StepState) {

@@ -4,12 +4,13 @@ use std::{cell::Cell, pin::pin};
 
 use futures::future::{Either, select};
 use planwire_connect::exchange::ShownResponse;
+use planwire_connect::http::Mask;
 use planwire_connect::model::{Heard, Said, Talk, json_object};
 use planwire_connect::provider::{Finish, ModelError, Progress};
 use serde_json::{Value, json};
 
 use super::{Conversation, Stop};
-use crate::{CallId, Failure, RunEvent, StepState, fit::fit_answer};
+use crate::{CallId, Failure, RunEvent, StepState, fit::fit_answer, mask_guard::MASKED_REPLY};
 
 const ATTEMPTS: u32 = 3;
 pub(crate) const NO_MODEL: &str = "This step needs a model, and none is chosen. Choose one, and run it again.";
@@ -89,25 +90,42 @@ impl Conversation<'_, '_> {
         let commons = self.commons;
         let settings = commons.host.model().ok_or(NO_MODEL.to_owned())?;
         let turn = CallId { step: format!("{}{id}", self.place.path), item: None };
+        // A tool may have sent a secret to the model's server.
+        let origin = settings.origin().map_err(|error| failed(error, &Mask::default()))?;
+        let mask = commons.caller.secrets.mask_for(&origin);
         let hear = |heard| match heard {
             Heard::Sent(request) => {
                 sent.set(sent.get() + 1);
                 commons.supervisor.streamed(&turn, "");
                 self.report(RunEvent::Sent { step: id.to_owned(), item: None, at_ms: self.now_ms(), request });
             }
+            // A secret may come in two pieces.
+            Heard::Progress(Progress::Text(_)) if !mask.is_empty() => {}
             Heard::Progress(Progress::Text(text)) => commons.supervisor.streamed(&turn, &text),
-            Heard::Progress(Progress::Retry(reason)) => self.retrying(id, sent.get(), reason),
+            Heard::Progress(Progress::Retry(reason)) => self.retrying(id, sent.get(), mask.text(&reason)),
             Heard::Progress(Progress::Thinking(_)) => {}
         };
         let asking = async {
-            let origin = settings.origin().map_err(failed)?;
             let _pass = commons.gates.enter(commons.host, &commons.meter.limits, origin).await;
             self.go_on()?;
             if !commons.spend_call(&self.place, &turn) {
                 return Err(Stop::Halted { is_in_doubt: false });
             }
-            let said = commons.talker.talk(commons.host, &settings, talk, &hear).await.map_err(failed)?;
+            let said = commons
+                .talker
+                .talk(commons.host, &settings, talk, &hear)
+                .await
+                .map_err(|error| failed(error, &mask))?;
             commons.meter.spend_tokens(said.usage.input.saturating_add(said.usage.output));
+            let said = Said {
+                text: mask.text(&said.text),
+                calls: said.calls.into_iter().map(|call| mask.value(call)).collect(),
+                attached: said.attached.map(|attached| mask.value(attached)),
+                ..said
+            };
+            if !mask.is_empty() && commons.caller.guard.meet(&json!([said.text, said.calls])) {
+                self.report(RunEvent::Warning { step: id.to_owned(), message: MASKED_REPLY.into() });
+            }
             Ok(said)
         };
         match select(self.cancelled.clone(), pin!(asking)).await {
@@ -145,6 +163,6 @@ fn cut_off(finish: Finish, tokens: u64) -> Result<(), Stop> {
     }
 }
 
-fn failed(error: ModelError) -> Stop {
-    Stop::Failed(Failure { is_transient: error.is_transient(), ..Failure::of(error) })
+fn failed(error: ModelError, mask: &Mask) -> Stop {
+    Stop::Failed(Failure { is_transient: error.is_transient(), ..Failure::new(mask.text(&error.to_string())) })
 }
