@@ -51,6 +51,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             given.into_iter().map(|(name, it)| (name.into(), Datum { plain: Cow::Owned(it), exact: None })).collect();
         let (wanted, optional) = (vec!["result".into()], Vec::new());
         let job = Job {
+            kept: Vec::new(),
             code: CODE.into(),
             form: Form::Lines,
             variables,

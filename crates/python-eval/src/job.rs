@@ -26,6 +26,8 @@ pub struct Job<'a> {
     pub code: Cow<'a, str>,
     pub form: Form,
     pub variables: Vec<(String, Datum<'a>)>,
+    /// More variables, by the tickets under which they were [kept](crate::keep).
+    pub kept: Vec<(String, u64)>,
     /// The variables that other steps read.
     pub wanted: Vec<String>,
     /// The fields that some schema calls optional. Absent from data that came from outside, they read as `None`.

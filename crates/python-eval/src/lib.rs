@@ -14,6 +14,7 @@ mod compile;
 mod crossing;
 mod datum;
 mod job;
+mod kept;
 mod library;
 mod meter;
 mod run;
@@ -29,4 +30,9 @@ pub const MOST_STEPS: u64 = 500_000_000;
 
 planwire_on_demand::on_demand! {
     pub fn evaluate(job: &Job<'_>) -> Outcome = run::run;
+    /// Converts a variable once, for the jobs on this thread that name it in [`Job::kept`]. Only data can be kept.
+    pub fn keep(ticket: &u64, datum: &Datum<'_>) -> bool = kept::keep_converted;
+    /// A job that changes a kept value has it forgotten, and so do later ones that take its room.
+    pub fn has_kept(tickets: &[u64]) -> bool = kept::are_kept;
+    pub fn forget(tickets: &[u64]) -> () = kept::forget_tickets;
 }

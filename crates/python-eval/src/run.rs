@@ -9,6 +9,7 @@ use crate::{
     compile::{Compiler, parse},
     crossing::{self, Reader},
     job::{Job, Outcome, Stop},
+    kept,
     meter::{self, Halt, MOST_BITS, MOST_BYTES, MOST_LEVELS, Surroundings},
     value::{Cause, Exception, Fault, Frame, Res, Value, break_cycles},
 };
@@ -23,6 +24,7 @@ pub fn run_stoppable(job: &Job<'_>, stop: &AtomicBool) -> Outcome {
     meter::within(job.most_steps, stop, &surroundings, || {
         let outcome = compute(job).map_err(|fault| stop_of(fault, job));
         break_cycles();
+        kept::forget_if_changed();
         outcome
     })
 }
@@ -30,7 +32,7 @@ pub fn run_stoppable(job: &Job<'_>, stop: &AtomicBool) -> Outcome {
 fn compute(job: &Job<'_>) -> Res<Json> {
     let (program, mut compiler) = (parse(&job.code, job.form)?, Compiler::new(&job.code));
     let globals = Frame::new(0, None).captured();
-    let load = |compiler: &mut Compiler| Reader::new(compiler, &globals).load(&job.variables);
+    let load = |compiler: &mut Compiler| Reader::new(compiler, &globals).load(job);
     match (job.form, program.body.first().map(|line| &line.statement)) {
         (Form::Value | Form::Test, Some(Statement::Expression(expression))) => {
             let code = compiler.expression(expression)?;

@@ -2,10 +2,13 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
-use planwire_value::Path;
+use planwire_value::{Path, Shared};
 use serde_json::Value;
 
 use crate::over_limit::OverLimit;
@@ -13,6 +16,8 @@ use crate::resolve::Loan;
 use crate::value_size::memory_of;
 
 const MOST_BUILT: usize = 1 << 30;
+/// A value that is passed along, or carried from item to item, is read fewer times than this.
+const READS_WORTH_KEEPING: usize = 3;
 
 #[derive(Clone, Default)]
 pub(crate) struct Holdings(Arc<Mutex<Known>>);
@@ -26,6 +31,9 @@ struct Known {
     alive: usize,
     /// The `Weak` keeps another value from coming to have the same address.
     fitting: HashMap<LoanKey, Weak<Value>>,
+    /// How often code has read each large value, and the ticket under which the evaluator may keep it.
+    reads: HashMap<(usize, Path), (Weak<Value>, usize, u64)>,
+    tickets: Vec<u64>,
 }
 
 /// A tool, a place in its arguments, and the address of a value with a place in that.
@@ -64,6 +72,18 @@ impl Holdings {
         self.known().fitting.insert(key_of(tool, loan), Arc::downgrade(&loan.value.whole));
     }
 
+    /// Counts a read of the value by a step's code.
+    pub fn ticket_for(&self, Shared { whole, at }: &Shared) -> Option<u64> {
+        // Runs on one thread share an evaluator.
+        static NEXT_TICKET: AtomicU64 = AtomicU64::new(0);
+        let known = &mut *self.known();
+        let first = || (Arc::downgrade(whole), 0, NEXT_TICKET.fetch_add(1, Ordering::Relaxed));
+        let (_, reads, ticket) = known.reads.entry((Arc::as_ptr(whole).addr(), at.clone())).or_insert_with(first);
+        *reads += 1;
+        known.tickets.extend((*reads == READS_WORTH_KEEPING).then_some(*ticket));
+        (*reads >= READS_WORTH_KEEPING).then_some(*ticket)
+    }
+
     fn known(&self) -> MutexGuard<'_, Known> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -73,8 +93,18 @@ impl Known {
     fn sweep(&mut self) {
         self.built.retain(|(output, _)| output.strong_count() > 0);
         self.fitting.retain(|_, value| value.strong_count() > 0);
+        self.reads.retain(|_, (value, ..)| value.strong_count() > 0);
         self.alive = self.built.len();
         self.built_bytes = self.built.iter().fold(0, |sum, (_, bytes)| sum.saturating_add(*bytes));
+    }
+}
+
+impl Drop for Known {
+    fn drop(&mut self) {
+        if !self.tickets.is_empty() {
+            // An evaluator that is not there has nothing to forget.
+            _ = planwire_python_eval::forget(&self.tickets);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use planwire_connect::call::Output;
 use planwire_on_demand::Unavailable;
-use planwire_python_eval::{Datum, Job, MOST_STEPS, Outcome, Stop};
+use planwire_python_eval::{Datum, Job, MOST_STEPS, Outcome, Stop, evaluate, has_kept, keep};
 use planwire_value::text::start_of;
 use serde_json::{Map, Value};
 use std::borrow::Cow;
@@ -47,6 +47,25 @@ pub(crate) async fn evaluate_apart(job: Job<'static>) -> Result<Outcome, Unavail
 #[cfg(target_arch = "wasm32")]
 pub(crate) async fn evaluate_apart(job: Job<'static>) -> Result<Outcome, Unavailable> {
     evaluate_in_worker(&job).await
+}
+
+/// The variables that have tickets are converted only if the evaluator does not have them yet. `job` is left as it was.
+pub(crate) fn evaluate_keeping(job: &mut Job<'_>, mut tickets: Vec<(String, u64)>) -> Result<Outcome, Unavailable> {
+    tickets.retain(|(name, ticket)| {
+        let datum = job.variables.iter().rfind(|(given, _)| given == name);
+        has_kept(&[*ticket]) == Ok(true) || datum.is_some_and(|(_, datum)| keep(ticket, datum) == Ok(true))
+    });
+    // One may have taken the room of another.
+    if tickets.is_empty() || !has_kept(&Vec::from_iter(tickets.iter().map(|(_, ticket)| *ticket)))? {
+        return evaluate(job);
+    }
+    let set_aside =
+        Vec::from_iter(job.variables.extract_if(.., |(name, _)| tickets.iter().any(|(kept, _)| kept == name)));
+    job.kept = tickets;
+    let outcome = evaluate(job);
+    job.kept.clear();
+    job.variables.extend(set_aside);
+    outcome
 }
 
 /// Why a step's code gave no value.

@@ -74,7 +74,8 @@ fn advice(status: u16) -> &'static str {
     match status {
         401 | 403 => " Check the tool's secret or key.",
         404 | 405 => " Check the tool's URL, method and arguments.",
-        408 | 429 | 502..=504 => " Try again later.",
+        408 | 429 | 503 => " Try again later.",
+        502 | 504 => " A gateway got no answer from the server behind it.",
         _ => "",
     }
 }

@@ -7,8 +7,8 @@ use serde_json::{Map, Value as Json};
 
 use crate::{
     compile::Compiler,
-    job::{Datum, TAG},
-    library,
+    job::{Datum, Job, TAG},
+    kept, library,
     meter::{LEVEL, afford, charge, descend},
     value::{Class, Dict, Exception, Frame, Function, Items, Res, Table, Value},
 };
@@ -29,18 +29,22 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives each global its slot, and converts only those that are named. A function among them may name more.
-    pub fn load(mut self, variables: &[(String, Datum<'_>)]) -> Res<()> {
+    pub fn load(mut self, job: &Job<'_>) -> Res<()> {
         let mut slot = 0;
         while let Some((name, _)) = self.compiler.globals.get_index(slot) {
-            let value = match variables.iter().rfind(|(given, _)| given == name) {
-                Some((_, Datum { exact: Some(exact), .. })) => self.value(exact, true)?,
-                Some((_, Datum { plain, .. })) => self.value(plain, false)?,
-                None => Value::Absent,
+            let ticket = job.kept.iter().find(|(kept, _)| kept == name).map(|(_, ticket)| *ticket);
+            let value = match job.variables.iter().rfind(|(given, _)| given == name) {
+                Some((_, datum)) => self.datum(datum)?,
+                None => ticket.and_then(kept::value_of).unwrap_or(Value::Absent),
             };
             self.globals.slots.borrow_mut().push(value)?;
             slot += 1;
         }
         Ok(())
+    }
+
+    pub fn datum(&mut self, Datum { plain, exact }: &Datum<'_>) -> Res {
+        self.value(exact.as_ref().unwrap_or(plain), exact.is_some())
     }
 
     #[inline(always)]

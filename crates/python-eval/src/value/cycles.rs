@@ -11,15 +11,31 @@ pub trait Container {
     fn empty(&self);
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Watch {
+    Unchanged,
+    /// Unchanged, and a part of a value that later jobs are to see too.
+    Kept,
+    Changed,
+}
+
 thread_local! {
+    static HAS_CHANGED_KEPT: Cell<bool> = const { Cell::new(false) };
     static CHANGED: RefCell<Vec<Weak<dyn Container>>> = const { RefCell::new(Vec::new()) };
 }
 
 #[inline]
-pub fn watch<T: Container + 'static>(container: &Rc<T>, is_watched: &Cell<bool>) {
-    if !is_watched.replace(true) {
+pub fn watch<T: Container + 'static>(container: &Rc<T>, state: &Cell<Watch>) {
+    let before = state.replace(Watch::Changed);
+    if before != Watch::Changed {
+        HAS_CHANGED_KEPT.set(HAS_CHANGED_KEPT.get() || before == Watch::Kept);
         list(Rc::<T>::downgrade(container));
     }
+}
+
+/// Since this was last asked.
+pub fn has_changed_kept() -> bool {
+    HAS_CHANGED_KEPT.take()
 }
 
 fn list(container: Weak<dyn Container>) {

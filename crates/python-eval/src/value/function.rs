@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Items, Keywords, Res, Text, Value,
-    cycles::{Container, watch},
+    cycles::{Container, Watch, watch},
 };
 use crate::meter::{charge, descend};
 
@@ -15,13 +15,13 @@ use crate::meter::{charge, descend};
 pub struct Frame {
     pub slots: RefCell<Items>,
     parent: Option<Rc<Self>>,
-    is_watched: Cell<bool>,
+    watch: Cell<Watch>,
 }
 
 impl Frame {
     pub fn new(size: usize, parent: Option<&Rc<Self>>) -> Rc<Self> {
         let slots = RefCell::new((0..size).map(|_| Value::Absent).collect::<Vec<_>>().into());
-        Rc::new(Self { slots, parent: parent.cloned(), is_watched: Cell::new(false) })
+        Rc::new(Self { slots, parent: parent.cloned(), watch: Cell::new(Watch::Unchanged) })
     }
 
     #[inline]
@@ -43,8 +43,8 @@ impl Frame {
     /// For a value that keeps the frame, and that the frame may come to hold.
     pub fn captured(self: &Rc<Self>) -> Rc<Self> {
         let mut next = Some(self);
-        while let Some(frame) = next.filter(|frame| !frame.is_watched.get()) {
-            watch(frame, &frame.is_watched);
+        while let Some(frame) = next.filter(|frame| frame.watch.get() != Watch::Changed) {
+            watch(frame, &frame.watch);
             next = frame.parent.as_ref();
         }
         self.clone()

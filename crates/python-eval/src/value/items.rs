@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     Res, Value,
-    cycles::{Container, watch},
+    cycles::{Container, Watch, watch},
 };
 use crate::meter::{afford, discard, hold, release};
 
@@ -115,18 +115,18 @@ impl DerefMut for Items {
 /// A list or a tuple. No borrow of it may last while the program's own code runs.
 pub struct List {
     items: RefCell<Items>,
-    is_watched: Cell<bool>,
+    watch: Cell<Watch>,
     /// Whether it is what `isocalendar` gives, whose items also have names.
     pub is_iso_week: bool,
 }
 
 impl List {
     pub fn new(items: Items) -> Rc<Self> {
-        Rc::new(Self { items: RefCell::new(items), is_watched: Cell::new(false), is_iso_week: false })
+        Rc::new(Self { items: RefCell::new(items), watch: Cell::new(Watch::Unchanged), is_iso_week: false })
     }
 
     pub fn iso_week(items: Items) -> Rc<Self> {
-        Rc::new(Self { items: RefCell::new(items), is_watched: Cell::new(false), is_iso_week: true })
+        Rc::new(Self { items: RefCell::new(items), watch: Cell::new(Watch::Unchanged), is_iso_week: true })
     }
 
     #[inline]
@@ -134,9 +134,13 @@ impl List {
         self.items.borrow()
     }
 
+    pub fn mark_kept(&self) {
+        self.watch.set(Watch::Kept);
+    }
+
     #[inline]
     pub fn edit<'a>(self: &'a Rc<Self>) -> RefMut<'a, Items> {
-        watch(self, &self.is_watched);
+        watch(self, &self.watch);
         self.items.borrow_mut()
     }
 }

@@ -17,7 +17,7 @@ use std::{any::Any, cmp::Ordering, ops::Deref, rc::Rc};
 
 pub use self::{
     class::Class,
-    cycles::break_cycles,
+    cycles::{break_cycles, has_changed_kept},
     fault::{Cause, Exception, Fault},
     function::{Definition, Frame, Function},
     items::{Items, List},

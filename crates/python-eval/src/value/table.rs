@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 
 use super::{
     Class, Items, Res, Text, Value,
-    cycles::{Container, watch},
+    cycles::{Container, Watch, watch},
 };
 use crate::meter::{Held, afford, charge};
 
@@ -228,14 +228,20 @@ pub struct Dict {
     pub factory: Option<Rc<Value>>,
     /// Whether its fields came as JSON, so that an optional one may be absent.
     pub is_from_outside: bool,
-    is_watched: Cell<bool>,
+    watch: Cell<Watch>,
     table: RefCell<Table>,
 }
 
 impl Dict {
     #[inline]
     pub fn new(class: Class, table: Table) -> Self {
-        Self { class, factory: None, is_from_outside: false, is_watched: Cell::new(false), table: RefCell::new(table) }
+        Self {
+            class,
+            factory: None,
+            is_from_outside: false,
+            watch: Cell::new(Watch::Unchanged),
+            table: RefCell::new(table),
+        }
     }
 
     pub fn with_factory(self, factory: Option<Rc<Value>>) -> Self {
@@ -252,9 +258,13 @@ impl Dict {
         self.table.borrow()
     }
 
+    pub fn mark_kept(&self) {
+        self.watch.set(Watch::Kept);
+    }
+
     #[inline]
     pub fn edit<'a>(self: &'a Rc<Self>) -> RefMut<'a, Table> {
-        watch(self, &self.is_watched);
+        watch(self, &self.watch);
         self.table.borrow_mut()
     }
 }

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 fn job(form: Form, code: &str) -> Job<'_> {
     let (variables, wanted, optional) = (Vec::new(), vec!["result".into()], Vec::new());
-    Job { code: code.into(), form, variables, wanted, optional, now_ms: None, most_steps: MOST_STEPS }
+    Job { code: code.into(), form, variables, kept: Vec::new(), wanted, optional, now_ms: None, most_steps: MOST_STEPS }
 }
 
 fn plain<'a>(name: &str, value: &'a Value) -> (String, Datum<'a>) {

@@ -3,7 +3,7 @@
 use crate::python;
 use crate::python::Thrown;
 use planwire_builtin::Construct;
-use planwire_python_eval::{Stop, evaluate};
+use planwire_python_eval::Stop;
 use serde_json::Value;
 use std::time::Duration;
 
@@ -55,8 +55,10 @@ impl<'a> Level<'_, 'a> {
     }
 
     fn compute(&mut self, call: CallId, now_ms: u64) {
-        let Some(job) = self.scheduler.job(&call, now_ms) else { return self.fail(call, "It has no code to compute.") };
-        let outcome = evaluate(&job);
+        let Some((mut job, tickets)) = self.scheduler.job(&call, now_ms) else {
+            return self.fail(call, "It has no code to compute.");
+        };
+        let outcome = python::evaluate_keeping(&mut job, tickets);
         if !matches!(outcome, Ok(Err(Stop::OutOfSteps(_)))) {
             let computed = python::settled(&job.code, outcome);
             return self.take_computed(call, computed);

@@ -9,7 +9,7 @@ use planwire_value::{Path, Segment};
 use serde_json::Value;
 
 use super::{Resolver, Unresolved};
-use crate::StepState;
+use crate::{StepState, value_size::is_large};
 
 impl<'a> Resolver<'a> {
     pub fn job(&self, most_steps: u64, now_ms: Option<u64>) -> Result<Option<Job<'a>>, Unresolved> {
@@ -17,7 +17,24 @@ impl<'a> Resolver<'a> {
         let Some(form) = step.form() else { return Ok(None) };
         let wanted = self.document.variables_read_of(step.id()).cloned().collect();
         let optional = self.document.optional_fields().iter().filter(|name| code.contains(*name)).cloned().collect();
-        Ok(Some(Job { code: code.into(), form, variables: self.variables()?, wanted, optional, now_ms, most_steps }))
+        Ok(Some(Job {
+            code: code.into(),
+            form,
+            variables: self.variables()?,
+            kept: Vec::new(),
+            wanted,
+            optional,
+            now_ms,
+            most_steps,
+        }))
+    }
+
+    /// The job's large variables that the run has read often enough to be worth keeping, each with its ticket.
+    pub fn tickets(&self, job: &Job<'_>) -> Vec<(String, u64)> {
+        let large = job.variables.iter().filter(|(_, datum)| is_large(&datum.plain));
+        let ticket =
+            |name, datum: &Datum<'_>| self.level?.1.ticket_for(&self.holder_of(&Path::arg(name), &datum.plain)?);
+        large.filter_map(|(name, datum)| Some((name.clone(), ticket(name, datum)?))).collect()
     }
 
     /// A variable that no step has assigned on the way here is left out, for the code to miss if it reads it.

@@ -107,8 +107,12 @@ impl Scheduler {
         Ok(value)
     }
 
-    /// What the call of a step with code is to compute. The level does that, as it has the clock and can wait.
-    pub(crate) fn job(&self, call: &CallId, now_ms: u64) -> Option<Job<'_>> {
-        self.resolver(self.document.step_index(&call.step)?).job(QUICK_STEPS, Some(now_ms)).ok()?
+    /// What the call of a step with code is to compute, and the tickets of the variables that are worth keeping. The level
+    /// does that, as it has the clock and can wait.
+    pub(crate) fn job(&self, call: &CallId, now_ms: u64) -> Option<(Job<'_>, Vec<(String, u64)>)> {
+        let resolver = self.resolver(self.document.step_index(&call.step)?);
+        let job = resolver.job(QUICK_STEPS, Some(now_ms)).ok()??;
+        let tickets = resolver.tickets(&job);
+        Some((job, tickets))
     }
 }
