@@ -271,7 +271,7 @@ test("a secret and the model's key go to their own origins only", async ({ page,
     await relay.close();
   }
   const taken = theirs.requests.map(({ path, query }) => `${path} ${query.text}`);
-  expect(taken.sort()).toEqual([`/page ${placeholder}`, `/take ${placeholder}`, "/take ••••••"]);
+  expect(taken.sort()).toEqual([`/page ${placeholder}`, `/take ${placeholder}`]);
   expect(JSON.stringify(theirs.requests)).not.toContain("made-up");
   expect(JSON.stringify(model.requests)).not.toContain(secret);
   // Control: each did go where it belongs.

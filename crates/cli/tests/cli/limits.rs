@@ -200,3 +200,27 @@ fn a_models_plans() {
         );
     }
 }
+
+/// Rows of short fields, which take ten times their text in memory.
+fn rows(count: usize) -> Value {
+    numbered(count, |id| json!({"id": id, "name": format!("Row {id}"), "city": "Oslo", "paid": true, "sum": 1}))
+}
+
+#[test]
+fn copies_of_rows_are_counted_by_their_memory() {
+    let args = json!({"all": "source: a.output.rows", "n": "source: item.output.id"});
+    let steps = json!([{"id": "a", "name": "set", "args": {"rows": rows(3000)}}, {"name": "set", "for_each": "source: a.output.rows", "args": args}]);
+    assert_refused("planwire run -", &of_steps(steps), "limit of 1 GB");
+}
+
+/// With a copy for each item, this would take many times the cap on processor time.
+#[test]
+fn no_item_of_a_loop_copies_a_list() {
+    let first = json!([{"name": "output_model", "args": {"id": "source: input_model.output.all[0].id"}}]);
+    let schema = json!({"properties": {"all": {"type": "array", "items": {"type": "object"}}}});
+    let tools = json!([{"name": "first", "input_schema": schema, "workflow": {"steps": first}}]);
+    let each = json!({"name": "first", "for_each": "source: a.output.rows", "args": {"all": "source: a.output.rows"}});
+    let count = json!({"name": "output_model", "args": {"last": "source: first.output[14999].id"}});
+    let steps = json!([{"id": "a", "name": "set", "args": {"rows": rows(15_000)}}, each, count]);
+    assert_eq!(capped("planwire run - 2>/dev/null", &workflow(tools, steps)).json(0), json!({"last": 0}));
+}

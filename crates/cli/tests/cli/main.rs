@@ -32,3 +32,4 @@ mod serve;
 mod store;
 mod support;
 mod trucks;
+mod wire;

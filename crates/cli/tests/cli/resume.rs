@@ -65,3 +65,48 @@ fn a_killed_run_resumes_and_leaves_its_open_write_to_the_user() {
         assert_eq!(json!(*got.lock().unwrap()), sent);
     }
 }
+
+#[test]
+fn a_write_in_doubt_inside_a_body_stops_a_resume_before_anything_is_sent() {
+    let (workflow, got, stall) = posting(true);
+    let mut workflow: Value = serde_json::from_str(&workflow).unwrap();
+    let inner = json!([{"name": "post", "args": {"n": "source: input_model.output.n"}}]);
+    workflow["tools"].as_array_mut().unwrap().push(json!({"name": "one", "workflow": {"steps": inner}}));
+    (workflow["steps"][1]["name"], workflow["steps"][1]["on_error"]) = ("one".into(), "continue".into());
+    let (workflow, state) = (workflow.to_string(), scratch("resume-body").join("state.jsonl"));
+    let run = ["run", "-", "--yes", "--state", state.to_str().unwrap(), "--resume", "--unknown", "send"];
+    let mut child = start(&mut planwire(&run[..5]), &workflow);
+    stall.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    finish(&run[..6], &workflow).assert_failed(1, "`one #2/post` may have taken effect");
+    assert_eq!(json!(*got.lock().unwrap()), json!([1, 2]));
+    finish(&run, &workflow).json(0);
+    assert_eq!(json!(*got.lock().unwrap()), json!([1, 2, 2, 3]));
+}
+
+#[test]
+fn a_journal_reads_back_values_at_the_limit_of_depth() {
+    let deep = "[".repeat(127) + &"]".repeat(127);
+    let reply = deep.clone();
+    let url = mock(Router::new().route("/", post(async move || ([("content-type", "application/json")], reply))));
+    let tools = json!([
+        {"name": "deep", "http": {"method": "POST", "url": url}},
+        {"name": "body", "workflow": {"steps": [{"name": "deep"}]}},
+    ]);
+    let workflow = json!({"planwire": 1, "tools": tools, "steps": [{"name": "body"}]}).to_string();
+    let (state, input) = (scratch("resume-deep").join("state.jsonl"), format!(r#"{{"a": {deep}}}"#));
+    let run = ["run", "-", "--input", &input, "--state", state.to_str().unwrap(), "--resume"];
+    let (first, resumed) = (finish(&run[..6], &workflow), finish(&run, &workflow));
+    assert_eq!(
+        (first.status, resumed.status, &resumed.stdout),
+        (Some(0), Some(0), &first.stdout),
+        "{}",
+        resumed.stderr
+    );
+    assert!(!resumed.stderr.contains("POST"));
+
+    std::fs::write(&state, "[".repeat(100_000) + "\n").unwrap();
+    finish(&run, &workflow).assert_failed(2, "nested too deeply");
+}

@@ -127,17 +127,19 @@ fn a_secret_goes_to_its_origin_only_and_is_never_shown() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_cancels_and_says_that_a_write_may_have_landed() {
-    let (arrived, arrivals) = std::sync::mpsc::channel();
-    let never_answer = async move || {
-        arrived.send(()).unwrap();
-        std::future::pending::<()>().await;
-    };
-    let origin = mock(Router::new().route("/", post(never_answer)));
-    let child = start(&mut planwire(&["run", "-"]), &calling(&json!({"method": "POST", "url": origin})));
-    arrivals.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    let ended = Ended::of(child);
-    ended.assert_failed(1, "The run was cancelled.");
-    ended.assert_failed(1, "Outcome unknown");
+fn ctrl_c_and_sigterm_cancel_and_say_that_a_write_may_have_landed() {
+    for signal in ["INT", "TERM"] {
+        let (arrived, arrivals) = std::sync::mpsc::channel();
+        let never_answer = async move || {
+            arrived.send(()).unwrap();
+            std::future::pending::<()>().await;
+        };
+        let origin = mock(Router::new().route("/", post(never_answer)));
+        let child = start(&mut planwire(&["run", "-"]), &calling(&json!({"method": "POST", "url": origin})));
+        arrivals.recv_timeout(std::time::Duration::from_secs(60)).unwrap();
+        std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        let ended = Ended::of(child);
+        ended.assert_failed(1, "The run was cancelled.");
+        ended.assert_failed(1, "Outcome unknown");
+    }
 }

@@ -1,8 +1,9 @@
-//! Random graphs against a slow and flaky server, with a crash at every point, held up against a plain serial run.
+//! Random graphs against a slow and flaky server behind a gateway that redirects, with a crash at every point, held up
+//! against a plain serial run.
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     future::poll_fn,
     pin::pin,
     rc::Rc,
@@ -19,7 +20,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     fake_host::{FakeHost, Reply, json_body},
-    running::options,
+    running::{API, options},
     supervised::{Person, flow},
 };
 
@@ -140,34 +141,81 @@ fn serial(plans: &[Plan]) -> (Value, HashSet<Key>) {
     (outputs.into(), calls)
 }
 
+/// What happens to a call once, in place of a plain answer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Mishap {
+    /// This status, and the call has no effect.
+    Stopped(u16),
+    /// This status, though the call has taken effect.
+    Landed(u16),
+}
+
+const MISHAPS: [Mishap; 10] = {
+    use Mishap::{Landed, Stopped};
+    [
+        Stopped(503),
+        Stopped(502),
+        Stopped(504),
+        Landed(502),
+        Landed(504),
+        Stopped(301),
+        Landed(302),
+        Landed(303),
+        Stopped(307),
+        Stopped(308),
+    ]
+};
+
+impl Mishap {
+    /// Whether the run can still come to the serial run's result, with no write made twice.
+    fn suits(self, plan: &Plan) -> bool {
+        match self {
+            Self::Stopped(307 | 308) | Self::Landed(303) => true,
+            Self::Stopped(301) | Self::Landed(302) => !plan.is_tolerant,
+            Self::Stopped(_) => plan.retries || !plan.is_tolerant,
+            // With `retry` the user has allowed a second write.
+            Self::Landed(_) => !plan.retries && !plan.is_tolerant,
+        }
+    }
+}
+
 /// All that outlives a crash.
 struct World {
     plans: Rc<Vec<Plan>>,
     random: Rng,
     journal: Vec<Entry>,
-    has_hiccuped: HashSet<Key>,
+    mishaps: HashMap<Key, Mishap>,
+    /// What the address of each 303 gives.
+    results: HashMap<String, Value>,
     /// The calls that took effect.
     served: HashSet<Key>,
 }
 
 impl World {
     fn serve(&mut self, request: &Request) -> Reply {
+        if request.method == "GET" {
+            return Reply::json(self.results[&request.url].clone()).after_ms(self.random.u64(..40));
+        }
         let args = json_body(request);
         let key = (args["step"].as_u64().unwrap() as usize, args["item"].as_u64().unwrap_or(0));
         let is_finished = |entry: &Entry| matches!(entry, Entry::Done { call, .. } if key_of(call) == key);
         assert!(!self.journal.iter().any(is_finished), "{key:?} had finished");
-        let reply = match truth(&self.plans, key, args["from"].as_u64().unwrap_or(0)) {
-            _ if (self.plans[key.0].retries || !self.plans[key.0].is_tolerant)
-                && self.random.u8(..4) == 0
-                && self.has_hiccuped.insert(key) =>
-            {
-                Reply::json(json!("busy")).status(503)
-            }
-            None => Reply::json(json!("no")).status(400),
-            Some(reply) => {
-                let is_again = !self.served.insert(key);
-                assert!(!(is_again && self.plans[key.0].writes), "{key:?} was written twice");
-                Reply::json(reply)
+        let truth = truth(&self.plans, key, args["from"].as_u64().unwrap_or(0));
+        let drawn = MISHAPS.get(self.random.usize(..2 * MISHAPS.len())).copied();
+        let mishap =
+            drawn.filter(|it| it.suits(&self.plans[key.0]) && truth.is_some() && !self.mishaps.contains_key(&key));
+        self.mishaps.extend(mishap.map(|mishap| (key, mishap)));
+        if truth.is_some() && !matches!(mishap, Some(Mishap::Stopped(_))) {
+            let is_again = !self.served.insert(key);
+            assert!(!(is_again && self.plans[key.0].writes), "{key:?} was written twice");
+        }
+        let reply = match (mishap, truth) {
+            (_, None) => Reply::json(json!("no")).status(400),
+            (None, Some(reply)) => Reply::json(reply),
+            (Some(Mishap::Stopped(status) | Mishap::Landed(status)), Some(reply)) => {
+                let elsewhere = format!("{API}/elsewhere/{}/{}", key.0, key.1);
+                self.results.insert(elsewhere.clone(), reply);
+                Reply::json(json!("not here")).status(status).header("location", &elsewhere)
             }
         };
         reply.after_ms(self.random.u64(..40))
@@ -217,13 +265,13 @@ fn live(document: &Document, world: &Rc<RefCell<World>>, fatal: usize, saves: &C
 
 #[test]
 fn a_crash_at_any_point_repeats_nothing_doubles_no_write_and_changes_no_result() {
-    let mut crashes = 0;
+    let (mut crashes, mut met_by_writes) = (0, HashSet::<Mishap>::new());
     for seed in 0..12 {
         let plans = Rc::new(plans(&mut Rng::with_seed(seed)));
         let (document, (expected, calls)) = (document(&plans), serial(&plans));
         for fatal in 0.. {
-            let (journal, has_hiccuped, served) = Default::default();
-            let world = World { plans: plans.clone(), random: Rng::with_seed(seed), journal, has_hiccuped, served };
+            let (journal, mishaps, results, served) = Default::default();
+            let world = World { plans: plans.clone(), random: Rng::with_seed(seed), journal, mishaps, results, served };
             let world = Rc::new(RefCell::new(world));
             let (mut has_crashed, saves) = (false, Cell::new(0));
             let result = (0..40).find_map(|_| {
@@ -236,6 +284,8 @@ fn a_crash_at_any_point_repeats_nothing_doubles_no_write_and_changes_no_result()
             });
             assert_eq!(result.as_deref(), Some(&expected), "seed {seed}, crash {fatal}");
             assert_eq!(world.borrow().served, calls, "seed {seed}");
+            met_by_writes
+                .extend(world.borrow().mishaps.iter().filter(|(key, _)| plans[key.0].writes).map(|(_, it)| *it));
             if !has_crashed {
                 break;
             }
@@ -243,4 +293,5 @@ fn a_crash_at_any_point_repeats_nothing_doubles_no_write_and_changes_no_result()
         }
     }
     assert!(crashes > 100, "only {crashes} crashes");
+    assert_eq!(met_by_writes.len(), MISHAPS.len());
 }

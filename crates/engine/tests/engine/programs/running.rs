@@ -146,3 +146,21 @@ return [[send(k) for k in [1, 3, 6]], send(extra=2, n=1), n]"#;
 fn without_a_result_the_variables_are_given() {
     assert_eq!(*ran("a = get(n=1)\nb = {a.n}").result(), json!({"a": {"n": 2}, "b": [2]}));
 }
+
+#[test]
+fn a_large_table_is_the_same_for_each_item_that_consults_it() {
+    let text = "
+table = {i: [i, str(i)] for i in range(500)}
+names = [f'row {i}' for i in range(2000)]
+for i in range(1, 7):
+    put(n=table[i][0] * 700 + len(names) + len(sorted(names, reverse=True)[0]))
+    if i > 3:
+        names += ['one more'] * (1 + 3 * (i == 5))
+        table[i + 1][0] = -1
+return [len(names), table[6]]
+";
+    let ran = ran(text);
+    let sent = [2707, 3407, 4107, 4807, 1308, 1312].map(|n| json!({"n": n}));
+    assert_eq!(sent_to(&ran, "put"), json!(sent));
+    assert_eq!(ran.result(), &json!([2006, [-1, "6"]]));
+}
