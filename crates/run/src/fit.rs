@@ -67,10 +67,7 @@ pub(super) fn fit_args_beside(
     fitted: &[Path],
 ) -> Result<Value, Misfit> {
     let schema = document.args_schema(step);
-    let violations_in = |args: &Value| match fitted {
-        [] => document.violations(schema.node, args),
-        _ => document.violations_beside(schema.node, args, fitted),
-    };
+    let violations_in = |args: &Value| document.violations_beside(schema.node, args, fitted);
     // Arguments that fit are left alone, so a number stays a number wherever some branch of a union takes one.
     if is_any(schema) || violations_in(&args).is_empty() {
         return Ok(args);

@@ -14,6 +14,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use indexmap::{IndexMap, IndexSet};
 use planwire_builtin as builtin;
+use planwire_value::Path;
 use planwire_value::schema::{Schema, Validator, Violation};
 use serde_json::Value;
 
@@ -137,7 +138,7 @@ impl Document {
 
     /// How `value` departs from a schema that may use the shared definitions.
     pub fn violations(&self, schema: &Value, value: &Value) -> Vec<Violation> {
-        self.validator.validate(self.definitions(), schema, value)
+        self.violations_beside(schema, value, &[])
     }
 
     /// As [`Self::violations`], whatever may come to stand in the `unknown` places.

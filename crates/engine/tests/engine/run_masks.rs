@@ -4,14 +4,17 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use planwire_connect::redirect::FINAL_URL;
 use planwire_engine::{
     host::Request,
+    model::Provider,
     run::{Run, RunOptions},
 };
 use serde_json::{Value, json};
 
 use crate::{
     fake_host::{FakeHost, Reply, json_body},
+    model_server::says,
     run_writes::warnings,
     running::{API, Ran, options, run_with, tool, workflow},
+    thinking::Session,
 };
 
 const SECRET: &str = "made-up-secret-42";
@@ -108,4 +111,17 @@ fn a_long_secret_is_hidden_in_its_spellings() {
         assert_eq!(mask.text(&format!("<{echo}>")), "<••••••>");
     }
     assert_eq!(mask.text(&secret[1..]), secret[1..]);
+}
+
+#[test]
+fn a_models_reply_from_a_secrets_origin_is_masked() {
+    let settings = Session::new(Provider::Ollama).settings;
+    let mut options = options();
+    options.secrets.bind("K", &settings.origin().unwrap(), SECRET).unwrap();
+    let host = FakeHost::new(|_| says(Provider::Ollama, &format!("It is {SECRET}"))).with_model(settings);
+    let run = Run::prepare(&workflow(tools(), json!([{"name": "llm", "args": {"prompt": "Hi"}}])), options).unwrap();
+    let mut events = Vec::new();
+    host.block_on(run.execute(&host, std::future::pending(), |event| events.push(event)));
+    let told = json!(events).to_string();
+    assert!(told.contains("It is ••••••") && !told.contains(SECRET), "{told}");
 }

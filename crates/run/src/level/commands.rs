@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use planwire_check::review::Target;
-use planwire_connect::{call::Output, exchange::ShownResponse};
 
 use super::{Level, Turn};
 use crate::call::{Attempted, Prepared, Unsendable};
