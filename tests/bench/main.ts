@@ -1,4 +1,4 @@
-// ./dev bench [--nodes 100,1000,5000] [--steps 1000] [--runs 3] [PART...]
+// ./dev bench [--nodes 100,1000,5000] [--steps 1000] [--runs 3] [--only TEXT] [PART...]
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -8,6 +8,7 @@ import { chromium } from "@playwright/test";
 import config from "../playwright.config.ts";
 import { benchCanvas } from "./canvas.ts";
 import { benchDownload } from "./download.ts";
+import { benchGrowth } from "./growth.ts";
 import { benchImport } from "./import.ts";
 import { benchKnowledge } from "./knowledge.ts";
 import { benchPython } from "./python.ts";
@@ -20,6 +21,7 @@ const { values, positionals } = parseArgs({
     nodes: { type: "string", default: "100,1000,5000" },
     steps: { type: "string", default: "1000" },
     runs: { type: "string", default: "3" },
+    only: { type: "string" },
   },
 });
 const browser = await chromium.launch(config.use?.launchOptions);
@@ -30,6 +32,7 @@ const parts: Record<string, () => Promise<void>> = {
   runner: () => benchRunner(browser, Number(values.steps), Number(values.runs)),
   python: () => benchPython(browser, Number(values.runs)),
   scale: () => benchScale(browser, Number(values.steps), Number(values.runs)),
+  growth: () => benchGrowth(Number(values.steps), Number(values.runs), values.only),
   canvas: () => benchCanvas(browser, values.nodes.split(",").map(Number), Number(values.runs)),
 };
 try {

@@ -1,19 +1,14 @@
 // Time and peak memory at a usual size and at ten times that, in the binary and in the page.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { promisify } from "node:util";
 
 import type { Browser } from "@playwright/test";
 
 import { saved } from "../support/library.ts";
-import { BINARY } from "../support/paths.ts";
 import { serveStatic } from "../support/servers.ts";
 import { openText, textStatus } from "../support/text.ts";
 import { exported, fragment } from "../support/workflows.ts";
+import { launch } from "./process.ts";
 import { median, printTable } from "./report.ts";
 import { SHAPES } from "./runner-workloads.ts";
 import { Tab } from "./tab.ts";
@@ -60,18 +55,13 @@ const JOBS: Record<string, [string, (size: number) => unknown, (output: string, 
   "import Aglet": ["import", (size) => ({ type: "workflow", config: { nodes: [...nodes(size), { id: "end", final: "Done" }] } }), (output, size) => stepsOf(output) === size + 1],
 };
 
-/** Bash tells the CPU time to the millisecond, and GNU time the peak memory. */
-async function inBinary(folder: string, [command, make, isRight]: (typeof JOBS)[string], size: number, runs: number): Promise<Use> {
-  const file = make(size);
-  writeFileSync(path.join(folder, "file"), typeof file === "string" ? file : JSON.stringify(file));
-  const script = `TIMEFORMAT="%3U %3S"; time command time -f %M -o peak "$0" ${command} file 2>notes || { tail notes >&2; exit 1; }; cat peak >&2`;
-  const options = { cwd: folder, env: { ...process.env, LC_ALL: "C" }, maxBuffer: Infinity };
-  const uses: Use[] = [];
+async function inBinary([command, make, isRight]: (typeof JOBS)[string], size: number, runs: number): Promise<Use> {
+  const [files, uses] = [{ file: make(size) }, [] as Use[]];
   while (uses.length < runs) {
-    const { stdout, stderr } = await promisify(execFile)("bash", ["-c", script, path.resolve(BINARY)], options);
+    const { status, stdout, notes, ms, megabytes } = await launch({ args: [...command.split(" "), "file"], files });
+    assert.equal(status, 0, notes);
     assert.ok(isRight(stdout, size), `${command} at ${size} gave ${stdout.slice(0, 300)}`);
-    const [user, system, kilobytes] = stderr.split(/\s+/).map(Number);
-    uses.push([1000 * (user + system), kilobytes / 1000]);
+    uses.push([ms, megabytes]);
   }
   return [median(uses.map(([ms]) => ms)), median(uses.map(([, megabytes]) => megabytes))];
 }
@@ -103,18 +93,17 @@ function row(job: string, [least, usual, tenfold]: Use[]): string[] {
 
 export async function benchScale(browser: Browser, size: number, runs: number): Promise<void> {
   const [sizes, rows] = [[1, size, 10 * size], [] as string[][]];
-  const [folder, site] = [mkdtempSync(path.join(tmpdir(), "planwire-bench-")), await serveStatic()];
+  const site = await serveStatic();
   try {
     for (const [name, job] of Object.entries(JOBS)) {
       const uses = [];
-      for (const size of sizes) uses.push(await inBinary(folder, job, size, runs));
+      for (const size of sizes) uses.push(await inBinary(job, size, runs));
       rows.push(row(name, uses));
     }
     const pages: Record<string, Use>[] = [];
     for (const size of sizes) pages.push(await inPage(browser, site.url, size));
     for (const name of Object.keys(pages[0])) rows.push(row(name, pages.map((page) => page[name])));
   } finally {
-    rmSync(folder, { recursive: true });
     await site.close();
   }
   printTable(`Sizes ${sizes.join(" / ")}. Linear growth gives 10×.`, ["Job", "CPU, ms", "Ratio", "Peak memory, MB", "Ratio"], rows);
