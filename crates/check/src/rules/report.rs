@@ -18,7 +18,7 @@ use crate::{Code, Diagnostic, Fix, Severity};
 pub(super) struct Report<'a> {
     pub document: &'a Document,
     pub diagnostics: Vec<Diagnostic>,
-    pub suggester: Suggester,
+    pub suggester: Suggester<'a>,
     pub required: RequiredSets<'a>,
     /// Ids that several steps have, or a step and the format. What a reference to one means is unknown.
     pub shared_ids: HashSet<&'a str>,

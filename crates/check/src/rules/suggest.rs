@@ -4,7 +4,7 @@ use planwire_document::Document;
 use planwire_language::Reference;
 use planwire_value::Path;
 
-use crate::wiring::likely_sources;
+use crate::wiring::Profiles;
 
 /// The names compared in one check. With thousands of faults only the first get a guess, which keeps the check linear.
 const MOST_COMPARISONS: usize = 40_000;
@@ -15,17 +15,18 @@ const MOST_LISTED: usize = 200_000;
 const LONGEST_NAME: usize = 100;
 
 #[derive(Default)]
-pub(super) struct Suggester {
+pub(super) struct Suggester<'a> {
+    profiles: Profiles<'a>,
     comparisons: usize,
     rankings: usize,
     listed: usize,
 }
 
-impl Suggester {
+impl<'a> Suggester<'a> {
     /// The results of `ids`, nearest last, that the place `at` in a step is likely to want, best first.
-    pub fn sources(&mut self, document: &Document, key: &str, at: &Path, ids: &[&str]) -> Vec<Reference> {
+    pub fn sources(&mut self, document: &'a Document, key: &str, at: &Path, ids: &[&str]) -> Vec<Reference> {
         self.rankings += 1;
-        if self.rankings > MOST_RANKINGS { Vec::new() } else { likely_sources(document, key, at, ids) }
+        if self.rankings > MOST_RANKINGS { Vec::new() } else { self.profiles.likely_sources(document, key, at, ids) }
     }
 
     /// Whether a fault may still have advice that goes through all of these fields.

@@ -8,7 +8,7 @@ pub mod terms;
 pub mod weights;
 pub mod wires;
 
-pub(crate) use self::sources::likely_sources;
+pub(crate) use self::sources::Profiles;
 pub use self::sources::{Wiring, auto_wire, best_source};
 
 /// The places of the highest scores above zero, best first. Of equal ones the earlier comes first.

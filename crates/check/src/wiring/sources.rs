@@ -27,6 +27,7 @@ pub struct Wiring {
 /// The evident wires into those arguments of these steps that have no value. Together they close no cycle.
 pub fn auto_wire(document: &Document, step_keys: &[&str]) -> Vec<Wiring> {
     let (mut readers, mut wirings) = (readers(document), Vec::new());
+    let mut profiles = Profiles::default();
     let wanted: HashSet<&str> = step_keys.iter().copied().collect();
     // Last to first, so that of two steps that could each feed the other, the earlier one does.
     let steps: Vec<_> = document.keyed_steps().filter(|(key, _)| wanted.contains(key.as_ref())).collect();
@@ -37,8 +38,7 @@ pub fn auto_wire(document: &Document, step_keys: &[&str]) -> Vec<Wiring> {
             continue;
         }
         let ids = upstream(document, key, &readers);
-        let profiles = profiles(document, &ids);
-        let mut sources = sources(&ids, &profiles);
+        let mut sources = profiles.sources(document, &ids);
         // A result that the step reads already is not for another of its arguments.
         let mut against = vec![0.0; inputs.len()];
         for wire in candidates(&sources, &inputs).iter().filter(|wire| wire.evidence > 0.0) {
@@ -66,26 +66,39 @@ fn reads(step: &Step, from: &Reference) -> bool {
 /// the wire is one that would be made unasked.
 pub fn best_source(document: &Document, step_key: &str, argument: &str) -> Option<(String, f64)> {
     let ids = upstream(document, step_key, &readers(document));
-    let (from, evidence) = ranked(document, step_key, &Path::arg(argument), &ids).into_iter().next()?;
+    let (from, evidence) =
+        Profiles::default().ranked(document, step_key, &Path::arg(argument), &ids).into_iter().next()?;
     Some((from.source(), confidence(evidence)))
 }
 
-/// The results of `ids`, nearest last, that are worth offering for the place `at` in a step, best first.
-pub(crate) fn likely_sources(document: &Document, key: &str, at: &Path, ids: &[&str]) -> Vec<Reference> {
-    let ranked = ranked(document, key, at, ids).into_iter();
-    ranked.filter(|(_, evidence)| *evidence > WORTH_OFFERING).map(|(from, _)| from).collect()
-}
+/// The steps of one document as sources, by id. Each is profiled once, since a large reply has many fields.
+#[derive(Default)]
+pub(crate) struct Profiles<'a>(HashMap<String, Profile<'a>>);
 
-fn ranked(document: &Document, key: &str, at: &Path, ids: &[&str]) -> Vec<(Reference, f64)> {
-    let Some(step) = document.step(key) else { return Vec::new() };
-    let (schema, inner) = wanted_schema(document, step, at);
-    let inputs = [Port::new(inner.clone(), schema.descend(&inner), true)];
-    let profiles = profiles(document, ids);
-    let sources = sources(ids, &profiles);
-    let wires = candidates(&sources, &inputs);
-    let scores = wires.iter().map(|wire| given(fits(&sources, &inputs, wire), confidence(wire.evidence)));
-    let best = best_first(&Vec::from_iter(scores), 3).into_iter().map(|index| &wires[index]);
-    best.map(|wire| (sources[wire.source].reference(wire.output), wire.evidence)).collect()
+impl<'a> Profiles<'a> {
+    /// The results of `ids`, nearest last, that are worth offering for the place `at` in a step, best first.
+    pub fn likely_sources(&mut self, document: &'a Document, key: &str, at: &Path, ids: &[&str]) -> Vec<Reference> {
+        let ranked = self.ranked(document, key, at, ids).into_iter();
+        ranked.filter(|(_, evidence)| *evidence > WORTH_OFFERING).map(|(from, _)| from).collect()
+    }
+
+    fn ranked(&mut self, document: &'a Document, key: &str, at: &Path, ids: &[&str]) -> Vec<(Reference, f64)> {
+        let Some(step) = document.step(key) else { return Vec::new() };
+        let (schema, inner) = wanted_schema(document, step, at);
+        let inputs = [Port::new(inner.clone(), schema.descend(&inner), true)];
+        let sources = self.sources(document, ids);
+        let wires = candidates(&sources, &inputs);
+        let scores = wires.iter().map(|wire| given(fits(&sources, &inputs, wire), confidence(wire.evidence)));
+        let best = best_first(&Vec::from_iter(scores), 3).into_iter().map(|index| &wires[index]);
+        best.map(|wire| (sources[wire.source].reference(wire.output), wire.evidence)).collect()
+    }
+
+    fn sources<'p>(&'p mut self, document: &'a Document, ids: &[&str]) -> Vec<Source<'p, 'a>> {
+        for id in ids {
+            self.0.entry((*id).to_owned()).or_insert_with(|| profile(document, id));
+        }
+        ids.iter().map(|id| Source::new(id, &self.0[*id])).collect()
+    }
 }
 
 /// For each id, the keys of the steps that wait for it.
@@ -114,16 +127,8 @@ fn upstream<'a>(document: &'a Document, key: &str, readers: &Readers<'_>) -> Vec
     ids
 }
 
-fn profiles<'a>(document: &'a Document, ids: &[&str]) -> Vec<Profile<'a>> {
-    let profile = |id: &&str| {
-        let step = document.step(id);
-        let gives =
-            document.output_schema_of(id).filter(|_| step.is_some() || document.field("input_schema").is_some());
-        Profile::new(step.map_or("", |step| step.name()), step.map(|step| document.args_schema(step)), gives)
-    };
-    ids.iter().map(profile).collect()
-}
-
-fn sources<'p, 'a>(ids: &[&str], profiles: &'p [Profile<'a>]) -> Vec<Source<'p, 'a>> {
-    ids.iter().zip(profiles).map(|(id, profile)| Source::new(id, profile)).collect()
+fn profile<'a>(document: &'a Document, id: &str) -> Profile<'a> {
+    let step = document.step(id);
+    let gives = document.output_schema_of(id).filter(|_| step.is_some() || document.field("input_schema").is_some());
+    Profile::new(step.map_or("", |step| step.name()), step.map(|step| document.args_schema(step)), gives)
 }

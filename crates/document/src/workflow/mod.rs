@@ -148,9 +148,12 @@ impl Document {
 
     /// Compiles the schemas of the tools in use, which a run would otherwise do while other calls' clocks run.
     pub fn compile_schemas(&self) {
-        let of_tools = self.called_tools().into_iter().flat_map(|tool| [tool.input_schema(), tool.output_schema()]);
-        for schema in of_tools.chain(["input_schema", "output_schema"].map(|key| self.field(key))).flatten() {
-            self.validator.compile(self.definitions(), schema).finish();
+        for tool in self.called_tools() {
+            self.validator.prepare(self.definitions(), tool, Tool::input_schema);
+            self.validator.prepare(self.definitions(), tool, Tool::output_schema);
+        }
+        for own in ["input_schema", "output_schema"].into_iter().filter_map(|key| self.shared_field(key)) {
+            self.validator.prepare(self.definitions(), own, |schema| Some(schema));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Each schema is compiled once, in small pieces that mean what the whole does.
 
-use planwire_engine::{Document, check::check};
+use planwire_engine::{Document, Edit, check::check};
 use planwire_value::schema::{Validator, Work};
 use serde_json::{Map, Value, json};
 
@@ -105,6 +105,23 @@ fn items_bodies_and_later_runs_compile_nothing_more() {
     let one = work_for(1);
     assert!(one.compiled > 160);
     assert_eq!(one, work_for(30));
+}
+
+#[test]
+fn a_run_after_an_edit_validates_with_the_edited_schemas() {
+    let mut document = calling(1, ring(2, SHARED));
+    let warnings = |document: &Document| {
+        let events = run(document, answer).events;
+        events.iter().filter(|event| format!("{event:?}").contains("departs from")).count()
+    };
+    assert_eq!(warnings(&document), 0);
+    let mut stricter = ring(2, SHARED);
+    stricter["R0"]["properties"]["size"]["maximum"] = 1.into();
+    document.apply(&Edit::SetField { key: "definitions".into(), value: Some(stricter) }).unwrap();
+    assert_ne!(warnings(&document), 0);
+    let tools = vec![tool("t0", "POST", json!({"output_schema": {"type": "object"}}))];
+    document.apply(&Edit::PutTools { tools }).unwrap();
+    assert_eq!(warnings(&document), 0);
 }
 
 #[test]

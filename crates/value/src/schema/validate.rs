@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::store::{Place, Store, Verdict, Work};
 use super::violation;
-use super::{Breach, Schema, SchemaError, Violation};
+use super::{Breach, Field, Schema, SchemaError, Violation, address_of};
 use crate::{Path, Segment};
 
 /// Every edit of a schema leaves its old form behind, so the cache starts afresh at this size.
@@ -27,6 +27,8 @@ struct Cache {
     definitions: Option<Arc<Value>>,
     store: Arc<Mutex<Store>>,
     by_text: HashMap<String, Arc<Compiled>>,
+    /// Each with what holds the schema, so that no other can come to have its address.
+    by_address: HashMap<usize, (Arc<Compiled>, Arc<dyn Send + Sync>)>,
 }
 
 /// A schema to validate with, or the reason that it cannot be used. Most are not compiled until a value comes.
@@ -46,10 +48,13 @@ impl Validator {
     pub fn compile(&self, definitions: Option<&Arc<Value>>, schema: &Value) -> Arc<Compiled> {
         let cache = &mut *locked(&self.0);
         if cache.definitions.as_ref().map(Arc::as_ptr) != definitions.map(Arc::as_ptr)
-            || cache.by_text.len() > MOST_CACHED
+            || cache.by_text.len().max(cache.by_address.len()) > MOST_CACHED
         {
             let store = Arc::new(Mutex::new(Store::new(definitions.cloned())));
-            *cache = Cache { definitions: definitions.cloned(), store, by_text: HashMap::new() };
+            *cache = Cache { definitions: definitions.cloned(), store, ..Cache::default() };
+        }
+        if let Some((compiled, _)) = cache.by_address.get(&address_of(schema)) {
+            return compiled.clone();
         }
         let compiled = || {
             let root = Arc::new(schema.clone());
@@ -57,6 +62,23 @@ impl Validator {
             Arc::new(Compiled { store: cache.store.clone(), root, verdict, place: OnceLock::new() })
         };
         cache.by_text.entry(schema.to_string()).or_insert_with(compiled).clone()
+    }
+
+    /// Compiles a schema in `holder` now. From then on it is found by its address, however large it is.
+    pub fn prepare<T: Send + Sync + 'static>(
+        &self,
+        definitions: Option<&Arc<Value>>,
+        holder: &Arc<T>,
+        schema: fn(&T) -> Option<&Value>,
+    ) {
+        let Some(schema) = schema(holder) else { return };
+        let compiled = self.compile(definitions, schema);
+        compiled.place();
+        let cache = &mut *locked(&self.0);
+        // Another thread may have brought other definitions meanwhile.
+        if Arc::ptr_eq(&cache.store, &compiled.store) {
+            cache.by_address.insert(address_of(schema), (compiled, holder.clone()));
+        }
     }
 
     /// What has been compiled since the definitions last changed.
@@ -83,11 +105,6 @@ impl Compiled {
         if let Verdict::Faulty(fault) = &self.verdict { Some(fault) } else { None }
     }
 
-    /// Does now what the first value would have to wait for.
-    pub fn finish(&self) {
-        self.place();
-    }
-
     fn place(&self) -> &Result<Place, SchemaError> {
         self.place.get_or_init(|| locked(&self.store).place(&self.root, &self.verdict))
     }
@@ -102,7 +119,7 @@ impl Compiled {
             }
         };
         let mut value = Cow::Borrowed(value);
-        if has_null_field(&value) {
+        if has_default_null(schema, &value) {
             drop_default_nulls(schema, value.to_mut());
         }
         locked(&self.store)
@@ -123,6 +140,24 @@ fn has_null_field(value: &Value) -> bool {
     }
 }
 
+/// Whether [`drop_default_nulls`] would change the value, which takes a copy of it.
+fn has_default_null(schema: Schema<'_>, value: &Value) -> bool {
+    let is_within = |segment: Segment, inner: &Value| has_default_null(schema.child(&segment), inner);
+    match value {
+        _ if schema.node.is_boolean() => false,
+        Value::Array(items) => {
+            items.iter().enumerate().any(|(index, item)| has_null_field(item) && is_within(Segment::Index(index), item))
+        }
+        Value::Object(fields) => {
+            let is_dropped =
+                |field: &Field<'_>| fields.get(field.name).is_some_and(Value::is_null) && field.null_means_absent();
+            fields.values().any(Value::is_null) && schema.fields().iter().any(is_dropped)
+                || fields.iter().any(|(name, field)| has_null_field(field) && is_within(name.as_str().into(), field))
+        }
+        _ => false,
+    }
+}
+
 /// `null` in an optional field whose default is `null` counts as absent.
 pub fn drop_default_nulls(schema: Schema<'_>, value: &mut Value) {
     match value {
@@ -132,8 +167,8 @@ pub fn drop_default_nulls(schema: Schema<'_>, value: &mut Value) {
             }
         }
         Value::Object(fields) => {
-            for field in schema.fields().into_iter().filter(|field| field.null_means_absent()) {
-                if fields.get(field.name).is_some_and(Value::is_null) {
+            for field in schema.fields() {
+                if fields.get(field.name).is_some_and(Value::is_null) && field.null_means_absent() {
                     fields.shift_remove(field.name);
                 }
             }
