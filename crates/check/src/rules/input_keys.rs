@@ -28,7 +28,7 @@ pub fn unknown_input_keys(document: &Document, input: &Value) -> Vec<String> {
 
 #[derive(Default)]
 struct Walk {
-    suggester: Suggester,
+    suggester: Suggester<'static>,
     /// By the key's place, less any indexes.
     warnings: IndexMap<Vec<Segment>, String>,
 }
