@@ -67,15 +67,19 @@ impl Talker {
         let is_steerable = settings.provider.facts().steers_calls || !(talk.must_call || talk.tools.is_empty());
         let said = loop {
             let is_native = is_steerable && !client.concessions.borrow().no_tools && !talk.tuning.calls_as_json;
-            let had_room = client.concessions.borrow().reasons;
+            let before = client.concessions.borrow().clone();
             let reason = match ask(&client, &settings, talk, is_native, hear).await {
                 Err(ModelError::Server { said, .. }) if is_native && refuses_tools(&said) => {
                     client.concessions.borrow_mut().no_tools = true;
                     "The model has no tool calls of its own, so it is asked for JSON."
                 }
-                Ok(said) if said.finish == Finish::Length && !had_room && client.concessions.borrow().reasons => {
+                Ok(said) if said.finish == Finish::Length && !before.reasons && client.concessions.borrow().reasons => {
                     client.waste(Some(said.usage));
                     "The model reasons before it answers, so it is asked again with room for that."
+                }
+                Ok(said) if said.finish == Finish::Length && before.forcing < client.concessions.borrow().forcing => {
+                    client.waste(Some(said.usage));
+                    "The server did not force the call, so it is asked in another way."
                 }
                 said => break said?,
             };

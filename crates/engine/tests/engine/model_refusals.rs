@@ -114,6 +114,10 @@ fn a_call_is_forced_in_another_way_where_the_first_is_refused_or_ignored() {
     let by_name = json!({"type": "function", "function": {"name": "find"}});
     for (replies, expected) in [
         (vec![no.clone(), no, call.clone()], json!([by_name, "required", null])),
+        (
+            vec![Reply::chunks([stream(OpenAi, "Once upon", Some("length"))]), call.clone()],
+            json!([by_name, "required"]),
+        ),
         (vec![says(OpenAi, "I would rather chat."), call], json!([by_name, "required"])),
     ] {
         let ran = Session::new(OpenAi).run(&document, json!({}), replies);
