@@ -5,7 +5,7 @@ use crate::exchange::HostError;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum ModelError {
-    #[error("The model's address is not a web address. It should look like {0}")]
+    #[error("The model's address is missing, or is not a web address. It should look like {0}")]
     BadUrl(&'static str),
     #[error("The model's address holds a user name or password. Take it out, and give the API key on its own.")]
     PasswordInUrl,
