@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::HashSet};
 
-use planwire_connect::exchange::Headers;
+use planwire_connect::call::Output;
 use planwire_connect::http::{link_from, next_link, quote};
 use planwire_document::step::{Paging, Repeat};
 use planwire_value::schema::{Schema, excerpt};
@@ -59,12 +59,12 @@ impl Pager {
         false
     }
 
-    /// Takes in the reply that `resolver` holds, the last of `rounds`, and says whether another round follows.
+    /// Takes in the `reply` that `resolver` holds, the last of `rounds`, and says whether another round follows.
     pub fn goes_on(
         &mut self,
         repeat: &Repeat,
         rounds: usize,
-        headers: &Headers,
+        reply: &Output,
         resolver: &Resolver<'_>,
     ) -> Result<bool, Unresolved> {
         if let Some(until) = &repeat.until
@@ -74,7 +74,7 @@ impl Pager {
         }
         match repeat.paging() {
             None => {}
-            Some(Paging::Link) => match next_link(headers).map(|link| link_from(self.link.as_deref(), link)) {
+            Some(Paging::Link) => match next_link(&reply.headers).map(|link| link_from(self.link.as_deref(), link)) {
                 Some(link) if self.seen.insert(link.clone()) => self.link = Some(link),
                 Some(link) => return Ok(self.came_round("link", &link.into())),
                 None => return Ok(false),
@@ -86,6 +86,8 @@ impl Pager {
                 Ok(cursor) if !self.seen.insert(as_text(&cursor)) => return Ok(self.came_round("cursor", &cursor)),
                 Ok(cursor) => self.next = Some(cursor),
             },
+            // Some servers answer the page after the last with no body.
+            Some(Paging::Page { .. }) if reply.value.is_null() => return Ok(false),
             Some(Paging::Page { items, .. }) => match &*resolver.operand(items)? {
                 Value::Array(items) if !items.is_empty() => {
                     let stride = if self.is_by_offset { items.len() as i64 } else { 1 };

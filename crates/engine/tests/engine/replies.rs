@@ -53,6 +53,19 @@ fn an_empty_body_is_null_whatever_its_type() {
 }
 
 #[test]
+fn an_empty_body_ends_a_paged_list() {
+    let paging = json!({"paging": {"by": "page", "arg": "p", "first": 1, "items": "items"}});
+    let by_hand = json!({"name": "t", "repeat": {"max": 9, "page": {"arg": "p", "items": "source: t.output.items"}}});
+    let page = || json!({"items": [7]});
+    for (step, output) in [(json!({"name": "t", "pages": "all"}), page()), (by_hand, json!([page(), null]))] {
+        let ran = run(&workflow(json!([tool("t", "GET", paging.clone())]), json!([step])), move |request| {
+            if request.url.ends_with("p=1") { Reply::json(page()) } else { Reply::chunks([""]).status(204) }
+        });
+        assert_eq!(ran.result()["t"], output);
+    }
+}
+
+#[test]
 fn a_download_in_an_unnamed_encoding_is_never_garbled() {
     const BYTES: &[u8] = b"city\nK\xf6ln\n";
     let url = format!("{API}/t");

@@ -251,7 +251,7 @@ impl Scheduler {
                 let message = format!("The first reply has no {}, so it counts as the only page.", from.value);
                 self.outbox.push_back(Command::Warn { step: step.id().into(), message });
             }
-            let goes_on = node.pager.goes_on(repeat, round + 1, &reply.headers, &resolver);
+            let goes_on = node.pager.goes_on(repeat, round + 1, &reply, &resolver);
             if let Some(message) = node.pager.doubt.take() {
                 self.outbox.push_back(Command::Warn { step: step.id().into(), message });
             }
