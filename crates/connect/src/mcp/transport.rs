@@ -38,7 +38,8 @@ impl Reply {
     /// It then hides `Date` too, which the relay does not.
     pub(super) fn may_miss_hidden_session(&self) -> bool {
         let lacks_date = self.shown.headers.iter().all(|(name, _)| name != "date");
-        cfg!(target_arch = "wasm32") && lacks_date && matches!(self.shown.status, 400 | 404 | 422)
+        let faults_the_call = matches!(self.message["error"]["code"].as_i64(), Some(-32602 | -32601));
+        cfg!(target_arch = "wasm32") && lacks_date && matches!(self.shown.status, 400 | 404 | 422) && !faults_the_call
     }
 
     /// The specification asks for 404, but servers built on its own examples answer 400.
