@@ -75,7 +75,13 @@ pub struct Marks {
 
 impl Marks {
     pub fn of(&self, spot: &Spot) -> Option<bool> {
-        self.spots.iter().find(|(marked, _)| marked == spot).map(|(_, is_secret)| *is_secret)
+        // Another base URL gives a segment another number.
+        let is_same = |marked: &Spot| {
+            marked.place == spot.place
+                && marked.value == spot.value
+                && (marked.name == spot.name || spot.place == ValuePlace::Path)
+        };
+        self.spots.iter().rfind(|(marked, _)| is_same(marked)).map(|(_, is_secret)| *is_secret)
     }
 }
 

@@ -133,6 +133,8 @@ pub(super) fn without_carets(text: &str) -> String {
         // The oldest form steps out of its quotes for a line break, which it may write twice.
         if breaks > 0 && plain.ends_with('"') && after_breaks.starts_with('"') {
             plain.pop();
+            // The backslashes were doubled for the quote that has just gone.
+            plain.truncate(plain.len() - (plain.len() - plain.trim_end_matches('\\').len()) / 2);
             plain += &"\n".repeat(breaks.div_ceil(2));
             (is_quoted, rest) = (true, &after_breaks[1..]);
         } else if let Some(next_line) = rest.trim_start_matches([' ', '\t']).strip_prefix('\n') {
