@@ -101,6 +101,6 @@ test("a step sends the command's values, and a later command is another tool", a
   await run(page, "get_users_2");
   const title = Buffer.from("Grüße €").toString("latin1");
   await expect
-    .poll(() => mock.requests.toSorted((one, other) => one.path.length - other.path.length))
+    .poll(() => [...mock.requests].sort((one, other) => one.path.length - other.path.length))
     .toMatchObject([{ path: "/users", query: { units: "metric" }, headers: { title } }, { path: "/users/42" }]);
 });

@@ -9,7 +9,7 @@ pub(super) fn CommandValues(values: Memo<Vec<CommandValue>>, marks: RwSignal<Mar
     view! {
         <Show when=move || !values.read().is_empty()>
             <div class="field">
-                <span id="values-label" class="field-label">"Values in the command"</span>
+                <span id="values-label" class="field-label">"Values in the command ("{move || values.read().len()}")"</span>
                 <p class="hint">
                     "Tick each that is a secret. It is then kept for this tab, and sent only to this server. \
                      The rest are saved in the tool, and go into every file and link that you share."
