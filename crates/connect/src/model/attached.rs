@@ -31,6 +31,16 @@ impl Attached {
         extend(&mut self.parts, frame.other_parts.iter().filter(|part| depth(part) <= DEEPEST).cloned());
     }
 
+    /// Forgets the pieces of what a `whole` message has too.
+    pub fn make_way_for(&mut self, whole: &Frame<'_>) {
+        for (key, _) in others(whole.message, &OF_TURN).filter(|(_, value)| *value != "") {
+            self.turn.remove(&key);
+        }
+        if !whole.other_parts.is_empty() {
+            self.parts.clear();
+        }
+    }
+
     /// `None` where there is nothing.
     pub fn with_calls(self, calls: Vec<Fields>, by: &str) -> Option<Value> {
         let is_empty = self.turn.is_empty() && self.parts.is_empty() && calls.iter().all(Map::is_empty);

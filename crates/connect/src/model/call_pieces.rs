@@ -18,6 +18,8 @@ enum Reading {
     /// Its index counts the calls, whatever index they began with.
     ByPosition,
     Latest,
+    /// The calls of one index all begin bare, and then get their arguments one after another.
+    InTurn,
 }
 
 #[derive(Default)]
@@ -43,13 +45,20 @@ struct Piece<'a> {
 /// Each call as `{id, name, arguments}`, with what was attached to it. Arguments that are not JSON stay text, for the
 /// caller to refuse, and an id that is missing or taken is empty.
 pub(super) fn calls_from(pieces: &[Value]) -> (Vec<Value>, Vec<Fields>) {
-    let readings = [Reading::ByIndex, Reading::ByPosition, Reading::Latest];
-    let mut readings = Vec::from_iter(readings.into_iter().filter_map(|reading| gather(pieces, reading)));
-    let first_where = |holds: fn(&Call) -> bool| readings.iter().position(|calls| calls.iter().all(holds));
-    let best = first_where(|call| call.is_blank() || is_json(&call.arguments))
-        .or_else(|| first_where(|call| call.parsed().is_some()));
-    let calls = readings.drain(..).nth(best.unwrap_or(0)).unwrap_or_default();
-    let arguments = Vec::from_iter(calls.iter().map(|call| call.parsed().unwrap_or_else(|| json!(call.arguments))));
+    let first_where = |holds: fn(&Call) -> bool| {
+        let readings = [Reading::ByIndex, Reading::ByPosition, Reading::Latest, Reading::InTurn];
+        readings.into_iter().filter_map(|reading| gather(pieces, reading)).find(|calls| calls.iter().all(holds))
+    };
+    let calls = first_where(|call| call.is_blank() || is_json(&call.arguments))
+        .or_else(|| first_where(|call| call.parsed().is_some()))
+        .or_else(|| first_where(|_| true))
+        .unwrap_or_default();
+    let arguments = Vec::from_iter(calls.iter().map(|call| {
+        // The arguments of a blank call may be among the broken ones of its index.
+        let is_mixed = |other: &&Call| call.is_blank() && other.index == call.index && other.parsed().is_none();
+        let call = calls.iter().find(is_mixed).unwrap_or(call);
+        call.parsed().unwrap_or_else(|| json!(call.arguments))
+    }));
     let is_echo = |at: usize| {
         let repeats = |first: usize| !calls[first].id.is_empty() && arguments[first] == arguments[at];
         calls[at].echo_of.is_some_and(|first| calls[at].is_blank() || repeats(first))
@@ -82,12 +91,16 @@ fn gather(pieces: &[Value], reading: Reading) -> Option<Vec<Call>> {
                 usize::try_from(index).ok().filter(|at| *at < calls.len())
             }
             (Reading::ByPosition, Some(_)) => by_index,
+            (Reading::InTurn, _) if piece.name.is_empty() => {
+                calls.iter().position(|call| call.index == piece.index && !call.is_closed())
+            }
             _ => latest,
         });
         let is_bare = piece.id.is_empty() && piece.name.is_empty() && piece.arguments.is_empty();
         let at = match known.or(latest.filter(|_| is_bare)) {
             Some(at) if !piece.begins_after(&calls[at]) => at,
             None if latest.is_some() && piece.name.is_empty() && !piece.arguments.is_empty() => return None,
+            _ if reading == Reading::InTurn && !piece.arguments.is_empty() => return None,
             _ => {
                 let is_alike = |at: &usize| calls[*at].name == piece.name && (piece.id.is_empty() || by_id.is_some());
                 calls.push(Call { index: piece.index, echo_of: known.filter(is_alike), ..Call::default() });
@@ -108,7 +121,8 @@ impl<'a> Piece<'a> {
             Value::String(text) => text.clone(),
             whole => whole.to_string(),
         };
-        Self { index: json["index"].as_u64().or(function["index"].as_u64()), id, name, arguments }
+        let number = |index: &Value| index.as_u64().or_else(|| index.as_str()?.parse().ok());
+        Self { index: number(&json["index"]).or(number(&function["index"])), id, name, arguments }
     }
 
     /// Whether it begins another call, and does not go on with this one.
@@ -121,12 +135,13 @@ impl<'a> Piece<'a> {
         let goes_on = is_same && !opens && !self.arguments.is_empty();
         if goes_on && self.index == call.index && self.index.is_some() && [call.id.as_str(), ""].contains(&self.id) {
             false
-        } else if call.arguments.trim_end().ends_with('}') && is_json(&call.arguments) {
+        } else if call.is_closed() {
             // Some servers open a call with `{}`, and send its arguments afterwards.
             !(is_same
                 && call.arguments == "{}"
-                && !self.id.is_empty()
-                && (self.id, self.index) == (&call.id, call.index))
+                && !call.id.is_empty()
+                && self.index == call.index
+                && [call.id.as_str(), ""].contains(&self.id))
         } else if !self.id.is_empty() && self.id != call.id {
             !goes_on
         } else if self.index != call.index {
@@ -156,6 +171,10 @@ impl Call {
         self.arguments.trim().is_empty()
     }
 
+    fn is_closed(&self) -> bool {
+        self.arguments.trim_end().ends_with('}') && is_json(&self.arguments)
+    }
+
     /// Past an empty object at either end, and past a last piece that only says all of it again.
     fn parsed(&self) -> Option<Value> {
         let (all, read) = (self.arguments.trim(), |text: &str| received(text).ok());
@@ -168,6 +187,11 @@ impl Call {
             .or_else(|| read(all))
             .or_else(|| read(all.strip_prefix("{}").or(all.strip_suffix("{}"))?))
             .or_else(|| read(last).filter(is_resent))
+            .map(|whole| match &whole {
+                Value::Null => json!({}),
+                Value::String(encoded_twice) => read(encoded_twice).filter(Value::is_object).unwrap_or(whole),
+                _ => whole,
+            })
     }
 }
 

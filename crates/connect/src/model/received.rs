@@ -33,6 +33,7 @@ pub(super) struct Received {
     /// The server gave tool calls as its reason for ending.
     pub announces_calls: bool,
     declined: String,
+    has_deltas: bool,
 }
 
 impl Received {
@@ -67,8 +68,12 @@ impl Received {
                 let is_first = received.reply.text.is_empty() && received.call_pieces.is_empty();
                 return if is_first { Ok(Err(refusal)) } else { Err(refusal.into_late_error(settings)) };
             }
-            let Some(frame) = frame else { continue };
+            let Some(mut frame) = frame else { continue };
             has_begun = true;
+            if received.has_deltas && !frame.is_delta {
+                received.drop_repeats(&mut frame);
+            }
+            received.has_deltas |= frame.is_delta;
             received.take_in(&frame, on_progress);
             match frame.ending {
                 None if has_enough(&received.reply.text, frame.text.contains('\n')) => break,
@@ -86,6 +91,26 @@ impl Received {
             return Err(ModelError::WrongServer { provider: settings.provider, got: "no chat reply".to_owned() });
         }
         Ok(Ok(received))
+    }
+
+    /// A whole message after its pieces says them again, and only the rest is new.
+    fn drop_repeats(&mut self, whole: &mut Frame<'_>) {
+        let streamed = &self.reply.text;
+        if streamed.trim_end().ends_with(whole.text.trim()) {
+            whole.text.clear();
+        } else if let Some(rest) = whole.text.strip_prefix(streamed) {
+            whole.text = rest.to_owned();
+        }
+        if self.has_reasoned {
+            whole.thinking.clear();
+        }
+        if !whole.declined.is_empty() {
+            self.declined.clear();
+        }
+        if whole.message["tool_calls"][0].is_object() {
+            self.call_pieces.clear();
+        }
+        self.attached.make_way_for(whole);
     }
 
     fn take_in(&mut self, frame: &Frame<'_>, on_progress: &mut dyn FnMut(Progress)) {

@@ -7,6 +7,8 @@ use super::Usage;
 pub(crate) struct Frame<'a> {
     /// As the server wrote it, with its tool calls and whatever else it attached.
     pub message: &'a Value,
+    /// Whether the server marks it as only a piece of the message.
+    pub is_delta: bool,
     pub text: String,
     pub thinking: String,
     /// A piece of the model's reason for not answering.
@@ -35,7 +37,16 @@ impl<'a> Frame<'a> {
     pub fn new(message: &'a Value, ending: Option<Ending<'a>>, usage: Option<Usage>) -> Self {
         let thinking = REASONING_KEYS.iter().map(|key| words_in(&message[key])).find(|words| !words.is_empty());
         let (thinking, declined) = (thinking.unwrap_or_default(), words_in(&message["refusal"]));
-        let mut frame = Self { message, text: String::new(), thinking, declined, other_parts: vec![], ending, usage };
+        let mut frame = Self {
+            message,
+            is_delta: false,
+            text: String::new(),
+            thinking,
+            declined,
+            other_parts: vec![],
+            ending,
+            usage,
+        };
         match &message["content"] {
             Value::Null => {}
             Value::Array(parts) => parts.iter().for_each(|part| frame.take_part(part)),

@@ -60,7 +60,8 @@ impl Protocol for OpenAi {
     fn frame<'j>(&self, json: &'j Value, is_whole: bool) -> Option<Frame<'j>> {
         let choice = &json["choices"][0];
         // A server that does not stream sends the whole message.
-        let message = choice.get("delta").filter(|delta| delta.is_object()).unwrap_or(&choice["message"]);
+        let is_delta = choice["delta"].is_object();
+        let message = &choice[if is_delta { "delta" } else { "message" }];
         let ending = match choice.get("finish_reason") {
             // OpenRouter may say `tool_calls` of a call that the model's own server cut off.
             _ if Ending::for_reason(&choice["native_finish_reason"]) == Some(Ending::Length) => Some(Ending::Length),
@@ -68,7 +69,8 @@ impl Protocol for OpenAi {
             None => (is_whole && choice["message"].is_object()).then_some(Ending::Answered),
         };
         let usage = usage_in(&json["usage"]).or_else(|| usage_in(&json["x_groq"]["usage"]));
-        (json["choices"].is_array() || json["usage"].is_object()).then(|| Frame::new(message, ending, usage))
+        (json["choices"].is_array() || json["usage"].is_object())
+            .then(|| Frame { is_delta, ..Frame::new(message, ending, usage) })
     }
 
     fn model_names<'j>(&self, json: &'j Value) -> Option<Vec<&'j str>> {

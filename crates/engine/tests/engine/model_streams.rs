@@ -111,6 +111,9 @@ fn calls_are_put_together_however_their_pieces_are_numbered() {
         &[(i0, "a", true, start), (i0, "", false, one)],
         &[(i0, "a", true, one), (i0, "", false, r#"{"id": 1}"#)],
         &[(i0, "a", true, one), (i0, "a", true, one), (i0, "", true, "")],
+        &[(i0, "a", true, "{}"), (i0, "", true, start), (i0, "", true, ":1}")],
+        &[(None, "a", true, "{}"), (None, "", true, one)],
+        &[(i0, "a", true, r#""{\"id\":1}""#)],
     ];
     let double: &[Pieces<'_>] = &[
         &[(i0, "a", true, one), (i0, "b", true, ""), (i1, "", false, two)],
@@ -123,6 +126,13 @@ fn calls_are_put_together_however_their_pieces_are_numbered() {
         &[(i0, "a", true, one), (i0, "a", true, two)],
         &[(i0, "", true, one), (i0, "", true, start), (i0, "", false, ":2}")],
         &[(None, "", true, one), (None, "", true, two)],
+        &[
+            (i0, "a", true, ""),
+            (i0, "b", true, ""),
+            (i0, "", false, start),
+            (i0, "", false, ":1}"),
+            (i0, "", false, two),
+        ],
     ];
     for (all, expected) in [(single, json!([{"id": 1}])), (double, json!([{"id": 1}, {"id": 2}]))] {
         for pieces in all {
@@ -224,4 +234,44 @@ fn half_an_emoji_does_not_end_a_stream() {
     let pieces = [r"Hi \ud83d", r"\ude00 and \ude00"].map(piece).concat();
     let reply = Reply::text("text/event-stream", &format!("{pieces}data: {}\n\n", choice(json!({}), "stop")));
     assert_eq!(asked(OpenAi, vec![reply]).result()["llm"]["text"], "Hi 😀 and \u{fffd}");
+}
+
+#[test]
+fn a_blank_call_is_not_sent_if_its_arguments_may_be_among_broken_ones() {
+    let i0 = Some(0);
+    let ran = called(&[(i0, "a", true, ""), (i0, "b", true, ""), (i0, "", false, r#"{"id":1}{"id""#)]);
+    assert_eq!(ran.trace(), ["model_1", "find_2!", "find_3!", "model_4"]);
+}
+
+#[test]
+fn an_index_may_be_text() {
+    let piece = |index: &str, id: &str, name: &str, arguments: &str| {
+        delta(json!({"tool_calls": [{"index": index, "id": id, "function": {"name": name, "arguments": arguments}}]}))
+    };
+    let reply = events(&[
+        piece("0", "a", "find", ""),
+        piece("1", "b", "find", ""),
+        piece("1", "", "", r#"{"id":2}"#),
+        piece("0", "", "", r#"{"id":1}"#),
+        choice(json!({}), "tool_calls"),
+    ]);
+    let ran = Session::new(OpenAi).run(&finder(), json!({}), vec![reply, says(OpenAi, "Done")]);
+    assert_eq!(ran.tool_calls(), json!([{"id": 1}, {"id": 2}]));
+}
+
+#[test]
+fn a_whole_message_after_its_pieces_is_not_read_twice() {
+    let whole = |message: &Value, reason: &str| json!({"choices": [{"message": message, "finish_reason": reason}]});
+    for streamed in ["Hello", "Hel", ""] {
+        let reply = events(&[delta(json!({"content": streamed})), whole(&json!({"content": "Hello"}), "stop")]);
+        assert_eq!(asked(OpenAi, vec![reply]).result()["llm"]["text"], "Hello");
+    }
+    let ha = json!({"content": "ha"});
+    assert_eq!(asked(OpenAi, vec![events(&[whole(&ha, ""), whole(&ha, "stop")])]).result()["llm"]["text"], "haha");
+    let call = json!({"function": {"name": "find", "arguments": r#"{"id":1}"#}});
+    let message = json!({"reasoning_content": "Hm.", "tool_calls": [call]});
+    let reply = events(&[delta(message.clone()), whole(&message, "tool_calls")]);
+    let ran = Session::new(OpenAi).run(&finder(), json!({}), vec![reply, says(OpenAi, "Done")]);
+    assert_eq!(ran.tool_calls(), json!([{"id": 1}]));
+    assert_eq!(ran.chats()[1]["messages"][1]["reasoning_content"], "Hm.");
 }
