@@ -328,3 +328,9 @@ fn no_text_makes_it_panic() {
     }
     assert!(tools > 2000, "only {tools} commands got as far as a tool");
 }
+
+#[test]
+fn a_separator_that_leaves_escaped_is_noted() {
+    assert!(remarks(&imported("curl 'a.test?ids=1,2'")).contains("in `ids` is sent as `%2C`"));
+    assert!(!remarks(&imported("curl 'a.test?ids=1%2C2'")).contains("`ids`"));
+}

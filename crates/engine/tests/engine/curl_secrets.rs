@@ -60,6 +60,15 @@ fn likely_keys_are_marked_and_ids_are_not() {
         ("?@@", "q7Zp2LmX9vKt4RbN8wYc"),
         ("v6/@@/latest/USD", "4f1c9a7be2d04c58a1b3e6f0"),
         ("key/@@/rates", "abc123"),
+        (" -d password_confirmation=@@", "sesame"),
+        (" -d new_password1=@@", "sesame"),
+        (" -d min_io_secret=@@", "sesame"),
+        (" -d secret_value=@@", "sesame"),
+        (" -d api_key_v2=@@", "sesame"),
+        (r#" --json '{"tokens":["@@"]}'"#, "sesame"),
+        (r#" --json '{"dsn":"postgres://u:@@@db/x"}'"#, "sesame"),
+        (r#" --json '{"to":"https://b.test/services/T0/@@"}'"#, "q7Zp2LmX9vKt4RbN8wYc"),
+        ("?app_id=@@", "9f86d081884c7d659a2feaa0c55ad015"),
         (" --json '{\"with\":{\"value\":\"@@\"}}'", "q7Zp2LmX9vKt4RbN8wYc"),
     ] {
         let found = imported(&format!("curl a.test/{}", rest.replace("@@", key)));
@@ -70,6 +79,10 @@ fn likely_keys_are_marked_and_ids_are_not() {
         "blog/ten-things-to-do-in-2024-and-after",
         "?code=DE&country_code=US&issue_key=WEB-12&sortkey=a1b2",
         "?file_id=q7Zp2LmX9vKt4RbN8wYc&cursor=q7Zp2LmX9vKt4RbN8wYc",
+        "?max_tokens=9&tokens=12&token_type=bearer&page_tokens=ab&next_token_2=ab&secret_name=db",
+        "tokens/abc123",
+        "?image=iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ",
+        "?to=https://b.test:8/users/507f1f77bcf86cd799439011/4f1c9a7be2d04c58a1b3e6f0.png",
         "?method=getCustomerOrderHistory&from=2024-01-01T00:00:00Z",
     ] {
         assert_eq!(imported(&format!("curl 'a.test/{rest}'")).secrets, [], "{rest}");
@@ -97,4 +110,12 @@ fn a_tool_keeps_its_name_only_for_the_same_request() {
     let mut tools = imported("curl a.test/users/42\ncurl a.test/users\ncurl a.test/users?role=admin").tools;
     name_apart(&mut tools, &[("get_users", &earlier)]);
     assert_eq!(Vec::from_iter(tools.iter().map(|tool| &tool["name"])), ["get_users_2", "get_users", "get_users_3"]);
+}
+
+#[test]
+fn a_key_in_a_header_is_not_saved() {
+    for header in ["Authorization: q7Zp2LmX9vKt4RbN8wYc x", "X-Api-Key-V2: q7Zp"] {
+        let found = imported(&format!("curl a.test -H '{header}'"));
+        assert!(!json!(found.tools).to_string().contains("q7Zp"), "{header}");
+    }
 }

@@ -8,6 +8,18 @@ const SECRET_WORDS: [&str; 24] = [
     "credential", "credentials", "signature", "sig", "appid", "session", "sessionid", "jwt", "csrf", "assertion",
     "pw", "passcode", "hmac", "bearer",
 ];
+/// These tell wherever they stand in a name, also in the plural.
+const TELLING_WORDS: [&str; 9] =
+    ["token", "secret", "password", "passwd", "pwd", "passphrase", "passcode", "credential", "apikey"];
+/// The last words of names that are about a credential, and do not hold it.
+#[rustfmt::skip]
+const DESCRIBING_WORDS: [&str; 22] = [
+    "type", "id", "ids", "name", "url", "uri", "endpoint", "address", "symbol", "hint", "format", "method", "mode",
+    "policy", "scope", "count", "limit", "length", "budget", "ttl", "at", "in",
+];
+const COUNTING_WORDS: [&str; 4] = ["max", "min", "num", "total"];
+/// How PNG, JPEG, GIF, PDF, ZIP and RIFF files begin in Base64.
+const FILE_STARTS: [&str; 6] = ["iVBORw0K", "/9j/", "R0lGOD", "JVBERi0", "UEsDB", "UklGR"];
 /// What makes a `key` a credential, however short its value.
 #[rustfmt::skip]
 const KEY_KINDS: [&str; 12] = [
@@ -31,11 +43,35 @@ const FILLER_WORDS: [&str; 6] = ["your", "my", "insert", "here", "replace", "wit
 
 /// Whether a field of this name, with this value, holds a credential.
 pub(crate) fn is_credential(name: &str, value: &str) -> bool {
-    let words = words(name);
+    let mut words = words(name);
+    let is_number = value.parse::<f64>().is_ok();
+    let is_count =
+        (is_number || placeholder(value).is_some()) && words.iter().any(|word| COUNTING_WORDS.contains(&word.as_str()));
+    if value.is_empty() || matches!(value, "true" | "false") || is_count {
+        return false;
+    }
+    if ends_as_credential(&words, value) {
+        return true;
+    }
+    // `password1` and `key_v2` are numbered.
+    words.iter_mut().for_each(|word| word.truncate(word.trim_end_matches(|last: char| last.is_ascii_digit()).len()));
+    words.retain(|word| !matches!(word.as_str(), "" | "v"));
+    let singular = |at: usize| words[at].strip_suffix('s').unwrap_or(&words[at]);
+    let tells = |at: usize| {
+        TELLING_WORDS.contains(&singular(at)) || singular(at) == "key" && at > 0 && KEY_KINDS.contains(&&*words[at - 1])
+    };
+    let is_plain = is_number
+        || words.last().is_some_and(|last| DESCRIBING_WORDS.contains(&last.as_str()))
+        || words.iter().any(|word| PLAIN_KINDS.contains(&word.as_str()));
+    !is_plain && (ends_as_credential(&words, value) || (0..words.len()).any(tells))
+}
+
+/// Whether the last of a name's `words` says that it holds a credential.
+pub(super) fn ends_as_credential(words: &[String], value: &str) -> bool {
     let (last, before) = words.split_last().map_or(("", &[][..]), |(last, before)| (last.as_str(), before));
     let is_after = |kinds: &[&str]| before.iter().any(|word| kinds.contains(&word.as_str()));
     match last {
-        _ if value.is_empty() || matches!(value, "true" | "false") || is_after(&PLAIN_KINDS) => false,
+        _ if is_after(&PLAIN_KINDS) => false,
         _ if let Some(kind) = last.strip_suffix("key") => {
             let is_of_kind = is_after(&KEY_KINDS) || KEY_KINDS.iter().any(|known| kind.ends_with(known));
             let is_unqualified = before.iter().all(|word| word == "x") && !PLAIN_KINDS.contains(&kind);
@@ -46,7 +82,7 @@ pub(crate) fn is_credential(name: &str, value: &str) -> bool {
         // Most codes name a country, a product or a discount, and are in capitals.
         "code" => is_after(&KEY_KINDS) || is_code(value, 6) && value.contains(|next: char| next.is_ascii_lowercase()),
         "pin" | "otp" | "sid" => is_code(value, 4),
-        "id" => is_after(&["session"]),
+        "id" => is_after(&["session"]) || is_after(&["app", "application", "secret"]) && is_random(value),
         _ => {
             SECRET_WORDS.contains(&last)
                 || ["token", "secret", "password", "sessionid"].iter().any(|end| last.ends_with(end))
@@ -85,7 +121,22 @@ pub(super) fn is_random(text: &str) -> bool {
     text.len() <= LONGEST_KEY
         && text.chars().all(is_in_key)
         && !text.contains("://")
+        && !FILE_STARTS.iter().any(|start| text.starts_with(start))
         && text.split(|next: char| !next.is_ascii_alphanumeric()).any(is_jumbled)
+}
+
+/// Whether a word of a URL looks like a key. What follows a plural is an id, and what has a dot a host or a file.
+pub(super) fn is_key_in_url(previous: &str, word: &str) -> bool {
+    is_unexplained_key(previous, word) && !word.contains('.') && (!previous.ends_with('s') || previous.contains("hook"))
+}
+
+/// For a `text` that starts with `://user:password@`: up to the password, the password, and the rest.
+pub(super) fn around_password(text: &str) -> Option<(&str, &str, &str)> {
+    let authority =
+        text.strip_prefix("://")?.split(|next: char| next.is_whitespace() || "/?#\"".contains(next)).next()?;
+    let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
+    let (before, rest) = text.split_at("://:".len() + user.len());
+    (!password.is_empty() && !authority.contains("{secret:")).then(|| (before, password, &rest[password.len()..]))
 }
 
 /// Whether the name of a variable or placeholder says that it stands for a credential.

@@ -7,7 +7,7 @@ use planwire_value::text::words;
 use serde_json::{Map, Value, json};
 
 use super::body::{Body, FORM, JSON, MULTIPART, essence};
-use super::credentials::{holds_variable, is_credential, is_opaque, placeholder};
+use super::credentials::{holds_variable, is_credential, is_opaque, is_random, placeholder};
 use super::tool::Builder;
 use super::values::{Spot, ValuePlace};
 
@@ -99,8 +99,12 @@ impl Builder<'_, '_> {
     fn header_value(&mut self, name: &str, value: &str) -> Option<String> {
         let spot = |value| Spot::new(ValuePlace::Header, name, value);
         let is_authorization = name.eq_ignore_ascii_case("authorization");
-        let is_scheme =
-            |word: &str| is_authorization && word.chars().all(|next| next.is_ascii_alphanumeric() || next == '-');
+        let is_scheme = |word: &str| {
+            is_authorization
+                && !is_random(word)
+                && !is_opaque(word)
+                && word.chars().all(|next| next.is_ascii_alphanumeric() || next == '-')
+        };
         if let Some((scheme, token)) = value.split_once(' ').filter(|(word, _)| is_scheme(word) || *word == "Bearer") {
             let decoded = STANDARD.decode(token.trim()).ok().and_then(|bytes| String::from_utf8(bytes).ok());
             if let Some(login) = decoded.filter(|login| scheme.eq_ignore_ascii_case("basic") && login.contains(':')) {

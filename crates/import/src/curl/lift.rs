@@ -5,7 +5,8 @@ use planwire_document::fresh_id;
 use planwire_document::http::{Piece, pieces};
 
 use super::credentials::{
-    is_credential, is_known_token, is_unexplained_key, leading_placeholder, names_credential, placeholder, plain_name,
+    around_password, is_credential, is_key_in_url, is_known_token, is_unexplained_key, leading_placeholder,
+    names_credential, placeholder, plain_name,
 };
 use super::values::{HeldSecret, Marks, Spot, ValuePlace};
 
@@ -121,7 +122,16 @@ impl<'a> Lifter<'a> {
         let marks = self.marks;
         let text = marks.texts.iter().fold(text.to_owned(), |text, marked| self.without(text, marked));
         let (mut lifted, mut rest) = (String::new(), text.as_str());
+        let is_url = text.split_once("://").is_some_and(|(scheme, _)| scheme.chars().all(is_in_token))
+            && !text.contains(char::is_whitespace);
+        let mut previous = "";
         while let Some(first) = rest.chars().next() {
+            if let Some((before, password, after)) = around_password(rest) {
+                lifted += before;
+                lifted += &self.lift("password", password);
+                rest = after;
+                continue;
+            }
             if let Some((name, after)) =
                 leading_placeholder(rest).filter(|(name, _)| first == '$' && names_credential(name))
             {
@@ -132,7 +142,10 @@ impl<'a> Lifter<'a> {
             let (word, after) =
                 rest.split_at(rest.find(|next| !is_in_token(next)).unwrap_or(rest.len()).max(first.len_utf8()));
             let is_closing_tag = lifted.ends_with("</");
-            lifted += &if is_known_token(word) { self.lift("token", word) } else { word.to_owned() };
+            let is_token =
+                is_known_token(word) || is_url && !lifted.ends_with("{secret:") && is_key_in_url(previous, word);
+            lifted += &if is_token { self.lift("token", word) } else { word.to_owned() };
+            previous = if is_in_token(first) { word } else { previous };
             rest = after;
             let joint = JOINTS.iter().rev().find(|joint| after.starts_with(**joint));
             if let Some(joint) = joint.filter(|_| !is_closing_tag && names_credential(word)) {

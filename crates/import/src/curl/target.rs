@@ -2,12 +2,14 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use planwire_connect::http::percent_encoded;
+use planwire_value::text::words;
 use serde_json::{Value, json};
 
 use super::address::Address;
 use super::arguments::{decoded_pair, spelt, typed};
 use super::credentials::{
-    is_credential, is_opaque, is_random, leading_placeholder, names_credential, placeholder, plain_name,
+    ends_as_credential, is_credential, is_opaque, is_random, leading_placeholder, names_credential, placeholder,
+    plain_name,
 };
 use super::lift::around_secrets;
 use super::tool::Builder;
@@ -50,7 +52,8 @@ impl Builder<'_, '_> {
         if let Some(token) = segment.strip_prefix("bot").filter(|token| is_opaque(token)) {
             return format!("bot{}", self.as_written(token, spot, "token", true));
         }
-        let is_named = is_credential(previous, segment) && segment.contains(|next: char| next.is_ascii_digit());
+        let is_named =
+            ends_as_credential(&words(previous), segment) && segment.contains(|next: char| next.is_ascii_digit());
         // What follows a plural, as in `/users/…`, is an id.
         let is_key = is_named && segment.len() >= 6 || is_random(segment) && !previous.ends_with('s');
         let (name, is_likely) =
@@ -121,7 +124,12 @@ impl Builder<'_, '_> {
             .filter(|key| is_credential(&name, key) && is_random(&key.replace('+', "")))
             .unwrap_or_else(|| value.clone());
         match self.lifter.field(Spot::new(ValuePlace::Query, &name, &as_key), &name) {
-            same if same == as_key => Field::Open(name, value),
+            same if same == as_key => {
+                let escaped =
+                    || format!("A `,` or `;` in `{name}` is sent as `%2C` or `%3B`, where curl sends it bare.");
+                self.notes.extend(text.contains([',', ';']).then(escaped));
+                Field::Open(name, value)
+            }
             lifted => {
                 let plus =
                     || format!("The `+` in `{name}` is sent as a plus, where the server would read curl's as a space.");
