@@ -13,6 +13,8 @@ const MOST_LISTED: usize = 10;
 /// Where APIs put the text of an error, most specific first.
 const MESSAGE_PLACES: [&str; 9] =
     ["/error/message", "/error_description", "/message", "/Message", "/detail", "/reason", "/error", "/title", "/msg"];
+/// Where a text may say more than the message.
+const DETAIL_PLACES: [&str; 4] = ["/details", "/detail", "/error/details", "/error/detail"];
 
 // The names of keys, in lower case and without separators.
 const TEXT: &str = "message msg defaultmessage errormessage detail description reason issue title error code";
@@ -31,6 +33,9 @@ pub fn grounds(body: &Value) -> String {
     match body {
         Value::Array(_) => found.among_errors(body, ""),
         _ => found.in_envelope(body, true),
+    }
+    if message.is_some() && found.0.is_empty() {
+        found.0.extend(DETAIL_PLACES.iter().filter_map(|place| Some((String::new(), body.pointer(place)?.as_str()?))));
     }
     let is_message = |text: &str| message.is_some_and(|message| message == text);
     let remarks =

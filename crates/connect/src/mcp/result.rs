@@ -2,7 +2,7 @@
 
 use planwire_language::json::received;
 use planwire_value::schema::{Kind, Schema, some_of};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::McpError;
 use crate::http::{Mask, grounds, quote};
@@ -11,7 +11,12 @@ pub fn output_of(result: &Value, promised: Schema<'_>, mask: &Mask) -> Result<Va
     if result["resultType"].as_str().is_some_and(|kind| kind != "complete") {
         return Err(McpError::Incomplete);
     }
-    let (parts, structured, promised) = (parts_of(result), &result["structuredContent"], promised.kinds());
+    let (parts, promised) = (parts_of(result), promised.kinds());
+    let structured = match &result["structuredContent"] {
+        // The name in the protocol's first draft.
+        Value::Null if parts.is_empty() => &result["toolResult"],
+        structured => structured,
+    };
     let texts: Vec<&str> = parts.iter().filter_map(text_of).collect();
     if result["isError"] == true {
         return Err(McpError::ToolFailed(match (texts.join("\n"), structured) {
@@ -20,7 +25,13 @@ pub fn output_of(result: &Value, promised: Schema<'_>, mask: &Mask) -> Result<Va
             }
             (text, structured) if text.is_empty() => Some(grounds(&mask.value(structured.clone()))),
             // Many servers pass on the body of their API's refusal.
-            (text, _) => Some(grounds(&mask.value(received(&text).unwrap_or_else(|_| text.into())))),
+            (text, structured) => {
+                let mut body = received(&text).unwrap_or_else(|_| json!({"message": text}));
+                if body.is_object() && body["data"].is_null() && !structured.is_null() && body != *structured {
+                    body["data"] = structured.clone();
+                }
+                Some(grounds_with_data(mask.value(body)))
+            }
         }));
     }
     let wants_list = promised == [Kind::Array];
@@ -29,17 +40,41 @@ pub fn output_of(result: &Value, promised: Schema<'_>, mask: &Mask) -> Result<Va
         Value::Null if wants_list => list_in(&texts).unwrap_or_else(|| parts.into()),
         Value::Null if texts.is_empty() && !parts.is_empty() => parts.into(),
         Value::Null => from_texts(&texts, &promised),
+        empty if *empty == json!({}) && says_something(parts) => match from_texts(&texts, &promised) {
+            said if said.is_object() || !promised.contains(&Kind::Object) => said,
+            _ => empty.clone(),
+        },
         structured => structured.clone(),
     }))
+}
+
+/// The grounds in a masked error, whose `data` is about the error whatever its shape.
+pub(super) fn grounds_with_data(mut error: Value) -> String {
+    let said = grounds(&error);
+    match error.as_object_mut().and_then(|keys| keys.remove("data")) {
+        Some(data) if error["details"].is_null() && grounds(&error) == said => {
+            error["details"] = data;
+            grounds(&error)
+        }
+        _ => said,
+    }
+}
+
+fn says_something(parts: &[Value]) -> bool {
+    parts.iter().filter_map(text_of).any(|text| !text.trim().is_empty() && received(text).ok() != Some(json!({})))
 }
 
 /// A warning, if the masked `result` has parts that the `output` made of it lacks.
 pub fn left_out(result: &Value, output: &Value) -> Option<String> {
     let parts = parts_of(result);
-    let others: Vec<&Value> = parts.iter().filter(|part| text_of(part).is_none()).collect();
+    let lacks_text = *output == json!({}) && says_something(parts);
+    let others: Vec<&Value> = parts.iter().filter(|part| lacks_text || text_of(part).is_none()).collect();
     let name = |part: &&Value| {
-        let detail = [&part["uri"], &part["resource"]["uri"], &part["mimeType"]].into_iter().find(|it| it.is_string());
+        let detail = [&part["text"], &part["uri"], &part["resource"]["uri"], &part["mimeType"]]
+            .into_iter()
+            .find(|it| it.is_string());
         let kind = match part["type"].as_str() {
+            Some("text") => "the text",
             Some("image") => "the image",
             Some("audio") => "the audio",
             Some("resource_link") => "the link",
@@ -58,11 +93,15 @@ pub fn left_out(result: &Value, output: &Value) -> Option<String> {
 }
 
 fn parts_of(result: &Value) -> &[Value] {
-    result["content"].as_array().map_or(&[], Vec::as_slice)
+    match &result["content"] {
+        Value::Null => &[],
+        Value::Array(parts) => parts,
+        only => std::slice::from_ref(only),
+    }
 }
 
 fn text_of(part: &Value) -> Option<&str> {
-    part["text"].as_str().or(part["resource"]["text"].as_str())
+    part.as_str().or(part["text"].as_str()).or(part["resource"]["text"].as_str())
 }
 
 /// A list comes as one text of JSON, or as one for each element.

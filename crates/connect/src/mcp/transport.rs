@@ -6,10 +6,11 @@ use planwire_value::{limits::MAX_BYTES, schema::Schema};
 use serde_json::Value;
 
 use super::McpError;
+use super::result::grounds_with_data;
 use crate::events::Events;
 use crate::exchange::{HostError, HostErrorKind, Request, Response, ShownResponse};
 use crate::host::Host;
-use crate::http::{Mask, ReplyError, grounds, read_response, text_of};
+use crate::http::{Mask, ReplyError, read_response, text_of};
 
 const SESSION_HEADER: &str = "mcp-session-id";
 
@@ -67,7 +68,7 @@ pub(super) async fn post(host: &dyn Host, request: Request, id: u64, mask: &Mask
     let problem = refusal.map(McpError::from).or_else(|| match &message["error"] {
         Value::Null if message["id"] == id && message["result"].is_object() => None,
         Value::Null => Some(McpError::NotMcp),
-        error => Some(McpError::Refused(grounds(&mask.value(error.clone())))),
+        error => Some(McpError::Refused(grounds_with_data(mask.value(error.clone())))),
     });
     Ok(Reply { shown, size: bytes.len(), session, message, problem })
 }

@@ -138,6 +138,10 @@ fn a_result_gives_its_structure_or_else_its_text() {
         (Value::Null, text("{\"n\": 1}"), json!("{\"n\": 1}")),
         (json!({"type": "object"}), text("{\"n\": 1}"), json!({"n": 1})),
         (Value::Null, json!({"content": image}), image.clone()),
+        (Value::Null, json!({"structuredContent": {}, "content": [{"text": "one"}]}), json!("one")),
+        (Value::Null, json!({"structuredContent": {}, "content": [{"text": "{}"}]}), json!({})),
+        (Value::Null, json!({"content": "plain"}), json!("plain")),
+        (Value::Null, json!({"toolResult": 5}), json!(5)),
     ] {
         let document = calling(json!({"output_schema": schema}), json!([{"name": "t"}]));
         assert_eq!(run(&document, stateless(move |request| answer(request, result.clone()))).result()["t"], output);
@@ -171,6 +175,9 @@ fn no_part_of_a_result_is_lost_in_silence() {
             assert_eq!(called(list(), result), (parts.clone(), None));
         }
     }
+    let beside_nothing = json!({"content": [{"type": "text", "text": "Saved"}], "structuredContent": {}});
+    let (given, warning) = called(json!({"type": "object"}), beside_nothing);
+    assert!(given == json!({}) && warning.unwrap().contains("the text “Saved”"));
     for (schema, texts, output) in [
         (list(), &["{\"n\": 1}", "{\"n\": 2}"][..], json!([{"n": 1}, {"n": 2}])),
         (list(), &["{\"n\": 1}"], json!([{"n": 1}])),
@@ -340,5 +347,20 @@ fn a_typed_key_becomes_a_secret() {
         let imported = host.block_on(list_tools(&host, &server, &secrets)).unwrap();
         assert_eq!(header(&host.requests()[0], name.trim_end_matches(':')), Some(sent));
         assert!(!format!("{imported:?}").contains("hunter2"));
+    }
+}
+
+#[test]
+fn a_failure_keeps_what_its_data_says() {
+    for (data, words) in [
+        (json!([{"path": ["email"], "message": "no"}]), "“Bad” (`email`: “no”)"),
+        (json!({"field": "email"}), "“Bad” (`field`: “email”)"),
+        (json!("email is taken"), "“Bad” (“email is taken”)"),
+    ] {
+        let error = json!({"code": -32602, "message": "Bad", "data": data});
+        let script = stateless(move |request| Reply::json(json!({"id": json_body(request)["id"], "error": error})));
+        run(&one_call(), script).assert_fails_with(words);
+        let result = json!({"isError": true, "content": [{"text": "Bad"}], "structuredContent": data});
+        run(&one_call(), stateless(move |request| answer(request, result.clone()))).assert_fails_with(words);
     }
 }
