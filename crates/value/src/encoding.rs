@@ -6,7 +6,9 @@ use std::{borrow::Cow, str::FromStr};
 pub struct Encoding(&'static encoding_rs::Encoding);
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is not an encoding. Use a name such as `utf-8`, `windows-1252`, `shift_jis` or `utf-16le`.")]
+#[error(
+    "`{0}` is not among the encodings that can be read. Use a name such as `utf-8`, `windows-1252`, `shift_jis` or `utf-16le`."
+)]
 pub struct UnknownEncoding(String);
 
 /// A clause that names the encoding which the bytes are not in.
@@ -23,11 +25,20 @@ impl Default for Encoding {
 impl FromStr for Encoding {
     type Err = UnknownEncoding;
 
-    /// The names of the WHATWG's Encoding Standard, also as Python spells them: `latin-1`, `utf_8_sig`.
+    /// The names of the WHATWG's Encoding Standard, also as Python spells them: `latin-1`, `utf_8_sig`, `cp932`.
     fn from_str(name: &str) -> Result<Self, UnknownEncoding> {
         let dashed = name.to_lowercase().replace(['_', ' '], "-");
         let dashed = dashed.trim_end_matches("-sig");
-        let spellings = [name, dashed, &dashed.replace('-', ""), &dashed.replace("16-", "16")];
+        let joined = dashed.replace('-', "");
+        let code_page = match joined.trim_start_matches("cp").trim_start_matches("windows") {
+            "874" => "windows-874",
+            "932" => "shift_jis",
+            "936" => "gbk",
+            "949" => "euc-kr",
+            "950" => "big5",
+            _ => &joined,
+        };
+        let spellings = [name, dashed, code_page, &dashed.replace("16-", "16")];
         let found =
             spellings.iter().find_map(|label| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()));
         found.map(Self).ok_or_else(|| UnknownEncoding(crate::text::start_of(name, 40)))

@@ -72,14 +72,14 @@ fn fit(text: &str, dialect: Dialect) -> impl Ord + use<> {
     (is_table, is_evident && dialect.delimiter.is_control(), is_evident, is_even, is_sound, names.len())
 }
 
-/// The first row that names more columns than any above it fills, and how many.
+/// The first row that names more columns than any above it fills, or follows a list of facts, and how many.
 fn below_title(text: &str, dialect: Dialect) -> Option<(usize, Header)> {
     let rows = sample(text, dialect);
     (1..rows.len()).find_map(|index| {
         let (above, header, below) = (&rows[..index], &rows[index], &rows[index + 1..]);
         let (widest, names) = (above.iter().map(|row| row.filled().count()).max()?, header.filled().count());
         let fits = |row: &Record<'_>| row.cells.len() == header.cells.len();
-        if names <= widest || header.filled().next().is_some_and(is_figure) || !below.iter().take(1).all(fits) {
+        if names < widest || header.filled().next().is_some_and(is_figure) || !below.iter().take(1).all(fits) {
             return None;
         }
         // A spreadsheet pads a title to the width of its table. With two columns, one may just lack a name.
@@ -99,11 +99,21 @@ fn below_title(text: &str, dialect: Dialect) -> Option<(usize, Header)> {
         let is_prose = header.texts().skip(1).all(|name| name.starts_with(' ')) && !heads_figures;
         let has_no_figure = !header.filled().any(is_figure);
         let is_after_blank = header.number > above[index - 1].number + 1;
+        if names == widest {
+            // Facts such as `Account:,123` may be as wide as the table below them.
+            let is_labelled =
+                |row: &Record<'_>| row.filled().map(|cell| cell.trim_end().ends_with(':')).eq([true, false]);
+            let are_facts = above.iter().all(is_labelled) || first.filled().any(is_figure) && heads_figures;
+            let is_likely = are_facts && is_after_blank && has_no_figure && !is_labelled(header) && names > 1;
+            return is_likely.then_some((names, Header { start: header.start, dialect, is_doubtful: true }));
+        }
         let is_apart = is_after_blank && !is_prose && (is_title || has_no_figure && is_filled(first.texts().next()));
+        // Above figures, what looks like a padded title may be a header that names only one column.
+        let may_be_data = !has_no_figure && !heads_figures && !is_after_blank;
         // Several full rows above a gap may be a table of their own.
-        let is_sure = is_padded || is_apart && (is_title || index == 1) || is_title && heads_figures;
+        let is_sure = is_padded && !may_be_data || is_apart && (is_title || index == 1) || is_title && heads_figures;
         let is_even = !below.is_empty() && (index == 1 || below.iter().all(fits));
-        let is_likely = is_apart || is_title && has_no_figure && is_even;
+        let is_likely = is_padded || is_apart || is_title && has_no_figure && is_even;
         (is_sure || is_likely).then_some((names, Header { start: header.start, dialect, is_doubtful: !is_sure }))
     })
 }

@@ -42,6 +42,8 @@ pub(super) fn refuse_other_formats(text: &str) -> Result<(), CsvError> {
         CsvError::OtherFormat("a web page")
     } else if begins("<?xml") {
         CsvError::OtherFormat("XML")
+    } else if text.starts_with('<') && text.trim_end().ends_with('>') && (text.contains("</") || text.contains("/>")) {
+        CsvError::OtherFormat("HTML or XML")
     } else if text.starts_with(['[', '{'])
         && [text, text.lines().next().unwrap_or(text)].iter().any(|it| received(it).is_ok())
     {

@@ -111,7 +111,7 @@ fn a_file_in_another_encoding_is_read_once_that_is_named() {
     folder.write("a.csv", b"K\xf6ln \x80");
     let read = |options: &[&str]| folder.run(&[&["--file", "read_file=a.csv"], options].concat(), "");
     read(&[]).assert_failed(2, "not UTF-8 text. Name its encoding with --file-encoding");
-    read(&["--file-encoding", "ansi"]).assert_failed(2, "`ansi` is not an encoding");
+    read(&["--file-encoding", "ansi"]).assert_failed(2, "`ansi` is not among the encodings");
     assert_eq!(read(&["--file-encoding", "cp1252"]).json(0)["read_file"]["text"], "Köln €");
     folder.write("flow.json", reading(json!({"encoding": "windows-1252"})));
     assert_eq!(read(&[]).json(0)["read_file"]["text"], "Köln €");

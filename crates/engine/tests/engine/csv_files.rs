@@ -36,12 +36,18 @@ fn a_doubtful_title_is_named_with_the_line_to_set() {
         ("Staff;\nname;city\nAnn;Bonn", 2),
         ("Staff\nof today\nname,city\nAnn,Bonn", 3),
         ("Report,Staff\nBy,Bob\n\nname,city,age\nAnn,Bonn,5", 4),
+        ("Account:,123\nCurrency:,EUR\n\ncity,net\nBonn,5", 4),
+        ("Account,123\n\ncity,net\nBonn,5", 3),
+        ("Sales,,\ncity,2023,2024\nBonn,1,2", 2),
     ] {
         let message = parse(json!({"text": text})).unwrap_err();
         assert!(message.contains(&format!("Set `header_line` to 1 or {line}")), "{text:?}: {message}");
         assert_eq!(parse(json!({"text": text, "header_line": line})).unwrap()[0]["city"], "Bonn");
     }
     assert!(parse(json!({"text": "Staff, today\nname;city\nAnn;Bonn"})).unwrap_err().contains("`header_line`"));
+    for text in ["Product,,\nTea,1,2\nRum,3,4", ",Q1,\nTea,1,2\nRum,3,4"] {
+        assert!(parse(json!({"text": text})).unwrap_err().contains("Set `header_line` to 1 or 2"), "{text:?}");
+    }
     let one_column = parse(json!({"text": "name\nDoe, Jane\nRoe, Ann", "header_line": 1}));
     assert_eq!(one_column, Ok(json!([{"name": "Doe, Jane"}, {"name": "Roe, Ann"}])));
 }
@@ -53,6 +59,7 @@ fn a_header_is_not_taken_for_a_title() {
         (",a,b\n\nx,1,2\ny,3,4", json!({"column_1": "x", "a": "1", "b": "2"})),
         (",,n\nx,y,1\nz,w,2", json!({"column_1": "x", "column_2": "y", "n": "1"})),
         ("a;b\nx,y,z;1\nu,v,w;2", json!({"a": "x,y,z", "b": "1"})),
+        ("<DAY>,<NET>\nMo,<5>", json!({"<DAY>": "Mo", "<NET>": "<5>"})),
         ("a,b,,\nx,y,,", json!({"a": "x", "b": "y"})),
     ] {
         assert_eq!(parse(json!({"text": text})).unwrap()[0], first, "{text:?}");
@@ -125,6 +132,8 @@ fn what_would_be_garbled_is_refused_with_its_cause() {
         ("a,b,c\n1,2,3\n(1 row)", "row 3 has 1"),
         ("a\0,\0b\0\n\0", "`utf-16le`"),
         ("<!DOCTYPE html>\n<p>Log in", "a web page"),
+        ("<root><a>1</a></root>", "HTML or XML"),
+        ("<div>Login</div>\n<br/>\n", "HTML or XML"),
         ("[{\"a\": 1, \"b\": 2}]", "JSON"),
         (&",".repeat(200_000), "more than 100000 cells"),
     ] {
@@ -148,7 +157,11 @@ fn a_file_is_read_in_its_encoding() {
         assert_eq!(parse(json!({"text": file, "encoding": encoding})).as_ref(), Ok(&rows));
     }
     assert!(parse(json!({"text": file})).unwrap_err().contains("not UTF-8 text. Set `encoding`"));
-    assert!(parse(json!({"text": file, "encoding": "ansi"})).unwrap_err().contains("`ansi` is not an encoding"));
+    assert!(
+        parse(json!({"text": file, "encoding": "ansi"})).unwrap_err().contains("`ansi` is not among the encodings")
+    );
+    let japanese = json!({"text": Binary::value("text/csv", b"a\n\x82\xa0"), "encoding": "cp932"});
+    assert_eq!(parse(japanese), Ok(json!([{"a": "あ"}])));
     let text = "\u{feff}city;net\nKöln;5 €";
     let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
     for (given, encoding) in [

@@ -92,7 +92,10 @@ fn a_download_in_an_unnamed_encoding_is_never_garbled() {
     {
         args["encoding"] = "ansi".into();
         let found = check(&workflow(json!([]), json!([{"name": name, "args": args}])));
-        assert!(found.iter().any(|it| it.is_error() && it.message.contains("not an encoding")), "{name}: {found:?}");
+        assert!(
+            found.iter().any(|it| it.is_error() && it.message.contains("not among the encodings")),
+            "{name}: {found:?}"
+        );
     }
 }
 
@@ -128,6 +131,7 @@ fn a_refusal_shows_the_fields_that_it_names() {
         ),
         (json!({"error": {"code": "missing", "message": "No", "param": "amount"}}), "“No” (`amount`)"),
         (json!({"error": {"message": "No", "param": null}}), "“No”"),
+        (json!({"message": "No", "details": "email exists"}), "“No” (“email exists”)"),
         (
             json!({"message": "No", "errors": {"name": ["taken", "short"], "message": ["rude"]}}),
             "“No” (`name`: “taken”; `name`: “short”; `message`: “rude”)",
