@@ -25,7 +25,7 @@ test("after a gateway's timeout and a reload, Resume asks first, with a reply at
   await expect(panel(page).getByRole("alert")).toContainText("Outcome unknown");
   await page.reload();
   await page.getByRole("button", { name: "Resume", exact: true }).first().click();
-  await expect(panel(page).getByRole("button", { name: /Send again/ })).toBeVisible();
+  await expect(panel(page).getByRole("button", { name: "Send it again" })).toBeVisible();
   expect(seen(mock)).toEqual(["GET /read", "POST /write {}"]);
 });
 

@@ -10,7 +10,7 @@ use futures::{FutureExt, StreamExt, future::LocalBoxFuture};
 use planwire_connect::exchange::{Headers, HostError, HostErrorKind, Request, Response};
 use planwire_connect::host::Host;
 use planwire_connect::redirect::{FINAL_URL, is_safe};
-use reqwest::header::{CONTENT_LENGTH, LOCATION};
+use reqwest::header::{CONTENT_ENCODING, CONTENT_LENGTH, LOCATION};
 use reqwest::{Client, Method, redirect::Policy};
 use url::Url;
 
@@ -86,6 +86,19 @@ pub async fn dispatch(client: &Client, request: Request) -> Result<(Headers, req
     if is_redirect && !request.follow_redirects && is_safe(&request.method) {
         let message = format!("{origin} redirected the request, which was not followed. Use the final address.");
         return Err(HostError::new(HostErrorKind::Redirected, message));
+    }
+    // The client takes this header away where it has decoded the body. Any word that names no packing means nothing.
+    let coding = response.headers().get(CONTENT_ENCODING).and_then(|coding| coding.to_str().ok()).unwrap_or_default();
+    let is_packing = |word: &str| ["gzip", "x-gzip", "deflate", "br", "zstd"].contains(&word.trim());
+    if coding.to_lowercase().split(',').any(is_packing)
+        && request.method != "HEAD"
+        && response.content_length() != Some(0)
+    {
+        let message = format!(
+            "The reply from {origin} has the `Content-Encoding` “{coding}”, which is not read. Have the tool send the \
+             header `Accept-Encoding: identity`."
+        );
+        return Err(HostError { may_have_arrived: true, ..HostError::new(HostErrorKind::Invalid, message) });
     }
     let headers = response.headers().iter();
     let headers = headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));

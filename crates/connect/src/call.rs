@@ -30,7 +30,7 @@ pub enum Stage {
     /// The server is not acting on it.
     Unsent,
     Out,
-    /// The status has come, and tells of success.
+    /// The server has told of success, or has sent a GET on to another address, which it may do after acting on it.
     Answered,
     /// The server has answered 303 with these headers: the request is taken, and its result is elsewhere.
     Accepted(Headers),

@@ -36,8 +36,11 @@ pub async fn follow(host: &dyn Host, mut request: Request, stage: &RefCell<Stage
         let location = response.header("location").filter(|_| matches!(response.status, 301..=303 | 307 | 308));
         let from = Url::parse(&request.url).ok();
         let (Some(location), Some(from)) = (location.filter(|_| !is_blind), &from) else {
-            if matches!(response.status, 301 | 302 | 307 | 308) && !is_safe(&request.method) {
-                let why = format!("The server answered {}, a redirect with no address to go to.", response.status);
+            if matches!(response.status, 300..=302 | 304..=399) && !is_safe(&request.method) {
+                let why = format!(
+                    "The server answered {}, which is no success and gives no address to go to.",
+                    response.status
+                );
                 return Err(stopped(why, may_have_acted || is_blind || response.status == 302));
             }
             if may_have_acted && response.status >= 400 {

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use planwire_check::review::Target;
-use planwire_connect::call::{Call, CallErrorKind, Output, Stage};
+use planwire_connect::call::{Call, CallError, CallErrorKind, Output, Stage};
 use planwire_connect::exchange::{ShownRequest, ShownResponse};
 use planwire_connect::host::{Host, within};
-use planwire_connect::http::{HttpCall, RequestError, Secrets};
+use planwire_connect::http::{HttpCall, ReplyError, RequestError, Secrets};
 use planwire_connect::mcp::{McpError, Sessions};
 use planwire_document::Document;
 use serde_json::Value;
 use url::Url;
 
 use crate::errand::{ErrandError, Errands, ReadyErrand};
-use crate::fate::{Fate, judge};
+use crate::fate::{Fate, is_gateway_error, judge};
 use crate::mask_guard::{HoldsMask, MASKED_REPLY, MaskGuard};
 use crate::{Failure, Supervisor};
 
@@ -102,6 +102,13 @@ impl<'a> Caller<'a> {
             let kind = if is_unsent { CallErrorKind::Unavailable } else { CallErrorKind::Unanswered };
             (None, Err(kind.because(TimedOut(timeout_ms))))
         });
+        // `any_status` does not make a write's outcome known.
+        let result = result.and_then(|output| match output.status {
+            Some(status) if call.writes && is_gateway_error(output.status) => {
+                Err(CallError::answered(status, true, ReplyError::Refused { status, said: None, is_page: false }))
+            }
+            _ => Ok(output),
+        });
         let judged =
             result.map_err(|error| judge(error, response.as_ref(), call.way.stage(), call.writes, host.now_ms()));
         let mut warnings = Vec::new();
@@ -115,8 +122,9 @@ impl<'a> Caller<'a> {
             }
             Fate::Failed(failure) => Err(failure),
         });
-        // A call with no origin may read what an earlier run has stored.
-        let may_be_masked = call.origin.as_ref().is_none_or(|origin| !self.secrets.mask_for(origin).is_empty());
+        // An errand may read what an earlier run has stored, or be redirected to any origin.
+        let has_secret = |origin: &String| !self.secrets.mask_for(origin).is_empty();
+        let may_be_masked = matches!(call.way, Way::Errand(_)) || call.origin.as_ref().is_some_and(has_secret);
         match result.as_ref().map(|output| may_be_masked && self.guard.meet_output(output)) {
             Ok(true) if call.origin.is_some() => warnings.push(MASKED_REPLY.into()),
             Ok(_) => {}

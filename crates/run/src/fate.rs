@@ -1,7 +1,7 @@
 //! What has become of a call that failed. For a write this is the one rule, wherever in a run it was made: it was not
 //! carried out, it took effect, or its outcome is unknown.
 
-use planwire_connect::call::{CallError, CallErrorKind, Output, Stage};
+use planwire_connect::call::{CallError, Output, Stage};
 use planwire_connect::exchange::ShownResponse;
 use serde_json::Value;
 
@@ -23,7 +23,7 @@ pub(crate) fn is_gateway_error(status: Option<u16>) -> bool {
 
 /// `response` is there if a whole one came.
 pub(crate) fn judge(
-    mut error: CallError,
+    error: CallError,
     response: Option<&ShownResponse>,
     stage: Stage,
     writes: bool,
@@ -38,7 +38,9 @@ pub(crate) fn judge(
             return Fate::TookEffect { output: Output { status: Some(303), headers, ..Value::Null.into() }, warning };
         }
         // Another attempt would make the write a second time.
-        Stage::Answered if writes => error.kind = CallErrorKind::Unusable,
+        Stage::Answered if writes => {
+            return Fate::Failed(Failure { status: error.status, ..Failure::of(&error) }.in_doubt_if(true));
+        }
         _ => {}
     }
     let mut failure = Failure { status: error.status, is_transient: error.kind.is_transient(), ..Failure::of(&error) };

@@ -177,6 +177,11 @@ pub(super) fn replay(document: &Document, journal: &[Entry]) -> Result<RunState,
 /// Takes in the entries of one level. Those of its bodies are left to them.
 pub(super) fn catch_up(state: &mut RunState, document: &Document, entries: &[Entry]) -> Result<(), JournalError> {
     let index_of = |step: &str| document.step_index(step).ok_or_else(|| JournalError::UnknownStep(step.to_string()));
+    let raised_again = tries_that_raised(document, entries);
+    let is_outlived = |index: usize| {
+        let is_raised = document.try_of(index).is_some_and(|guard| raised_again.contains(&guard));
+        document.outlives(index) && (!is_raised || document.steps()[index].continues_on_error())
+    };
     for entry in entries {
         if let Entry::Given { step, output } = entry {
             state.steps[index_of(step)?] = StepState::Done(output.clone());
@@ -190,7 +195,7 @@ pub(super) fn catch_up(state: &mut RunState, document: &Document, entries: &[Ent
             Entry::Approved { args, .. } => call.approved = Some(args.clone()),
             Entry::Done { output, .. } if paged.is_some() => call.turn_page(output.clone()),
             Entry::Done { output, .. } => call.phase = Phase::Ended(Ok(output.clone())),
-            Entry::Failed { failure, .. } if document.outlives(index) => {
+            Entry::Failed { failure, .. } if is_outlived(index) => {
                 call.phase = Phase::Ended(Err(failure.clone()));
             }
             // Its body knows which writes are in doubt, and has to go on with the arguments that it began with.
@@ -206,4 +211,22 @@ pub(super) fn catch_up(state: &mut RunState, document: &Document, entries: &[Ent
         }
     }
     Ok(())
+}
+
+/// Each `try` whose `except` ended the run by raising, and so has not dealt with the failure. One that has called a tool
+/// may have made up for it, and then the failure stands.
+fn tries_that_raised(document: &Document, entries: &[Entry]) -> Vec<usize> {
+    let steps = document.steps();
+    let index_of = |entry: &Entry| document.step_index(&entry.call()?.step);
+    let has_only_code = |handler: &usize| {
+        let calls = |step: usize| steps[step].construct().is_none_or(|construct| construct == Construct::For);
+        !entries.iter().filter_map(index_of).any(|step| document.blocks().encloses(*handler, step) && calls(step))
+    };
+    let failed = entries.iter().filter(|entry| matches!(entry, Entry::Failed { .. })).filter_map(index_of);
+    let handler_of = |step: usize| {
+        std::iter::successors(Some(step), |inner| document.blocks().parent(*inner))
+            .find(|it| steps[*it].is(Construct::Except))
+    };
+    let handlers = failed.filter(|step| !document.outlives(*step)).filter_map(handler_of);
+    handlers.filter(has_only_code).filter_map(|handler| document.partner(handler)).collect()
 }

@@ -110,3 +110,17 @@ fn a_journal_reads_back_values_at_the_limit_of_depth() {
     std::fs::write(&state, "[".repeat(100_000) + "\n").unwrap();
     finish(&run, &workflow).assert_failed(2, "nested too deeply");
 }
+
+#[test]
+fn the_store_reads_back_a_value_at_the_limit_of_depth() {
+    let (store, deep) = (scratch("store-deep").join("store.json"), "[".repeat(127) + &"]".repeat(127));
+    let steps = json!([{"name": "set_state", "args": {"key": "k", "value": {"in": "source: input_model.output"}}}]);
+    let input = format!(r#"{{"a": {deep}}}"#);
+    for _ in 0..2 {
+        let ended = finish(
+            &["run", "-", "--input", &input, "--store", store.to_str().unwrap()],
+            &crate::support::of_steps(steps.clone()),
+        );
+        assert_eq!(ended.status, Some(0), "{}", ended.stderr);
+    }
+}

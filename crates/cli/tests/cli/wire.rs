@@ -44,7 +44,9 @@ fn each_coding_that_a_browser_reads_is_read() {
     for (coding, bytes) in codings {
         assert_eq!(get(coding, bytes).json(0)["call"], json!({"n": 1}), "{coding}");
     }
-    get("gzip", b"this is not packed at all".into()).assert_failed(1, "`Content-Encoding`");
+    for coding in ["gzip", "gzip, br"] {
+        get(coding, b"this is not packed at all".into()).assert_failed(1, "`Content-Encoding`");
+    }
 }
 
 #[test]

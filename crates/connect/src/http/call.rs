@@ -83,6 +83,7 @@ pub async fn receive(
     stage: &RefCell<Stage>,
 ) -> Result<(Response, Vec<u8>, Mask), HostError> {
     let (mask, is_post) = (secrets.mask_at(&request.url), request.method == "POST");
+    let is_get = redirect::is_safe(&request.method);
     let whole = async {
         stage.replace(Stage::Out);
         let Arrival { mut response, moved_to, is_blind } = redirect::follow(host, request, stage).await?;
@@ -95,7 +96,7 @@ pub async fn receive(
             );
             return Err(HostError::new(HostErrorKind::Redirected, message));
         }
-        if (200..300).contains(&response.status) && *stage.borrow() == Stage::Out {
+        if ((200..300).contains(&response.status) || (is_get && moved_to.is_some())) && *stage.borrow() == Stage::Out {
             stage.replace(Stage::Answered);
         }
         let bytes = response.bytes().await?;

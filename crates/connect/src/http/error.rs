@@ -29,6 +29,10 @@ pub enum RequestError {
     MediaType(String),
     #[error("The link to the next page, `{0}`, is not valid: {1}.")]
     InvalidLink(String, url::ParseError),
+    #[error(
+        "The link to the next page, `{0}`, has a secret where the tool's URL has none. Page by an argument instead."
+    )]
+    MaskedLink(String),
     #[error("The link to the next page, `{link}`, leaves {origin}. It was not followed.")]
     ForeignLink { link: String, origin: String },
 }

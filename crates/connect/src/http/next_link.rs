@@ -1,8 +1,9 @@
 //! Paging by the `Link` header (RFC 8288).
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{RequestError, Secrets};
+use super::{Mask, RequestError, Secrets};
 use crate::exchange::{Headers, Request, ShownRequest};
 
 pub const HIDDEN_LINK: &str = "The server lets no web page see its `Link` header, so there is no telling whether \
@@ -85,6 +86,13 @@ pub(super) fn follow_link(
         let is_plain = |(name, _): &(String, String)| secret.iter().all(|(taken, _)| taken != name);
         let plain: Vec<_> = next.query_pairs().into_owned().filter(is_plain).collect();
         next.query_pairs_mut().clear().extend_pairs(plain).extend_pairs(secret);
+    }
+    let decoded = |path: &str| percent_decode_str(path).decode_utf8_lossy().into_owned();
+    if decoded(next.path()) == decoded(&mask.text(first.path())) {
+        next.set_path(first.path());
+    }
+    if !mask.is_empty() && Mask::has_marked(&next.as_str().into()) {
+        return Err(RequestError::MaskedLink(link.into()));
     }
     shown.url = mask.text(next.as_str());
     request.url = next.into();

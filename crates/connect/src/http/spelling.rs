@@ -30,7 +30,7 @@ impl Pattern {
         let first = self.text.bytes().next().unwrap_or_default();
         // No spelling is shorter than what it stands for.
         let starts = text[..(text.len() + 1).saturating_sub(self.text.len().max(1))].iter().enumerate();
-        let likely = starts.filter(move |(_, byte)| byte.eq_ignore_ascii_case(&first) || begins_escape(**byte));
+        let likely = starts.filter(move |(at, _)| may_spell(first, &text[*at..]));
         likely.filter_map(|(at, _)| Some((at, at + self.length_at(&text[at..])?)))
     }
 
@@ -38,6 +38,7 @@ impl Pattern {
     fn length_at(&self, text: &[u8]) -> Option<usize> {
         let alike = self.text.bytes().zip(text).take_while(|(own, found)| own == *found && !is_ambiguous(*own));
         let plain = self.text.floor_char_boundary(alike.count());
+        self.text.as_bytes().get(plain).is_none_or(|next| may_spell(*next, &text[plain..])).then_some(())?;
         let mut ends = vec![plain];
         for character in self.text[plain..].chars() {
             ends = ends.into_iter().flat_map(|start| self.ends_of(character, text, start)).collect();
@@ -62,6 +63,20 @@ impl Pattern {
             ends.extend(escapes(character, *mark).iter().filter_map(|escape| end_of(escape, true)));
         }
         ends
+    }
+}
+
+/// A quick test of whether `text` can begin with a spelling of the character whose first byte is `own`.
+fn may_spell(own: u8, text: &[u8]) -> bool {
+    match text {
+        [b'%', high, low, ..] if own != b'%' => {
+            let byte =
+                char::from(*high).to_digit(16).zip(char::from(*low).to_digit(16)).map(|(high, low)| high * 16 + low);
+            byte.is_some_and(|byte| [own, b'%', b'+'].map(u32::from).contains(&byte))
+        }
+        [b'+' | b' ', ..] => matches!(own, b'+' | b' '),
+        [found, ..] => found.eq_ignore_ascii_case(&own) || is_ambiguous(*found),
+        [] => false,
     }
 }
 

@@ -125,3 +125,19 @@ fn a_models_reply_from_a_secrets_origin_is_masked() {
     let told = json!(events).to_string();
     assert!(told.contains("It is ••••••") && !told.contains(SECRET), "{told}");
 }
+
+#[test]
+fn a_link_gets_its_secret_back_or_is_not_followed() {
+    let paged = |link: String| {
+        let list = json!({"name": "list", "http": {"method": "GET", "url": format!("{API}/bot{{secret:K}}/list")}});
+        let document = workflow(json!([list]), json!([{"name": "list", "repeat": {"max": 3, "link": true}}]));
+        run_with(&document, holding(SECRET), move |request| match request.url.contains('?') {
+            true => Reply::json(json!([])),
+            false => Reply::json(json!([1])).header("link", &format!("<{link}>; rel=next")),
+        })
+    };
+    let next = format!("{API}/bot{SECRET}/list?page=2");
+    assert_eq!(paged(next.clone()).host.requests()[1].url, next);
+    let elsewhere = paged(format!("{API}/list?auth={SECRET}"));
+    assert!(elsewhere.failure().message.contains("has a secret") && elsewhere.host.requests().len() == 1);
+}

@@ -109,3 +109,12 @@ fn a_lent_list_reads_as_a_copy_would() {
     );
     run(&lending(list_of_ids("boolean"), result), serve_rows).assert_fails_with("`all[0].id`");
 }
+
+#[test]
+fn a_list_whose_fit_depends_on_the_item_is_validated_with_each() {
+    let mut document = lending(list_of_ids("integer"), json!({})).to_json();
+    let schema = &mut document["tools"][1]["input_schema"];
+    schema["if"] = json!({"properties": {"id": {"const": "150"}}});
+    schema["then"] = json!({"properties": {"all": {"maxItems": 1}}});
+    run(&Document::from_json(document).unwrap(), serve_rows).assert_fails_with("Item 151 of 200");
+}

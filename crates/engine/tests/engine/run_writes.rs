@@ -70,7 +70,9 @@ fn a_post_is_never_turned_into_a_get() {
         ran.assert_fails_with(&format!("{status}, a redirect to {API}/moved, which would turn this POST into a GET"));
         assert_eq!((seen(&ran).len(), ran.failure().outcome_unknown), (1, is_unknown));
     }
-    run(&with_retry("POST"), |_| done().status(301)).assert_fails_with("no address");
+    for status in [300, 301, 304] {
+        run(&with_retry("POST"), move |_| done().status(status)).assert_fails_with("no address");
+    }
     let circle = run(&with_retry("POST"), |_| done().status(307).header("location", "/write"));
     assert!(circle.failure().message.contains("more than 10 times") && !circle.failure().outcome_unknown);
 }
@@ -202,4 +204,31 @@ fn a_body_that_is_tried_again_does_not_decide_for_the_user() {
     let ran = run(&document, |_| done().status(504));
     ran.assert_fails_with("Nobody is there to decide about the write `each #1/x`");
     assert_eq!(seen(&ran).len(), 1);
+}
+
+#[test]
+fn neither_any_status_nor_the_method_gets_a_write_past_the_rule() {
+    let mut any = writing("POST", json!({})).to_json();
+    any["tools"][0]["http"]["any_status"] = true.into();
+    let any = Document::from_json(any).unwrap();
+    assert!(run(&any, |_| done().status(504)).failure().outcome_unknown);
+    assert_eq!(run(&any, |_| done().status(500)).result()["w"]["status"], 500);
+
+    let steps = json!([{"name": "write", "retry": {"attempts": 3}}]);
+    let by_get = workflow(json!([tool("write", "GET", json!({"read_only": false}))]), steps);
+    let ran = run(&by_get, |_| done().status(500).header(FINAL_URL, "https://api.test/result"));
+    assert_eq!((seen(&ran).len(), ran.failure().outcome_unknown), (1, true));
+}
+
+#[test]
+fn a_write_that_an_early_end_skipped_stays_skipped_on_resuming() {
+    let steps = json!([
+        {"name": "read"}, {"name": "wait", "args": {"ms": 5}}, {"name": "write", "after": ["wait"]},
+        {"name": "set", "args": {"n": 1}}, {"name": "end", "args": {"n": "source: set.output.n"}},
+    ]);
+    let document = workflow(json!([tool("read", "GET", json!({})), tool("write", "POST", json!({}))]), steps);
+    let mut journal = Vec::new();
+    supervised(&document, &mut journal, u64::MAX, |_| done().status(500).after_ms(50), |_| unreachable!()).failure();
+    let resumed = supervised(&document, &mut journal, u64::MAX, |_| done(), |_| unreachable!());
+    assert_eq!((resumed.result(), seen(&resumed)), (&json!({"n": 1}), vec!["GET /read".to_owned()]));
 }

@@ -4,8 +4,9 @@ use planwire_value::limits::MAX_DEPTH;
 use serde::de::{DeserializeOwned, Error};
 use serde_json::de::{Deserializer, StrRead};
 
-/// A value at the limit can stand at the limit in a step's arguments, and those in the results of nested bodies.
-const DEEPEST: usize = 3 * MAX_DEPTH;
+/// A value at the limit can stand at the limit in a step's arguments, and those in the results of nested bodies. A Python
+/// value has up to 200 levels, of which each takes two in its exact form.
+const DEEPEST: usize = 4 * MAX_DEPTH;
 
 pub fn read_stored<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     let mut reader = reader_of(text)?;

@@ -158,7 +158,7 @@ impl Scheduler {
         let call = self.id(at);
         let entry = match result.clone() {
             // A resumed run computes it again, which is quicker than reading it.
-            Ok(output) if self.is_pure(at.0) && is_large(&output.value) => None,
+            Ok(output) if self.is_pure(at.0) && !self.ends_early(at.0) && is_large(&output.value) => None,
             Ok(output) => Some(Entry::Done { call, output }),
             Err(failure) => Some(Entry::Failed { call, failure }),
         };

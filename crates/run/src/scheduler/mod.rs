@@ -68,6 +68,8 @@ struct Node {
     has_warned: bool,
     has_warned_of_pages: bool,
     has_withheld: bool,
+    /// The step that ended an earlier run or item early, and does not wait for this one.
+    cut_off_by: Option<usize>,
     /// No more of its items start.
     is_cut_short: bool,
     /// What its code raised, as an output.
@@ -169,8 +171,30 @@ impl Scheduler {
             is_gated: false,
             is_dry: false,
         };
+        scheduler.recall_early_end(&own);
         own.into_iter().for_each(|index| scheduler.pick_up(index));
         scheduler
+    }
+
+    /// What an early end has skipped must not start now, just because it comes up before that end is reached again.
+    fn recall_early_end(&mut self, own: &[usize]) {
+        let has_ended = |index: &&usize| {
+            self.ends_early(**index)
+                && self.state.calls[**index].values().any(|call| matches!(call.phase, Phase::Ended(Ok(_))))
+        };
+        let Some(&end) = own.iter().find(has_ended) else { return };
+        own.iter().for_each(|index| self.nodes[*index].cut_off_by = Some(end));
+        let mut needed = vec![end];
+        while let Some(index) = needed.pop() {
+            if self.nodes[index].cut_off_by.take().is_some() {
+                needed.extend(self.document.awaited_by(index));
+            }
+        }
+    }
+
+    fn ends_early(&self, index: usize) -> bool {
+        let step = &self.document.steps()[index];
+        self.document.is_end(step) || step.construct().is_some_and(Construct::is_exit)
     }
 
     fn pick_up(&mut self, index: usize) {

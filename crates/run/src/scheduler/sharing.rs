@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use planwire_builtin::Construct;
+use planwire_value::{Path, schema::Schema};
 use serde_json::Value;
 
 use super::At;
@@ -26,7 +27,9 @@ impl Scheduler {
         let (args, loans) = self.resolver(index).with_item(self.nodes[index].items().get(slot)).args_with_loans()?;
         if !loans.iter().all(|loan| self.holdings.has_fitted(step.name(), loan)) {
             let whole = self.args(at)?;
-            let unchanged = loans.iter().filter(|loan| loan.at.get(&whole) == Some(&loan.value));
+            let schema = self.document.args_schema(&step);
+            let unchanged =
+                loans.iter().filter(|loan| fits_alone(schema, &loan.at) && loan.at.get(&whole) == Some(&loan.value));
             unchanged.for_each(|loan| self.holdings.note_fit(step.name(), loan));
             return Ok(whole);
         }
@@ -84,4 +87,12 @@ impl Scheduler {
             || step.is(Construct::If)
             || (step.is(Construct::EndFor) && self.document.blocks().parent(index) == self.scope)
     }
+}
+
+/// Whether the other arguments have no say in what fits at `place`, nor that in what fits beside it.
+fn fits_alone(schema: Schema<'_>, place: &Path) -> bool {
+    const RELATING: [&str; 10] =
+        ["$ref", "$dynamicRef", "allOf", "anyOf", "oneOf", "not", "if", "dependentSchemas", "dependencies", "enum"];
+    let mut around = std::iter::successors(place.parent(), Path::parent).map(|outer| schema.descend(&outer));
+    around.all(|outer| RELATING.iter().all(|keyword| outer.node.get(keyword).is_none()))
 }

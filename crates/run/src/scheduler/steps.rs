@@ -28,7 +28,8 @@ impl Scheduler {
     pub(super) fn begin(&mut self, index: usize) {
         let is_untouched = self.state.steps[index] == StepState::Waiting && self.state.calls[index].is_empty();
         let is_over = is_untouched && !self.step(index).is(Construct::EndFor);
-        if let Some(end) = self.ended_at.filter(|_| is_over).map(|end| self.step(end)) {
+        if let Some(end) = self.ended_at.or(self.nodes[index].cut_off_by).filter(|_| is_over).map(|end| self.step(end))
+        {
             let what = if self.document.is_end(&end) { "run" } else { "item" };
             let reason = format!("The {what} ended early, at `{}`.", end.id());
             return self.end(index, StepState::Skipped { reason });
@@ -313,10 +314,10 @@ impl Scheduler {
     }
 
     pub(super) fn end(&mut self, index: usize, ended: StepState) {
-        let (step, ended) = (self.step(index), self.as_reported(index, ended));
+        let ended = self.as_reported(index, ended);
         match &ended {
             StepState::Failed(failure) => self.halt_unless_tolerated(index, failure),
-            StepState::Done(_) if self.document.is_end(&step) || step.construct().is_some_and(Construct::is_exit) => {
+            StepState::Done(_) if self.ends_early(index) => {
                 self.ended_at.get_or_insert(index);
             }
             _ => {}

@@ -4,7 +4,7 @@ use std::{cell::Cell, path::PathBuf, time::Duration};
 
 use futures::lock::Mutex;
 use planwire_import::Options;
-use planwire_run::{Outcome, Refusal, RunOptions};
+use planwire_run::{Outcome, Refusal, RunEvent, RunOptions, StepState};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -116,13 +116,33 @@ impl Server {
         let (label, mut progress) = (format!("{} #{}/", offer.tool.name, self.calls.get()), Progress::default());
         let host = self.host.for_another_run();
         warnings.extend_from_slice(run.input_warnings());
-        let outcome = run.execute_with(&host, &operator, cancel, |event| progress.report_within(&label, event)).await;
+        let mut doubts = Vec::new();
+        let report = |event| {
+            doubts.extend(doubt_in(&event));
+            progress.report_within(&label, event);
+        };
+        let outcome = run.execute_with(&host, &operator, cancel, report).await;
         host.stop().await;
         match outcome {
-            Outcome::Succeeded { result } => Ok(offer.result(&result)),
+            Outcome::Succeeded { result } => {
+                warnings.append(&mut doubts);
+                Ok(offer.result(&result))
+            }
             Outcome::Failed { step, failure } => Err(CallError::Failed { step, cause: failure.message }),
             Outcome::Cancelled => Err(CallError::Cancelled),
         }
+    }
+}
+
+/// A client that is told only of success would not know to check a write that the run went on past.
+fn doubt_in(event: &RunEvent) -> Option<String> {
+    match event {
+        RunEvent::Inside { event, .. } => doubt_in(event),
+        RunEvent::Ended { step, state: StepState::Failed(failure), .. }
+        | RunEvent::ItemEnded { step, state: StepState::Failed(failure), .. } => {
+            failure.outcome_unknown.then(|| format!("At `{step}`: {}", failure.message))
+        }
+        _ => None,
     }
 }
 

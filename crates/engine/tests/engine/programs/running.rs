@@ -164,3 +164,21 @@ return [len(names), table[6]]
     assert_eq!(sent_to(&ran, "put"), json!(sent));
     assert_eq!(ran.result(), &json!([2006, [-1, "6"]]));
 }
+
+#[test]
+fn a_failure_that_its_handler_raised_again_is_taken_up_on_resuming() {
+    use crate::{fake_host::Reply, supervised::supervised};
+    use planwire_engine::run::Decision;
+
+    let resumed = |handler: &str| {
+        let (document, mut journal) = (super::plan(&format!("try:\n    put(n=1)\n{handler}\nreturn 1\n")), Vec::new());
+        let gateway = |request: &planwire_engine::host::Request| {
+            Reply::json(json!({})).status(if request.url.ends_with("put") { 504 } else { 200 })
+        };
+        supervised(&document, &mut journal, u64::MAX, gateway, |_| unreachable!()).failure();
+        sent_to(&supervised(&document, &mut journal, u64::MAX, super::server, |_| Decision::Approve), "put")
+    };
+    assert_eq!(resumed("except KeyError:\n    pass"), json!([{"n": 1}]));
+    assert_eq!(resumed("except Exception:\n    raise"), json!([{"n": 1}]));
+    assert_eq!(resumed("except Exception:\n    mail(to='a')\n    raise"), json!([]));
+}

@@ -11,7 +11,7 @@
 use std::io;
 
 use planwire_import::LoadError;
-use planwire_language::json::{read_value, strictly};
+use planwire_language::json::{is_too_deep, read_stored, read_value, strictly};
 use planwire_value::text::decode;
 use serde_json::{Map, Value};
 
@@ -41,8 +41,14 @@ pub fn changes(bytes: &[u8]) -> Option<Vec<(String, Value)>> {
 }
 
 fn entry(line: &str) -> Option<(String, Value)> {
-    let Value::Object(entry) = strictly(&format!("{{{}}}", line.strip_prefix(CHANGE)?)).ok()? else { return None };
+    let entry = object(&format!("{{{}}}", line.strip_prefix(CHANGE)?))?;
     Some(entry).filter(|entry| entry.len() == 1)?.into_iter().next()
+}
+
+/// A stored value, such as a chat's memory, may be deeper than any that is read from outside.
+fn object(text: &str) -> Option<Map<String, Value>> {
+    let read = strictly(text).or_else(|error| if is_too_deep(&error) { read_stored(text) } else { Err(error) });
+    if let Ok(Value::Object(fields)) = read { Some(fields) } else { None }
 }
 
 pub fn read(bytes: &[u8]) -> io::Result<Contents> {
@@ -72,7 +78,7 @@ fn as_written(bytes: &[u8]) -> Option<Contents> {
         return None;
     }
     let (first, added) = lines.split_at(lines.find("\n,").map_or(lines.len(), |at| at + 1));
-    let Value::Object(mut values) = strictly(&format!("{first}{END}")).ok()? else { return None };
+    let mut values = object(&format!("{first}{END}"))?;
     let takes_changes = !values.is_empty() && last == END.as_bytes();
     for line in added.split_terminator('\n') {
         let (key, value) = entry(line)?;
@@ -84,5 +90,6 @@ fn as_written(bytes: &[u8]) -> Option<Contents> {
 /// Whether the line is the start of a change, and not one that a person has got wrong.
 fn is_cut_short(line: &[u8]) -> bool {
     let object = [b"{\"\":0", line.trim_ascii_end()].concat();
-    line.starts_with(b",") && serde_json::from_slice::<Value>(&object).is_err_and(|error| error.is_eof())
+    line.starts_with(b",")
+        && serde_json::from_slice::<serde::de::IgnoredAny>(&object).is_err_and(|error| error.is_eof())
 }
