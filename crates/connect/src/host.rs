@@ -38,10 +38,3 @@ pub async fn within<T>(host: &dyn Host, patience: Duration, work: impl Future<Ou
         Either::Right(_) => None,
     }
 }
-
-/// The response, and all of its body.
-pub async fn transfer(host: &dyn Host, request: Request) -> Result<(Response, Vec<u8>), HostError> {
-    let mut response = crate::redirect::send(host, request).await?;
-    let bytes = response.bytes().await?;
-    Ok((response, bytes))
-}

@@ -71,6 +71,13 @@ pub async fn send(host: &dyn Host, request: Request) -> Result<Response, HostErr
     arrived.map(|arrival| arrival.response).map_err(|error| in_doubt_if(stage.into_inner() != Stage::Out, error))
 }
 
+/// The response, and all of its body.
+pub async fn transfer(host: &dyn Host, request: Request) -> Result<(Response, Vec<u8>), HostError> {
+    let mut response = send(host, request).await?;
+    let bytes = response.bytes().await?;
+    Ok((response, bytes))
+}
+
 /// The request that a redirect asks for, as a browser would make it, or why there is none.
 fn next_request(mut request: Request, status: u16, from: &Url, location: &str) -> Result<Request, String> {
     let to = from.join(location).ok().filter(|to| matches!(to.scheme(), "http" | "https"));

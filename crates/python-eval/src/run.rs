@@ -32,7 +32,7 @@ pub fn run_stoppable(job: &Job<'_>, stop: &AtomicBool) -> Outcome {
 fn compute(job: &Job<'_>) -> Res<Json> {
     let (program, mut compiler) = (parse(&job.code, job.form)?, Compiler::new(&job.code));
     let globals = Frame::new(0, None).captured();
-    let load = |compiler: &mut Compiler| Reader::new(compiler, &globals).load(job);
+    let load = |compiler: &mut Compiler| Reader::new(compiler, &globals).load(job, kept::value_of);
     match (job.form, program.body.first().map(|line| &line.statement)) {
         (Form::Value | Form::Test, Some(Statement::Expression(expression))) => {
             let code = compiler.expression(expression)?;

@@ -13,8 +13,9 @@ use serde_json::Value;
 use url::Url;
 
 use crate::errand::{ErrandError, Errands, ReadyErrand};
-use crate::fate::{Fate, is_gateway_error, judge};
+use crate::fate::{Fate, judge};
 use crate::mask_guard::{HoldsMask, MASKED_REPLY, MaskGuard};
+use crate::state::is_gateway_error;
 use crate::{Failure, Supervisor};
 
 pub(crate) struct Attempted {

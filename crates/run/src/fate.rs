@@ -5,7 +5,7 @@ use planwire_connect::call::{CallError, Output, Stage};
 use planwire_connect::exchange::ShownResponse;
 use serde_json::Value;
 
-use crate::{Failure, pause};
+use crate::{Failure, pause, state::is_gateway_error};
 
 pub(crate) enum Fate {
     /// The write is made, though its result could not be had.
@@ -14,11 +14,6 @@ pub(crate) enum Fate {
         warning: String,
     },
     Failed(Failure),
-}
-
-/// A gateway that gave up on the server behind it says nothing of what that server did. The last two are Cloudflare's.
-pub(crate) fn is_gateway_error(status: Option<u16>) -> bool {
-    matches!(status, Some(502 | 504 | 520 | 524))
 }
 
 /// `response` is there if a whole one came.

@@ -12,7 +12,7 @@ use planwire_value::{Path, Shared};
 use serde_json::Value;
 
 use crate::over_limit::OverLimit;
-use crate::resolve::Loan;
+
 use crate::value_size::memory_of;
 
 const MOST_BUILT: usize = 1 << 30;
@@ -34,6 +34,13 @@ struct Known {
     /// How often code has read each large value, and the ticket under which the evaluator may keep it.
     reads: HashMap<(usize, Path), (Weak<Value>, usize, u64)>,
     tickets: Vec<u64>,
+}
+
+/// A value that stands at a place in a call's arguments without having been copied there.
+#[derive(Clone)]
+pub(crate) struct Loan {
+    pub at: Path,
+    pub value: Shared,
 }
 
 /// A tool, a place in its arguments, and the address of a value with a place in that.

@@ -164,7 +164,7 @@ impl Failure {
 
     /// For the failure of a write. The first journals do not mark a gateway's error as unknown.
     pub(super) fn may_have_landed(&self) -> bool {
-        self.outcome_unknown || crate::fate::is_gateway_error(self.status)
+        self.outcome_unknown || is_gateway_error(self.status)
     }
 
     /// The same failure, where an earlier attempt or another write may have landed.
@@ -174,6 +174,11 @@ impl Failure {
             false => self,
         }
     }
+}
+
+/// A gateway that gave up on the server behind it says nothing of what that server did. The last two are Cloudflare's.
+pub(crate) fn is_gateway_error(status: Option<u16>) -> bool {
+    matches!(status, Some(502 | 504 | 520 | 524))
 }
 
 /// How a run ended.

@@ -146,7 +146,7 @@ impl Served {
 pub fn client() -> reqwest::ClientBuilder {
     #[allow(deprecated, reason = "reqwest wants a provider even for plain HTTP")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder().no_proxy().tls_certs_only([])
+    reqwest::Client::builder().no_proxy().no_brotli().no_deflate().no_zstd().tls_certs_only([])
 }
 
 impl Drop for Served {

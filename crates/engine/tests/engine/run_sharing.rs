@@ -112,7 +112,7 @@ fn a_lent_list_reads_as_a_copy_would() {
 
 #[test]
 fn a_list_whose_fit_depends_on_the_item_is_validated_with_each() {
-    let mut document = lending(list_of_ids("integer"), json!({})).to_json();
+    let mut document = lending(list_of_ids("integer"), json!({"n": "source: count.output"})).to_json();
     let schema = &mut document["tools"][1]["input_schema"];
     schema["if"] = json!({"properties": {"id": {"const": "150"}}});
     schema["then"] = json!({"properties": {"all": {"maxItems": 1}}});

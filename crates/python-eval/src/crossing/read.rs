@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json};
 use crate::{
     compile::Compiler,
     job::{Datum, Job, TAG},
-    kept, library,
+    library,
     meter::{LEVEL, afford, charge, descend},
     value::{Class, Dict, Exception, Frame, Function, Items, Res, Table, Value},
 };
@@ -29,13 +29,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives each global its slot, and converts only those that are named. A function among them may name more.
-    pub fn load(mut self, job: &Job<'_>) -> Res<()> {
+    pub fn load(mut self, job: &Job<'_>, kept: fn(u64) -> Option<Value>) -> Res<()> {
         let mut slot = 0;
         while let Some((name, _)) = self.compiler.globals.get_index(slot) {
             let ticket = job.kept.iter().find(|(kept, _)| kept == name).map(|(_, ticket)| *ticket);
             let value = match job.variables.iter().rfind(|(given, _)| given == name) {
                 Some((_, datum)) => self.datum(datum)?,
-                None => ticket.and_then(kept::value_of).unwrap_or(Value::Absent),
+                None => ticket.and_then(kept).unwrap_or(Value::Absent),
             };
             self.globals.slots.borrow_mut().push(value)?;
             slot += 1;

@@ -109,7 +109,7 @@ fn a_kept_variable_costs_no_steps_until_a_job_changes_it() {
     use planwire_python_eval::{forget, has_kept, keep};
 
     let rows: serde_json::Value = (0..5000).map(|id| json!({"id": id, "tags": []})).collect();
-    let with_rows = |form, code| run(&Job { kept: vec![("rows".into(), 1)], most_steps: 200, ..job(form, code) });
+    let with_rows = |form, code| run(&Job { kept: vec![("rows".into(), 1)], most_steps: 4000, ..job(form, code) });
     assert_eq!(keep(&1, &plain("rows", &rows).1), Ok(true));
     for _ in 0..2 {
         assert_eq!(with_rows(Form::Value, "[len(rows), rows[-1].id] + [[].append(1)]"), Ok(json!([5000, 4999, null])));

@@ -8,13 +8,14 @@ use std::{
 use planwire_builtin::{AddressError, address};
 use planwire_connect::call::{CallError, CallErrorKind, Output, Performed};
 use planwire_connect::exchange::{HostError, ShownResponse};
-use planwire_connect::host::{Host, transfer};
+use planwire_connect::host::Host;
 use planwire_connect::model::{Image, ImageRequest};
 use planwire_connect::provider::{ModelError, Provider};
+use planwire_connect::redirect::transfer;
 use serde_json::json;
 
 use super::get;
-use crate::{Supervisor, fate::is_gateway_error};
+use crate::{Supervisor, state::is_gateway_error};
 
 /// How each kind of file begins. A server may ignore that PNG is the default.
 const KINDS: [(&[u8], &str); 3] = [(b"\x89PNG", "png"), (b"\xff\xd8\xff", "jpg"), (b"RIFF", "webp")];

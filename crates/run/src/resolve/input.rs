@@ -5,18 +5,13 @@ use std::{borrow::Cow, sync::Arc};
 use planwire_value::{Path, Shared};
 use serde_json::Value;
 
+use crate::holdings::Loan;
+
 #[derive(Clone, Default)]
 pub(crate) struct Input {
     /// With `null` at the place of each loan.
     own: Arc<Value>,
     loans: Vec<Loan>,
-}
-
-/// A value that stands at a place in a call's arguments without having been copied there.
-#[derive(Clone)]
-pub(crate) struct Loan {
-    pub at: Path,
-    pub value: Shared,
 }
 
 impl Input {

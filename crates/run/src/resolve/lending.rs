@@ -7,8 +7,8 @@ use planwire_language::{Channel, Reference};
 use planwire_value::{Path, Segment, Shared};
 use serde_json::{Value, json};
 
-use super::{Gap, Loan, Resolver, Unresolved};
-use crate::{StepState, value_size::is_large};
+use super::{Gap, Resolver, Unresolved};
+use crate::{StepState, holdings::Loan, value_size::is_large};
 
 /// What has been left out of the arguments so far.
 #[derive(Default)]

@@ -15,7 +15,7 @@ use planwire_value::text::as_text;
 use planwire_value::{Path, Segment};
 use serde_json::{Map, Value};
 
-pub(crate) use self::input::{Input, Loan};
+pub(crate) use self::input::Input;
 use self::lending::Lending;
 use crate::{Failure, RunState, StepState, holdings::Holdings, over_limit::OverLimit, value_size::Copied};
 

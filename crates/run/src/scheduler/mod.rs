@@ -26,8 +26,8 @@ use serde_json::Value;
 
 pub use self::loops::INTERNAL_KEYS;
 pub use self::protocol::{Call, Command, Event};
-use crate::resolve::{Input, Loan};
 use crate::{CallId, Failure, Outcome, Phase, RunState, StepState, holdings::Holdings, repeat::Pager};
+use crate::{holdings::Loan, resolve::Input};
 
 /// A step's index, and the place of a call among that step's.
 type At = (usize, usize);

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::At;
 use crate::fit::fit_args_beside;
-use crate::resolve::{Loan, Unresolved};
 use crate::{CallId, Scheduler, StepState};
+use crate::{holdings::Loan, resolve::Unresolved};
 
 impl Scheduler {
     /// Whether the step's calls enter a body that can be lent its arguments. Paging changes them from call to call.

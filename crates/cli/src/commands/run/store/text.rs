@@ -90,6 +90,5 @@ fn as_written(bytes: &[u8]) -> Option<Contents> {
 /// Whether the line is the start of a change, and not one that a person has got wrong.
 fn is_cut_short(line: &[u8]) -> bool {
     let object = [b"{\"\":0", line.trim_ascii_end()].concat();
-    line.starts_with(b",")
-        && serde_json::from_slice::<serde::de::IgnoredAny>(&object).is_err_and(|error| error.is_eof())
+    line.starts_with(b",") && read_stored::<Value>(&String::from_utf8_lossy(&object)).is_err_and(|error| error.is_eof())
 }
