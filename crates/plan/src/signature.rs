@@ -67,7 +67,7 @@ pub(super) fn tool<'a>(tool: &'a Tool, catalog: &'a Document, style: Style<'_, '
     let mut writer = Writer { said: Some(style.said), unexplained: &unexplained, ..Writer::naming(style.detail) };
     let args = catalog.schema(tool.input_schema());
     let is_open = args.fields().is_empty() && args.keyword("additionalProperties").is_some_and(|more| *more != false);
-    let args = if is_open { "...".to_owned() } else { writer.fields(&args.fields(), 0) };
+    let args = if is_open { "...".to_owned() } else { writer.fields(&arguments(args), 0) };
     writer.nested = 0;
     let result = match style.result {
         Some(named) => writer.mention(named),
@@ -81,6 +81,18 @@ pub(super) fn tool<'a>(tool: &'a Tool, catalog: &'a Document, style: Style<'_, '
     let comment = format!("{description}{mark}");
     let comment = if comment.is_empty() { comment } else { format!("// {}\n", comment.trim_start()) };
     Written { text: format!("{comment}{}({args}) -> {result}", tool.name()), ..writer.written }
+}
+
+/// One that an optional body needs counts as required, since a plan that calls the tool mostly means to send that body.
+fn arguments(schema: Schema<'_>) -> Vec<Field<'_>> {
+    let companions =
+        schema.keyword("dependentRequired").and_then(Value::as_object).into_iter().flat_map(|it| it.values());
+    let needed: HashSet<&str> = companions.filter_map(Value::as_array).flatten().filter_map(Value::as_str).collect();
+    schema
+        .fields()
+        .into_iter()
+        .map(|field| Field { required: field.required || needed.contains(field.name), ..field })
+        .collect()
 }
 
 /// Such as `Order = {id: integer, status}`.

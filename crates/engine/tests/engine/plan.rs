@@ -217,3 +217,10 @@ fn a_large_catalog_constrains_names_only() {
         (20 + planwire_engine::builtin::tools().len() + 1, &json!({"type": "object"}))
     );
 }
+
+#[test]
+fn a_field_that_an_optional_body_needs_is_not_shown_as_optional() {
+    let text = json!({"type": "string"});
+    let schema = json!({"properties": {"city": text, "unit": text}, "dependentRequired": {"unit": ["city"]}});
+    assert!(first_request(&one_tool(schema)).to_string().contains("get_weather(city: string, unit?: string)"));
+}

@@ -36,6 +36,10 @@ async fn for_call(question: &Question) -> Option<Decision> {
     };
     let target = question.request.as_ref().map(|request| format!("{} {}", request.method, request.url));
     introduce(question, &format!("{lead}: {}\n{:#}", target.as_ref().unwrap_or(&question.tool), question.args));
+    // The tool may add values of its own.
+    if let Some(body) = question.request.iter().flat_map(|request| &request.body).find(|body| **body != question.args) {
+        note(&format!("Its body: {body:#}"));
+    }
     loop {
         match line(choices).await?.trim().to_lowercase().as_str() {
             "y" | "yes" => return Some(Decision::Approve),
