@@ -114,6 +114,23 @@ impl Scheduler {
         result
     }
 
+    /// Only the latest value of a carried variable is read again, so the item before this one need not keep its own.
+    pub(super) fn drop_carried_before(&mut self, (index, slot): At) {
+        let keys = self.document.steps()[index].keys();
+        let mut results =
+            self.state.calls[index].range_mut(..=slot).rev().filter_map(|(_, call)| match &mut call.phase {
+                Phase::Ended(Ok(output)) if output.value.is_object() => Some(&mut output.value),
+                _ => None,
+            });
+        let Some(earlier) = self.document.carried_by(index).next().and_then(|_| results.nth(1)) else { return };
+        let mut record = Map::from_iter(earlier.get(WITHHELD).map(|is_known| (WITHHELD.to_owned(), is_known.clone())));
+        for name in keys.gathers.iter().flatten() {
+            Datum::of(earlier, name).into_iter().for_each(|part| part.put(&mut record, name));
+        }
+        *earlier = Arc::new(record.into());
+        self.holdings.add_built(earlier);
+    }
+
     /// Whether no later item starts after this one.
     pub(super) fn ends_loop(&self, index: usize, result: &Result<Output, Failure>) -> bool {
         let step = &self.document.steps()[index];

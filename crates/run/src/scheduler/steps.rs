@@ -143,6 +143,9 @@ impl Scheduler {
             return self.take_up_round(index);
         }
         self.outbox.push_back(self.item_report(at, result));
+        if result.is_ok() && self.step(index).is(Construct::For) {
+            self.drop_carried_before(at);
+        }
         self.nodes[index].open -= 1;
         self.nodes[index].is_cut_short |= self.ends_loop(index, result);
         if let Err(failure) = result {

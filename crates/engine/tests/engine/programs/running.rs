@@ -182,3 +182,21 @@ fn a_failure_that_its_handler_raised_again_is_taken_up_on_resuming() {
     assert_eq!(resumed("except Exception:\n    raise"), json!([{"n": 1}]));
     assert_eq!(resumed("except Exception:\n    mail(to='a')\n    raise"), json!([]));
 }
+
+#[test]
+fn a_loop_holds_only_the_latest_of_what_it_carries() {
+    use planwire_engine::run::{Run, RunEvent, StepState};
+
+    // Large enough that the journal is saved, and lets go of each result, before the next item.
+    let text = "text = 'a' * 5000000\nseen = []\nfor i in range(1, 7):\n    seen.append(put(n=i).n)\n    text = text[1:]\nreturn [len(text), seen]\n";
+    let (host, mut results, mut most) = (crate::fake_host::FakeHost::new(super::server), Vec::new(), 0);
+    let report = |event| {
+        if let RunEvent::ItemEnded { state: StepState::Done(output), .. } = event {
+            results.push(std::sync::Arc::downgrade(&output.value));
+            most = most.max(results.iter().filter(|result| result.strong_count() > 0).count());
+        }
+    };
+    let run = Run::prepare(&super::plan(text), crate::running::options()).unwrap();
+    let outcome = host.block_on(run.execute(&host, std::future::pending(), report));
+    assert_eq!((json!(outcome)["result"].take(), most), (json!([4_999_994, [1, 2, 3, 4, 5, 6]]), 1));
+}
