@@ -39,12 +39,14 @@ async fn evict() -> Result<bool, StorageError> {
     .await
 }
 
-/// For a write that a step makes. A run polls no step while it saves its journal, and a transaction that is not
-/// listened to in time ends unheard, so the write needs a task of its own.
-pub(super) async fn apart(write: LocalBoxFuture<'static, Result<(), StorageError>>) -> Result<(), StorageError> {
-    let (sender, written) = oneshot::channel();
-    wasm_bindgen_futures::spawn_local(async move { _ = sender.send(write.await) });
-    written.await.unwrap_or(Err(StorageError::CutShort))
+/// For what a step or a search asks of the database, which needs a task of its own. A run polls no step while it saves its
+/// journal, and a transaction that is not listened to in time ends unheard. A request whose future is dropped throws.
+pub(super) async fn apart<T: 'static>(
+    work: LocalBoxFuture<'static, Result<T, StorageError>>,
+) -> Result<T, StorageError> {
+    let (sender, done) = oneshot::channel();
+    wasm_bindgen_futures::spawn_local(async move { _ = sender.send(work.await) });
+    done.await.unwrap_or(Err(StorageError::CutShort))
 }
 
 pub(super) async fn reading(store: &str) -> Result<ObjectStore, idb::Error> {

@@ -19,13 +19,15 @@ pub(super) const STATE: NamedStore = NamedStore(database::STATE);
 impl NamedStore {
     /// Those of the workflow's records that are a `T`, in the order of their names.
     pub async fn list<T: DeserializeOwned>(self, workflow_id: &str) -> Result<Vec<T>, StorageError> {
-        let store = reading(self.0).await?;
-        Ok(store.get_all(Some(all_of(workflow_id)?), None)?.await?.iter().filter_map(parse).collect())
+        Ok(self.texts(all_of(workflow_id)?).await?.iter().filter_map(parse).collect())
     }
 
     pub async fn read<T: DeserializeOwned>(self, workflow_id: &str, name: &str) -> Result<Option<T>, StorageError> {
-        let store = reading(self.0).await?;
-        Ok(store.get(key(workflow_id, &name.into()))?.await?.as_ref().and_then(parse))
+        Ok(self.texts(key(workflow_id, &name.into()).into()).await?.first().and_then(parse))
+    }
+
+    async fn texts(self, query: Query) -> Result<Vec<JsValue>, StorageError> {
+        apart(Box::pin(async move { Ok(reading(self.0).await?.get_all(Some(query), None)?.await?) })).await
     }
 
     pub async fn write(self, workflow_id: &str, name: &str, record: &impl Serialize) -> Result<(), StorageError> {
@@ -46,8 +48,7 @@ impl NamedStore {
 
     /// The workflow's records whose names start like this, in the order of their names.
     pub async fn list_starting(self, workflow_id: &str, start: &str) -> Result<Vec<Value>, StorageError> {
-        let store = reading(self.0).await?;
-        Ok(store.get_all(Some(starting(workflow_id, start)?), None)?.await?.iter().filter_map(parse).collect())
+        Ok(self.texts(starting(workflow_id, start)?).await?.iter().filter_map(parse).collect())
     }
 
     pub async fn remove_starting(self, workflow_id: &str, start: &str) -> Result<(), StorageError> {

@@ -44,7 +44,8 @@ pub async fn clear(workflow_id: &str) -> Result<(), StorageError> {
 }
 
 async fn unsplit(workflow_id: &str) -> Result<Option<Whole>, StorageError> {
-    Ok(get(&reading(database::STATE).await?, workflow_id).await?)
+    let workflow_id = workflow_id.to_owned();
+    apart(Box::pin(async move { Ok(get(&reading(database::STATE).await?, &workflow_id).await?) })).await
 }
 
 async fn split(workflow_id: &str) -> Result<(), StorageError> {
