@@ -30,7 +30,11 @@ pub(crate) fn entries() -> Vec<Builtin> {
     let among = |delimiters: &[char]| json!({"enum": delimiters});
     vec![
         Builtin::new("parse_csv", "Read CSV text as a list of rows.", Compute(parse_csv))
-            .needs("text", json!({"anyOf": [a("string"), Binary::schema()]}), "Text, or a file that a tool downloaded.")
+            .needs(
+                "text",
+                json!({"type": ["string", "object"], "anyOf": [a("string"), Binary::schema()]}),
+                "Text, or a file that a tool downloaded.",
+            )
             .takes(
                 "delimiter",
                 among(&[&usual[..], &[' '], &RARE_DELIMITERS].concat()),
