@@ -76,12 +76,13 @@ const bodyOf = (chat: Response): Chat => chat.request().postDataJSON();
 
 for (const provider of PROVIDERS) {
   test(`llm steps share a conversation, fit a schema, stream and report a cut, over ${provider}`, async ({ page }) => {
-    const [question, followUp] = ["Hello!", "Fill in the form."];
+    // How long so small a model goes on depends on the processor, so the question has a short answer, and room to spare.
+    const [question, followUp] = ["What is the capital of France?", "Fill in the form."];
     // No prompt leads to these words, and a reply that the grammar did not shape would need a second attempt.
     const output_schema = fields({ zorp: { type: "string", enum: ["blick", "florn"] } }, ["zorp"]);
     const saved = { first: "source: first.output.text", second: "source: second.output" };
     const steps = [
-      { id: "first", name: "llm", args: { prompt: question, conversation: [], ...BRIEF } },
+      { id: "first", name: "llm", args: { prompt: question, conversation: [], ...BRIEF, max_tokens: 400 } },
       {
         id: "second",
         name: "llm",
