@@ -356,6 +356,14 @@ impl Scheduler {
     }
 }
 
+/// The steps that this one reads, some perhaps more than once. What is in a loop reads for that loop.
+fn sources_of(document: &Document, reader: usize) -> impl Iterator<Item = usize> {
+    let steps = document.steps();
+    let inner = document.blocks().members(reader).iter().copied().filter(move |_| steps[reader].is(Construct::For));
+    let wires = [reader].into_iter().chain(inner).flat_map(|step| steps[step].references());
+    wires.filter_map(|(_, wire)| document.step_index(&wire.step))
+}
+
 /// What a step adds to the result of a workflow that maps none: a call its output, and code its variables.
 fn named_outputs<'a>(step: &'a Step, output: &'a Value) -> Vec<(&'a str, Value)> {
     match step.construct() {

@@ -6,7 +6,7 @@ use planwire_builtin::Construct;
 use planwire_value::{Path, schema::Schema};
 use serde_json::Value;
 
-use super::At;
+use super::{At, sources_of};
 use crate::fit::fit_args_beside;
 use crate::{CallId, Scheduler, StepState};
 use crate::{holdings::Loan, resolve::Unresolved};
@@ -55,10 +55,7 @@ impl Scheduler {
         self.lets_go = self.scope.is_some() || (maps_result && !self.is_dry);
         let is_due = |index: &usize| document.loop_of(*index) == self.scope && !self.state.steps[*index].has_ended();
         for reader in (0..steps.len()).filter(|_| self.lets_go).filter(is_due) {
-            // What is in a loop reads for that loop.
-            let inner = document.blocks().members(reader).iter().filter(|_| steps[reader].is(Construct::For));
-            let wires = [&reader].into_iter().chain(inner).flat_map(|step| steps[*step].references());
-            let sources = BTreeSet::from_iter(wires.filter_map(|(_, wire)| document.step_index(&wire.step)));
+            let sources = BTreeSet::from_iter(sources_of(document, reader));
             sources.iter().for_each(|source| self.nodes[*source].readers += 1);
             self.nodes[reader].sources = sources.into_iter().collect();
         }

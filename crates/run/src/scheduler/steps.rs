@@ -11,7 +11,7 @@ use planwire_document::step::{Paging, Wire};
 use planwire_value::{Shared, schema::excerpt};
 use serde_json::Value;
 
-use super::{At, Task};
+use super::{At, Task, sources_of};
 use crate::condition::admit;
 use crate::fit::fit_args;
 use crate::repeat::Pager;
@@ -72,13 +72,9 @@ impl Scheduler {
     }
 
     fn reads_withheld(&self, index: usize) -> bool {
-        let steps = self.document.steps();
-        // What is in a loop reads for that loop. A frame that is not known to be entered counts as read, too.
-        let inner = self.document.blocks().members(index).iter().filter(|_| steps[index].is(Construct::For));
-        let read =
-            [&index].into_iter().chain(inner).flat_map(|step| steps[*step].references()).map(|(_, wire)| &*wire.step);
-        let mut sources = read.chain(steps[index].frames()).filter_map(|id| self.document.step_index(id));
-        sources.any(|source| self.nodes[source].has_withheld)
+        // A frame that is not known to be entered counts as read, too.
+        let frames = self.document.steps()[index].frames().filter_map(|id| self.document.step_index(id));
+        sources_of(&self.document, index).chain(frames).any(|source| self.nodes[source].has_withheld)
     }
 
     fn set_up(&mut self, index: usize) -> Result<(), Unresolved> {
