@@ -17,7 +17,6 @@ pub struct HttpCall<'a> {
     request: Request,
     shown: ShownRequest,
     secrets: &'a Secrets,
-    mask: Mask,
     /// `None` where any status will do, and the output is the status and the body.
     promised: Option<Schema<'a>>,
     stage: RefCell<Stage>,
@@ -37,8 +36,7 @@ impl<'a> HttpCall<'a> {
             follow_link(&endpoint.origin, link, &mut request, &mut shown, secrets)?;
         }
         let promised = Some(promised).filter(|_| !endpoint.takes_any_status);
-        let (mask, stage) = (secrets.mask_for(&endpoint.origin), RefCell::new(Stage::Unsent));
-        Ok(Self { request, shown, secrets, mask, promised, stage })
+        Ok(Self { request, shown, secrets, promised, stage: RefCell::new(Stage::Unsent) })
     }
 
     async fn attempt(&self, host: &dyn Host) -> Performed {
@@ -69,7 +67,7 @@ impl Call for HttpCall<'_> {
 
     fn stage(&self) -> Stage {
         match self.stage.borrow().clone() {
-            Stage::Accepted(headers) => Stage::Accepted(self.mask.headers(&headers)),
+            Stage::Accepted(headers) => Stage::Accepted(self.secrets.mask_at(&self.request.url).headers(&headers)),
             other => other,
         }
     }
