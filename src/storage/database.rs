@@ -17,10 +17,12 @@ pub(super) const HISTORY: &str = "history";
 pub(super) const STATE: &str = "state";
 pub(super) const SESSIONS: &str = "sessions";
 pub(super) const KNOWLEDGE: &str = "knowledge";
-const STORES: [&str; 9] = [RECORDS, DOCUMENTS, VERSIONS, CATALOG, JOURNALS, HISTORY, STATE, SESSIONS, KNOWLEDGE];
+pub(super) const UNAPPLIED: &str = "unapplied";
+const STORES: [&str; 10] =
+    [RECORDS, DOCUMENTS, VERSIONS, CATALOG, JOURNALS, HISTORY, STATE, SESSIONS, KNOWLEDGE, UNAPPLIED];
 /// Layout 1 had no store of versions, layout 2 no catalog, layout 3 no journals, layout 4 no history or state,
-/// and layout 5 no sessions or knowledge.
-const LAYOUT: u32 = 6;
+/// layout 5 no sessions or knowledge, and layout 6 no unapplied text.
+const LAYOUT: u32 = 7;
 
 /// Carries out a write. If it fails while past runs take up room, they go, and it is tried once more.
 pub(super) async fn with_room<T>(write: impl AsyncFn() -> Result<T, StorageError>) -> Result<T, StorageError> {

@@ -14,6 +14,8 @@ pub struct NamedStore(&'static str);
 
 pub const SESSIONS: NamedStore = NamedStore(database::SESSIONS);
 pub const KNOWLEDGE: NamedStore = NamedStore(database::KNOWLEDGE);
+/// What was typed for a workflow, but is not part of its document: a record for each field.
+pub const UNAPPLIED: NamedStore = NamedStore(database::UNAPPLIED);
 pub(super) const STATE: NamedStore = NamedStore(database::STATE);
 
 impl NamedStore {

@@ -11,7 +11,7 @@ use super::database::{
     with_room,
 };
 use super::error::StorageError;
-use super::named::{self, KNOWLEDGE, SESSIONS};
+use super::named::{self, KNOWLEDGE, SESSIONS, UNAPPLIED};
 use super::versions::{self, Version};
 use super::{DAY_MS, DAYS_IN_BIN, Record, Save, history, journal, persistence};
 
@@ -117,7 +117,7 @@ pub async fn erase(id: &str) -> Result<(), StorageError> {
             }
             journal::remove_from(&transaction.object_store(JOURNALS)?, id).await?;
             history::remove_from(&transaction.object_store(HISTORY)?, id).await?;
-            for store in [SESSIONS, KNOWLEDGE, named::STATE] {
+            for store in [SESSIONS, KNOWLEDGE, UNAPPLIED, named::STATE] {
                 store.remove_within(&transaction, id).await?;
             }
         }
