@@ -6,11 +6,14 @@ use leptos::{ev, prelude::*};
 use planwire_connect::http::Secrets;
 use planwire_document::http::SecretName;
 use planwire_import::HeldSecret;
+use planwire_run::debug::refused_secrets;
 use web_sys::Storage;
 
-use crate::storage::web;
+use super::trace::Record;
+use crate::{browser::page_url, storage::web};
 
 const KEY_PREFIX: &str = "planwire.secret ";
+const REFUSED_KEY: &str = "planwire.refused";
 
 /// How long a value is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,6 +81,8 @@ struct Held {
 #[derive(Clone, Copy)]
 pub struct SecretStore {
     held: RwSignal<BTreeMap<SecretName, Held>>,
+    /// Those whose value a server turned down in the last run that used them.
+    refused: RwSignal<Vec<SecretName>>,
     pub shows_dialog: RwSignal<bool>,
     /// The catalog keeps these current.
     pub instructions: RwSignal<Instructions>,
@@ -90,7 +95,8 @@ pub fn use_secrets() -> SecretStore {
 impl SecretStore {
     pub fn restore() -> Self {
         let held = RwSignal::new(Keep::Device.stored().into_iter().chain(Keep::Tab.stored()).collect());
-        let store = Self { held, shows_dialog: RwSignal::new(false), instructions: RwSignal::default() };
+        let refused = RwSignal::new(web::read(web::tab(), REFUSED_KEY).unwrap_or_default());
+        let store = Self { held, refused, shows_dialog: RwSignal::new(false), instructions: RwSignal::default() };
         window_event_listener(ev::storage, move |_| store.follow_other_tabs());
         store
     }
@@ -130,6 +136,24 @@ impl SecretStore {
     }
 
     /// Tracked.
+    pub fn is_refused(self, secret: &SecretName) -> bool {
+        self.refused.read().contains(secret)
+    }
+
+    /// Notes which secrets of a run that has ended were refused.
+    pub fn learn_from(self, run: &Record) {
+        let refused = refused_secrets(run, &run.document, page_url().as_ref());
+        run.secrets.iter().for_each(|secret| self.set_refused(secret, refused.contains(secret)));
+    }
+
+    fn set_refused(self, secret: &SecretName, is_refused: bool) {
+        let mut refused = self.refused.write();
+        refused.retain(|other| other != secret);
+        refused.extend(is_refused.then(|| secret.clone()));
+        web::write(web::tab(), REFUSED_KEY, Some(&*refused).filter(|refused| !refused.is_empty()));
+    }
+
+    /// Tracked.
     pub fn list(self) -> Vec<(SecretName, Keep)> {
         self.held.read().iter().map(|(secret, held)| (secret.clone(), held.keep)).collect()
     }
@@ -144,6 +168,7 @@ impl SecretStore {
             // Without storage it still lasts until the page is left.
             Keep::Tab => Keep::Device.erase(&secret),
         }
+        self.set_refused(&secret, false);
         self.held.write().insert(secret, Held { value: value.to_owned(), keep });
         Ok(())
     }
@@ -151,6 +176,7 @@ impl SecretStore {
     pub fn forget(self, secret: &SecretName) {
         Keep::Tab.erase(secret);
         Keep::Device.erase(secret);
+        self.set_refused(secret, false);
         self.held.write().remove(secret);
     }
 }

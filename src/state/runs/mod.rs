@@ -217,6 +217,7 @@ impl Runs {
         if let Some(bench) = self.benches.write().get_mut(id) {
             bench.latest.trace = trace;
             bench.keep_results();
+            self.secrets.learn_from(&bench.latest);
         }
         self.milestone.notify();
     }

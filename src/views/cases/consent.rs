@@ -10,7 +10,7 @@ use crate::views::secrets::{SecretAnswers, SecretFields};
 #[component]
 pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Callback<()>) -> impl IntoView {
     let Consent { document, review, needs_review, warning } = asked.clone();
-    let answers = SecretAnswers::new(review.secrets.clone());
+    let answers = SecretAnswers::new(review.secrets.clone()).within(&document);
     let problem = RwSignal::new(None::<String>);
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();

@@ -9,7 +9,7 @@ use planwire_import::{Credential, Imported, Options};
 use super::{auth::AuthChoice, values::CommandValues};
 use crate::state::catalog::{Choices, Offer, use_catalog};
 use crate::ui::{Callout, Prose, Tone, counted, search};
-use crate::views::secrets::{SecretAnswers, SecretFields};
+use crate::views::secrets::{SecretAnswers, SecretFields, places_of};
 
 const ROWS_PER_PAGE: usize = 50;
 
@@ -31,7 +31,8 @@ pub fn ToolPicker() -> impl IntoView {
     let is_update = move || offer.get().update.old().is_some();
     let instructions = Signal::derive(move || offer.get().instructions.clone());
     let needed = Signal::derive(move || Vec::from_iter(instructions.get().into_iter().map(|(secret, _)| secret)));
-    let answers = SecretAnswers::new(needed).ahead_of_need(instructions);
+    let places = Signal::derive(move || places_of(&mut offer.get().imported.tools.iter()));
+    let answers = SecretAnswers::new(needed).ahead_of_need(instructions, places);
     let has_secrets = move || !offer.get().imported.secrets.is_empty() || answers.has_any();
     let is_blocked = move || {
         let offer = offer.get();

@@ -45,9 +45,10 @@ pub fn ResumeOffer() -> impl IntoView {
             <form class="run-resume" aria-label="Unfinished run" on:submit=on_submit>
                 <Icon icon=icons::LuHistory />
                 <p class="grow"><strong>{lead}</strong>{saved}{edits}</p>
+                <SecretFields answers />
                 <button type="button" class="button small" on:click=discard>"Discard"</button>
                 <button type="submit" class="button small primary">"Resume"</button>
-                <div class="run-resume-secrets stack">{former_secret}<SecretFields answers /></div>
+                {former_secret}
             </form>
         })
     }

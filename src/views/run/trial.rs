@@ -76,7 +76,7 @@ fn Trial(
 ) -> impl IntoView {
     let input_schema = blank.tools().first().and_then(|tool| tool.input_schema());
     let args = RwSignal::new(trial::example_arguments(blank.schema(input_schema)));
-    let (store, answers) = (use_secrets(), SecretAnswers::new(review.secrets.clone()));
+    let (store, answers) = (use_secrets(), SecretAnswers::new(review.secrets.clone()).within(&blank));
     let (record, problem) = (RwSignal::new(None::<Record>), RwSignal::new(None::<String>));
     // Dropping it stops the call, which closing the dialog therefore does too.
     let stop = RwSignal::new(None::<oneshot::Sender<()>>);
@@ -107,11 +107,12 @@ fn Trial(
         let run = Run::prepare(&document, options)?;
         let (sender, stopped) = oneshot::channel();
         stop.set(Some(sender));
-        record.set(Some(Record::new(document, Vec::new(), Scope::default())));
+        record.set(Some(Record::new(document, run.review().secrets, Scope::default())));
         spawn_local(async move {
             let show = |event| _ = record.try_update(|record| record.as_mut().map(|record| record.take_in(event)));
             run.execute(&host, stopped.map(drop), show).await;
             stop.try_set(None);
+            record.try_with_untracked(|record| record.as_ref().map(|record| store.learn_from(record)));
             if let Some((step, _)) = seen.try_get_untracked().flatten()
                 && let (StepState::Done(output), Some(on_inferred)) = (&step.state, on_inferred)
                 && let Some(schema) = infer_output(&output.value)

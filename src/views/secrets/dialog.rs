@@ -4,7 +4,9 @@ use leptos::{ev, html, prelude::*};
 use planwire_document::http::SecretName;
 
 use super::fields::Remember;
+use super::places::{places_of, sent_to};
 use crate::state::secrets::{Keep, instruction_for, use_secrets};
+use crate::state::{use_catalog, use_editor};
 use crate::ui::{Dialog, Empty, Prose, icons, problem_callout};
 
 #[component]
@@ -25,6 +27,9 @@ fn Contents() -> impl IntoView {
     let [name, origin, value] = [(); 3].map(|()| RwSignal::new(String::new()));
     let (remembers, problem, done) = (RwSignal::new(false), RwSignal::new(None), RwSignal::new(String::new()));
     let (name_field, value_field) = (NodeRef::<html::Input>::new(), NodeRef::<html::Input>::new());
+    let mut documents = vec![use_editor().document_untracked()];
+    documents.extend(use_catalog().sources.read_untracked().iter().cloned());
+    let places = StoredValue::new(places_of(&mut documents.iter().flat_map(|it| it.tools()).map(|tool| tool.json())));
     let listed = Memo::new(move |_| store.list());
     let is_replacing = move || store.has(&SecretName { name: name.get(), origin: origin.get() });
     let instruction = move || {
@@ -32,13 +37,18 @@ fn Contents() -> impl IntoView {
             name: name.read().trim().to_owned(),
             origin: origin.read().trim().trim_end_matches('/').to_owned(),
         };
-        let text = instruction_for(&store.instructions.read(), &secret)?;
-        Some(view! { <p class="hint secret-instruction"><Prose text /></p> })
+        let place = places.with_value(|all| all.iter().any(|(own, _)| *own == secret).then(|| sent_to(all, &secret)));
+        let instruction = instruction_for(&store.instructions.read(), &secret);
+        view! {
+            {place.map(|text| view! { <p class="hint"><Prose text /></p> })}
+            {instruction.map(|text| view! { <p class="hint secret-instruction"><Prose text /></p> })}
+        }
     };
 
     let row = move |(secret, keep): (SecretName, Keep)| {
         let which = format!("{} for {}", secret.name, secret.origin);
         let (replace_label, forget_label) = (format!("Replace {which}"), format!("Forget {which}"));
+        let place = sent_to(&places.read_value(), &secret);
         let held = StoredValue::new(secret.clone());
         let replace = move |_| {
             name.set(held.get_value().name);
@@ -53,7 +63,7 @@ fn Contents() -> impl IntoView {
         };
         view! {
             <li class="row">
-                <div class="grow"><strong>{secret.name}</strong><div class="mono muted">{secret.origin}</div></div>
+                <div class="grow"><strong>{secret.name}</strong><div class="hint"><Prose text=place /></div></div>
                 <span class="tag">{if keep == Keep::Device { "Remembered" } else { "This tab" }}</span>
                 <button type="button" class="button small" aria-label=replace_label on:click=replace>"Replace"</button>
                 <button type="button" class="button small danger" aria-label=forget_label on:click=forget>"Forget"</button>

@@ -1,12 +1,14 @@
-//! Fields that ask for the secrets that have no value yet, as part of another form.
+//! Fields that ask for secrets, as part of another form. Those that have a value, which no server has refused, are folded.
 
 use std::collections::HashMap;
 
 use leptos::prelude::*;
-use planwire_document::http::SecretName;
+use planwire_document::{Document, http::SecretName};
 
+use super::places::{Places, places_in, sent_to};
 use crate::state::secrets::{Instructions, Keep, SecretError, SecretStore, instruction_for, use_secrets};
-use crate::ui::Prose;
+use crate::state::use_editor;
+use crate::ui::{Icon, Prose, counted, icons};
 
 /// What is typed into [`SecretFields`]. Call [`Self::keep`] when their form is submitted.
 #[derive(Clone, Copy)]
@@ -16,25 +18,33 @@ pub struct SecretAnswers {
     typed: RwSignal<HashMap<SecretName, String>>,
     remembers: RwSignal<bool>,
     instructions: Signal<Instructions>,
+    places: Signal<Places>,
     is_optional: bool,
 }
 
 impl SecretAnswers {
+    /// For tools of the open workflow.
     pub fn new(needed: impl Into<Signal<Vec<SecretName>>>) -> Self {
-        let (store, typed, remembers) = (use_secrets(), RwSignal::default(), RwSignal::default());
+        let (store, editor) = (use_secrets(), use_editor());
         Self {
             store,
             needed: needed.into(),
-            typed,
-            remembers,
+            typed: RwSignal::default(),
+            remembers: RwSignal::default(),
             instructions: store.instructions.into(),
+            places: Signal::derive(move || places_in(&editor.content.read())),
             is_optional: false,
         }
     }
 
+    /// For the tools of another workflow.
+    pub fn within(self, document: &Document) -> Self {
+        Self { places: Signal::stored(places_in(document)), ..self }
+    }
+
     /// For an API that is not in the catalog yet. Its fields may stay empty, since a run asks again.
-    pub fn ahead_of_need(self, instructions: Signal<Instructions>) -> Self {
-        Self { instructions, is_optional: true, ..self }
+    pub fn ahead_of_need(self, instructions: Signal<Instructions>, places: Signal<Places>) -> Self {
+        Self { instructions, places, is_optional: true, ..self }
     }
 
     /// Whether anything is typed. Tracked.
@@ -60,21 +70,32 @@ impl SecretAnswers {
     }
 }
 
-/// A secret that has a value gets a field too, so that a wrong one can be replaced on the spot.
 #[component]
 pub fn SecretFields(answers: SecretAnswers) -> impl IntoView {
-    let SecretAnswers { store, needed, typed, remembers, instructions, is_optional } = answers;
+    let SecretAnswers { store, needed, typed, remembers, instructions, places, is_optional } = answers;
+    let is_unfolded = RwSignal::new(false);
+    let is_settled = move |secret: &SecretName| store.has(secret) && !store.is_refused(secret);
+    let settled = Memo::new(move |_| needed.read().iter().filter(|secret| is_settled(secret)).count());
+    // What is typed will be kept, so it is never out of sight.
+    let is_typed = move |secret: &SecretName| typed.read().get(secret).is_some_and(|value| !value.is_empty());
+    let shown = Memo::new(move |_| {
+        let is_shown = |secret: &SecretName| is_unfolded.get() || !is_settled(secret) || is_typed(secret);
+        Vec::from_iter(needed.get().into_iter().filter(is_shown))
+    });
     let field = move |secret: SecretName| {
-        let (label, reach) = (format!("Secret {}", secret.name), format!("Sent only to {}.", secret.origin));
+        let label = format!("Secret {}", secret.name);
         let secret = StoredValue::new(secret);
         let instruction = move || {
             let text = instruction_for(&instructions.read(), &secret.read_value())?;
             Some(view! { <span class="hint secret-instruction"><Prose text /></span> })
         };
-        let is_held = move || store.has(&secret.read_value());
+        let (is_held, is_refused) =
+            (move || store.has(&secret.read_value()), move || store.is_refused(&secret.read_value()));
         view! {
-            <label class="field">
-                <span class="field-label">{label}</span>
+            <label class="field secret-field">
+                <span class="field-label">
+                    {label}" "{move || is_refused().then(|| view! { <span class="tag warning">"refused"</span> })}
+                </span>
                 <input
                     type="password"
                     autocomplete="off"
@@ -86,18 +107,32 @@ pub fn SecretFields(answers: SecretAnswers) -> impl IntoView {
                     prop:value=move || typed.read().get(&*secret.read_value()).cloned().unwrap_or_default()
                     on:input=move |event| _ = typed.write().insert(secret.get_value(), event_target_value(&event))
                 />
+                <span class="hint">{move || view! { <Prose text=sent_to(&places.read(), &secret.read_value()) /> }}</span>
                 {instruction}
-                <span class="hint">{reach}</span>
             </label>
         }
     };
     let is_asking =
         move || !typed.read().is_empty() || !(is_optional || needed.read().iter().all(|secret| store.has(secret)));
     view! {
-        <For each=move || needed.get() key=SecretName::clone children=field />
-        <Show when=is_asking>
-            <Remember remembers />
-        </Show>
+        <button
+            type="button"
+            class="button small quiet secret-fold"
+            title="Replace a secret"
+            hidden=move || settled.get() == 0
+            aria-expanded=move || is_unfolded.get().to_string()
+            on:click=move |_| is_unfolded.update(|is_unfolded| *is_unfolded = !*is_unfolded)
+        >
+            <Icon icon=icons::LuKeyRound />
+            {move || format!("{} given", counted(settled.get(), "secret"))}
+            <Icon icon=icons::LuChevronDown />
+        </button>
+        <div class="secret-fields stack" hidden=move || shown.read().is_empty()>
+            <For each=move || shown.get() key=SecretName::clone children=field />
+            <Show when=is_asking>
+                <Remember remembers />
+            </Show>
+        </div>
     }
 }
 
@@ -108,7 +143,7 @@ pub(super) fn Remember(remembers: RwSignal<bool>) -> impl IntoView {
         false => "Otherwise it is kept until this tab closes.",
     };
     view! {
-        <div class="field">
+        <div class="field secret-remember">
             <label class="row"><input type="checkbox" bind:checked=remembers />"Remember on this device"</label>
             <p class="hint">{hint}</p>
         </div>

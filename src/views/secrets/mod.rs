@@ -2,6 +2,8 @@
 
 mod dialog;
 mod fields;
+mod places;
 
 pub use self::dialog::SecretsDialog;
 pub use self::fields::{SecretAnswers, SecretFields};
+pub use self::places::places_of;

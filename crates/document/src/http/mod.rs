@@ -4,8 +4,10 @@ mod endpoint;
 mod keys;
 mod layout;
 mod parameter;
+mod secret_places;
 
 pub use self::endpoint::{Endpoint, EndpointError, Piece, SecretName, absolute, pieces};
 pub use self::keys::{BodyFormat, Http, METHODS};
 pub use self::layout::{Layout, LayoutError};
 pub use self::parameter::{Parameter, Place, Style, is_open_header};
+pub use self::secret_places::SecretPlace;

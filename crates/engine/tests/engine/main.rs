@@ -77,6 +77,7 @@ mod run_simulation;
 mod run_values;
 mod run_writes;
 mod running;
+mod secret_places;
 mod secrets;
 mod supervised;
 mod support;
