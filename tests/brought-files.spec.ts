@@ -63,7 +63,7 @@ test("a newer file, link or library file is refused, and changes nothing", async
   await saved(page);
   const before = await database(page);
   const holding = { planwire_library: 1, workflows: [{ saved_ms: 0, document: JSON.stringify(NEWER) }] };
-  for (const [name, file] of Object.entries({ NEWER, library: { planwire_library: 2 }, holding })) {
+  for (const [name, file] of Object.entries({ NEWER, library: { planwire_library: 3 }, holding })) {
     await pickFile(page, `${name}.json`, Buffer.from(JSON.stringify(file)));
     await expect(page.getByText(new RegExp(`${name}.json.*from a newer Planwire`))).toBeVisible();
   }

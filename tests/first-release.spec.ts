@@ -1,33 +1,19 @@
 // What the first release's page stored and exported. The fixtures stand for what users have kept: never change them.
 
-import { readFileSync } from "node:fs";
-import path from "node:path";
 import { text } from "node:stream/consumers";
 
 import type { Locator, Page } from "@playwright/test";
 
 import { button, node, title } from "./support/canvas.ts";
-import { chooseFromMenu, expect, exported, exportedText, nameField, ROOT, test, type Mock } from "./support/index.ts";
+import { DUMP, fixture, restore, THEN } from "./support/first-release.ts";
+import { chooseFromMenu, expect, exported, exportedText, nameField, test, type Mock } from "./support/index.ts";
 import { knowledgeStatus, openKnowledge, passages, trySearch } from "./support/knowledge.ts";
-import { act, library, openLibrary, pickFile, titles } from "./support/library.ts";
+import { act, library, openLibrary, pickFile, titles, type LibraryFile } from "./support/library.ts";
 import { openModelDialog, scriptModel, type Chat } from "./support/model-server.ts";
 import { dialog, header, panel, region, row, status } from "./support/run.ts";
 import { expectCode, rewrite, textField } from "./support/text.ts";
 
-interface Dump {
-  version: number;
-  stores: Record<string, [string | (string | number)[], string][]>;
-  localStorage: Record<string, string>;
-  sessionStorage: Record<string, string>;
-}
-
-const fixture = (name: string) => readFileSync(path.join(ROOT, "tests/fixtures/first-release", name), "utf8");
-const DUMP: Dump = JSON.parse(fixture("storage-6.json"));
 const EVERYTHING = "Everything, Vögel 🐦";
-/** Where the stored tools, secrets and model settings point. */
-const SHOP = "http://shop.test/";
-/** Soon after the dump was made, as the bin is emptied after 30 days. */
-const THEN = "2027-01-02";
 
 const tab = (page: Page, name: string) => page.getByRole("tab", { name, exact: true }).click();
 const press = (within: Locator, name: string) => within.getByRole("button", { name, exact: true }).click();
@@ -41,28 +27,10 @@ async function downloaded(page: Page, name: string): Promise<string> {
   return text(await (await download).createReadStream());
 }
 
-/** Starts the page on the release's storage, with `mock` as the shop. Its replies then began with "old". */
-async function restore(page: Page, mock: Mock): Promise<void> {
-  mock.on("GET /read", ({ query }) => ({ said: `new ${query.what}` }));
-  mock.on("POST /write", ({ body }) => ({ said: `new ${JSON.parse(body).what}` }));
-  await page.route(`${SHOP}**`, (route) => route.continue({ url: route.request().url().replace(SHOP, mock.url) }));
-  await page.goto("./data/cities/berlin.json");
-  await page.evaluate(async (dump) => {
-    Object.assign(localStorage, dump.localStorage);
-    Object.assign(sessionStorage, dump.sessionStorage);
-    const request = indexedDB.open("planwire", dump.version);
-    request.onupgradeneeded = () => {
-      for (const [name, entries] of Object.entries(dump.stores)) {
-        const store = request.result.createObjectStore(name);
-        for (const [key, value] of entries) store.put(value, key);
-      }
-    };
-    await new Promise((done) => (request.onsuccess = done));
-    request.result.close();
-  }, DUMP);
-  await page.goto("./");
-  // Only the save that the closing tab parked has this name.
-  await expect(nameField(page)).toHaveValue("Card");
+/** What format 1 holds of a library file. */
+function asFormat1(file: string) {
+  const { workflows }: LibraryFile = JSON.parse(file);
+  return workflows.filter((it) => !it.is_deleted).map(({ saved_ms, document }) => ({ saved_ms, document }));
 }
 
 async function switchTo(page: Page, name: string): Promise<void> {
@@ -84,7 +52,7 @@ test("the release's link, file and library file open whole", async ({ page, othe
   await pickFile(otherPage, "library.json", Buffer.from(fixture("library.json")));
   await expect(otherPage.getByText("Added 4 workflows")).toBeVisible();
   await openLibrary(otherPage);
-  expect(await downloaded(otherPage, "Export all")).toBe(fixture("library.json"));
+  expect(asFormat1(await downloaded(otherPage, "Export all"))).toEqual(asFormat1(fixture("library.json")));
 });
 
 test("layout 6 keeps its workflows, versions, bin, trust, catalog, text draft and settings", async ({ page, mock }) => {
@@ -106,7 +74,7 @@ test("layout 6 keeps its workflows, versions, bin, trust, catalog, text draft an
 
   await openLibrary(page);
   await expect(titles(page)).toHaveText(["Card", "Desk", "Orders", EVERYTHING]);
-  expect(await downloaded(page, "Export all")).toBe(fixture("library.json"));
+  expect(asFormat1(await downloaded(page, "Export all"))).toEqual(asFormat1(fixture("library.json")));
   await library(page).getByText("Deleted in the last 30 days (1)").click();
   await act(page, "Thrown away", "Put back");
   await expect(titles(page)).toHaveCount(5);

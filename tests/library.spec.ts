@@ -1,13 +1,11 @@
 // The library dialog: finding, renaming, deleting, versions, and the file that holds it all.
 
-import { text } from "node:stream/consumers";
-
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 
 import { button } from "./support/canvas.ts";
 import { example, expect, exported, nameField, openWorkflow, test } from "./support/index.ts";
-import { act, library, openLibrary, pickFile, saved, titles } from "./support/library.ts";
+import { act, exportAll, library, openLibrary, pickFile, saved, titles } from "./support/library.ts";
 
 const MINUTE = 60_000;
 
@@ -34,15 +32,6 @@ const storedDocuments = (page: Page) =>
     const database = await done(indexedDB.open("planwire"));
     return done(database.transaction("documents").objectStore("documents").count());
   });
-
-async function exportAll(page: Page): Promise<string> {
-  await openLibrary(page);
-  const download = page.waitForEvent("download");
-  await button(page, "Export all").click();
-  const file = await text(await (await download).createReadStream());
-  await page.keyboard.press("Escape");
-  return file;
-}
 
 test("workflows are found, renamed, duplicated, opened and started", async ({ page }) => {
   await twoWorkflows(page);
@@ -211,7 +200,7 @@ test("a damaged library file says so, and one bad workflow does not stop the res
   await page.goto("./");
   await pickFile(page, "cut.json", Buffer.from(file.slice(0, 200)));
   await expect(page.getByText("damaged or cut short")).toBeVisible();
-  await pickFile(page, "newer.json", Buffer.from('{"planwire_library": 2}'));
+  await pickFile(page, "newer.json", Buffer.from('{"planwire_library": 3}'));
   await expect(page.getByText("from a newer Planwire")).toBeVisible();
   await pickFile(page, "mixed.json", Buffer.from(file));
   await expect(page.getByText("Added 1 workflow from “mixed.json”. Could not add 1.")).toBeVisible();

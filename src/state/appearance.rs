@@ -2,9 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::storage::web;
-
-const STORAGE_KEY: &str = "planwire.theme";
+use crate::storage::web::{self, THEME};
 
 /// Changes whenever the user switches the theme.
 #[derive(Clone, Copy)]
@@ -20,10 +18,16 @@ fn show(theme: &str) {
 
 impl Appearance {
     pub fn restore() -> Self {
-        if let Some(theme) = web::device().and_then(|storage| storage.get_item(STORAGE_KEY).ok()?) {
+        let appearance = Self(Trigger::new());
+        appearance.show_stored();
+        appearance
+    }
+
+    pub fn show_stored(self) {
+        if let Some(theme) = web::device().and_then(|storage| storage.get_item(THEME).ok()?) {
             show(&theme);
         }
-        Self(Trigger::new())
+        self.0.notify();
     }
 
     pub fn track(self) {
@@ -37,7 +41,7 @@ impl Appearance {
         let shown = document().document_element().and_then(|root| root.get_attribute("data-theme"));
         let theme = if shown.as_deref() == Some(opposite) { "system" } else { opposite };
         show(theme);
-        web::device().map(|storage| storage.set_item(STORAGE_KEY, theme));
+        web::device().map(|storage| storage.set_item(THEME, theme));
         self.0.notify();
     }
 }

@@ -8,11 +8,7 @@ use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
 use crate::browser::follow_model;
-use crate::storage::web::{self, device, tab};
-
-const SETTINGS: &str = "planwire.model";
-const PREFERENCES: &str = "planwire.model-planning";
-const KEY: &str = "planwire.model-key";
+use crate::storage::web::{self, MODEL, MODEL_KEY, MODEL_PLANNING, device, tab};
 
 /// An API key, and the only origin that may receive it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -71,9 +67,10 @@ pub fn provide() {
 
 impl Connection {
     pub fn restore() -> Self {
-        let key_in = |storage, settings: &ModelSettings| web::read::<BoundKey>(storage, KEY)?.for_settings(settings);
+        let key_in =
+            |storage, settings: &ModelSettings| web::read::<BoundKey>(storage, MODEL_KEY)?.for_settings(settings);
         let stored = |storage: Option<Storage>| {
-            Some((web::read(storage.clone(), SETTINGS)?, web::read(storage, PREFERENCES).unwrap_or_default()))
+            Some((web::read(storage.clone(), MODEL)?, web::read(storage, MODEL_PLANNING).unwrap_or_default()))
         };
         let (mut settings, preferences): (Option<ModelSettings>, _) =
             stored(tab()).or_else(|| stored(device())).unzip();
@@ -113,11 +110,11 @@ impl Connection {
         let key = settings.as_ref().and_then(|settings| Some(BoundKey::new(settings, settings.api_key.clone()?)));
         // The tab's copy lets it keep its model across a reload when another tab has since chosen a different one.
         for storage in [tab, device] {
-            web::write(storage(), SETTINGS, settings.as_ref());
-            web::write(storage(), PREFERENCES, settings.as_ref().and(Some(&preferences)));
+            web::write(storage(), MODEL, settings.as_ref());
+            web::write(storage(), MODEL_PLANNING, settings.as_ref().and(Some(&preferences)));
         }
-        web::write(tab(), KEY, key.as_ref().filter(|_| !remembers_key));
-        web::write(device(), KEY, key.as_ref().filter(|_| remembers_key));
+        web::write(tab(), MODEL_KEY, key.as_ref().filter(|_| !remembers_key));
+        web::write(device(), MODEL_KEY, key.as_ref().filter(|_| remembers_key));
         self.settings.set(settings);
         self.remembers_key.set(remembers_key);
         self.preferences.set(preferences);

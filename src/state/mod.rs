@@ -25,7 +25,7 @@ pub use self::catalog::{Catalog, use_catalog};
 pub use self::connection::Connection;
 pub use self::consent::Consent;
 pub use self::editor::{Editor, Look, Panel, Selection, use_editor, use_shown};
-pub use self::knowledge::{Knowledge, Shelf, use_knowledge};
+pub use self::knowledge::{Knowledge, Removal, Shelf, use_knowledge};
 pub use self::learning::Learning;
 pub use self::library::{Library, use_library};
 pub use self::notices::Notices;

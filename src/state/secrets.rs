@@ -10,10 +10,9 @@ use planwire_run::debug::refused_secrets;
 use web_sys::Storage;
 
 use super::trace::Record;
-use crate::{browser::page_url, storage::web};
+use crate::browser::page_url;
 
-const KEY_PREFIX: &str = "planwire.secret ";
-const REFUSED_KEY: &str = "planwire.refused";
+use crate::storage::web::{self, REFUSED, SECRET};
 
 /// How long a value is kept.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +39,7 @@ impl Keep {
         let Some(storage) = self.storage() else { return Vec::new() };
         let entry = |index| {
             let key = storage.key(index).ok()??;
-            let (origin, name) = key.strip_prefix(KEY_PREFIX)?.split_once(' ')?;
+            let (origin, name) = key.strip_prefix(SECRET)?.split_once(' ')?;
             let held = Held { value: storage.get_item(&key).ok()??, keep: self };
             Some((SecretName { name: name.to_owned(), origin: origin.to_owned() }, held))
         };
@@ -54,7 +53,7 @@ impl Keep {
 
 /// One key for each secret, so that two tabs never write over each other's.
 fn key(SecretName { name, origin }: &SecretName) -> String {
-    format!("{KEY_PREFIX}{origin} {name}")
+    format!("{SECRET}{origin} {name}")
 }
 
 /// What to enter for each secret, as the description of its API has it.
@@ -95,7 +94,7 @@ pub fn use_secrets() -> SecretStore {
 impl SecretStore {
     pub fn restore() -> Self {
         let held = RwSignal::new(Keep::Device.stored().into_iter().chain(Keep::Tab.stored()).collect());
-        let refused = RwSignal::new(web::read(web::tab(), REFUSED_KEY).unwrap_or_default());
+        let refused = RwSignal::new(web::read(web::tab(), REFUSED).unwrap_or_default());
         let store = Self { held, refused, shows_dialog: RwSignal::new(false), instructions: RwSignal::default() };
         window_event_listener(ev::storage, move |_| store.follow_other_tabs());
         store
@@ -150,7 +149,7 @@ impl SecretStore {
         let mut refused = self.refused.write();
         refused.retain(|other| other != secret);
         refused.extend(is_refused.then(|| secret.clone()));
-        web::write(web::tab(), REFUSED_KEY, Some(&*refused).filter(|refused| !refused.is_empty()));
+        web::write(web::tab(), REFUSED, Some(&*refused).filter(|refused| !refused.is_empty()));
     }
 
     /// Tracked.

@@ -2,15 +2,23 @@
 
 use idb::TransactionMode;
 use planwire_document::Document;
+use planwire_language::json::read_stored;
 use wasm_bindgen::JsValue;
 
-use super::database::{CATALOG, begin, commit, get, parse, put_text, with_room};
+use super::database::{CATALOG, begin, commit, get, put_text, reading, with_room};
 use super::error::StorageError;
 use super::persistence;
 
 pub async fn list() -> Result<Vec<Document>, StorageError> {
-    let stored = begin(TransactionMode::ReadOnly).await?.object_store(CATALOG)?.get_all(None, None)?.await?;
-    Ok(stored.iter().filter_map(|stored| Document::from_json(parse(stored)?).ok()).collect())
+    Ok(texts().await?.iter().filter_map(|text| source_in(text)).collect())
+}
+
+pub async fn texts() -> Result<Vec<String>, StorageError> {
+    Ok(reading(CATALOG).await?.get_all(None, None)?.await?.iter().filter_map(JsValue::as_string).collect())
+}
+
+pub fn source_in(text: &str) -> Option<Document> {
+    Document::from_json(read_stored(text).ok()?).ok()
 }
 
 pub async fn read(name: &str) -> Result<Option<Document>, StorageError> {

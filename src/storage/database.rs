@@ -24,6 +24,12 @@ const STORES: [&str; 10] =
 /// layout 5 no sessions or knowledge, and layout 6 no unapplied text.
 const LAYOUT: u32 = 7;
 
+/// The stores whose keys are a workflow's id, alone or with a name. A new store counts as one, and so is exported,
+/// imported and erased with its workflow.
+pub(super) fn stores_by_workflow() -> impl Iterator<Item = &'static str> {
+    STORES.into_iter().filter(|store| ![RECORDS, DOCUMENTS, VERSIONS, CATALOG, HISTORY].contains(store))
+}
+
 /// Carries out a write. If it fails while past runs take up room, they go, and it is tried once more.
 pub(super) async fn with_room<T>(write: impl AsyncFn() -> Result<T, StorageError>) -> Result<T, StorageError> {
     match write().await {

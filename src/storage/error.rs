@@ -16,6 +16,8 @@ pub enum StorageError {
     WorkflowGone,
     #[error("That run is no longer in the history.")]
     RunGone,
+    #[error("A later run is unfinished, and stays in its place.")]
+    LaterRun,
     #[error("The saved run cannot be read.")]
     BrokenJournal,
     #[error("Could not open “{title}”. {cause}")]

@@ -65,8 +65,47 @@ pub async fn add(run: PastRun, text: &str) -> Result<(), StorageError> {
     with_room(async || writing(HISTORY, &add).await).await
 }
 
-pub async fn clear(workflow_id: &str) -> Result<(), StorageError> {
-    with_room(async || writing(HISTORY, async |store| remove_from(store, workflow_id).await).await).await
+/// Gives what it has removed, for [`put_back`].
+pub async fn clear(workflow_id: &str) -> Result<Vec<(PastRun, String)>, StorageError> {
+    let take = async |store: &ObjectStore| {
+        let runs = read_all_from(store, workflow_id).await?;
+        remove_from(store, workflow_id).await.map(|()| runs)
+    };
+    with_room(async || writing(HISTORY, &take).await).await
+}
+
+/// Adds the newest of `runs`, as far as the limits leave room beside those that are there, and says how many.
+pub async fn put_back(mut runs: Vec<(PastRun, String)>) -> Result<usize, StorageError> {
+    runs.sort_by_key(|(run, _)| std::cmp::Reverse(run.started_ms));
+    writing(HISTORY, async |store| {
+        let mut listed = index(store).await?;
+        let (before, mut bytes) = (listed.len(), listed.iter().map(|run| run.bytes).sum::<usize>());
+        for (run, text) in runs {
+            let own = Vec::from_iter(listed.iter().filter(|other| other.workflow_id == run.workflow_id));
+            let is_surplus = own.len() >= MOST_PER_WORKFLOW || own.iter().any(|it| it.started_ms == run.started_ms);
+            if !is_surplus && listed.len() < MOST_RUNS && bytes + text.len() <= MOST_BYTES {
+                put_text(store, &run.key(), &text).await?;
+                bytes += text.len();
+                listed.push(PastRun { bytes: text.len(), ..run });
+            }
+        }
+        if listed.len() > before {
+            put(store, INDEX, &listed).await?;
+        }
+        Ok(listed.len() - before)
+    })
+    .await
+}
+
+pub(super) async fn read_all_from(
+    store: &ObjectStore,
+    workflow_id: &str,
+) -> Result<Vec<(PastRun, String)>, idb::Error> {
+    let mut runs = Vec::new();
+    for run in index(store).await?.into_iter().filter(|run| run.workflow_id == workflow_id) {
+        runs.extend(get_text(store, &run.key()).await?.map(|text| (run, text)));
+    }
+    Ok(runs)
 }
 
 pub(super) async fn remove_from(store: &ObjectStore, workflow_id: &str) -> Result<(), idb::Error> {

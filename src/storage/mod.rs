@@ -1,5 +1,6 @@
 //! Workflows kept in the browser, such that no tab ever overwrites what another has saved.
 
+pub mod archive;
 pub mod catalog;
 mod database;
 mod error;

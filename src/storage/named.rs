@@ -1,6 +1,6 @@
 //! Stores in which a workflow has many JSON records, each under the workflow's id and a name.
 
-use idb::{KeyRange, ObjectStore, Query, Transaction};
+use idb::{KeyRange, ObjectStore, Query};
 use js_sys::Array;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -14,6 +14,8 @@ pub struct NamedStore(&'static str);
 
 pub const SESSIONS: NamedStore = NamedStore(database::SESSIONS);
 pub const KNOWLEDGE: NamedStore = NamedStore(database::KNOWLEDGE);
+/// How the name of the record that lists a file of the knowledge starts.
+pub const FILES: &str = "file/";
 /// What was typed for a workflow, but is not part of its document: a record for each field.
 pub const UNAPPLIED: NamedStore = NamedStore(database::UNAPPLIED);
 pub(super) const STATE: NamedStore = NamedStore(database::STATE);
@@ -56,10 +58,6 @@ impl NamedStore {
     pub async fn remove_starting(self, workflow_id: &str, start: &str) -> Result<(), StorageError> {
         writing(self.0, async |store| store.delete(starting(workflow_id, start)?)?.await).await
     }
-
-    pub(super) async fn remove_within(self, transaction: &Transaction, workflow_id: &str) -> Result<(), idb::Error> {
-        transaction.object_store(self.0)?.delete(all_of(workflow_id)?)?.await
-    }
 }
 
 pub(super) fn key(workflow_id: &str, name: &JsValue) -> JsValue {
@@ -71,7 +69,7 @@ fn starting(workflow_id: &str, start: &str) -> Result<Query, idb::Error> {
     Ok(KeyRange::bound(&first, &last, None, None)?.into())
 }
 
-/// In IndexedDB's order of keys, an array comes after every text.
+/// In IndexedDB's order of keys, numbers come first, and an array comes after every text.
 pub(super) fn all_of(workflow_id: &str) -> Result<Query, idb::Error> {
-    Ok(KeyRange::bound(&key(workflow_id, &"".into()), &key(workflow_id, &Array::new()), None, None)?.into())
+    Ok(KeyRange::bound(&key(workflow_id, &f64::MIN.into()), &key(workflow_id, &Array::new()), None, None)?.into())
 }

@@ -2,11 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Save, web};
-
-const LAST_OPEN: &str = "planwire.last-open";
-const LAST_INPUT: &str = "planwire.last-input.";
-const PARKED: &str = "planwire.parked.";
+use super::Save;
+use super::web::{self, LAST_INPUT, LAST_OPEN, PARKED};
 
 /// The id of the workflow that this tab showed before it was reloaded.
 pub fn last_open() -> Option<String> {
@@ -45,9 +42,7 @@ pub fn unpark(done: &Save) {
 
 /// The saves that any tab has parked.
 pub fn parked() -> Vec<Save> {
-    let Some(storage) = web::device() else { return Vec::new() };
-    let keys = (0..storage.length().unwrap_or_default()).filter_map(|index| storage.key(index).ok()?);
-    keys.filter(|key| key.starts_with(PARKED)).filter_map(|key| web::read(web::device(), &key)).collect()
+    web::keys_starting(PARKED).iter().filter_map(|key| web::read(web::device(), key)).collect()
 }
 
 fn parking_key(save: &Save) -> String {

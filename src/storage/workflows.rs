@@ -7,13 +7,12 @@ use planwire_value::limits::MAX_BYTES;
 use wasm_bindgen::JsValue;
 
 use super::database::{
-    DOCUMENTS, HISTORY, JOURNALS, RECORDS, STATE, VERSIONS, begin, commit, get, get_text, parse, put, put_text,
+    DOCUMENTS, HISTORY, RECORDS, VERSIONS, begin, commit, get, get_text, parse, put, put_text, stores_by_workflow,
     with_room,
 };
 use super::error::StorageError;
-use super::named::{self, KNOWLEDGE, SESSIONS, UNAPPLIED};
 use super::versions::{self, Version};
-use super::{DAY_MS, DAYS_IN_BIN, Record, Save, history, journal, persistence};
+use super::{DAY_MS, DAYS_IN_BIN, Record, Save, history, named, persistence, web};
 
 /// The most recently saved first.
 pub async fn list() -> Result<Vec<Record>, StorageError> {
@@ -110,16 +109,15 @@ pub async fn erase(id: &str) -> Result<(), StorageError> {
         if record.is_some_and(|record| record.deleted_ms.is_some()) {
             let list: Vec<Version> = get(&transaction.object_store(VERSIONS)?, id).await?.unwrap_or_default();
             let of_versions = list.iter().map(|version| (DOCUMENTS, version.key()));
-            for (store, key) in
-                of_versions.chain([RECORDS, DOCUMENTS, VERSIONS, STATE].map(|store| (store, id.to_owned())))
-            {
+            let under_id = [RECORDS, DOCUMENTS, VERSIONS].into_iter().chain(stores_by_workflow());
+            for (store, key) in of_versions.chain(under_id.map(|store| (store, id.to_owned()))) {
                 transaction.object_store(store)?.delete(JsValue::from(key))?.await?;
             }
-            journal::remove_from(&transaction.object_store(JOURNALS)?, id).await?;
-            history::remove_from(&transaction.object_store(HISTORY)?, id).await?;
-            for store in [SESSIONS, KNOWLEDGE, UNAPPLIED, named::STATE] {
-                store.remove_within(&transaction, id).await?;
+            for store in stores_by_workflow() {
+                transaction.object_store(store)?.delete(named::all_of(id)?)?.await?;
             }
+            history::remove_from(&transaction.object_store(HISTORY)?, id).await?;
+            web::forget_for(id);
         }
         commit(transaction).await
     })

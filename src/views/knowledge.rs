@@ -5,8 +5,8 @@ use planwire_connect::{host::Host, knowledge::Found, library::Source, model::Cli
 use serde_json::Value;
 
 use crate::browser::{BrowserHost, take_chosen_files};
-use crate::state::{Knowledge, use_knowledge};
-use crate::ui::{Empty, Icon, IconButton, callout, counted, encoding_choice, icons, once};
+use crate::state::{Knowledge, Removal, use_knowledge};
+use crate::ui::{Callout, Empty, Icon, IconButton, Prose, Tone, callout, counted, encoding_choice, icons, once};
 
 #[component]
 pub fn KnowledgePanel() -> impl IntoView {
@@ -61,6 +61,7 @@ pub fn KnowledgePanel() -> impl IntoView {
             Callback::new(move |chosen| knowledge.add_in(vec![file.get_value()], chosen)),
         ))
     };
+    let removals = Memo::new(move |_| shown.read().removals.clone());
     let results = move || {
         let shown = shown.read();
         let mut parts: Vec<AnyView> = shown.messages.iter().map(|(tone, text)| callout(*tone, text.clone())).collect();
@@ -109,6 +110,9 @@ pub fn KnowledgePanel() -> impl IntoView {
                     <button type="submit" class="button">"Search"</button>
                 </form>
                 {choice}
+                <For each=move || removals.get() key=|it| (it.source.key().to_owned(), it.successor.is_some()) let:removal>
+                    {undo_offer(knowledge, removal)}
+                </For>
                 {results}
             </div>
         </div>
@@ -135,6 +139,23 @@ fn source_row(knowledge: Knowledge, (source, is_included): (Source, bool)) -> An
             </label>
             <IconButton icon=icons::LuTrash2 label=format!("Remove {name}") on_click=remove />
         </li>
+    }
+    .into_any()
+}
+
+fn undo_offer(knowledge: Knowledge, removal: Removal) -> AnyView {
+    let name = removal.source.name();
+    let (text, label) = match removal.successor {
+        Some(_) => (format!("`{name}` has replaced the earlier file of that name."), format!("Undo replacing {name}")),
+        None => (format!("Removed `{name}`."), format!("Undo removing {name}")),
+    };
+    view! {
+        <Callout tone=Tone::Info>
+            <div class="row">
+                <span class="grow" role="status"><Prose text /></span>
+                <button type="button" class="button small" aria-label=label on:click=once(move || knowledge.undo(removal.clone()))>"Undo"</button>
+            </div>
+        </Callout>
     }
     .into_any()
 }

@@ -35,8 +35,13 @@ pub enum LinkError {
 
 /// The link that opens `document` in the page at `base`. A fragment that `base` already has is dropped.
 pub fn create(base: &str, document: &Document) -> String {
+    create_whole(base, &document.for_sharing())
+}
+
+/// As [`create`], with the tools that no step calls.
+pub fn create_whole(base: &str, document: &Document) -> String {
     let page = base.split_once('#').map_or(base, |(page, _)| page);
-    let mut packed = compress_to_vec_zlib(document.for_sharing().to_compact().as_bytes(), BEST_COMPRESSION);
+    let mut packed = compress_to_vec_zlib(document.to_compact().as_bytes(), BEST_COMPRESSION);
     // Chat programs take a final `-` or `_` for punctuation. A spare zero byte makes the link end in a letter.
     packed.push(0);
     format!("{page}#w{VERSION}.{}", BASE64.encode(packed))

@@ -9,6 +9,7 @@ mod functions;
 pub mod guidance;
 mod imported;
 mod importers;
+pub mod library_file;
 pub mod load;
 pub mod mcp;
 mod openapi;

@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 use leptos::{ev, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
 use planwire_document::{Document, Edit, Tool, catalog};
+use planwire_import::library_file::source_beside;
 use planwire_python_syntax::names::identifier_for;
 use serde_json::Value;
 use web_sys::BroadcastChannel;
@@ -19,7 +20,8 @@ pub use self::adding::{Choices, Offer, Source, offer};
 pub use self::choices::tool_choices;
 use self::{adding::Adding, instructions::kept_instructions};
 use super::{Editor, SecretStore, use_editor, use_secrets};
-use crate::{storage, vocabulary::Tone};
+use crate::storage::{self, StorageError};
+use crate::vocabulary::Tone;
 
 /// The source of the tools that were written in the tool form.
 pub const OWN_TOOLS: &str = "My tools";
@@ -118,6 +120,24 @@ impl Catalog {
                 }
             }
         });
+    }
+
+    /// Takes in what a library file's `source` adds, and gives that.
+    pub async fn take_in(self, source: Document, held: &[Document]) -> Result<Option<Document>, StorageError> {
+        let Some(mut source) = source_beside(source, held) else { return Ok(None) };
+        // Where two sources have a tool of one name, the later saved counts, and that must stay the user's own.
+        let time_of = |source: &Document| source.field(SAVED_MS).and_then(Value::as_u64);
+        let latest = held.iter().map(|held| time_of(held).and_then(|ms| ms.checked_sub(1))).min();
+        let saved_ms = time_of(&source).min(latest.unwrap_or(Some(js_sys::Date::now() as u64)));
+        _ = source.apply(&Edit::SetField { key: SAVED_MS.to_owned(), value: saved_ms.map(Value::from) });
+        let name = source.name().unwrap_or_default();
+        if self.source(name).is_some() {
+            return Ok(None);
+        }
+        storage::catalog::write(name, Some(&source)).await?;
+        self.show(name, Some(source.clone()));
+        _ = self.channel.read_value().as_ref().map(|channel| channel.post_message(&name.into()));
+        Ok(Some(source))
     }
 
     /// Keeps a new version of a source, and makes `edit` to the workflow's copies. Undo takes back both.

@@ -76,21 +76,28 @@ impl Chats {
     /// Storage that is switched off has no sessions, and the library reports it.
     pub async fn load(self, workflow_id: &str) {
         for session in SESSIONS.list(workflow_id).await.unwrap_or_default() {
-            self.take_in(session);
+            self.take_in(workflow_id, session);
         }
     }
 
-    fn take_in(self, session: Session) {
-        let mut sessions = self.sessions.write();
-        match sessions.binary_search_by(|other| other.id.cmp(&session.id)) {
+    /// A session from a library file names the workflow that it was made in, and has the id of its original.
+    fn take_in(self, workflow_id: &str, session: Session) {
+        let (mut sessions, session) = (self.sessions.write(), Session { workflow_id: workflow_id.into(), ..session });
+        match sessions.binary_search_by(|other| other.key().cmp(&session.key())) {
             Ok(place) if sessions[place].revision < session.revision => sessions[place] = session,
             Ok(_) => {}
             Err(place) => sessions.insert(place, session),
         }
     }
 
-    pub fn recall(self, message: &Message, step: &str) -> Option<Value> {
-        self.sessions.read_untracked().iter().find(|each| each.id == message.session_id)?.memory.get(step).cloned()
+    pub fn recall(self, workflow_id: &str, message: &Message, step: &str) -> Option<Value> {
+        self.sessions
+            .read_untracked()
+            .iter()
+            .find(|each| each.key() == (&message.session_id, workflow_id))?
+            .memory
+            .get(step)
+            .cloned()
     }
 
     pub async fn remember(self, workflow_id: &str, message: &Message, step: String, memory: Value) {
@@ -101,14 +108,14 @@ impl Chats {
     /// Changes a session as any tab last left it, or else a new one, and stores it.
     async fn change(self, workflow_id: &str, id: &str, edit: &dyn Fn(&mut Session)) {
         if let Ok(Some(stored)) = SESSIONS.read(workflow_id, id).await {
-            self.take_in(stored);
+            self.take_in(workflow_id, stored);
         }
-        let known = self.sessions.read_untracked().iter().find(|each| each.id == id).cloned();
+        let known = self.sessions.read_untracked().iter().find(|each| each.key() == (id, workflow_id)).cloned();
         let mut session =
             known.unwrap_or_else(|| Session { workflow_id: workflow_id.into(), id: id.into(), ..Session::default() });
         edit(&mut session);
         session.revision += 1;
-        self.take_in(session.clone());
+        self.take_in(workflow_id, session.clone());
         if let Err(cause) = SESSIONS.write(workflow_id, id, &session).await {
             self.editor.notices.show(Tone::Warning, format!("This chat may not survive a reload. {cause}"));
         }
@@ -132,7 +139,7 @@ impl Chats {
             if let Err(cause) = SESSIONS.remove(&workflow_id, &id).await {
                 self.editor.notices.show(Tone::Warning, format!("This session may be back after a reload. {cause}"));
             }
-            self.sessions.write().retain(|each| each.id != id);
+            self.sessions.write().retain(|each| each.key() != (&id, &workflow_id));
         });
     }
 

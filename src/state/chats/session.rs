@@ -62,6 +62,10 @@ pub struct Session {
 }
 
 impl Session {
+    pub(super) fn key(&self) -> (&str, &str) {
+        (&self.id, &self.workflow_id)
+    }
+
     pub fn title(&self) -> String {
         if self.name.is_empty() { "New session".to_owned() } else { self.name.clone() }
     }

@@ -1,6 +1,7 @@
 //! The open workflow's knowledge: its files, its embedding model, and searching them.
 
 mod shelf;
+mod swap;
 
 use std::sync::Arc;
 
@@ -14,6 +15,8 @@ use planwire_value::{encoding::Encoding, limits::MAX_BYTES, schema::some_of};
 use web_sys::File;
 
 pub use self::shelf::Shelf;
+pub use self::swap::Removal;
+use self::swap::{Swap, SwapError};
 use super::{Editor, use_editor};
 use crate::browser::{BrowserHost, read_file};
 use crate::storage::StorageError;
@@ -27,6 +30,8 @@ pub struct Shown {
     /// The last search, and whether the user asked for it. Another only brought the index up to date.
     pub found: Option<(Found, bool)>,
     pub messages: Messages,
+    /// The files that have been removed or replaced since the workflow was opened, the latest first.
+    pub removals: Vec<Removal>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,8 +57,8 @@ enum KnowledgeError {
     NoSource(SourceError),
     #[error("The file is in another encoding.")]
     Undecoded(Arc<[u8]>),
-    #[error("With `{0}`, the workflow would be over the limit of 32 MB.")]
-    TooLarge(String),
+    #[error(transparent)]
+    Swap(#[from] SwapError),
     #[error(transparent)]
     Storage(#[from] StorageError),
 }
@@ -180,13 +185,16 @@ impl Knowledge {
     pub fn add_in(self, chosen: Vec<File>, encoding: Encoding) {
         self.undecoded.write().retain(|(file, _)| !chosen.contains(file));
         self.editor.distrust_if_it_may_disclose();
-        let shelf = self.shelf();
+        let (shelf, swap) = (self.shelf(), Swap::new(self.editor));
         self.change(Box::pin(async move {
-            let (mut messages, earlier, mut added) = (Vec::new(), shelf.held().await?.files, Vec::new());
+            let (mut messages, mut added) = (Vec::new(), Vec::new());
             for file in chosen {
                 match read(&file, encoding).await {
                     Ok(source) => {
-                        shelf.add(&source).await?;
+                        match swap.put(&shelf, &source, false, &added).await {
+                            Ok(replaced) => self.offer_undo(&swap, replaced),
+                            Err(cause) => messages.push((Tone::Danger, cause.to_string())),
+                        }
                         messages.extend(source.caveat().map(|caveat| (Tone::Warning, caveat)));
                         added.push(source);
                     }
@@ -194,40 +202,49 @@ impl Knowledge {
                     Err(cause) => messages.push((Tone::Danger, cause.to_string())),
                 }
             }
-            for old in earlier.iter().filter(|old| !added.contains(old)) {
-                if added.iter().any(|new| new.name() == old.name()) {
-                    shelf.remove(old).await?;
-                    messages
-                        .push((Tone::Info, format!("`{}` has replaced the earlier file of that name.", old.name())));
-                }
-            }
             Ok(messages)
         }));
     }
 
     pub fn remove(self, source: Source, is_included: bool) {
-        let shelf = self.shelf();
+        let (shelf, swap) = (self.shelf(), Swap::new(self.editor));
         if is_included {
             self.editor.apply(own_edit(&self.editor.document_untracked(), &source, false));
         }
-        self.change(Box::pin(async move { Ok(shelf.remove(&source).await.map(|()| Vec::new())?) }));
+        self.change(Box::pin(async move {
+            shelf.remove(&source).await?;
+            self.offer_undo(&swap, vec![Removal { source, was_included: is_included, successor: None }]);
+            Ok(Vec::new())
+        }));
+    }
+
+    /// Puts a file back. Any other that it displaces, apart from the one that had replaced it, can be put back in turn.
+    pub fn undo(self, removal: Removal) {
+        let (shelf, swap) = (self.shelf(), Swap::new(self.editor));
+        self.change(Box::pin(async move {
+            let mut displaced = swap.put(&shelf, &removal.source, removal.was_included, &[]).await?;
+            displaced.retain(|other| removal.successor.as_ref() != Some(&other.source));
+            self.shown.write().removals.retain(|other| *other != removal);
+            self.offer_undo(&swap, displaced);
+            Ok(vec![(Tone::Success, format!("`{}` is back as it was.", removal.source.name()))])
+        }));
+    }
+
+    fn offer_undo(self, swap: &Swap, removals: Vec<Removal>) {
+        if swap.is_open() {
+            self.shown.update(|shown| {
+                shown.removals.retain(|earlier| !removals.contains(earlier));
+                shown.removals.splice(..0, removals);
+            });
+        }
     }
 
     /// The browser has a copy either way, so that neither this nor undoing it loses the text.
     pub fn include(self, source: Source, is_included: bool) {
-        let (editor, shelf) = (self.editor, self.shelf());
-        let workflow_id = editor.workflow_id.get_untracked();
+        let (shelf, swap) = (self.shelf(), Swap::new(self.editor));
         let work = async move {
             shelf.add(&source).await?;
-            let (mut document, was_open) =
-                (editor.document_untracked(), workflow_id == editor.workflow_id.get_untracked());
-            let edit = own_edit(&document, &source, is_included);
-            if is_included && document.apply(&edit).is_ok() && document.to_pretty().len() > MAX_BYTES {
-                return Err(KnowledgeError::TooLarge(source.name().to_owned()));
-            }
-            if was_open {
-                editor.apply(edit);
-            }
+            swap.edit(&[], &source, is_included)?;
             Ok(Vec::new())
         };
         self.finish(Box::pin(work), false);

@@ -10,11 +10,13 @@ use planwire_connect::provider::ModelSettings;
 use serde_json::{Value, json};
 
 use crate::browser::BrowserHost;
-use crate::storage::{StorageError, named::KNOWLEDGE};
+use crate::storage::{
+    StorageError,
+    named::{FILES, KNOWLEDGE},
+};
 
 const MODEL: &str = "model";
-/// A file has a small record to list, and its text apart. The other two go on with the file's key.
-const FILES: &str = "file/";
+/// A file has a small record to list, and its text apart. These two go on with the file's key.
 const TEXTS: &str = "text/";
 const VECTORS: &str = "vectors/";
 
@@ -44,7 +46,7 @@ impl Shelf {
         KNOWLEDGE.write(&self.workflow_id, name, record).await
     }
 
-    pub(super) async fn held(&self) -> Result<Holdings, StorageError> {
+    pub async fn held(&self) -> Result<Holdings, StorageError> {
         let mut files = Vec::new();
         for entry in KNOWLEDGE.list_starting(&self.workflow_id, FILES).await? {
             let [name, key] = ["name", "key"].map(|field| entry[field].as_str().unwrap_or_default());

@@ -5,11 +5,6 @@ use planwire_document::Document;
 use super::title::title;
 use crate::browser::{download_bytes, file_stem};
 
-/// The file for others, with only the tools that the steps use.
-pub fn download(document: &Document) {
-    download_whole(&document.for_sharing());
-}
-
 pub fn download_whole(document: &Document) {
     download_text(&format!("{}.json", file_stem(title(document), "workflow")), &document.to_pretty());
 }

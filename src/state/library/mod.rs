@@ -7,7 +7,10 @@ pub mod examples;
 mod export;
 mod import;
 mod manage;
+mod parcel;
 mod title;
+
+use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*, task::spawn_local};
 use leptos_use_event_listener::use_event_listener;
@@ -16,19 +19,24 @@ use planwire_import::load::load;
 
 pub use self::autosave::SaveState;
 use self::autosave::{Autosave, Tracked, announce_copy};
-pub use self::backup::export_backup;
-pub use self::export::{download, download_whole};
+pub use self::backup::Report;
+pub use self::export::download_whole;
 pub use self::import::open_files;
 pub use self::manage::Deletion;
+pub use self::parcel::Parcel;
 pub use self::title::{naming, title};
-use super::{Editor, use_editor};
-use crate::storage::{Record, StorageError, tab, unique_id, workflows};
+use super::{
+    Appearance, Connection, Editor, Knowledge, SecretStore, use_appearance, use_editor, use_knowledge, use_secrets,
+};
+use crate::storage::{Record, StorageError, archive::Tally, tab, unique_id, workflows};
 use crate::vocabulary::Tone;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone)]
 pub enum Shown {
     Library,
     Examples,
+    Export(Arc<Parcel>),
+    Share(Arc<Parcel>),
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +47,12 @@ pub struct Library {
     /// Tells lists of stored workflows to read them again.
     pub changed: Trigger,
     pub file_picker: NodeRef<html::Input>,
+    /// What came of the last library file, until that is dismissed.
+    pub restored: RwSignal<Option<Report>>,
+    pub connection: Connection,
+    pub secrets: SecretStore,
+    appearance: Appearance,
+    knowledge: Knowledge,
 }
 
 /// Opens the first workflow, and starts saving.
@@ -46,7 +60,6 @@ pub fn provide() {
     let library = Library::new(use_editor());
     provide_context(library);
     import::listen(library);
-    import::open_link_in_address(library);
     spawn_local(library.start());
 }
 
@@ -62,7 +75,19 @@ impl Library {
             dialog: RwSignal::default(),
             changed: Trigger::new(),
             file_picker: NodeRef::new(),
+            restored: RwSignal::default(),
+            connection: expect_context(),
+            secrets: use_secrets(),
+            appearance: use_appearance(),
+            knowledge: use_knowledge(),
         };
+        // Files are kept under the workflow's id, which a reload would lose unless the workflow is stored.
+        Effect::new(move || {
+            let has_files = !library.knowledge.shown.read().holdings.files.is_empty();
+            if has_files && library.autosave.state.get_untracked() == SaveState::Untouched {
+                library.autosave.save_again();
+            }
+        });
         _ = use_event_listener(window(), ev::focus, move |_| spawn_local(library.catch_up()));
         library
     }
@@ -79,6 +104,7 @@ impl Library {
                 wanted = wanted.map(|wanted| if wanted == save.record.id { id } else { wanted });
             }
         }
+        import::open_link_in_address(self).await;
         let records = workflows::list().await.unwrap_or_default();
         // A tab whose last workflow was never stored, or is deleted, starts afresh.
         let wanted = records.iter().find(|record| wanted.as_ref().is_none_or(|id| *id == record.id));
@@ -112,6 +138,25 @@ impl Library {
 
     pub fn open_new(self, document: Document, trusted: bool) {
         self.show(unique_id(), Tracked::unsaved(), document, trusted);
+    }
+
+    pub fn open_example(self, example: Document) {
+        spawn_local(async move { _ = self.open_once(example, true).await });
+    }
+
+    /// As [`Self::open_new`], unless the library has this very document, unedited. Says whether it is new.
+    async fn open_once(self, document: Document, trusted: bool) -> bool {
+        _ = self.autosave.save_now().await;
+        let found = stored_copy(&document).await.ok().flatten();
+        let is_shown = |(record, text): (Record, String)| {
+            let is_open = self.is_open(&record.id) && self.editor.document_untracked().to_compact() == text;
+            is_open || (!self.is_open(&record.id) && self.show_stored(&record, &text).is_ok())
+        };
+        let is_new = !found.is_some_and(is_shown);
+        if is_new {
+            self.open_new(document, trusted);
+        }
+        is_new
     }
 
     pub async fn open_stored(self, id: String) -> Result<(), StorageError> {
@@ -163,4 +208,15 @@ impl Library {
         self.editor.open(id, document, trusted);
         self.autosave.track(tracked);
     }
+}
+
+async fn stored_copy(document: &Document) -> Result<Option<(Record, String)>, StorageError> {
+    let text = document.to_compact();
+    for record in workflows::list().await?.iter().filter(|record| record.title == title(document)) {
+        let same = workflows::read(&record.id).await?.filter(|(_, stored)| *stored == text);
+        if same.is_some() && Tally::of_stored(&record.id).await?.unapplied_texts == 0 {
+            return Ok(same);
+        }
+    }
+    Ok(None)
 }

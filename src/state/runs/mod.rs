@@ -3,6 +3,7 @@
 mod attention;
 mod bench;
 mod blanks;
+mod foreign;
 mod history;
 mod journal;
 mod launch;
@@ -48,6 +49,7 @@ pub struct Runs {
     /// What the dialog on the way to a run asks, while it is open.
     pub asked: RwSignal<Option<Questions>>,
     pub blanks: RwSignal<Option<Blanks>>,
+    pub foreign: RwSignal<Option<foreign::ForeignRun>>,
     /// One for each workflow that is running. Dropping it stops the run.
     stops: RwSignal<HashMap<String, oneshot::Sender<()>>>,
     /// Oldest first.
@@ -82,6 +84,7 @@ impl Runs {
             shows_history: RwSignal::default(),
             asked: RwSignal::default(),
             blanks: RwSignal::default(),
+            foreign: RwSignal::default(),
             stops: RwSignal::default(),
             questions: RwSignal::default(),
             sent_answers: StoredValue::default(),
@@ -95,6 +98,7 @@ impl Runs {
             let id = editor.workflow_id.get();
             runs.show_past(None);
             runs.shows_history.set(false);
+            runs.foreign.set(None);
             spawn_local(async move {
                 runs.look_for_unfinished(&id).await;
                 match untrack(|| runs.offer()) {

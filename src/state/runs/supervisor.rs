@@ -58,9 +58,13 @@ impl Supervisor for PageSupervisor {
     }
 
     fn recall(&self, step: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
-        Box::pin(
-            async move { Ok(self.journal.message.as_ref().and_then(|message| self.runs.chats.recall(message, &step))) },
-        )
+        Box::pin(async move {
+            Ok(self
+                .journal
+                .message
+                .as_ref()
+                .and_then(|message| self.runs.chats.recall(&self.workflow_id, message, &step)))
+        })
     }
 
     fn remember(&self, step: String, memory: Value) -> LocalBoxFuture<'_, Result<(), String>> {

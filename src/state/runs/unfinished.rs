@@ -65,6 +65,9 @@ impl Runs {
             self.editor.fetch_parser().await?;
             document.forget_types();
         }
+        if !self.may_go_on(id, &document).await? {
+            return Ok(());
+        }
         let done = entries.iter().filter(|entry| matches!(entry, Entry::Done { .. })).filter_map(Entry::call);
         let done: HashSet<&str> = done.filter(|call| call.item.is_none()).map(|call| call.step.as_str()).collect();
         let is_left = |id: &&str| !done.contains(id) && !scope.as_ref().is_some_and(|scope| scope.is_given(id));
@@ -84,11 +87,23 @@ impl Runs {
         let id = self.editor.workflow_id.get_untracked();
         spawn_local(async move {
             let Some(_lock) = self.lock(&id).await else { return };
-            if let Err(cause) = journal::remove(&id).await {
-                self.editor.notices.show(Tone::Danger, cause);
+            match journal::take(&id).await {
+                Ok(taken) => {
+                    let undo = move || spawn_local(self.put_back(taken.clone()));
+                    self.editor.notices.offer(Tone::Info, "Discarded the unfinished run.", "Put back", undo);
+                }
+                Err(cause) => self.editor.notices.show(Tone::Danger, cause),
             }
             self.look_for_unfinished(&id).await;
         });
+    }
+
+    async fn put_back(self, taken: journal::Taken) {
+        let Some(_lock) = self.lock(&taken.workflow_id).await else { return };
+        if let Err(cause) = journal::put_back(&taken).await {
+            self.editor.notices.show(Tone::Danger, cause);
+        }
+        self.look_for_unfinished(&taken.workflow_id).await;
     }
 
     /// The open workflow's unfinished run, unless it is running here. Tracked.

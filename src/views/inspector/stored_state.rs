@@ -42,7 +42,7 @@ pub fn StoredState() -> impl IntoView {
         view! {
             <section class="inspector-section" aria-label="Stored state">
                 <h2 class="section-title">"Stored state"</h2>
-                <p class="muted">"Kept in this browser for the next run. Links and files leave it out."</p>
+                <p class="muted">"Kept in this browser for the next run. Of all exports, only a library file holds it."</p>
                 <JsonTree value />
                 <button type="button" class="button" disabled=move || is_running.get() on:click=clear>
                     <Icon icon=icons::LuTrash2 />

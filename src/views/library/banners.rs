@@ -1,14 +1,15 @@
-//! What must stay in sight under the header: a failed save, and a sample API that is not there.
+//! What must stay in sight under the header: a failed save, what an import did, and a sample API that is not there.
 
 use gloo_net::http::Request;
 use leptos::{prelude::*, task::spawn_local};
 
+use super::restored::Restored;
 use crate::state::library::{SaveState, download_whole, examples, use_library};
 use crate::ui::{Callout, IconButton, Prose, Tone, icons};
 
 #[component]
 pub fn Banners() -> impl IntoView {
-    (FailedSave(), MissingSampleApi())
+    (FailedSave(), Restored(), MissingSampleApi())
 }
 
 #[component]
@@ -57,7 +58,7 @@ fn MissingSampleApi() -> impl IntoView {
                         <strong>"The sample tools cannot run here. "</strong>
                         <Prose text="They need `planwire serve`. You can still plan, edit and share." />
                     </p>
-                    <button type="button" class="button small" on:click=move |_| library.open_new(examples::city_guide(), true)>
+                    <button type="button" class="button small" on:click=move |_| library.open_example(examples::city_guide())>
                         "Open an example that works here"
                     </button>
                 </Callout>

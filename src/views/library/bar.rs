@@ -2,9 +2,10 @@
 
 use leptos::{ev, prelude::*, task::spawn_local};
 
-use super::{dialog::LibraryDialog, drop_target::DropTarget, gallery::GalleryDialog, summary::summary};
+use super::{dialog::LibraryDialog, drop_target::DropTarget, gallery::GalleryDialog};
+use super::{left_out::ExportDialog, share::ShareDialog, summary::summary};
 use crate::browser::take_chosen_files;
-use crate::state::library::{SaveState, Shown, download, naming, open_files, title, use_library};
+use crate::state::library::{SaveState, Shown, naming, open_files, title, use_library};
 use crate::state::{use_editor, use_secrets};
 use crate::storage::{Record, workflows};
 use crate::ui::{Icon, Menu, MenuItem, Tone, icons};
@@ -21,9 +22,7 @@ pub fn WorkflowBar() -> impl IntoView {
             <MenuItem icon=icons::LuFolderOpen on_click=move |_| library.pick_files()>
                 "Open file…"
             </MenuItem>
-            <MenuItem icon=icons::LuDownload on_click=move |_| download(&library.editor.document_untracked())>
-                "Export"
-            </MenuItem>
+            <MenuItem icon=icons::LuDownload on_click=move |_| library.export()>"Export"</MenuItem>
             <hr />
             <MenuItem icon=icons::LuLibrary on_click=move |_| library.show_dialog()>"Library…"</MenuItem>
             <MenuItem icon=icons::LuBookOpen on_click=move |_| library.dialog.set(Some(Shown::Examples))>"Examples…"</MenuItem>
@@ -37,6 +36,8 @@ pub fn WorkflowBar() -> impl IntoView {
         {move || library.dialog.get().map(|shown| match shown {
             Shown::Library => view! { <LibraryDialog /> }.into_any(),
             Shown::Examples => view! { <GalleryDialog /> }.into_any(),
+            Shown::Export(parcel) => view! { <ExportDialog parcel /> }.into_any(),
+            Shown::Share(parcel) => view! { <ShareDialog parcel /> }.into_any(),
         })}
     }
 }

@@ -40,7 +40,7 @@ pub fn DropTarget() -> impl IntoView {
                 <Icon icon=icons::LuFileUp />
                 {move || match is_knowledge.get() {
                     true => "Drop to add to this workflow's knowledge",
-                    false => "Drop to open a workflow, or to add an API's tools",
+                    false => "Drop to open a workflow, or to add an API's tools or knowledge",
                 }}
             </div>
         </Show>

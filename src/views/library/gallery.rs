@@ -66,7 +66,7 @@ fn Cards() -> impl IntoView {
         }
         let miniature = miniature(&example);
         let open = move |_| {
-            library.open_new(example.clone(), true);
+            library.open_example(example.clone());
             library.dialog.set(None);
         };
         view! {

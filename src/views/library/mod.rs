@@ -5,6 +5,8 @@ mod bar;
 mod dialog;
 mod drop_target;
 mod gallery;
+mod left_out;
+mod restored;
 mod share;
 mod summary;
 

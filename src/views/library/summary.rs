@@ -18,3 +18,9 @@ pub fn when(saved_ms: f64) -> String {
         _ => js_sys::Date::new(&saved_ms.into()).to_locale_date_string("default", &JsValue::UNDEFINED).into(),
     }
 }
+
+/// Such as "2 versions, 1 past run". `None` where all counts are 0.
+pub fn listed(counts: &[(usize, &str)]) -> Option<String> {
+    let some = Vec::from_iter(counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count, noun)));
+    (!some.is_empty()).then(|| some.join(", "))
+}

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use planwire_run::debug::Aim;
 
-use super::{blanks::BlanksDialog, dialog::RunDialog, history::HistoryDialog};
+use super::{blanks::BlanksDialog, dialog::RunDialog, foreign::ForeignRunDialog, history::HistoryDialog};
 use crate::state::{use_editor, use_runs};
 use crate::ui::{Badge, Icon, StateTag, StepState, icons, once, small_button};
 
@@ -29,6 +29,7 @@ pub fn RunButton() -> impl IntoView {
         </button>
         {move || runs.asked.get().map(|asked| view! { <RunDialog asked on_close=move |()| runs.asked.set(None) /> })}
         {move || runs.blanks.get().map(|blanks| view! { <BlanksDialog blanks /> })}
+        <ForeignRunDialog />
         {move || runs.shows_history.get().then(HistoryDialog)}
     }
 }

@@ -6,23 +6,36 @@ use crate::state::runs::{read_past_run, use_runs};
 use crate::state::use_editor;
 use crate::storage::history::{MOST_PER_WORKFLOW, PastRun};
 use crate::storage::{StorageError, history};
-use crate::ui::{Dialog, Empty, headline_view, icons, local_time, problem_callout};
+use crate::ui::{Callout, Dialog, Empty, Tone, headline_view, icons, local_time, problem_callout};
 
 #[component]
 pub fn HistoryDialog() -> impl IntoView {
     let (runs, id) = (use_runs(), StoredValue::new(use_editor().workflow_id.get_untracked()));
     let (listed, problem) = (RwSignal::new(None::<Vec<PastRun>>), RwSignal::new(None));
     let fail = move |cause: StorageError| _ = problem.try_set(Some(cause.to_string()));
-    let load = move |clears: bool| {
+    let cleared = RwSignal::new(Vec::new());
+    let list = move || async move {
+        let Some(id) = id.try_get_value() else { return };
+        _ = history::list(&id).await.map(|found| listed.try_set(Some(found))).map_err(fail);
+    };
+    spawn_local(list());
+    let clear = move |_| {
         let id = id.get_value();
         spawn_local(async move {
-            if clears && history::clear(&id).await.map_err(fail).is_ok() {
+            if let Ok(removed) = history::clear(&id).await.map_err(fail) {
+                cleared.try_update(|cleared| cleared.extend(removed));
                 runs.show_past(None);
             }
-            _ = history::list(&id).await.map(|found| listed.try_set(Some(found))).map_err(fail);
+            list().await;
         });
     };
-    load(false);
+    let undo = move |_| {
+        let removed = std::mem::take(&mut *cleared.write());
+        spawn_local(async move {
+            _ = history::put_back(removed).await.map_err(fail);
+            list().await;
+        });
+    };
     let row = move |run: PastRun| {
         let (words, when) = (headline_view(run.state, run.headline.clone()), local_time(run.started_ms));
         let open = move |_| {
@@ -50,7 +63,7 @@ pub fn HistoryDialog() -> impl IntoView {
                 <ul class="past-runs" aria-label="Past runs">{found.into_iter().map(row).collect_view()}</ul>
                 <div class="row">
                     <p class="hint grow">{format!("This browser keeps the last {MOST_PER_WORKFLOW} runs, and gives them up when it is short of room.")}</p>
-                    <button type="button" class="button danger" on:click=move |_| load(true)>"Clear history"</button>
+                    <button type="button" class="button danger" on:click=clear>"Clear history"</button>
                 </div>
             }.into_any(),
         })
@@ -58,6 +71,14 @@ pub fn HistoryDialog() -> impl IntoView {
     view! {
         <Dialog title="Run history" wide=true on_close=move |()| runs.shows_history.set(false)>
             {problem_callout(problem)}
+            <Show when=move || !cleared.read().is_empty()>
+                <Callout tone=Tone::Info>
+                    <div class="row">
+                        <span class="grow" role="status">"Cleared the history."</span>
+                        <button type="button" class="button small" on:click=undo>"Undo"</button>
+                    </div>
+                </Callout>
+            </Show>
             {content}
         </Dialog>
     }

@@ -6,6 +6,7 @@ mod call;
 mod details;
 mod dialog;
 mod follow;
+mod foreign;
 mod history;
 mod items;
 mod panel;

@@ -9,7 +9,7 @@ use planwire_value::{Path, path::visit_strings};
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Map, Value};
 
-use crate::{Document, Position};
+use crate::{Document, Position, Tool};
 
 /// Everything in the document, in its written order.
 impl Serialize for Document {
@@ -62,9 +62,26 @@ impl Document {
     /// Without the tools and definitions that nothing uses. A workflow with no steps is a catalog, and keeps its tools.
     #[must_use]
     pub fn for_sharing(&self) -> Self {
+        self.for_sharing_with(&[])
+    }
+
+    /// The names of the tools that [`Self::for_sharing`] leaves out, but for those that `stock` has just the same.
+    pub fn unshared_tools(&self, stock: &Self) -> Vec<String> {
+        let shared = self.for_sharing();
+        let is_left_out = |tool: &&Arc<Tool>| {
+            shared.declared_tool(tool.name()).is_none()
+                && stock.declared_tool(tool.name()).is_none_or(|same| same.json() != tool.json())
+        };
+        self.tools.iter().filter(is_left_out).map(|tool| tool.name().to_owned()).collect()
+    }
+
+    /// As [`Self::for_sharing`], with the `spare` tools and all that they need.
+    #[must_use]
+    pub fn for_sharing_with(&self, spare: &[String]) -> Self {
         let mut shared = self.clone();
         if !self.steps.is_empty() {
-            let called: HashSet<&str> = self.needed_tools().into_iter().map(|tool| tool.name()).collect();
+            let needed = self.needed_tools().into_iter().chain(self.tools_behind(spare.iter().map(String::as_str)));
+            let called: HashSet<&str> = needed.map(|tool| tool.name()).collect();
             shared.set_tools(self.tools.iter().filter(|tool| called.contains(tool.name())).cloned().collect());
         }
         if let Some(Value::Object(definitions)) = self.field("definitions") {

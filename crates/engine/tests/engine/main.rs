@@ -35,6 +35,7 @@ mod images;
 mod input_keys;
 mod journal_version;
 mod knowledge;
+mod library_file;
 mod limits;
 mod link;
 mod llm;

@@ -5,7 +5,7 @@ mod versions;
 
 use leptos::{prelude::*, task::spawn_local};
 
-use crate::state::library::{Deletion, Library, export_backup, use_library};
+use crate::state::library::{Deletion, Library, use_library};
 use crate::storage::{DAYS_IN_BIN, Record, persistence, workflows};
 use crate::ui::{Callout, Dialog, Empty, Icon, Tone, icons, problem_callout};
 
@@ -166,7 +166,7 @@ fn Footer(shelf: Shelf) -> impl IntoView {
             <button type="button" class="button" on:click=move |_| { shelf.close(); shelf.library.pick_files() }>
                 <Icon icon=icons::LuFolderOpen />"Import…"
             </button>
-            <button type="button" class="button" on:click=move |_| shelf.attempt(export_backup(shelf.library))>
+            <button type="button" class="button" on:click=move |_| shelf.attempt(shelf.library.export_all())>
                 <Icon icon=icons::LuDownload />"Export all"
             </button>
         </div>
