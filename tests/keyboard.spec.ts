@@ -39,7 +39,7 @@ test("a workflow is built, wired and run by keyboard alone", async ({ page }) =>
   await page.keyboard.press("ControlOrMeta+Enter");
   await tabTo(page.getByRole("dialog").getByLabel("city", { exact: true }));
   await page.keyboard.type("Berlin");
-  await page.keyboard.press("Enter");
+  await page.keyboard.press("ControlOrMeta+Enter");
   await expect(node(page, "send_report_email")).toHaveAttribute("data-state", "done");
   const { emails } = await (await page.request.get("samples/outbox")).json();
   expect(emails.at(-1)).toMatchObject({ city: "Keytown", information: [{ content: "21.5" }] });

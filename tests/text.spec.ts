@@ -50,10 +50,9 @@ test("text and canvas follow each other, and broken text is kept apart", async (
   await node(page, "unload").locator(".node-icon").click();
   await page.keyboard.press("Delete");
   await rewrite(field(page), '"Oslo', '"Oslo"');
-  await expect(status(page)).toContainText("The workflow has changed");
+  await expectCode(field(page), /^(?![^]*unload = )[^]*"Oslo"/);
   await expect(node(page, "unload")).toBeHidden();
-  await button(page, "Replace the steps with this text").click();
-  expect((await exported(page)).steps.slice(3, 5)).toMatchObject([{ args: { destination: "Oslo" } }, { id: "unload" }]);
+  expect((await exported(page)).steps[3]).toMatchObject({ args: { destination: "Oslo" } });
 });
 
 test("inside a workflow tool the text is its body, and a thousand steps can be edited", async ({ page }) => {

@@ -54,7 +54,7 @@ function complete(page: Page, context: CompletionContext): CompletionResult | nu
   return result([...new Map(all.map((one) => [one.label, one])).values()]);
 }
 
-/** After a word that is typed out in full, Enter breaks the line. */
+/** After a word that is typed out in full, Enter does what it does without the list. */
 function closeIfTypedOut(view: EditorView): boolean {
   const [chosen, { head }] = [selectedCompletion(view.state), view.state.selection.main];
   if (chosen && view.state.sliceDoc(Math.max(0, head - chosen.label.length), head) === chosen.label) closeCompletion(view);

@@ -1,7 +1,7 @@
 // The editor for Python, which the page fetches on first need. scripts/bundle-editor.sh bundles it.
 
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, insertNewlineAndIndent } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { Annotation, Transaction, type Extension } from "@codemirror/state";
@@ -28,7 +28,7 @@ function reporting(page: Page): Extension {
     if (docChanged || selectionSet) page.tell({ movedTo: state.doc.lineAt(state.selection.main.head).number });
   });
   const handlers = EditorView.domEventHandlers({
-    blur: () => page.tell("left"),
+    blur: () => page.tell("done"),
     // The page opens a dropped file.
     drop: (event) => Boolean(event.dataTransfer?.files.length),
   });
@@ -50,6 +50,16 @@ const typingOver = EditorView.domEventHandlers({
     return true;
   },
 });
+
+/** Tab is left to the browser, so that the keyboard can always leave, and Mod-Enter to the page, which runs. */
+function keys({ shape }: Options, page: Page): Extension {
+  const commit = () => {
+    page.tell("done");
+    return true;
+  };
+  const ofLine = shape === "line" ? [{ key: "Enter", run: commit, shift: insertNewlineAndIndent }] : [];
+  return keymap.of([...ofLine, ...closeBracketsKeymap, ...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap]);
+}
 
 /** Replaces only what differs, so that the caret and the scroll position stay. */
 function difference(old: string, text: string) {
@@ -75,13 +85,12 @@ export function mount(host: HTMLElement, options: Options, text: string, page: P
     marks,
     reporting(page),
     typingOver,
-    // Tab is left to the browser, so that the keyboard can always leave.
-    keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
-    options.isSheet ? lineNumbers() : [],
+    keys(options, page),
+    options.shape === "sheet" ? lineNumbers() : [],
     options.placeholder ? placeholder(options.placeholder) : [],
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": options.label, tabindex: "0" }),
-    theme(options.isSheet),
+    theme(options.shape === "sheet"),
   ];
   const view = new EditorView({ root, parent: root, doc: text, extensions });
   return {

@@ -3,8 +3,8 @@
 export interface Options {
   label: string;
   placeholder: string;
-  /** A whole plan, with line numbers and notes beside its lines. Otherwise it is a field. */
-  isSheet: boolean;
+  /** A whole plan, with line numbers and notes beside its lines. Or a field: for statements, or for an expression. */
+  shape: "sheet" | "block" | "line";
 }
 
 export interface Mark {
@@ -25,7 +25,7 @@ export interface Suggestion {
   about: string;
 }
 
-export type Happening = { edited: { text: string; isPasted: boolean } } | { movedTo: number } | "left";
+export type Happening = { edited: { text: string; isPasted: boolean } } | { movedTo: number } | "done";
 
 export interface Page {
   tell(happening: Happening): void;

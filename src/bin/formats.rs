@@ -5,6 +5,7 @@ pub fn call(function: &str, args: &str) -> Option<String> {
     let offers = [
         planwire_formats::serve,
         planwire_import::serve,
+        planwire_program::merge::serve,
         planwire_python_syntax::serve,
         planwire_python_eval::serve,
         planwire_run::serve,

@@ -20,10 +20,10 @@ export async function fetchEditor() {
   if (!editor) await (fetching ??= fetchAnew().finally(() => (fetching = undefined)));
 }
 
-export function mountEditor(host, label, placeholder, isSheet, text, tell, ask) {
+export function mountEditor(host, label, placeholder, shape, text, tell, ask) {
   const page = {
     tell: (happening) => void tell(JSON.stringify(happening)),
     ask: (question) => JSON.parse(ask(JSON.stringify(question))),
   };
-  return editor.mount(host, { label, placeholder, isSheet }, text, page);
+  return editor.mount(host, { label, placeholder, shape }, text, page);
 }

@@ -30,7 +30,8 @@ pub enum Happening {
     },
     /// The caret's line.
     MovedTo(usize),
-    Left,
+    /// The field was left, or a one-line field committed.
+    Done,
 }
 
 #[derive(Deserialize)]
@@ -54,8 +55,17 @@ pub enum Question {
 pub struct Look {
     pub label: String,
     pub placeholder: &'static str,
-    /// A whole plan, with line numbers and notes beside its lines. Otherwise it is a field.
-    pub is_sheet: bool,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// A whole plan, with line numbers and notes beside its lines.
+    Sheet,
+    /// A field for statements.
+    Block,
+    /// A field for an expression, which Enter commits.
+    Line,
 }
 
 type Tell = Closure<dyn Fn(String)>;
@@ -71,7 +81,7 @@ extern "C" {
         host: &web_sys::Element,
         label: &str,
         placeholder: &str,
-        is_sheet: bool,
+        shape: &str,
         text: &str,
         tell: &Tell,
         ask: &Ask,
@@ -113,10 +123,12 @@ impl Mounted {
         let tell = Tell::new(move |json: String| _ = serde_json::from_str(&json).map(&hear));
         let ask =
             Ask::new(move |json: String| serde_json::from_str(&json).map(&answer).unwrap_or_default().to_string());
-        Self {
-            handle: mount(host, &look.label, look.placeholder, look.is_sheet, text, &tell, &ask),
-            _callbacks: (tell, ask),
-        }
+        let shape = match look.shape {
+            Shape::Sheet => "sheet",
+            Shape::Block => "block",
+            Shape::Line => "line",
+        };
+        Self { handle: mount(host, &look.label, look.placeholder, shape, text, &tell, &ask), _callbacks: (tell, ask) }
     }
 
     pub fn set_text(&self, text: &str) {

@@ -4,9 +4,11 @@ mod completion;
 mod controls;
 mod field;
 mod json;
+mod keys;
 mod picker;
 mod spec;
 mod submit;
+mod unapplied;
 
 use std::sync::Arc;
 
@@ -18,12 +20,14 @@ use serde_json::Value;
 
 pub use self::controls::{checkbox, fold, select, select_options};
 use self::field::groups::Fields;
-pub use self::json::JsonEditor;
+pub use self::json::{JsonEditor, JsonSwitch, json_mode};
+pub use self::keys::{let_escape_restore_names, write_guard};
 pub use self::picker::{Choice, Picker};
 
 pub use self::spec::{blank, parse_number, plain, types};
 pub use self::submit::{SubmitError, check_fields, submit_once, submitting};
-use crate::ui::{IconButton, icons};
+pub use self::unapplied::{discard_button, leading_to_field, unapplied_note};
+use crate::state::editor::Spot;
 
 /// A schema that owns all that its `$ref`s need.
 #[derive(Clone, PartialEq)]
@@ -99,6 +103,8 @@ pub struct Expressions {
     pub is_computed: Callback<Path, bool>,
     /// The control for the field at a path. The flag says that the user has just asked for it.
     pub control: Callback<(Path, bool), AnyView>,
+    /// Turns the field at a path from an expression into an empty one.
+    pub take_out: Callback<Path>,
 }
 
 #[derive(Clone, Copy)]
@@ -107,9 +113,15 @@ struct Form {
     value: Signal<Value>,
     on_change: Callback<Change>,
     wiring: Option<Wiring>,
+    spot: Option<Spot>,
+    has_lines: bool,
 }
 
 impl Form {
+    fn spot_at(self, at: Path) -> Option<Spot> {
+        self.spot.map(|spot| spot.within(at))
+    }
+
     fn set(self, at: Path, value: Option<Value>) {
         self.on_change.run(Change { at, value, is_typed: false });
     }
@@ -129,9 +141,16 @@ pub fn ValueForm(
     /// The places to show, where not all fields are wanted.
     #[prop(optional)]
     only: Option<Vec<Path>>,
+    /// The value's place in the workflow, under which what is typed and not yet valid is kept.
+    #[prop(optional)]
+    spot: Option<Spot>,
+    /// Whether its texts are drawn as boxes of several lines, in which Enter starts a new one.
+    #[prop(optional)]
+    has_lines: bool,
 ) -> impl IntoView {
-    let form = Form { schema, value, on_change, wiring };
-    let wants_json = RwSignal::new(false);
+    let form = Form { schema, value, on_change, wiring, spot, has_lines };
+    // Without its switch, a form must not be drawn into JSON by another that shows the same place.
+    let wants_json = json_mode(spot.filter(|_| title.is_some()));
     // Once the value has needed JSON it stays there, so that the editor is not taken away mid-word.
     Effect::new(move || {
         if !value.read().is_object()
@@ -145,7 +164,7 @@ pub fn ValueForm(
         view! {
             <div class="form-heading">
                 <h2 class="section-title grow">{title}</h2>
-                <JsonSwitch name=title is_on=wants_json />
+                <JsonSwitch name=title is_on=wants_json nostrip:spot=spot />
             </div>
         }
     });
@@ -162,22 +181,11 @@ pub fn ValueForm(
             on_change.run(Change { at: Path::default(), value, is_typed: true });
         };
         let label = format!("{} as JSON", title.unwrap_or("Value"));
-        view! { <JsonEditor label value=Signal::derive(move || Some(value.get())) on_input /> }.into_any()
+        view! { <JsonEditor label value=Signal::derive(move || Some(value.get())) on_input nostrip:spot=spot /> }
+            .into_any()
     };
     let notes = move || wiring.map(|wiring| wiring.notes.run((Path::default(), shows_json.get())));
     view! { <div class="form">{heading} {body} {notes}</div> }
-}
-
-#[component]
-pub fn JsonSwitch(#[prop(into)] name: String, is_on: RwSignal<bool>) -> impl IntoView {
-    view! {
-        <IconButton
-            icon=icons::LuBraces
-            label=format!("Edit {name} as JSON")
-            attr:aria-pressed=move || is_on.get().to_string()
-            on_click=move |_| is_on.update(|is_on| *is_on = !*is_on)
-        />
-    }
 }
 
 /// The text in a control. It follows `value`, except while it already means that value, as `1.` means 1.

@@ -13,11 +13,19 @@ pub struct Consent {
     pub review: Review,
     pub needs_review: bool,
     pub warning: Option<String>,
+    /// Of unapplied text.
+    pub caution: Option<String>,
 }
 
 impl Consent {
     /// `None` when there is nothing to ask.
-    pub fn needed(document: &Document, review: Review, is_trusted: bool, held: &Secrets) -> Option<Self> {
+    pub fn needed(
+        document: &Document,
+        review: Review,
+        is_trusted: bool,
+        held: &Secrets,
+        caution: Option<String>,
+    ) -> Option<Self> {
         let warning = cases::needs_consent(document, &review).then(|| {
             let steps: Vec<String> =
                 review.writes.iter().filter(|write| write.is_sent()).map(|write| format!("`{}`", write.step)).collect();
@@ -30,11 +38,12 @@ impl Consent {
         });
         let needs_review = !is_trusted && (!review.is_empty() || is_searched(document));
         let lacks_secret = !review.secrets.iter().all(|secret| held.contains(secret));
-        (needs_review || lacks_secret || warning.is_some()).then(|| Self {
+        (needs_review || lacks_secret || warning.is_some() || caution.is_some()).then(|| Self {
             document: document.clone(),
             review,
             needs_review,
             warning,
+            caution,
         })
     }
 

@@ -11,7 +11,7 @@ use super::database::{
     get_text, put, put_text, stores_by_workflow,
 };
 use super::versions::Version;
-use super::{Record, Revision, StorageError, history, journal, named, persistence, web};
+use super::{Record, Revision, StorageError, history, journal, named, persistence, unapplied, web};
 
 /// The document is empty if the workflow has never been saved.
 pub async fn read(id: &str) -> Result<Workflow, StorageError> {
@@ -131,6 +131,7 @@ impl Tally {
             STATE => self.stored_values += 1,
             SESSIONS => self.sessions += 1,
             JOURNALS if *name == 0 => self.unfinished_runs += 1,
+            UNAPPLIED if name.as_str().is_some_and(|name| name.starts_with(unapplied::MODES)) => {}
             UNAPPLIED | web::TEXT => self.unapplied_texts += 1,
             _ => {}
         }

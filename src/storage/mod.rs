@@ -10,6 +10,7 @@ pub mod named;
 pub mod persistence;
 pub mod state;
 pub mod tab;
+pub mod unapplied;
 pub mod versions;
 pub mod web;
 pub mod workflows;

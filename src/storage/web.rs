@@ -27,6 +27,7 @@ macro_rules! keys {
 keys! {
     LAST_INPUT = "planwire.last-input.", OfWorkflow;
     TEXT = "planwire.text.", OfWorkflow;
+    TYPED = "planwire.typed.", OfWorkflow;
     THEME = "planwire.theme", Setting;
     MODEL = "planwire.model", Stays;
     MODEL_PLANNING = "planwire.model-planning", Stays;
@@ -73,12 +74,16 @@ pub(super) fn keys_starting(start: &str) -> Vec<String> {
     keys
 }
 
-fn text_of(key: &str) -> Option<String> {
+pub(super) fn text_of(key: &str) -> Option<String> {
     device()?.get_item(key).ok()?
 }
 
-fn set_text(key: &str, text: &str) -> bool {
+pub(super) fn set_text(key: &str, text: &str) -> bool {
     device().is_some_and(|storage| storage.set_item(key, text).is_ok())
+}
+
+pub(super) fn remove(key: &str) {
+    _ = device().map(|storage| storage.remove_item(key));
 }
 
 /// After the id, a key ends or has a full stop.
@@ -110,7 +115,7 @@ pub(super) fn keep_for(workflow_id: &str, kept: &Kept) -> bool {
 
 pub(super) fn forget_for(workflow_id: &str) {
     for key in kept_for(workflow_id).iter().filter_map(|kept| key_for(workflow_id, kept)) {
-        _ = device().map(|storage| storage.remove_item(&key));
+        remove(&key);
     }
 }
 

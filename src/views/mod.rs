@@ -15,3 +15,4 @@ pub mod problems;
 pub mod run;
 pub mod secrets;
 pub mod text;
+pub mod unapplied;

@@ -1,5 +1,6 @@
 //! A workflow as typed data, however faulty, and the edits that change it. Nothing here knows how calls are made.
 
+pub mod address;
 pub mod calls;
 pub mod cases;
 pub mod catalog;

@@ -5,6 +5,7 @@ mod changes;
 mod exits;
 mod flatten;
 mod indent;
+pub mod merge;
 mod order;
 mod read;
 mod recognise;

@@ -4,6 +4,7 @@ pub mod binary;
 pub mod compare;
 pub mod encoding;
 pub mod limits;
+pub mod merge;
 pub mod path;
 pub mod sample;
 pub mod schema;

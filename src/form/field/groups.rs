@@ -2,11 +2,13 @@
 
 use indexmap::IndexSet;
 use leptos::{ev, html, prelude::*};
+use planwire_document::address::Control;
 use planwire_value::Path;
 use serde_json::Value;
 
 use super::field;
-use crate::form::{Form, FormSchema, blank};
+use crate::form::{Form, FormSchema, blank, unapplied_note};
+use crate::state::editor::Spot;
 use crate::ui::{Icon, counted, focus_last_row, icons};
 
 /// With more fields than this, the optional ones that are not set wait behind a button.
@@ -41,11 +43,15 @@ pub fn Fields(form: Form, at: Path) -> impl IntoView {
             .with(others)
             .unwrap_or_else(|| form.schema.read().at(&at.read_value()).keyword("properties").is_none())
     });
+    let spot = form.spot_at(at.get_value());
+    // The fields that have no value yet, but unapplied text.
+    let begun = Memo::new(move |_| spot.map(Spot::keys_inside).unwrap_or_default());
     let pages = RwSignal::new(0);
     // The rows, and how many more there are. A row keeps its place once shown, so that none moves under the caret.
     let rows = Memo::new(move |before: Option<&(Vec<String>, usize)>| {
-        let (declared, set) = (declared.read(), set.read());
-        let set: IndexSet<&String> = set.iter().collect();
+        let (declared, set, begun) = (declared.read(), set.read(), begun.read());
+        let begun = begun.iter().filter(|name| declared.contains_key(*name));
+        let set: IndexSet<&String> = set.iter().chain(begun).collect();
         let has_few = declared.len() <= FEW_FIELDS;
         let mut names: IndexSet<&String> = IndexSet::new();
         if !has_few {
@@ -59,9 +65,21 @@ pub fn Fields(form: Form, at: Path) -> impl IntoView {
         (names.iter().take(first).map(|name| (*name).clone()).collect(), names.len().saturating_sub(first))
     });
     let list = NodeRef::<html::Div>::new();
+    let (new_key, is_typing) = (spot.map(|spot| spot.of(Control::NewKey)), RwSignal::new(false));
+    let keep = move |name: String| match new_key {
+        Some(spot) if name.trim().is_empty() => spot.clear(),
+        Some(spot) => spot.unapplied.put(spot.with_text(name, &String::new)),
+        None => {}
+    };
+    let kept = Memo::new(move |_| new_key.and_then(Spot::typed).map(|typed| typed.text).unwrap_or_default());
     let add = move |event: ev::KeyboardEvent| {
         let entry = event_target::<web_sys::HtmlInputElement>(&event);
         let name = entry.value().trim().to_owned();
+        if event.key() == "Escape" && !event.is_composing() && !name.is_empty() {
+            event.prevent_default();
+            entry.set_value("");
+            keep(String::new());
+        }
         if event.key() != "Enter" || event.is_composing() {
             return;
         }
@@ -71,6 +89,7 @@ pub fn Fields(form: Form, at: Path) -> impl IntoView {
             let value = blank(form.schema.read_untracked().at(&path));
             form.set(path, Some(value));
             entry.set_value("");
+            keep(String::new());
             focus_last_row(list);
         }
     };
@@ -80,7 +99,18 @@ pub fn Fields(form: Form, at: Path) -> impl IntoView {
         </div>
         <More hidden=Signal::derive(move || rows.read().1) noun="more field" pages />
         <Show when=move || takes_others.get()>
-            <input aria-label=format!("New field {}", at.read_value()).trim().to_owned() placeholder="New field: type its name, then Enter" on:keydown=add />
+            <div>
+                <input
+                    aria-label=format!("New field {}", at.read_value()).trim().to_owned()
+                    placeholder="New field: type its name, then Enter"
+                    prop:value=kept
+                    on:input=move |event| keep(event_target_value(&event))
+                    on:keydown=add
+                    on:focus=move |_| is_typing.set(true)
+                    on:blur=move |_| _ = is_typing.try_set(false)
+                />
+                {new_key.map(|spot| unapplied_note(spot, is_typing.into()))}
+            </div>
         </Show>
         <Show when=move || !takes_others.get() && rows.with(|(shown, hidden)| shown.len() + hidden == 0)>
             <p class="hint">"Nothing to fill in."</p>

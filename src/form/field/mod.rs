@@ -4,6 +4,7 @@ pub mod groups;
 mod text;
 
 use leptos::prelude::*;
+use planwire_document::address;
 use planwire_language::Template;
 use planwire_value::{Path, Segment};
 use serde_json::Value;
@@ -11,7 +12,8 @@ use serde_json::Value;
 use self::groups::{Elements, Fields};
 use self::text::TextControl;
 use super::spec::{Control, Spec};
-use super::{Change, Form, JsonEditor, JsonSwitch, Picker, SourceQuery, plain};
+use super::{Change, Form, JsonEditor, JsonSwitch, Picker, SourceQuery, json_mode, plain};
+use crate::state::editor::Spot;
 use crate::ui::{Icon, IconButton, icons};
 
 /// A required object opens by itself down to here. Below it waits to be asked, since a schema may be recursive.
@@ -61,19 +63,24 @@ pub fn field(form: Form, path: Path) -> AnyView {
     let spec = Memo::new(move |_| Spec::of(&form.schema.read(), &at.read_value()));
     let value = Memo::new(move |_| form.value.with(|root| at.read_value().get(root).cloned()));
     let input = Input { form, at, spec, value };
-    let (wants_json, has_caret) = (RwSignal::new(false), RwSignal::new(false));
+    let spot = form.spot_at(at.get_value());
+    let (wants_json, has_caret) = (json_mode(spot), RwSignal::new(false));
     let control = Memo::new(move |before: Option<&Control>| {
         let fitting = if wants_json.get() { Control::Json } else { spec.read().control(value.read().as_ref()) };
         // Typing may change the value's kind, but never takes the control away.
         before.copied().filter(|_| has_caret.get()).unwrap_or(fitting)
     });
     let is_set = Memo::new(move |_| value.read().is_some());
-    let is_open =
-        Memo::new(move |_| is_set.get() || (spec.read().is_required && at.read_value().0.len() <= DEEPEST_OPENED));
+    let is_open = Memo::new(move |_| {
+        let is_needed = spec.read().is_required && at.read_value().0.len() <= DEEPEST_OPENED;
+        is_set.get() || is_needed || spot.is_some_and(Spot::has_any)
+    });
     let expressions = form.wiring.and_then(|wiring| wiring.expressions);
     let wants_code = RwSignal::new(false);
     let is_computed = Memo::new(move |_| expressions.is_some_and(|it| it.is_computed.run(at.get_value())));
-    let shows_code = Memo::new(move |_| wants_code.get() || is_computed.get());
+    let code_spot = spot.map(|spot| spot.of(address::Control::Code));
+    let has_code = move || expressions.and(code_spot).is_some_and(|spot| spot.typed().is_some());
+    let shows_code = Memo::new(move |_| wants_code.get() || is_computed.get() || has_code());
     let is_group = Memo::new(move |_| !shows_code.get() && matches!(control.get(), Control::Object | Control::List));
 
     let body = move || {
@@ -84,7 +91,7 @@ pub fn field(form: Form, path: Path) -> AnyView {
         Control::Text => view! { <TextControl input is_number=false /> }.into_any(),
         Control::Number => view! { <TextControl input is_number=true /> }.into_any(),
         Control::Choice => choice(input).into_any(),
-        Control::Json => view! { <JsonEditor label=input.name() value on_input=move |value| input.type_in(value) /> }.into_any(),
+        Control::Json => view! { <JsonEditor label=input.name() value on_input=move |value| input.type_in(value) nostrip:spot=spot /> }.into_any(),
         Control::List => view! { <Elements form at=at.get_value() /> }.into_any(),
         Control::Object if is_open.get() => view! { <Fields form at=at.get_value() /> }.into_any(),
         Control::Object => view! {
@@ -102,10 +109,13 @@ pub fn field(form: Form, path: Path) -> AnyView {
         has_caret.set(matches!(control.get_untracked(), Control::Text | Control::Number | Control::Json));
     };
     let switch_code = move |_| {
-        wants_code.set(!shows_code.get_untracked());
-        if is_computed.get_untracked() {
-            input.set(None);
-        }
+        let was_shown = shows_code.get_untracked();
+        wants_code.set(!was_shown);
+        expressions.filter(|_| was_shown).into_iter().for_each(|it| it.take_out.run(at.get_value()));
+    };
+    let remove = move |_| {
+        spot.into_iter().for_each(Spot::clear_all);
+        input.set(None);
     };
     let code_switch = expressions.map(|_| {
         view! {
@@ -126,9 +136,9 @@ pub fn field(form: Form, path: Path) -> AnyView {
                 </span>
                 <span class="form-extra">
                     <Show when=move || is_set.get()>
-                        <IconButton icon=icons::LuX label=format!("Remove {}", input.name()) on_click=move |_| input.set(None) />
+                        <IconButton icon=icons::LuX label=format!("Remove {}", input.name()) on_click=remove />
                     </Show>
-                    <Show when=move || !shows_code.get()><JsonSwitch name=input.name() is_on=wants_json /></Show>
+                    <Show when=move || !shows_code.get()><JsonSwitch name=input.name() is_on=wants_json nostrip:spot=spot /></Show>
                     {code_switch}
                 </span>
                 {wire_button(input, is_computed)}

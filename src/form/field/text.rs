@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Input;
 use crate::form::{SourceQuery, completion::Partial, draft_of, parse_number, picker::list_of, plain};
+use crate::state::use_editor;
 
 #[component]
 pub fn TextControl(input: Input, is_number: bool) -> impl IntoView {
@@ -40,10 +41,13 @@ pub fn TextControl(input: Input, is_number: bool) -> impl IntoView {
     let choices = list_of(found, complete);
     let is_completing = move || !found.read().is_empty();
 
+    let (editor, is_committed) = (use_editor(), RwSignal::new(false));
+    let area_of = |event: &ev::KeyboardEvent| event_target::<web_sys::HtmlTextAreaElement>(event);
     let on_input = move |event: ev::Event| {
         let area = event_target::<web_sys::HtmlTextAreaElement>(&event);
         let (text, caret) = (area.value(), area.selection_start().ok().flatten());
         partial.set(caret.and_then(|caret| Partial::at(&text, caret as usize)));
+        is_committed.set(false);
         write(text);
     };
     let on_key = move |event: ev::KeyboardEvent| {
@@ -55,13 +59,19 @@ pub fn TextControl(input: Input, is_number: bool) -> impl IntoView {
                 partial.set(None);
             }
             "ArrowLeft" | "ArrowRight" | "Home" | "End" => partial.set(None),
-            // As in a one-line field, Enter sends the form around it. Shift+Enter breaks the line.
-            "Enter" if !is_open && !event.shift_key() && !event.is_composing() => {
-                let around = event_target::<web_sys::HtmlTextAreaElement>(&event).form();
-                if around.is_some() || is_number {
-                    event.prevent_default();
+            // The page runs the workflow on Ctrl+Enter.
+            "Enter" if (event.ctrl_key() || event.meta_key()) && area_of(&event).form().is_none() => {}
+            "Enter" if !is_open && !event.is_composing() && !event.default_prevented() => {
+                if !is_number && (event.shift_key() || input.form.has_lines) {
+                    return;
                 }
-                around.map(|form| form.request_submit());
+                event.prevent_default();
+                match area_of(&event).form() {
+                    Some(form) => _ = form.request_submit(),
+                    // The value is in the workflow already. What is typed next is another undo step.
+                    None => editor.close_group(),
+                }
+                is_committed.try_set(!is_number);
             }
             _ => choices.on_key(&event),
         }
@@ -95,9 +105,10 @@ pub fn TextControl(input: Input, is_number: bool) -> impl IntoView {
                     on:input=on_input
                     on:keydown=on_key
                     on:pointerdown=move |_| partial.set(None)
-                    on:blur=move |_| _ = partial.try_set(None)
+                    on:blur=move |_| _ = (partial.try_set(None), is_committed.try_set(false))
                 />
             </div>
+            <p class="hint line-hint" role="status">{move || is_committed.get().then_some("Shift+Enter starts a new line")}</p>
             <Show when=is_completing>
                 <div class="menu-list">{choices.view("References")}</div>
             </Show>

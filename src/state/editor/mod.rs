@@ -4,17 +4,20 @@ mod auto_wire;
 mod bodies;
 mod places;
 mod python;
+mod spot;
 mod trust;
+mod unapplied;
 
 use std::{collections::HashMap, sync::Arc};
 
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use planwire_check::{Checker, Diagnostic};
 use planwire_document::{Document, Edit, edit::EditError, history::History};
 use planwire_graph::{graph::Graph, keys::key_after, node::Folds, scene::Scene};
 
-pub use self::{auto_wire::auto_wire, places::Places, trust::may_disclose};
+pub use self::{auto_wire::auto_wire, places::Places, spot::Spot, trust::may_disclose, unapplied::Unapplied};
 use super::Notices;
+pub use crate::storage::unapplied::{Base, Typed};
 use crate::vocabulary::{Badge, Tone};
 
 /// The keys of the selected nodes, `input_model` and `output_model` among them.
@@ -115,6 +118,7 @@ pub struct Editor {
     pub shows_inspector: RwSignal<bool>,
     pub look: RwSignal<Look>,
     pub edited_agent: RwSignal<Option<OpenAgent>>,
+    pub unapplied: Unapplied,
     pub notices: Notices,
 }
 
@@ -152,6 +156,7 @@ impl Editor {
             Graph::build(&shown_part.content.read(), &folds.read(), previous.filter(|_| has_same_types))
         });
         let scene = always_new(move |_| Scene::new(graph.get(), &shown_part.document.read()));
+        let (workflow_id, notices) = Default::default();
         let editor = Self {
             history,
             parser_loads,
@@ -163,7 +168,7 @@ impl Editor {
             folds,
             graph,
             scene,
-            workflow_id: RwSignal::default(),
+            workflow_id,
             trusted: RwSignal::new(true),
             agreed: StoredValue::new(None),
             content,
@@ -176,7 +181,8 @@ impl Editor {
             shows_inspector: RwSignal::new(has_room_for_panels),
             look: RwSignal::new(Look::AtEverything),
             edited_agent: RwSignal::default(),
-            notices: Notices::default(),
+            unapplied: Unapplied::new(workflow_id, notices),
+            notices,
         };
         editor.fetch_parser_when_needed();
         editor
@@ -184,6 +190,10 @@ impl Editor {
 
     /// Shows another workflow, with a fresh undo history.
     pub fn open(self, workflow_id: String, document: Document, trusted: bool) {
+        let before = (*self.workflow_id.read_untracked() == workflow_id).then(|| self.whole_untracked());
+        if before.is_none() {
+            self.unapplied.forget();
+        }
         self.workflow_id.set(workflow_id);
         self.trusted.set(trusted);
         self.agreed.set_value(None);
@@ -191,6 +201,14 @@ impl Editor {
         self.history.set(History::new(document));
         self.badges.set(HashMap::new());
         self.go_along(Vec::new());
+        let visit = self.visit.get_untracked();
+        spawn_local(async move {
+            self.unapplied.load().await;
+            // Another tab may have renamed a step without knowing of its text.
+            if let Some(before) = before.filter(|_| self.visit.get_untracked() == visit) {
+                self.unapplied.follow_renames(&before, &self.whole_untracked());
+            }
+        });
     }
 
     /// The document, layout included. Tracked. The clone is cheap.
@@ -225,6 +243,7 @@ impl Editor {
         let (whole, before) = (self.whole_untracked(), self.shown().document_untracked());
         self.history.maybe_update(change);
         self.mend_trail(&whole);
+        self.unapplied.follow(&whole, &self.whole_untracked());
         let after = self.shown().document_untracked();
         let follow = |key: &String| key_after(&before, &after, key);
         let has_moved = |key: &String| follow(key).as_ref() != Some(key);
@@ -256,6 +275,7 @@ impl Editor {
     pub fn undo(self) {
         let before = self.whole_untracked();
         self.change(History::undo);
+        self.unapplied.bring_back(&before, &self.whole_untracked());
         self.distrust_if_wider_than(&before);
         self.tell_if_unseen(&before, "Undid");
     }
@@ -263,6 +283,7 @@ impl Editor {
     pub fn redo(self) {
         let before = self.whole_untracked();
         self.change(History::redo);
+        self.unapplied.bring_back(&before, &self.whole_untracked());
         self.distrust_if_wider_than(&before);
         self.tell_if_unseen(&before, "Redid");
     }

@@ -166,7 +166,7 @@ impl Examiner for User {
         let is_known = review.hosts.iter().all(|host| self.hosts.contains(host)) && !needs_consent(version, &review);
         self.hosts.extend(review.hosts.iter().cloned());
         let mut has_consent = false;
-        if let Some(asked) = Consent::needed(version, review, is_known, &self.secrets.secrets()) {
+        if let Some(asked) = Consent::needed(version, review, is_known, &self.secrets.secrets(), None) {
             let (answer, answered) = oneshot::channel();
             self.learning.question.set(Some((asked, answer)));
             has_consent = answered.await.map_err(|_| "The tests were not run, and nothing more was sent.")?;

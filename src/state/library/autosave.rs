@@ -10,7 +10,7 @@ use super::export::download_whole;
 use super::title::{naming, title};
 use crate::browser::has_crashed;
 use crate::state::{Editor, Shelf};
-use crate::storage::{Record, Revision, Save, StorageError, tab, unique_id, workflows};
+use crate::storage::{Record, Revision, Save, StorageError, tab, unapplied, unique_id, workflows};
 use crate::vocabulary::Tone;
 
 const PAUSE: Duration = Duration::from_millis(400);
@@ -80,6 +80,13 @@ impl Autosave {
             }
             id
         });
+        // Unapplied text is kept under the workflow's id, which a reload would lose unless the workflow is stored.
+        Effect::new(move || {
+            if autosave.state.get() == SaveState::Untouched && !editor.unapplied.waiting().is_empty() {
+                autosave.state.set(SaveState::Saving);
+                autosave.save_again();
+            }
+        });
         _ = use_event_listener(document(), ev::visibilitychange, move |_| {
             if document().hidden() {
                 autosave.secure();
@@ -143,6 +150,8 @@ impl Autosave {
 
     /// As [`Self::flush`], and waits for the outcome.
     pub async fn save_now(self) -> Result<(), StorageError> {
+        // What stays parked is still kept.
+        _ = unapplied::unpark().await;
         let Some(save) = self.take_changes() else { return Ok(()) };
         self.store(save, self.editor.document_untracked()).await
     }
@@ -216,6 +225,7 @@ impl Autosave {
                 }
             });
             self.editor.workflow_id.set(stored_id);
+            self.editor.unapplied.store_anew();
             self.editor.apply(naming(&format!("{} (copy)", record.title)));
         }
         let settled = Some((document, record.trusted));

@@ -9,7 +9,7 @@ use super::Library;
 use super::autosave::record_of;
 use super::title::{naming, title};
 use crate::state::{Shelf, editor::may_disclose};
-use crate::storage::{Record, Revision, Save, StorageError, tab, unique_id, versions::Version, workflows};
+use crate::storage::{Record, Revision, Save, StorageError, tab, unapplied, unique_id, versions::Version, workflows};
 
 /// All that undoing a deletion needs.
 #[derive(Clone)]
@@ -51,6 +51,7 @@ impl Library {
         _ = document.apply(&naming(&format!("{} (copy)", title(&document))));
         let copy_id = unique_id();
         workflows::write(&one_off_save(copy_id.clone(), &document, record.trusted, None)).await?;
+        unapplied::copy(id, &copy_id).await?;
         Shelf::of(id).copy_to(&copy_id).await
     }
 

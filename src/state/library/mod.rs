@@ -172,6 +172,7 @@ impl Library {
         self.changed.notify();
         let (id, notices) = (self.editor.workflow_id.get_untracked(), self.editor.notices);
         let was_at_rest = self.autosave.is_at_rest();
+        spawn_local(self.editor.unapplied.load());
         let Ok(stored) = workflows::read(&id).await else { return };
         let is_deleted = stored.as_ref().is_none_or(|(record, _)| record.deleted_ms.is_some());
         if let Some((record, text)) = stored

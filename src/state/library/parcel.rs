@@ -68,6 +68,8 @@ impl Library {
         let tools = document.unshared_tools(&examples::starter());
         let mut parcel = Parcel { document, tools, files: Vec::new(), tally: Tally::default(), unknown: None };
         parcel.unknown = parcel.look_in_storage(&id).await.err().map(|cause| cause.to_string());
+        // The latest keystrokes may not be in the database yet.
+        parcel.tally.unapplied_texts = untrack(|| self.editor.unapplied.waiting().len());
         parcel
     }
 }

@@ -39,6 +39,8 @@ pub(super) enum NotStarted {
     Running,
     #[error("There is nothing to run yet. Describe a task, or add a tool as a step.")]
     NoSteps,
+    #[error("There is nothing to run yet, as what you typed in {0} is unapplied.")]
+    OnlyUnapplied(String),
     #[error("Fix the {} listed under Problems, then run again.", counted(*.0, "error"))]
     Errors(usize),
     #[error(transparent)]
@@ -57,7 +59,7 @@ impl NotStarted {
     fn tone(&self) -> Tone {
         match self {
             Self::Running | Self::NoSteps => Tone::Info,
-            Self::Errors(_) => Tone::Warning,
+            Self::Errors(_) | Self::OnlyUnapplied(_) => Tone::Warning,
             Self::NoPlan(_) | Self::Gone | Self::Refused(_) | Self::Storage(_) | Self::Unavailable(_) => Tone::Danger,
         }
     }
@@ -102,7 +104,8 @@ impl Runs {
         }
         let (editor, document) = (self.editor, self.document());
         if document.steps().is_empty() {
-            return Err(NotStarted::NoSteps);
+            let typed = editor.unapplied.waiting().into_iter().next();
+            return Err(typed.map_or(NotStarted::NoSteps, |typed| NotStarted::OnlyUnapplied(typed.address.to_string())));
         }
         let known = self.with_bench(|bench| bench.results.input().cloned()).flatten();
         let known = match &message {
@@ -166,7 +169,7 @@ impl Runs {
                 == Some(true)
         };
         let (again, first): (Vec<&String>, Vec<&String>) = writes.iter().partition(was_sent);
-        let mut cautions = Vec::new();
+        let mut cautions = Vec::from_iter(self.editor.unapplied.caution());
         let earlier = self.offer().filter(|_| plan.is_resumable()).map_or(0, |offer| offer.writes);
         if earlier > 0 {
             cautions.push(format!(

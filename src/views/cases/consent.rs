@@ -2,15 +2,16 @@
 
 use leptos::{ev, prelude::*};
 
+use crate::form::write_guard;
 use crate::state::Consent;
-use crate::ui::{Callout, Dialog, Prose, Tone, problem_callout};
+use crate::ui::{Dialog, Tone, callout, problem_callout};
 use crate::views::run::Reviewed;
 use crate::views::secrets::{SecretAnswers, SecretFields};
 
 #[component]
 pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Callback<()>) -> impl IntoView {
-    let Consent { document, review, needs_review, warning } = asked.clone();
-    let answers = SecretAnswers::new(review.secrets.clone()).within(&document);
+    let Consent { document, review, needs_review, warning, caution } = asked.clone();
+    let (answers, writes) = (SecretAnswers::new(review.secrets.clone()).within(&document), asked.covers_writes());
     let problem = RwSignal::new(None::<String>);
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
@@ -24,9 +25,10 @@ pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Call
         <Dialog title=if needs_review { "Review before running" } else { "Run the test cases" } on_close>
             <form class="stack" on:submit=on_submit>
                 {needs_review.then(|| view! { <Reviewed review document /> })}
-                {warning.map(|text| view! { <Callout tone=Tone::Warning><Prose text /></Callout> })}
+                {caution.into_iter().chain(warning).map(|text| callout(Tone::Warning, text)).collect_view()}
                 <SecretFields answers />
                 {problem_callout(problem)}
+                {write_guard(writes.into(), "Run")}
                 <div class="dialog-actions">
                     <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
                     <button type="submit" class="button primary">"Run"</button>

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use planwire_check::{has_errors, review::review};
+use planwire_document::address::Owner;
 use planwire_document::cases::{self, Case};
 use planwire_run::cases::Verdict;
 use serde_json::{Value, json};
@@ -26,6 +27,14 @@ pub fn TestsPanel() -> impl IntoView {
     let verdicts = Memo::new(move |_| suite.verdicts());
     let count = move || verdicts.read().len();
 
+    Effect::new(move || {
+        let Some(Owner::Case(name)) = editor.unapplied.sought.get().map(|sought| sought.owner) else { return };
+        let document = editor.document_untracked();
+        let all = cases::all(&document);
+        let case = all.iter().find(|case| Some(case.name()) == name);
+        open.set(Some(case.map_or(Open::Case(all.len(), json!({})), |case| Open::Case(case.index, case.json.clone()))));
+    });
+
     let start = move || {
         if has_errors(&editor.diagnostics.read()) {
             editor.panel.set(Some(Panel::Problems));
@@ -37,8 +46,9 @@ pub fn TestsPanel() -> impl IntoView {
         if !connection.is_ready_for_all(&document) {
             return;
         }
+        let caution = editor.unapplied.caution();
         let asked = review(&document, page_url().as_ref())
-            .map(|review| Consent::needed(&document, review, editor.trusted.get(), &secrets.secrets()));
+            .map(|review| Consent::needed(&document, review, editor.trusted.get(), &secrets.secrets(), caution));
         match asked {
             Ok(Some(asked)) => open.set(Some(Open::Consent(asked))),
             Ok(None) => suite.start(false),

@@ -122,7 +122,7 @@ fn Settings(offer: Signal<Arc<Offer>>) -> impl IntoView {
         <div class="import-settings">
             <label class="field">
                 <span class="field-label">"Name in the catalog"</span>
-                <input node_ref=title_field bind:value=title />
+                <input data-name node_ref=title_field bind:value=title />
             </label>
             <Show when=move || has_base_url>
                 <label class="field">

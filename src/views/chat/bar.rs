@@ -68,7 +68,8 @@ fn ChangeDialog(change: Change, id: String, title: String, on_close: Callback<()
     let (verb, class, content) = match change {
         Change::Rename => {
             let on_input = move |event| name.set(event_target_value(&event));
-            let field = view! { <input aria-label="Name" required maxlength="100" value=title on:input=on_input /> };
+            let field =
+                view! { <input data-name aria-label="Name" required maxlength="100" value=title on:input=on_input /> };
             ("Rename", "button primary", field.into_any())
         }
         Change::Delete => {

@@ -10,7 +10,7 @@ use planwire_program::Fault;
 
 pub use self::assist::Setting;
 pub use self::values::{last_text, type_of};
-use crate::browser::code_editor::{self, Happening, Look, Mark, Mounted};
+use crate::browser::code_editor::{self, Happening, Look, Mark, Mounted, Shape};
 use crate::state::{use_editor, use_runs, use_shown};
 use crate::ui::{Callout, Tone};
 
@@ -54,7 +54,7 @@ pub fn CodeEditor(
     #[prop(into)] hear: Callback<Happening>,
     #[prop(optional)] takes_focus: bool,
 ) -> impl IntoView {
-    let (host, is_sheet) = (NodeRef::<html::Div>::new(), look.is_sheet);
+    let (host, is_sheet) = (NodeRef::<html::Div>::new(), look.shape == Shape::Sheet);
     let assistant = assist::Assistant { editor: use_shown(), runs: use_runs(), setting };
     let mounted = StoredValue::new_local(None::<Mounted>);
     // The workflow may change under the editor's feet, and take it away while it is still telling of a change.
@@ -77,6 +77,11 @@ pub fn CodeEditor(
         }
     });
     view! { <div node_ref=host class="code-editor" class:code-sheet=is_sheet /> }
+}
+
+/// A refusal that is about no line in particular.
+pub fn refused(cause: &dyn ToString) -> Vec<Fault> {
+    vec![Fault { line: 1, column: 1, message: cause.to_string() }]
 }
 
 pub fn fault_mark(fault: &Fault) -> Mark {

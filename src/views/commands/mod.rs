@@ -3,6 +3,8 @@
 mod keys;
 mod sheet;
 
+use std::time::Duration;
+
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::use_event_listener;
 use planwire_graph::{framing::Starter, geometry::point, snap::GRID};
@@ -10,6 +12,7 @@ use planwire_run::debug::Aim;
 use wasm_bindgen::JsCast;
 
 use crate::browser::{comes_from, is_typing};
+use crate::form::let_escape_restore_names;
 use crate::state::editor::{Panel, auto_wire};
 use crate::state::{
     Appearance, Choice, Picking, Runs, SecretStore, Stage, use_appearance, use_catalog, use_runs, use_secrets,
@@ -22,6 +25,8 @@ use crate::ui::{IconButton, Picker, icons};
 enum Scope {
     /// Anywhere, even in a field.
     Always,
+    /// Also in a field that edits the workflow, whose typing is committed first. A form has its own use for the keys.
+    Editing,
     /// Anywhere but in a field.
     Page,
     Canvas,
@@ -82,7 +87,7 @@ static GROUPS: [(&str, &[&Command]); 3] = [
     ("Workflow", &[
         &PALETTE,
         &command("Describe a task", icons::LuSparkles, &["T"], Scope::Canvas, |_| _ = control("task").map(|field| field.focus())),
-        &command("Run or stop", icons::LuPlay, &["Mod+Enter"], Scope::Page, |_| _ = control("run").map(|button| button.click())),
+        &command("Run or stop", icons::LuPlay, &["Mod+Enter"], Scope::Editing, |_| _ = control("run").map(|button| button.click())),
         &command("Run the selected step", icons::LuPlay, &["R"], Scope::Canvas, |on| on.runs.request_selected(Aim::Only)),
         &command("Run up to the selected step", icons::LuArrowRightToLine, &["Shift+R"], Scope::Canvas, |on| on.runs.request_selected(Aim::UpTo)),
         &command("Dry run", icons::LuFlaskConical, &[], Scope::Page, |on| on.runs.request(Aim::Dry)),
@@ -141,6 +146,14 @@ fn control(name: &str) -> Option<web_sys::HtmlElement> {
     document().query_selector(&format!("[data-command={name}]")).ok()??.dyn_into().ok()
 }
 
+/// Every field commits when it is left. This one gets the focus back.
+fn commit_typing(event: &ev::KeyboardEvent) {
+    // A code editor's own element is in a shadow root.
+    if let Ok(field) = event.composed_path().get(0).dyn_into::<web_sys::HtmlElement>() {
+        _ = (field.blur(), field.focus());
+    }
+}
+
 impl Commands {
     pub fn new() -> Self {
         Self {
@@ -167,6 +180,7 @@ impl Commands {
         }
         let is_in_scope = |scope: Scope| match scope {
             Scope::Always => true,
+            Scope::Editing => !is_typing(event) || comes_from(event, "form").is_none(),
             Scope::Page => !is_typing(event),
             Scope::Canvas => self.stage.has_focus(),
         };
@@ -178,7 +192,15 @@ impl Commands {
             _ => None,
         };
         if let Some(command) = all().find(|command| command.is_pressed(event) && is_in_scope(command.scope)) {
-            (command.run)(self);
+            match command.scope == Scope::Editing && is_typing(event) {
+                true if event.repeat() => {}
+                true => {
+                    commit_typing(event);
+                    // Later, since an edit closes whatever dialog is on the way to a run.
+                    set_timeout(move || (command.run)(self), Duration::ZERO);
+                }
+                false => (command.run)(self),
+            }
         } else if let Some(arrow) = arrow.filter(|_| self.stage.has_focus() && !event.alt_key() && !event.meta_key()) {
             self.stage.nudge(arrow * if event.shift_key() { 5.0 } else { 1.0 });
         } else {
@@ -196,6 +218,7 @@ impl Commands {
 pub fn CommandLayer() -> impl IntoView {
     let commands: Commands = expect_context();
     _ = use_event_listener(window(), ev::keydown, move |event| commands.on_key(&event));
+    let_escape_restore_names();
     view! {
         <Picker picking=commands.stage.picking />
         <Show when=move || commands.shows_sheet.get()>

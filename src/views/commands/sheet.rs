@@ -6,7 +6,7 @@ use super::{GROUPS, keys::written};
 use crate::ui::Dialog;
 
 /// What the browser or the pointer delivers, rather than the table of commands.
-const GESTURES: [(&str, &str); 9] = [
+const GESTURES: [(&str, &str); 12] = [
     ("Copy, cut and paste", "Mod+C, X, V"),
     ("Move the selection, or pan", "Arrows"),
     ("Add to the selection", "Shift+click"),
@@ -15,6 +15,9 @@ const GESTURES: [(&str, &str); 9] = [
     ("Pan", "Drag or scroll"),
     ("Zoom", "Pinch or Mod+scroll"),
     ("Add a step here", "Double-click"),
+    ("Commit a field", "Enter"),
+    ("Start a new line in it", "Shift+Enter"),
+    ("Cancel the typing of a name", "Escape"),
     ("Cancel a drag, or leave a panel", "Escape"),
 ];
 

@@ -6,7 +6,7 @@ use planwire_document::{OUTPUT_ID, Step};
 use planwire_value::Path;
 use serde_json::json;
 
-use super::code_field::{CodeField, expression_at, replacing};
+use super::code_field::{CodeField, expression_at, replacing, take_out};
 use super::{apply_change, control_keys::form_keys, problems_of, sources};
 use crate::form::{Change, Expressions, FormSchema, ValueForm, Wiring};
 use crate::state::{Editor, use_runs, use_shown};
@@ -42,6 +42,7 @@ pub fn wiring(editor: Editor, step: Signal<String>, root: Path, takes: fn(&Path)
         control: Callback::new(move |(field, takes_focus): (Path, bool)| {
             view! { <CodeField label=field.to_string() step argument=in_step(&field) takes_focus /> }.into_any()
         }),
+        take_out: Callback::new(move |field| take_out(editor, step.get_untracked(), in_step(&field))),
     });
     Wiring { takes, sources: Callback::new(sources), notes: Callback::new(notes), expressions }
 }
@@ -54,9 +55,10 @@ pub fn Arguments(title: &'static str, #[prop(into)] step: Signal<String>) -> imp
         Memo::new(move |_| editor.content.read().step(&step.read()).map_or(json!({}), |step| step.args().clone()));
     let wiring = wiring(editor, step, Path::args(), |_| true);
     let on_change = move |change| change_step(editor, step.get_untracked(), Path::args(), change);
+    let spot = editor.step_spot(step, Path::args());
     let is_whole = Memo::new(move |_| editor.content.read().step(&step.read()).is_some_and(|step| step.is_whole()));
     move || match is_whole.get() {
-        false => view! { <ValueForm title schema value on_change wiring /> }.into_any(),
+        false => view! { <ValueForm title schema value on_change wiring spot /> }.into_any(),
         true => view! {
             <h2 class="section-title">"Returned value"</h2>
             <CodeField label="Returned value" step argument=Path::arg(Step::WHOLE) />

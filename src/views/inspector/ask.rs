@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use planwire_check::Diagnostic;
-use planwire_document::Edit;
 use planwire_value::Path;
 use serde_json::{Value, json};
 
 use super::arguments::{change_step, wiring};
+use super::modes::Modes;
 use super::problems_of;
-use crate::form::{Change, FormSchema, JsonEditor, ValueForm};
+use crate::form::{Change, FormSchema, JsonEditor, ValueForm, json_mode};
 use crate::state::use_shown;
 use crate::views::problems::Notes;
 
@@ -41,14 +41,18 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
     let args = Memo::new(move |_| editor.content.read().step(&step.read()).map_or(json!({}), |it| it.args().clone()));
     let answer = Memo::new(move |_| args.read().get("schema").cloned());
     // While its JSON is being typed, a schema may pass through a simple type.
-    let wants_json = RwSignal::new(false);
+    let spot = editor.step_spot(step.into(), Path::args());
+    let schema_spot = spot.within(Path::key("schema"));
+    let wants_json = json_mode(Some(schema_spot));
     let label = Memo::new(move |_| if wants_json.get() { OTHER } else { label_of(answer.read().as_ref()) });
     let on_change = move |change| change_step(editor, step.get_untracked(), Path::args(), change);
     let choose = move |event| {
         let chosen = answer_types().into_iter().find(|(label, _)| *label == event_target_value(&event));
-        let set = |name, value| Edit::SetValue { step: step.get_untracked(), at: Path::arg(name), value };
-        wants_json.set(false);
-        editor.apply(Edit::Batch { edits: vec![set("schema", chosen.and_then(|it| it.1)), set("default", None)] });
+        let Some((chosen, schema)) = chosen else { return };
+        let modes = Modes { editor, step: step.get_untracked(), keys: &["schema", "default"] };
+        let edit = modes.switching(label.get_untracked(), chosen, Value::from_iter(schema.map(|it| ("schema", it))));
+        wants_json.set(chosen == OTHER);
+        editor.apply(edit);
     };
     // One of the arguments, under the schema that `field` gives it.
     let form = move |name: &'static str, field: Signal<Value>| {
@@ -57,7 +61,7 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
             FormSchema::new(&editor.content.read(), Some(&root))
         });
         let value = Memo::new(move |_| Value::from_iter(args.read().get(name).map(|value| (name, value.clone()))));
-        view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::args(), |_| true) /> }
+        view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::args(), |_| true) spot /> }
     };
     let details = move || match label.get() {
         LISTED => {
@@ -68,7 +72,7 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
                 Value::from_iter(args.read()["schema"].get("enum").map(|all| ("enum", all.clone())))
             });
             let on_change = move |change| change_step(editor, step.get_untracked(), Path::arg("schema"), change);
-            view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::arg("schema"), |_| true) /> }.into_any()
+            view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::arg("schema"), |_| true) spot=schema_spot /> }.into_any()
         }
         OTHER => {
             let on_input = move |value| {
@@ -78,7 +82,7 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
             let concerns =
                 |found: &Diagnostic| found.at.as_ref().is_some_and(|at| at.starts_with(&Path::arg("schema")));
             view! {
-                <JsonEditor label="The answer's JSON Schema" value=answer on_input />
+                <JsonEditor label="The answer's JSON Schema" value=answer on_input spot=schema_spot />
                 <Notes problems=problems_of(editor, step.into()) concerns />
             }
             .into_any()

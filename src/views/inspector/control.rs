@@ -34,6 +34,7 @@ pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
     let on_change = move |change| change_step(editor, step.get_untracked(), Path::default(), change);
     let set = move |key: &str, value| on_change(Change { at: Path::key(key), value, is_typed: false });
 
+    let spot = editor.step_spot(step.into(), Path::default());
     let switch = move |label: &'static str, key: &'static str, on: Value| {
         let on = StoredValue::new(on);
         let is_on = Signal::derive(move || written(key) == on.get_value());
@@ -73,7 +74,7 @@ pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
     view! {
         <AllPages step />
         <Show when=move || value.read().as_object().is_some_and(|keys| !keys.is_empty())>
-            <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::default(), takes_reference) />
+            <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::default(), takes_reference) spot />
         </Show>
         <div class="order-chips">{ADDITIONS.iter().map(adder).collect_view()}</div>
         {switch("Ask for approval before each call", "approve", json!(true))}

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use planwire_check::Diagnostic;
-use planwire_document::Edit;
+use planwire_document::{Edit, address::Owner};
+use planwire_value::Path;
 use serde_json::json;
 
 use super::apply_change;
@@ -45,7 +46,7 @@ pub fn Limits() -> impl IntoView {
         <section class="inspector-section" aria-label="Limits">
             <details class="form-fold" open=is_open>
                 <summary>"Limit a run's time, calls or tokens"</summary>
-                <ValueForm title="Limits of a run" schema value on_change />
+                <ValueForm title="Limits of a run" schema value on_change spot=editor.spot(|| Owner::Workflow).within(Path::key("limits")) />
             </details>
             <Notes problems concerns=|_: &Diagnostic| true />
         </section>

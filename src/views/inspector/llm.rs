@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use super::arguments::{change_step, wiring};
 use super::interface::{Holder, field_editor};
+use super::modes::Modes;
 use super::problems_of;
 use super::sources::steps_before;
-use crate::form::{Change, FormSchema, JsonEditor, JsonSwitch, ValueForm, checkbox, fold, select};
+use crate::form::{Change, FormSchema, JsonEditor, JsonSwitch, ValueForm, checkbox, fold, json_mode, select};
 use crate::state::use_shown;
 use crate::views::problems::Notes;
 
@@ -27,6 +28,7 @@ const IN_FIELDS: &str = "Fields that I list";
 const FOR_TOOL: &str = "The arguments of ";
 const ALONE: &str = "None: the step stands alone";
 const STARTS: &str = "Start a conversation";
+const WRITTEN: &str = "As written in the JSON";
 const CONTINUES: &str = "Continue the conversation of ";
 
 fn conversation_of(step: &str) -> Value {
@@ -43,16 +45,15 @@ fn setting(step: &str, name: &str, value: Option<Value>) -> Edit {
     Edit::SetValue { step: step.to_owned(), at: Path::arg(name), value }
 }
 
-/// Gives the step the kind of reply that `label` names. The kinds exclude each other.
-fn replying(step: &str, label: &str) -> Edit {
+/// The arguments with which the kind of reply that `label` names starts. `args` are the step's so far.
+fn first_reply(label: &str, args: &Value) -> Value {
     let fields = json!({"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]});
-    let tool = label.strip_prefix(FOR_TOOL);
-    let mut edits = vec![
-        setting(step, "output_schema", (label == IN_FIELDS).then_some(fields)),
-        setting(step, "arguments_for", tool.map(Value::from)),
-    ];
-    edits.extend(tool.is_none().then(|| setting(step, "may_answer", None)));
-    Edit::Batch { edits }
+    match (label.strip_prefix(FOR_TOOL), args.get("may_answer")) {
+        (Some(tool), Some(may_answer)) => json!({"arguments_for": tool, "may_answer": may_answer}),
+        (Some(tool), None) => json!({"arguments_for": tool}),
+        _ if label == IN_FIELDS => json!({"output_schema": fields}),
+        _ => json!({}),
+    }
 }
 
 /// A step gives its conversation only if it takes one, so the earlier step may have to start one.
@@ -72,23 +73,24 @@ pub fn Llm(step: RwSignal<String>) -> impl IntoView {
     let args = Memo::new(move |_| editor.content.read().step(&step.read()).map_or(json!({}), |it| it.args().clone()));
     let schema = Memo::new(move |_| FormSchema::of_args(&editor.content.read(), &step.read()));
     let on_change = move |change| change_step(editor, step.get_untracked(), Path::args(), change);
+    let spot = editor.step_spot(step.into(), Path::args());
     let problems = problems_of(editor, step.into());
     let notes = move |keys: &'static [&'static str]| {
         let is_about = move |at: &Path| keys.iter().any(|key| at.starts_with(&Path::arg(key)));
         view! { <Notes problems concerns=move |found: &Diagnostic| found.at.as_ref().is_some_and(is_about) /> }
             .into_any()
     };
-    let form = move |keys: &[&str], at_root: bool| {
+    let form = move |keys: &[&str], are_prompts: bool| {
         let mut wiring = wiring(editor, step.into(), Path::args(), |_| true);
         let all = wiring.notes;
         // What concerns the arguments as a whole is said once, and not by each of the forms.
         wiring.notes = Callback::new(
             move |(at, inner): (Path, bool)| {
-                if at.is_empty() && !at_root { ().into_any() } else { all.run((at, inner)) }
+                if at.is_empty() && !are_prompts { ().into_any() } else { all.run((at, inner)) }
             },
         );
         let only = keys.iter().map(|key| Path::key(key)).collect();
-        view! { <ValueForm schema value=args on_change wiring only /> }.into_any()
+        view! { <ValueForm schema value=args on_change wiring only spot has_lines=are_prompts /> }.into_any()
     };
     let switch = move |label, key: &'static str| {
         checkbox(label, Signal::derive(move || args.read()[key] == true), move |is_on| {
@@ -106,6 +108,11 @@ pub fn Llm(step: RwSignal<String>) -> impl IntoView {
         let tools = document.tools().iter().map(|tool| format!("{FOR_TOOL}{}", tool.name()));
         [IN_WORDS.to_owned(), IN_FIELDS.to_owned()].into_iter().chain(tools).collect()
     });
+    let choose_reply = move |label: String| {
+        let modes = Modes { editor, step: step.get_untracked(), keys: &REPLY_KEYS };
+        let first = first_reply(&label, &args.read_untracked());
+        editor.apply(modes.switching(&reply.get_untracked(), &label, first));
+    };
     let reply_details = move || {
         match reply.get().as_str() {
         IN_WORDS => ().into_any(),
@@ -124,13 +131,24 @@ pub fn Llm(step: RwSignal<String>) -> impl IntoView {
         Value::Array(turns) if turns.is_empty() => STARTS.to_owned(),
         written => match earlier.read().iter().find(|id| conversation_of(id) == *written) {
             Some(id) => format!("{CONTINUES}{id}"),
-            None => "As written in the JSON".to_owned(),
+            None => WRITTEN.to_owned(),
         },
     });
+    let turns = spot.within(Path::key("conversation"));
     let conversations = Memo::new(move |_| {
         let continued = earlier.get().into_iter().map(|id| format!("{CONTINUES}{id}"));
-        [ALONE.to_owned(), STARTS.to_owned()].into_iter().chain(continued).collect()
+        let written = turns.has_aside(WRITTEN).then(|| WRITTEN.to_owned());
+        [ALONE.to_owned(), STARTS.to_owned()].into_iter().chain(continued).chain(written).collect()
     });
+    let converse = move |label: String| {
+        if conversation.get_untracked() == WRITTEN {
+            turns.set_aside(WRITTEN, &args.read_untracked()["conversation"]);
+        }
+        editor.apply(match label.as_str() {
+            WRITTEN => setting(&step.read_untracked(), "conversation", turns.take_back(WRITTEN)),
+            _ => conversing(&editor.document_untracked(), &step.read_untracked(), &label),
+        });
+    };
     // A result answers a call, which only an earlier step that writes arguments can have made.
     let takes_result = Memo::new(move |_| {
         let (document, label) = (editor.content.read(), conversation.read());
@@ -145,29 +163,27 @@ pub fn Llm(step: RwSignal<String>) -> impl IntoView {
     });
     let has_settings = untrack(|| MODEL_SETTINGS.iter().any(|key| !args.read()[key].is_null()));
 
-    let wants_json = RwSignal::new(false);
+    let wants_json = json_mode(Some(spot));
     let as_json = move || {
         let on_input = move |value: Option<Value>| {
             on_change(Change { at: Path::default(), value: value.or_else(|| Some(json!({}))), is_typed: true });
         };
         view! {
-            <JsonEditor label="Arguments as JSON" value=Signal::derive(move || Some(args.get())) on_input />
+            <JsonEditor label="Arguments as JSON" value=Signal::derive(move || Some(args.get())) on_input spot />
             <Notes problems concerns=|found: &Diagnostic| found.at.as_ref().is_some_and(|at| at.is_under("args")) />
         }
     };
     view! {
         <div class="form-heading">
             <h2 class="section-title grow">"Ask the model"</h2>
-            <JsonSwitch name="Arguments" is_on=wants_json />
+            <JsonSwitch name="Arguments" is_on=wants_json spot />
         </div>
         <Show when=move || !wants_json.get() fallback=as_json>
             <div class="llm-texts">{form(&TEXTS[..2], true)}</div>
-            {select("The reply is", replies, reply, move |label| _ = editor.apply(replying(&step.get_untracked(), &label)))}
+            {select("The reply is", replies, reply, choose_reply)}
             {reply_details}
             {notes(&REPLY_KEYS)}
-            {select("Conversation", conversations, conversation, move |label| {
-                editor.apply(conversing(&editor.document_untracked(), &step.get_untracked(), &label));
-            })}
+            {select("Conversation", conversations, conversation, converse)}
             {move || takes_result.get().then(|| form(&TEXTS[2..], false))}
             {switch("Remember earlier turns of a chat", "remember")}
             {notes(&MEMORY_KEYS)}

@@ -13,6 +13,7 @@ mod import_notes;
 mod interface;
 mod limits;
 mod llm;
+mod modes;
 mod name_field;
 mod overview;
 mod pages;

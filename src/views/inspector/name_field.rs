@@ -3,9 +3,11 @@
 use std::{sync::Arc, time::Duration};
 
 use leptos::{ev, prelude::*};
-use planwire_document::edit::EditError;
+use planwire_document::{address::Control, edit::EditError};
 
-use crate::ui::Prose;
+use crate::form::unapplied_note;
+use crate::state::editor::{Spot, Typed};
+use crate::state::use_editor;
 
 /// Why a name was refused.
 #[derive(Debug, thiserror::Error)]
@@ -35,47 +37,70 @@ pub enum RenameError {
 pub fn NameField(
     label: &'static str,
     #[prop(into)] name: Signal<String>,
+    spot: Spot,
     rename: impl Fn(&str, &str) -> Result<(), RenameError> + Send + Sync + 'static,
 ) -> impl IntoView {
-    // The name as it was when the typing began, and as it is typed.
-    let shared_draft = ArcRwSignal::new(None::<(String, String)>);
-    let (draft, refusal) = (RwSignal::from(shared_draft.clone()), RwSignal::new(None::<String>));
-    let commit = Arc::new(move || {
-        let Some((old, new)) = shared_draft.get_untracked() else { return };
-        let outcome = if old == new.trim() { Ok(()) } else { rename(&old, new.trim()) };
-        if outcome.is_ok() {
-            shared_draft.set(None);
+    name_field(label, name, spot.of(Control::Name), Box::new(rename))
+}
+
+type Rename = Box<dyn Fn(&str, &str) -> Result<(), RenameError> + Send + Sync>;
+
+fn name_field(label: &'static str, name: Signal<String>, spot: Spot, rename: Rename) -> AnyView {
+    let (editor, unapplied) = (use_editor(), spot.unapplied);
+    let commit = Arc::new(move |old: &str, typed: Typed| {
+        let outcome = if old == typed.text.trim() { Ok(()) } else { rename(old, typed.text.trim()) };
+        match outcome {
+            Ok(()) => unapplied.remove(&typed.name),
+            Err(error) => unapplied.put(Typed { reason: Some(error.to_string()), ..typed }),
         }
-        refusal.try_set(outcome.err().map(|error| error.to_string()));
     });
-    let (on_enter, on_removal) = (commit.clone(), commit.clone());
-    // Selecting another node removes the field before it hears that it was left.
-    on_cleanup(move || set_timeout(move || on_removal(), Duration::ZERO));
+    // Selecting another node removes the field before it hears that it was left. This is what it then commits: the old
+    // name and the record of the new one, unless the canvas has gone on to another workflow or body.
+    let (in_hand, visit) = (ArcRwSignal::new(None::<(String, String)>), editor.visit.get_untracked());
+    let (typing, late) = (RwSignal::from(in_hand.clone()), commit.clone());
+    on_cleanup(move || {
+        let on_removal = move || {
+            let Some((old, record)) = in_hand.get_untracked().filter(|_| editor.visit.get_untracked() == visit) else {
+                return;
+            };
+            unapplied.named(&record).into_iter().for_each(|typed| late(&old, typed));
+        };
+        set_timeout(on_removal, Duration::ZERO);
+    });
+    let finish = Callback::new(move |()| {
+        typing.set(None);
+        spot.typed_untracked().into_iter().for_each(|typed| commit(&name.get_untracked(), typed));
+    });
     let on_key = move |event: ev::KeyboardEvent| match event.key().as_str() {
-        "Enter" if !event.is_composing() => on_enter(),
-        "Escape" => {
-            draft.set(None);
-            refusal.set(None);
+        _ if event.is_composing() => {}
+        "Enter" => finish.run(()),
+        "Escape" if spot.typed_untracked().is_some() => {
+            // Or it would also close the dialog, or leave the panel.
+            event.prevent_default();
+            spot.clear();
         }
         _ => {}
     };
+    // A refusal goes at once. Were it to go when the field is left, what is below would move from under the click.
     let on_input = move |event| {
-        draft.set(Some((name.get_untracked(), event_target_value(&event))));
-        // Were it to go only when the field is left, what is below would move from under the click that leaves it.
-        refusal.set(None);
+        let typed = spot.with_text(event_target_value(&event), &|| name.get());
+        typing.set(Some((name.get_untracked(), typed.name.clone())));
+        unapplied.put(typed);
     };
+    let typed = Memo::new(move |_| spot.typed());
     view! {
         <div class="name-field grow">
             <input
                 aria-label=label
-                aria-invalid=move || refusal.read().is_some().to_string()
+                aria-invalid=move || typed.read().as_ref().is_some_and(|typed| typed.reason.is_some()).to_string()
                 spellcheck="false"
-                prop:value=move || draft.get().map_or_else(|| name.get(), |(_, typed)| typed)
+                prop:value=move || typed.get().map_or_else(|| name.get(), |typed| typed.text)
                 on:input=on_input
                 on:keydown=on_key
-                on:blur=move |_| commit()
+                on:blur=move |_| _ = finish.try_run(())
             />
-            <p class="form-fault" role="status">{move || refusal.get().map(|text| view! { <Prose text /> })}</p>
+            {unapplied_note(spot, Signal::derive(move || typing.read().is_some()))}
         </div>
     }
+    .into_any()
 }

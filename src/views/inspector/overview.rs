@@ -49,7 +49,7 @@ pub fn Overview() -> impl IntoView {
             <h2>"Workflow"</h2>
             <label class="field">
                 <span class="field-label">"Title"</span>
-                <input prop:value=move || read("name") on:input=move |event| write("name", event_target_value(&event)) />
+                <input data-name prop:value=move || read("name") on:input=move |event| write("name", event_target_value(&event)) />
             </label>
             <label class="field">
                 <span class="field-label">"Purpose"</span>

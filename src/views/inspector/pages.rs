@@ -28,6 +28,16 @@ pub fn AllPages(step: RwSignal<String>) -> impl IntoView {
     let set = move |value: Value| {
         editor.apply(Edit::SetValue { step: step.get_untracked(), at: Path::key(Pages::KEY), value: Some(value) });
     };
+    let spot = editor.step_spot(step.into(), Path::key(Pages::KEY));
+    // A cap comes back with the tick.
+    let switch = move |is_all: bool| {
+        if is_all {
+            return set(spot.take_back(Pages::ALL).unwrap_or_else(|| Pages::ALL.into()));
+        }
+        let written = editor.document_untracked().step(&step.read_untracked()).map(|it| it.json()[Pages::KEY].clone());
+        written.filter(Value::is_object).iter().for_each(|cap| spot.set_aside(Pages::ALL, cap));
+        set(Pages::ONE.into());
+    };
     let is_all = Signal::derive(move || matches!(pages.get(), Some(Pages::All { .. })));
     let has_usual_cap = move || {
         editor.content.with(|it| it.step(&step.read()).is_some_and(|step| step.json()[Pages::KEY] == Pages::ALL))
@@ -35,7 +45,7 @@ pub fn AllPages(step: RwSignal<String>) -> impl IntoView {
     view! {
         <Show when=move || is_offered.get()>
             <div class="row">
-                {checkbox("All pages", is_all, move |is_all| set(if is_all { Pages::ALL } else { Pages::ONE }.into()))}
+                {checkbox("All pages", is_all, switch)}
                 <Show when=has_usual_cap>
                     <button type="button" class="button small quiet" on:click=move |_| set(json!({"max": DEFAULT_MAX_PAGES}))>
                         "Change the cap"

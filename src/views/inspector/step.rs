@@ -75,7 +75,7 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
     view! {
         <section class="inspector-section">
             <div class="inspector-title">
-                <NameField label="Step id" name=id rename />
+                <NameField label="Step id" name=id spot=editor.step_spot(key.into(), Path::key("id")) rename />
                 <IconButton icon=icons::LuTrash2 label="Delete step" on_click=delete />
             </div>
             {about}
@@ -166,5 +166,5 @@ fn Timeout(step: RwSignal<String>) -> impl IntoView {
         Value::from_iter(timeout.map(|timeout| ("timeout_ms", timeout)))
     });
     let on_change = move |change| change_step(editor, step.get_untracked(), Path::default(), change);
-    view! { <ValueForm schema value on_change /> }
+    view! { <ValueForm schema value on_change spot=editor.step_spot(step.into(), Path::default()) /> }
 }

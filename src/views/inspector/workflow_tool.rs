@@ -1,12 +1,12 @@
 //! The name and description of the `workflow` tool whose body is open.
 
 use leptos::prelude::*;
-use planwire_document::{Edit, RESERVED_IDS};
+use planwire_document::{Edit, RESERVED_IDS, address::Owner};
 use planwire_value::Path;
 
 use super::apply_typed;
 use super::name_field::{NameField, RenameError};
-use crate::state::{Editor, use_editor};
+use crate::state::{Editor, use_editor, use_shown};
 
 pub fn rename_tool(editor: Editor, old: &str, new: &str) -> Result<(), RenameError> {
     if new.is_empty() || RESERVED_IDS.contains(&new) {
@@ -30,7 +30,7 @@ pub fn WorkflowTool(name: Signal<String>) -> impl IntoView {
         <h2>"Workflow tool"</h2>
         <div class="field">
             <span class="field-label">"Name"</span>
-            <NameField label="Tool name" name rename />
+            <NameField label="Tool name" name spot=use_shown().spot(|| Owner::Workflow).within(Path::key("name")) rename />
         </div>
         <label class="field">
             <span class="field-label">"Description"</span>

@@ -9,6 +9,7 @@ use crate::state::library::{SaveState, Shown, naming, open_files, title, use_lib
 use crate::state::{use_editor, use_secrets};
 use crate::storage::{Record, workflows};
 use crate::ui::{Icon, Menu, MenuItem, Tone, icons};
+use crate::views::unapplied::UnappliedStatus;
 
 const MOST_RECENT: usize = 5;
 
@@ -32,6 +33,7 @@ pub fn WorkflowBar() -> impl IntoView {
         <input node_ref=library.file_picker type="file" multiple hidden on:change=on_picked />
         <Name />
         <SaveStatus />
+        <UnappliedStatus />
         <DropTarget />
         {move || library.dialog.get().map(|shown| match shown {
             Shown::Library => view! { <LibraryDialog /> }.into_any(),
@@ -99,6 +101,7 @@ fn Name() -> impl IntoView {
     };
     view! {
         <input
+            data-name
             class="workflow-name"
             aria-label="Workflow name"
             spellcheck="false"
@@ -113,10 +116,12 @@ fn Name() -> impl IntoView {
 
 #[component]
 fn SaveStatus() -> impl IntoView {
-    let state = use_library().autosave.state;
+    let (state, unapplied) = (use_library().autosave.state, use_editor().unapplied);
+    let has_unapplied = Memo::new(move |_| !unapplied.waiting().is_empty());
     move || {
         let (icon, text, has_failed) = match state.get() {
             SaveState::Untouched => return None,
+            SaveState::Saving | SaveState::Saved if has_unapplied.get() => return None,
             SaveState::Saving => (icons::LuEllipsis, "Saving", false),
             SaveState::Saved => (icons::LuCheck, "Saved", false),
             SaveState::Failed(_) => (icons::LuCircleAlert, "Not saved", true),

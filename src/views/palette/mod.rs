@@ -9,7 +9,7 @@ mod tool_form;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_document::{Document, Tool};
+use planwire_document::{Document, Tool, address::Owner};
 use planwire_graph::geometry::Point;
 
 use self::offer::Offer;
@@ -24,6 +24,13 @@ type Edited = RwSignal<Option<Option<Arc<Tool>>>>;
 pub fn Palette() -> impl IntoView {
     let (stage, editor, catalog) = (use_stage(), use_editor(), use_catalog());
     let (query, edited) = (RwSignal::new(String::new()), Edited::default());
+    Effect::new(move || {
+        let Some(Owner::Tool(name)) = editor.unapplied.sought.get().map(|sought| sought.owner) else { return };
+        let tool = name.and_then(|name| editor.document_untracked().declared_tool(&name).cloned());
+        if !tool.as_ref().is_some_and(|tool| tool.is_agent()) {
+            edited.set(Some(tool));
+        }
+    });
     let form = move |tool: Option<Arc<Tool>>| {
         let (before, original) = (editor.document_untracked(), tool.clone());
         let on_close = move |()| {

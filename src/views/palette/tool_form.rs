@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use planwire_document::{Edit, Tool, http::Endpoint, keys::Parsed};
+use planwire_document::{Edit, Tool, address::Owner, http::Endpoint, keys::Parsed};
 use planwire_value::Path;
 use serde_json::{Value, json};
 
 use super::draft::{Draft, DraftError, Row};
 use crate::browser::page_url;
-use crate::form::{JsonEditor, JsonSwitch, select_options, types};
+use crate::form::{JsonEditor, JsonSwitch, SubmitError, json_mode, select_options, types};
 use crate::state::use_editor;
 use crate::ui::{Dialog, Icon, IconButton, focus_last_row, icons, problem_callout};
 use crate::views::run::{Inferred, TryTool};
@@ -24,7 +24,8 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
     let (is_new, has_body) = (tool.is_none(), tool.as_ref().is_some_and(|tool| tool.has_body()));
     let draft =
         RwSignal::new(Draft::new(&editor.document_untracked(), tool.map_or(json!({}), |tool| tool.json().clone())));
-    let (problem, shows_json) = (RwSignal::new(None::<String>), RwSignal::new(false));
+    let spot = editor.spot(move || Owner::Tool(old_name.get_value()));
+    let (problem, shows_json) = (RwSignal::new(None::<String>), json_mode(Some(spot)));
 
     let save = move || {
         draft.update(Draft::declare_url_arguments);
@@ -36,6 +37,10 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
     };
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
+        if spot.typed_untracked().is_some() {
+            shows_json.set(true);
+            return problem.set(Some(SubmitError::MarkedField.to_string()));
+        }
         match untrack(save) {
             Ok(()) => on_close.run(()),
             Err(reason) => problem.set(Some(reason.to_string())),
@@ -51,7 +56,7 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
             draft.set(Draft::new(&editor.document_untracked(), json.clone().unwrap_or_default()));
             written.set(json);
         };
-        view! { <JsonEditor label="Tool" value=written on_input /> }
+        view! { <JsonEditor label="Tool" value=written on_input spot /> }
     };
     // The schema that a trial inferred. A later trial may improve on it, unless the user has changed it since.
     let (is_trying, inferred) = (RwSignal::new(false), RwSignal::new(None::<Value>));
@@ -85,7 +90,7 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
                 {problem_callout(problem)}
                 <div class="dialog-actions">
                     <Show when=move || !is_trying.get()>
-                        <JsonSwitch name="the tool" is_on=shows_json />
+                        <JsonSwitch name="the tool" is_on=shows_json spot />
                     </Show>
                     <button type="button" class="button" hidden=has_body on:click=move |_| is_trying.update(|is_on| *is_on = !*is_on)>
                         {move || if is_trying.get() { "Back to the form" } else { "Try" }}
@@ -106,6 +111,7 @@ fn Fields(draft: RwSignal<Draft>) -> impl IntoView {
             <label class="field grow">
                 <span class="field-label">{label}</span>
                 <input
+                    data-name
                     placeholder=placeholder
                     spellcheck="false"
                     prop:value=field(&mut draft.get_untracked()).clone()
@@ -183,6 +189,7 @@ fn Rows(
                 <input
                     class="grow"
                     aria-label=format!("{noun} name")
+                    data-name
                     placeholder="Name"
                     spellcheck="false"
                     prop:value=move || row.get().name

@@ -7,7 +7,7 @@ use planwire_value::Path;
 use serde_json::Value;
 
 use super::dialog::RunActions;
-use crate::form::{Change, FormSchema, ValueForm, check_fields};
+use crate::form::{Change, FormSchema, ValueForm, check_fields, write_guard};
 use crate::state::runs::{Blanks, use_runs};
 use crate::state::use_editor;
 use crate::ui::{Dialog, Tone, callout, focus_first_field};
@@ -29,6 +29,8 @@ pub fn BlanksDialog(blanks: Blanks) -> impl IntoView {
             </div>
         })
     }));
+    let writes =
+        document.steps().iter().filter_map(|step| document.tool(step.name())).any(|tool| document.writes(tool));
     let on_close = Callback::new(move |()| runs.blanks.set(None));
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
@@ -53,6 +55,7 @@ pub fn BlanksDialog(blanks: Blanks) -> impl IntoView {
                 <p class="muted">"These steps need values that the workflow does not give. What you enter is kept in it."</p>
                 {groups}
                 {move || problems.get().into_iter().map(|text| callout(Tone::Danger, text)).collect_view()}
+                {write_guard(writes.into(), "Run")}
                 <RunActions on_close />
             </form>
         </Dialog>

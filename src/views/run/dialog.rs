@@ -8,7 +8,7 @@ use planwire_run::debug::{Aim, Plan};
 use serde_json::{Value, json};
 
 use crate::browser::{BrowserHost, page_url};
-use crate::form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting};
+use crate::form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting, write_guard};
 use crate::state::runs::{Questions, use_runs};
 use crate::state::{use_editor, use_knowledge};
 use crate::storage::tab;
@@ -37,6 +37,11 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
     let sent = message.clone();
     let plan = Memo::new(move |_| {
         runs.plan(aim.clone(), sent.as_ref().map_or_else(|| input.get(), |message| message.put_into(input.get())))
+    });
+    let by_method = !review.writes.is_empty();
+    let writes = Signal::derive(move || {
+        let has_write = |plan: &Plan| by_method || plan.calls().any(|id| plan.writes(id));
+        plan.read().as_ref().is_ok_and(|plan| plan.scope.aim != Aim::Dry && has_write(plan))
     });
     let notes = Memo::new(move |_| {
         let plan = plan.read();
@@ -74,6 +79,7 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
                 })}
                 <SecretFields answers />
                 {problem_callout(problem)}
+                {write_guard(writes, "Run")}
                 <RunActions on_close />
             </form>
         </Dialog>

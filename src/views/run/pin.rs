@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_document::pin::{can_pin, pin_edit, pin_of};
+use planwire_document::pin::{PIN, can_pin, pin_edit, pin_of};
 use planwire_run::debug::misfit;
+use planwire_value::Path;
 use serde_json::Value;
 
-use crate::form::{JsonEditor, SubmitError, blank, submitting};
+use crate::form::{JsonEditor, SubmitError, blank, submitting, unapplied_note};
 use crate::state::{
     trace::{output as output_of, without_internals},
     use_editor, use_runs,
@@ -17,6 +18,12 @@ use crate::ui::{Dialog, JsonTree, Tone, callout, icons, problem_callout, small_b
 #[component]
 pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
     let (editor, runs, is_typing) = (use_editor(), use_runs(), RwSignal::new(false));
+    let spot = editor.step_spot(step, Path::key(PIN));
+    Effect::new(move || _ = (spot.is_sought() && !is_typing.get_untracked()).then(|| is_typing.set(true)));
+    let finish = move || {
+        is_typing.set(false);
+        spot.clear();
+    };
     // `None` for a step that cannot have one.
     let pin = Memo::new(move |_| {
         let document = editor.content.read();
@@ -68,6 +75,7 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
                 {fault.flatten().map(|text| callout(Tone::Warning, text))}
                 {value.map(|value| view! { <JsonTree value=without_internals(&value) /> })}
                 <div class="step-buttons">{buttons}</div>
+                <Show when=move || !is_typing.get()>{unapplied_note(spot, false.into())}</Show>
             </section>
         })
     };
@@ -85,16 +93,16 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
             let value = typed.get_untracked().ok_or(SubmitError::NoOutput)?;
             misfit(&document, &key, &value)
                 .map_or_else(|| set(Some(&value)), |fault| Err(SubmitError::Misfit(fault)))?;
-            is_typing.set(false);
+            finish();
             Ok(())
         });
         view! {
             <Dialog title on_close=move |()| is_typing.set(false)>
                 <form class="stack" on:submit=on_submit>
-                    <div><JsonEditor label="Output" value=typed on_input=move |value| typed.set(value) /></div>
+                    <div><JsonEditor label="Output" value=typed on_input=move |value| typed.set(value) spot is_held=true /></div>
                     {problem_callout(problem)}
                     <div class="dialog-actions">
-                        <button type="button" class="button" on:click=move |_| is_typing.set(false)>"Cancel"</button>
+                        <button type="button" class="button" on:click=move |_| finish()>"Cancel"</button>
                         <button type="submit" class="button primary">"Pin"</button>
                     </div>
                 </form>

@@ -2,6 +2,7 @@
 
 use leptos::{ev, prelude::*};
 
+use crate::form::write_guard;
 use crate::state::runs::{Offer, use_runs};
 use crate::state::use_editor;
 use crate::ui::{Callout, Icon, Tone, counted, icons};
@@ -46,6 +47,7 @@ pub fn ResumeOffer() -> impl IntoView {
                 <Icon icon=icons::LuHistory />
                 <p class="grow"><strong>{lead}</strong>{saved}{edits}</p>
                 <SecretFields answers />
+                {write_guard(true.into(), "Resume")}
                 <button type="button" class="button small" on:click=discard>"Discard"</button>
                 <button type="submit" class="button small primary">"Resume"</button>
                 {former_secret}

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{call::CallDetails, dialog::ReviewList};
 use crate::browser::page_url;
-use crate::form::{Change, FormSchema, SubmitError, ValueForm, check_fields, submit_once};
+use crate::form::{Change, FormSchema, SubmitError, ValueForm, check_fields, submit_once, write_guard};
 use crate::state::trace::{Record, badge};
 use crate::state::{Connection, Shelf, use_editor, use_secrets};
 use crate::ui::{Callout, Dialog, Icon, Prose, StateTag, Tone, callout, icons, problem_callout};
@@ -156,6 +156,7 @@ fn Trial(
             <SecretFields answers />
             {target}
             {problem_callout(problem)}
+            {write_guard((!review.writes.is_empty()).into(), "Send the write")}
             <div class="row">
                 <button type="submit" class="button" aria-disabled=move || is_sending.get().to_string() on:click=submit_once>
                     <Icon icon=icons::LuPlay />

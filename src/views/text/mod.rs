@@ -1,5 +1,6 @@
 //! The Text tab: the steps as Python, to read and to edit.
 
+mod conflicts;
 mod panel;
 mod sheet;
 
@@ -12,12 +13,9 @@ use crate::state::use_shown;
 pub fn TextPanel() -> impl IntoView {
     let editor = use_shown();
     // Each workflow and each body has a text of its own.
-    let key = Memo::new(move |_| {
-        format!("planwire.text.{}.{}", editor.workflow_id.read(), editor.open_tool().unwrap_or_default())
-    });
     view! {
         <WhenFetched>
-            <For each=move || [key.get()] key=String::clone children=move |key| panel::view(sheet::Sheet::new(editor, key)) />
+            <For each=move || [editor.visit.get()] key=|visit| *visit children=move |_| panel::view(sheet::Sheet::new(editor)) />
         </WhenFetched>
     }
 }

@@ -6,8 +6,10 @@ use planwire_check::Diagnostic;
 use planwire_document::Document;
 use planwire_value::Segment;
 
-use super::sheet::Sheet;
-use crate::browser::code_editor::{Happening, Look};
+use super::conflicts;
+use super::sheet::{CONFLICT, Sheet, refusal};
+use crate::browser::code_editor::{Happening, Look, Shape};
+use crate::form::{discard_button, leading_to_field};
 use crate::ui::{Prose, counted};
 use crate::views::code::{CodeEditor, Setting, fault_mark, one_to_a_line, problem_mark};
 use crate::views::problems::Notes;
@@ -49,25 +51,25 @@ pub fn view(sheet: Sheet) -> impl IntoView {
     });
     let current = RwSignal::new(0);
     let hear = move |happening| match happening {
-        Happening::Edited { text, is_pasted } => {
-            *sheet.has_pasted.write_value() |= is_pasted;
-            sheet.type_in(text);
-        }
+        Happening::Edited { text, is_pasted } => sheet.type_in(text, is_pasted),
         Happening::MovedTo(line) => current.set(line),
-        Happening::Left => sheet.settle(false),
+        Happening::Done => sheet.settle(None),
     };
     let here = Memo::new(move |_| {
         Vec::from_iter(
             problems.read().iter().filter(|(line, _)| *line == current.get()).map(|(_, found)| found.clone()),
         )
     });
-    let is_behind = Memo::new(move |_| sheet.is_draft.get() && sheet.is_behind());
-    let is_broken = Memo::new(move |_| !sheet.faults.read().is_empty());
+    let is_behind = Memo::new(move |_| sheet.is_behind());
+    let is_refused = Memo::new(move |_| !sheet.faults.read().is_empty() || !sheet.conflicts.read().is_empty());
     let status = Memo::new(move |_| {
         let faults = sheet.faults.read();
         match faults.iter().find(|fault| fault.line == current.get()).or(faults.first()) {
-            Some(fault) => format!("Not applied. Line {}, column {}: {}", fault.line, fault.column, fault.message),
-            None if is_behind.get() => "Not applied. The workflow has changed since you began this text.".to_owned(),
+            Some(fault) if is_behind.get() => {
+                format!("{} Once this is mended, the changes made elsewhere are merged in.", refusal(fault))
+            }
+            Some(fault) => refusal(fault),
+            None if is_refused.get() => CONFLICT.to_owned(),
             None => {
                 let document = sheet.editor.content.read();
                 let drawn = document.steps().iter().filter(|it| !it.is(Construct::Value) && !it.is(Construct::EndFor));
@@ -81,21 +83,22 @@ pub fn view(sheet: Sheet) -> impl IntoView {
             }
         }
     });
-    let look =
-        Look { label: "Steps as text".to_owned(), placeholder: "w = get_weather(city=\"Berlin\")", is_sheet: true };
+    let look = Look {
+        label: "Steps as text".to_owned(),
+        placeholder: "w = get_weather(city=\"Berlin\")",
+        shape: Shape::Sheet,
+    };
     view! {
         <CodeEditor look setting=Setting::Plan(sheet.lines) text=sheet.text marks hear />
         <div class="text-footer">
             <Notes problems=here concerns=|_: &Diagnostic| true />
             <div class="row">
-                <p id="text-status" class="grow" role="status">{move || view! { <Prose text=status.get() /> }}</p>
-                <button type="button" class="button small" hidden=move || !is_behind.get() || is_broken.get() on:click=move |_| sheet.settle(true)>
-                    "Replace the steps with this text"
-                </button>
-                <button type="button" class="button small" hidden=move || !is_behind.get() && !is_broken.get() on:click=move |_| sheet.show_workflow()>
-                    "Discard the changes"
-                </button>
+                <p node_ref=leading_to_field(sheet.spot) id="text-status" class="grow" role="status">
+                    {move || view! { <Prose text=status.get() /> }}
+                </p>
+                <Show when=move || is_refused.get()>{discard_button(sheet.spot)}</Show>
             </div>
+            {conflicts::view(sheet)}
         </div>
     }
     .into_any()

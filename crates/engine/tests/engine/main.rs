@@ -1,5 +1,6 @@
 //! The engine's tests, in one binary so that they link once.
 
+mod addresses;
 mod agentflow;
 mod agents;
 mod aglet;

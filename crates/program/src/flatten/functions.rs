@@ -75,7 +75,9 @@ impl<'a> Round<'a> {
         if !self.source.before(line.span.start).is_empty() || namesakes.count() > 1 {
             self.refuse(&line.span, "A `def` that calls a tool has to stand at the top level, with a name of its own.");
         } else if !has(&|expr| expr.name() == Some(name)) {
-            self.changes.push((line.span.clone(), String::new()));
+            // Its comments stay where it stood, since the copies of its lines have none.
+            let comments = self.source.program.comments.iter().filter(|comment| line.span.contains(&comment.start));
+            self.changes.push((line.span.clone(), Vec::from_iter(comments.map(|it| self.source.of(it))).join("\n")));
         } else if !has(&|expr| self.acting.called_by(expr).is_some_and(|it| it.name == name)) {
             self.refuse(
                 &line.span,

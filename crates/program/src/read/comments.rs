@@ -1,10 +1,11 @@
 //! Attaches each comment to the step whose line it stands above or beside.
 
 use planwire_document::Document;
-use planwire_document::wording::{END, Wording, Wordings};
+use planwire_document::wording::{self, END, Wording, Wordings};
 use planwire_python_syntax::tree::Span;
+use serde_json::Value;
 
-use super::Reader;
+use super::{Reader, step_of};
 
 impl Reader<'_> {
     /// `document` has the drafts as its steps.
@@ -46,4 +47,41 @@ impl Reader<'_> {
         }
         wordings
     }
+}
+
+/// For a text in the call syntax, whose `steps` start on these `lines`. It does not name variables, so `document` keeps its own.
+pub(super) fn in_calls(text: &str, lines: &[usize], steps: &[Value], document: &Document) -> Wordings {
+    let mut wordings = wording::read(document.field(wording::KEY));
+    wordings.values_mut().for_each(|wording| (wording.above, wording.beside) = (Vec::new(), None));
+    for (line, row) in (1..).zip(text.lines()) {
+        let Some(comment) = comment_in(row) else { continue };
+        let next = lines.partition_point(|start| *start < line);
+        let id = steps.get(next).map_or_else(|| END.to_owned(), |json| step_of(json).id().to_owned());
+        let wording = wordings.entry(id).or_default();
+        match lines.get(next) == Some(&line) {
+            true => wording.beside = Some(comment),
+            false => wording.above.push(comment),
+        }
+    }
+    wordings.retain(|_, wording| *wording != Wording::default());
+    wordings
+}
+
+/// As Python writes it.
+fn comment_in(row: &str) -> Option<String> {
+    let (mut quote, mut is_escaped) = (None, false);
+    for (at, character) in row.char_indices() {
+        match (quote, character) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            (Some(_), '\\') => is_escaped = true,
+            (Some(open), _) if open == character => quote = None,
+            (None, '"' | '\'') => quote = Some(character),
+            (None, '#') => return Some(row[at..].trim_end().to_owned()),
+            (None, '/') if let Some(words) = row[at..].strip_prefix("//") => {
+                return Some(format!("#{}", words.trim_end()));
+            }
+            _ => {}
+        }
+    }
+    None
 }

@@ -61,13 +61,14 @@ pub fn read(text: &str, document: &Document) -> Result<Reading, Vec<Fault>> {
     match Source::parse(text) {
         Ok(source) => read_source(source, document),
         Err(faults) => {
-            let (lines, mut steps): (_, Vec<_>) =
+            let (lines, mut steps): (Vec<_>, Vec<_>) =
                 released::read_with_lines(text, document).map_err(|_| faults)?.into_iter().unzip();
             match document.steps().is_empty() {
                 true => steps = step_list::from_steps(steps.clone(), document).unwrap_or(steps),
                 false => read_whole(&mut steps, document),
             }
-            Ok(Reading { steps, lines, wordings: wording::read(document.field(wording::KEY)), is_plain: true })
+            let wordings = comments::in_calls(text, &lines, &steps, document);
+            Ok(Reading { steps, lines, wordings, is_plain: true })
         }
     }
 }

@@ -8,7 +8,7 @@ use planwire_check::check_agent;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_document::{Edit, Tool};
+use planwire_document::{Edit, Tool, address::Owner};
 use planwire_value::Path;
 use serde_json::{Value, json};
 
@@ -17,8 +17,8 @@ use super::apply_change;
 use super::interface::{Holder, Side, field_editor, setting_in_tool};
 use super::name_field::NameField;
 use super::workflow_tool::rename_tool;
-use crate::form::{Change, JsonEditor, JsonSwitch, fold};
-use crate::state::{Editor, Picking, use_editor};
+use crate::form::{Change, JsonEditor, JsonSwitch, fold, json_mode};
+use crate::state::{Editor, Picking, editor::Spot, use_editor};
 use crate::ui::{Dialog, Picker};
 use crate::views::problems::Notes;
 
@@ -28,6 +28,7 @@ struct Edited {
     editor: Editor,
     name: Memo<String>,
     tool: Memo<Option<Arc<Tool>>>,
+    spot: Spot,
     picking: RwSignal<Option<Picking>>,
 }
 
@@ -94,7 +95,8 @@ fn dialog(editor: Editor) -> AnyView {
         editor.edited_agent.get().map(|opened| opened.name).or(before.cloned()).unwrap_or_default()
     });
     let tool = Memo::new(move |_| editor.content.read().declared_tool(&name.read()).cloned());
-    let agent = Edited { editor, name, tool, picking: RwSignal::new(None) };
+    let spot = editor.spot(move || Owner::Tool(Some(name.get())));
+    let agent = Edited { editor, name, tool, spot, picking: RwSignal::new(None) };
     let on_close = move |()| {
         editor.close_group();
         editor.edited_agent.set(None);
@@ -110,13 +112,14 @@ fn dialog(editor: Editor) -> AnyView {
         }
         Ok(())
     };
-    let wants_json = RwSignal::new(false);
+    let binding = spot.within(Path::key("agent"));
+    let wants_json = json_mode(Some(binding));
     let as_json = move || {
         let value = Signal::derive(move || Some(agent.at(&Path::key("agent"))));
         let on_input = move |value: Option<Value>| {
             agent.change(Change { at: Path::key("agent"), value: value.or_else(|| Some(json!({}))), is_typed: true });
         };
-        view! { <JsonEditor label="The agent as JSON" value on_input /> }
+        view! { <JsonEditor label="The agent as JSON" value on_input spot=binding /> }
     };
     let problems = Memo::new(move |_| {
         let document = editor.content.read();
@@ -140,7 +143,7 @@ fn dialog(editor: Editor) -> AnyView {
                 <div class="stack">
                     <div class="field">
                         <span class="field-label">"Name"</span>
-                        <NameField label="Agent name" name rename />
+                        <NameField label="Agent name" name spot=spot.within(Path::key("name")) rename />
                     </div>
                     {agent.text("Description", "What it is for. The planner and other agents read this.", 2, Path::key("description"))}
                     {agent.text("Instructions", "Its role, how to go about the work, and when to stop.", 7, setting("instructions"))}
@@ -155,7 +158,7 @@ fn dialog(editor: Editor) -> AnyView {
             </div>
             <div class="dialog-actions agent-actions">
                 <Notes problems concerns=|_| true />
-                <JsonSwitch name="the agent" is_on=wants_json />
+                <JsonSwitch name="the agent" is_on=wants_json spot=binding />
                 <span class="grow" />
                 <button type="button" class="button danger" on:click=remove>"Remove"</button>
                 <button type="button" class="button primary" on:click=move |_| on_close(())>"Done"</button>

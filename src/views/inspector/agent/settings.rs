@@ -42,7 +42,7 @@ pub fn form(agent: Edited, only: Vec<Path>) -> AnyView {
     let value = Memo::new(move |_| agent.at(&Path::key("agent")));
     let on_change =
         move |change: Change| agent.change(Change { at: Path([Path::key("agent").0, change.at.0].concat()), ..change });
-    view! { <ValueForm schema value on_change only /> }.into_any()
+    view! { <ValueForm schema value on_change only spot=agent.spot.within(Path::key("agent")) /> }.into_any()
 }
 
 /// Those with something set start open.

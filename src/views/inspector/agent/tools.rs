@@ -81,9 +81,10 @@ fn row(agent: Edited, index: usize, name: String) -> AnyView {
     };
     let sources = Callback::new(move |query: SourceQuery| own_arguments(agent, &query.text));
     let wiring = Wiring { takes: |_| true, sources, notes: Callback::new(|_| ().into_any()), expressions: None };
+    let spot = agent.spot.within(setting("tools").join(name.as_str()));
     let fixed = view! {
         <p class="hint">"The model neither sees nor sets what you fill in. A wire takes one of the agent's own inputs."</p>
-        <ValueForm schema value on_change wiring />
+        <ValueForm schema value on_change wiring spot />
     };
     let tag = match tool {
         None => Some(("tag danger", "unknown tool")),

@@ -1,64 +1,29 @@
 //! A field for a step's Python, or for the expression of one of its arguments.
 
+mod apply;
 mod revise;
 
 use std::time::Duration;
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
+use planwire_builtin::Construct;
 use planwire_check::Diagnostic;
+use planwire_document::address::Control;
 use planwire_language::Reference;
-use planwire_program::{Fault, argument_text};
+use planwire_program::Fault;
 use planwire_value::Path;
 
+pub use self::apply::take_out;
+use self::apply::{code_in, settle, take_back};
 pub use self::revise::{expression_at, replacing};
-use self::revise::{revised, stays_in_place};
-use crate::browser::code_editor::{Happening, Look};
-use crate::state::{Editor, editor::Places, use_catalog, use_runs, use_shown};
-use crate::ui::{Prose, Tone};
+use crate::browser::code_editor::{Happening, Look, Shape};
+use crate::form::unapplied_note;
+use crate::state::{editor::Typed, use_runs, use_shown};
 use crate::views::code::{
     CodeEditor, PAUSE_MS, Setting, WhenFetched, fault_mark, last_text, one_to_a_line, problem_mark,
 };
 use crate::views::problems::Notes;
-
-/// What has been typed, and where. It outlives its field, which selecting another node removes unannounced.
-#[derive(Clone)]
-struct Draft {
-    text: String,
-    key: String,
-    argument: Option<Path>,
-    visit: u32,
-    is_pasted: bool,
-    is_applied: bool,
-}
-
-impl Draft {
-    /// Says whether the workflow now has it. While the typing goes on, only what stays in the field is applied.
-    fn apply(&self, editor: Editor, is_done: bool) -> Result<bool, Vec<Fault>> {
-        let (document, Self { text, key, argument, .. }) = (editor.document_untracked(), self);
-        let refused = |refusal: &dyn ToString| vec![Fault { line: 1, column: 1, message: refusal.to_string() }];
-        if self.is_applied || editor.visit.get_untracked() != self.visit {
-            return Ok(true);
-        }
-        if text.trim().is_empty() && !is_done {
-            return Ok(false);
-        }
-        if let Some(at) = argument.clone().filter(|_| text.trim().is_empty()) {
-            let removal = replacing(&document, key.clone(), at, None);
-            return editor.try_apply(removal, Some("inspector")).map(|()| true).map_err(|it| refused(&it));
-        }
-        let wide = use_catalog().widened_for(&document, text);
-        let reading = revised(&wide, key, argument.as_ref(), text)?;
-        if !is_done && !stays_in_place(&document, &reading, key, argument.as_ref(), text) {
-            return Ok(false);
-        }
-        let applied = editor.apply_reading(&reading, &wide, &mut Places::default(), Some("inspector"));
-        if applied.map_err(|it| refused(&it))? && self.is_pasted {
-            editor.distrust();
-        }
-        Ok(true)
-    }
-}
 
 /// Text that is refused stays in the field, with the reason, and changes nothing.
 #[component]
@@ -71,57 +36,52 @@ pub fn CodeField(
     #[prop(optional)] takes_focus: bool,
 ) -> impl IntoView {
     let (editor, runs, argument) = (use_shown(), use_runs(), StoredValue::new(argument));
-    let stored = Memo::new(move |_| {
-        let (document, key) = (editor.content.read(), step.read());
-        match &*argument.read_value() {
-            Some(at) => argument_text(&document, &key, at),
-            None => document.step(&key).map(|step| step.code().to_owned()),
+    let spot = editor.step_spot(step, argument.get_value().unwrap_or_default()).of(Control::Code);
+    let stored = Memo::new(move |_| code_in(&editor.content.read(), &step.read(), argument.read_value().as_ref()));
+    // The code as it was typed, from when it is applied until the field is left.
+    let (echo, found) = (RwSignal::new(None::<String>), RwSignal::<Vec<Fault>>::default());
+    let typed = Memo::new(move |_| spot.typed());
+    let faults = Memo::new(move |_| if typed.read().is_some() { found.get() } else { Vec::new() });
+    // Selecting another node removes the field unannounced. This names the record that is then applied.
+    let (in_hand, visit) = (ArcRwSignal::new(None::<String>), editor.visit.get_untracked());
+    let typing = RwSignal::from(in_hand.clone());
+    let settle_here = move |is_done: bool| {
+        if let Some(typed) = spot.typed_untracked() {
+            let outcome = settle(editor, typed, is_done);
+            echo.try_set(outcome.clone().ok().flatten());
+            found.try_set(outcome.err().unwrap_or_default());
         }
-    });
-    let shared_draft = ArcRwSignal::new(None::<Draft>);
-    let (draft, faults) = (RwSignal::from(shared_draft.clone()), RwSignal::<Vec<Fault>>::default());
-    let discard = move || {
-        draft.set(None);
-        faults.set(Vec::new());
-    };
-    let settle = move |is_done: bool| {
-        let Some(typed) = draft.try_get_untracked().flatten() else { return };
-        match typed.apply(editor, is_done) {
-            Ok(true) if is_done => discard(),
-            Ok(is_applied) => {
-                draft.set(Some(Draft { is_applied, ..typed }));
-                faults.set(Vec::new());
-            }
-            Err(found) => faults.set(found),
+        if is_done {
+            _ = (echo.try_set(None), typing.try_set(None));
         }
     };
     let pause = StoredValue::new_local(None::<Timeout>);
+    let await_pause = move || {
+        typing.set(spot.typed_untracked().map(|typed| typed.name));
+        pause.set_value(Some(Timeout::new(PAUSE_MS, move || settle_here(false))));
+    };
     let hear = move |happening| match happening {
         Happening::Edited { text, is_pasted } => {
-            let is_pasted =
-                is_pasted || draft.read_untracked().as_ref().is_some_and(|it| it.is_pasted && !it.is_applied);
-            let (key, argument, visit) = (step.get_untracked(), argument.get_value(), editor.visit.get_untracked());
-            draft.set(Some(Draft { text, key, argument, visit, is_pasted, is_applied: false }));
-            pause.set_value(Some(Timeout::new(PAUSE_MS, move || settle(false))));
+            let typed = spot.with_text(text, &|| stored.get().unwrap_or_default());
+            // The reason stays until there is a new one, so that what is below does not move with each key.
+            let reason = spot.typed_untracked().and_then(|before| before.reason);
+            spot.unapplied.put(Typed { is_own: typed.is_own && !is_pasted, reason, ..typed });
+            await_pause();
         }
-        Happening::Left => settle(true),
+        Happening::Done => settle_here(true),
         Happening::MovedTo(_) => {}
     };
+    if takes_focus && stored.read_untracked().is_none() && spot.typed_untracked().is_none() {
+        take_back(spot);
+        await_pause();
+    }
     on_cleanup(move || {
         let apply_late = move || {
-            let faults = shared_draft.get_untracked().and_then(|typed| typed.apply(editor, true).err());
-            if let Some(fault) = faults.iter().flatten().next() {
-                editor.notices.show(Tone::Warning, format!("What you typed was not applied. {}", fault.message));
-            }
+            let record = in_hand.get_untracked().filter(|_| editor.visit.get_untracked() == visit);
+            _ = record.and_then(|name| editor.unapplied.named(&name)).map(|typed| settle(editor, typed, true));
         };
         set_timeout(apply_late, Duration::ZERO);
     });
-    // A wire or an undo has given the field something else.
-    Effect::watch(
-        move || stored.track(),
-        move |(), _, _| _ = (!faults.read_untracked().is_empty()).then(discard),
-        false,
-    );
 
     // The step that has the code.
     let holder = Memo::new(move |_| match &*argument.read_value() {
@@ -138,25 +98,26 @@ pub fn CodeField(
         // A fault's column counts in the plan's line, of which this is only a part.
         one_to_a_line(faults.get().into_iter().map(|it| fault_mark(&Fault { column: 1, ..it })).chain(found).collect())
     });
-    let text = Memo::new(move |_| draft.get().map(|typed| typed.text).or_else(|| stored.get()).unwrap_or_default());
-    let refusal = move || {
-        let text = format!("Not applied. {}", faults.read().first()?.message);
-        Some(view! {
-            <p class="form-fault" role="status"><Prose text /></p>
-            <div><button type="button" class="button small" on:click=move |_| discard()>"Discard the changes"</button></div>
-        })
-    };
+    let text = Memo::new(move |_| {
+        typed.get().map(|typed| typed.text).or_else(|| echo.get()).or_else(|| stored.get()).unwrap_or_default()
+    });
     let last = Memo::new(move |_| {
         let id = holder.get().filter(|id| editor.content.read().is_value(id) && runs.stale.read().get(id).is_none())?;
         last_text(editor, runs, &Reference::output(&id, Path::default()), false)
     });
-    let look = StoredValue::new(Look { label, placeholder: "Python", is_sheet: false });
+    let has_lines =
+        editor.content.read_untracked().step(&step.read_untracked()).is_some_and(|it| it.is(Construct::Lines));
+    let look = StoredValue::new(Look {
+        label,
+        placeholder: "Python",
+        shape: if has_lines { Shape::Block } else { Shape::Line },
+    });
     view! {
         <div class="code-field">
             <WhenFetched>
                 <CodeEditor look=look.get_value() setting=Setting::Step(step) text marks hear takes_focus />
             </WhenFetched>
-            {refusal}
+            {unapplied_note(spot, Signal::derive(move || typing.read().is_some()))}
             <Notes problems concerns=|_: &Diagnostic| true />
             {move || last.get().map(|value| view! { <p class="code-value truncate" title=value.clone()>"Last run: "<span class="mono">{value.clone()}</span></p> })}
         </div>

@@ -129,10 +129,16 @@ impl Fields {
         self.saved()
     }
 
+    /// All that the schema says of a field.
+    pub fn node(&self, row: &Row) -> Value {
+        node_of(&row.at.0).get(&self.schema).cloned().unwrap_or_default()
+    }
+
     /// Keeps the title and description, and between one and a list of them, the fields or options. The other keywords
-    /// spoke of the old type.
-    pub fn retype(mut self, row: &Row, mut new: Value) -> Edit {
-        let content = if new.get("items").is_some() { &mut new["items"] } else { &mut new };
+    /// spoke of the old type. `earlier` is the field's [`Self::node`] when it last had the new type.
+    pub fn retype(mut self, row: &Row, new: Value, earlier: Option<Value>) -> Edit {
+        let mut new = earlier.filter(Value::is_object).unwrap_or(new);
+        let content = if new["items"].is_object() { &mut new["items"] } else { &mut new };
         let kept: &[&str] = match row.inside {
             Inside::Fields if content["type"] == "object" => &["properties", "required", "additionalProperties"],
             Inside::Options if content.get("enum").is_some() => {

@@ -8,7 +8,7 @@ use super::edits::Fields;
 use super::holder::Holder;
 use super::rows::{Inside, Row, field_types, row_at};
 use crate::form::{plain, select_options};
-use crate::state::Editor;
+use crate::state::{Editor, editor::Spot};
 use crate::ui::{Icon, IconButton, focus_last_row, icons};
 use crate::views::inspector::apply_typed;
 use crate::views::inspector::name_field::{NameField, RenameError};
@@ -18,6 +18,7 @@ use crate::views::inspector::name_field::{NameField, RenameError};
 pub struct Tree {
     pub editor: Editor,
     pub holder: StoredValue<Holder>,
+    pub spot: Spot,
     pub rows: Memo<Vec<Row>>,
 }
 
@@ -80,12 +81,18 @@ fn FieldRow(tree: Tree, trail: Vec<usize>) -> impl IntoView {
     let rename = move |old: &str, new: &str| {
         commit(editor, &holder, &trail, |fields, row| fields.rename(&row.at.parent().unwrap_or_default(), old, new))
     };
+    let spot = tree.spot.within_changing(Signal::derive(move || row.read().at.clone()));
     let retype = move |event| {
-        if let Some((_, new)) = field_types().into_iter().find(|(label, _)| *label == event_target_value(&event)) {
-            editor.apply(fields().retype(&row.get_untracked(), new));
+        if let Some((label, new)) = field_types().into_iter().find(|(label, _)| *label == event_target_value(&event)) {
+            let row = row.get_untracked();
+            spot.set_aside(&row.type_label, &fields().node(&row));
+            editor.apply(fields().retype(&row, new, spot.take_back(label)));
         }
     };
-    let remove = move |_| _ = editor.apply(fields().remove(&row.get_untracked()));
+    let remove = move |_| {
+        spot.clear_all();
+        editor.apply(fields().remove(&row.get_untracked()));
+    };
     let require = move |event| _ = editor.apply(fields().require(&row.get_untracked(), event_target_checked(&event)));
     let type_label = Memo::new(move |_| row.read().type_label.clone());
     let options = move || select_options(field_types().into_iter().map(|(label, _)| label).collect(), type_label.get());
@@ -102,7 +109,7 @@ fn FieldRow(tree: Tree, trail: Vec<usize>) -> impl IntoView {
     view! {
         <div class="interface-field" role="group" aria-label=move || row.read().at.to_string()>
             <div class="inspector-title">
-                <NameField label="Field name" name=Signal::derive(move || row.read().name.clone()) rename />
+                <NameField label="Field name" name=Signal::derive(move || row.read().name.clone()) spot rename />
                 <IconButton icon=icons::LuTrash2 label="Remove field" on_click=remove />
             </div>
             <div class="row">
@@ -139,14 +146,19 @@ fn Options(tree: Tree, row: Memo<Row>, trail: StoredValue<Vec<usize>>) -> impl I
         let rename = move |_: &str, new: &str| {
             commit(editor, &holder, &trail, |fields, row| fields.rename_option(row, index, new))
         };
+        let spot = tree.spot.within_changing(Signal::derive(move || row.read().at.join(name.read().as_str())));
+        let remove = move |_| {
+            spot.clear_all();
+            editor.apply(fields().set_option(&row.get_untracked(), index, None));
+        };
         view! {
             <div class="inspector-title">
-                <NameField label="Option" name rename />
+                <NameField label="Option" name spot rename />
                 <IconButton
                     icon=icons::LuX
                     label="Remove option"
                     attr:disabled=move || count.get() == 1
-                    on_click=move |_| _ = editor.apply(fields().set_option(&row.get_untracked(), index, None))
+                    on_click=remove
                 />
             </div>
         }

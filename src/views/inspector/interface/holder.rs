@@ -1,10 +1,12 @@
 //! Whose fields are being edited: where their schema is kept, and which steps must follow a change to it.
 
+use planwire_document::address::Owner;
 use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Step, Tool};
 use planwire_value::Path;
 use serde_json::{Map, Value, json};
 
 use super::wires::{remap_arguments, reread};
+use crate::state::{Editor, editor::Spot};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -37,6 +39,17 @@ impl Holder {
             Self::Reply(step) => document.step(step)?.args().get(Side::Output.key()),
             Self::Agent(name, side) => document.declared_tool(name)?.json().get(side.key()),
         }
+    }
+
+    /// The place of the schema.
+    pub fn spot(&self, editor: Editor) -> Spot {
+        let (owner, at) = match self {
+            Self::Workflow(Side::Input) => (Owner::Step(INPUT_ID.to_owned()), Path::key("fields")),
+            Self::Workflow(Side::Output) => (Owner::Step(OUTPUT_ID.to_owned()), Path::key("fields")),
+            Self::Reply(step) => (Owner::Step(step.clone()), Path::arg(Side::Output.key())),
+            Self::Agent(name, side) => (Owner::Tool(Some(name.clone())), Path::key(side.key())),
+        };
+        editor.spot(move || owner.clone()).within(at)
     }
 
     pub fn is_input(&self) -> bool {

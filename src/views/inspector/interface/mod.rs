@@ -13,7 +13,7 @@ use self::field::{Tree, field_list};
 pub use self::holder::{Holder, Side, setting_in_tool};
 use super::apply_typed;
 use super::arguments::{Arguments, OtherProblems};
-use crate::form::{JsonEditor, JsonSwitch};
+use crate::form::{JsonEditor, JsonSwitch, json_mode};
 use crate::state::{Editor, use_shown};
 
 #[component]
@@ -55,10 +55,10 @@ pub fn Interface(side: Side) -> impl IntoView {
 
 /// The fields of a schema as rows, or as JSON on request and where rows cannot show it.
 pub fn field_editor(editor: Editor, holder: Holder, title: &'static str) -> AnyView {
-    let holder = StoredValue::new(holder);
+    let (spot, holder) = (holder.spot(editor), StoredValue::new(holder));
     let fields = move || holder.read_value().fields(&editor.content.read());
-    let tree = Tree { editor, holder, rows: Memo::new(move |_| fields().rows()) };
-    let wants_json = RwSignal::new(false);
+    let tree = Tree { editor, holder, spot, rows: Memo::new(move |_| fields().rows()) };
+    let wants_json = json_mode(Some(spot));
     let shows_json = Memo::new(move |_| wants_json.get() || !fields().are_plain());
     let raw = move || {
         let schema = Signal::derive(move || holder.read_value().schema(&editor.content.read()).cloned());
@@ -67,14 +67,14 @@ pub fn field_editor(editor: Editor, holder: Holder, title: &'static str) -> AnyV
             let edit = holder.read_value().saving(&editor.document_untracked(), value);
             apply_typed(editor, edit);
         };
-        view! { <JsonEditor label="JSON Schema" value=schema on_input /> }
+        view! { <JsonEditor label="JSON Schema" value=schema on_input spot /> }
     };
     let form = move || {
         view! {
             <div class="form">
                 <div class="form-heading">
                     <h2 class="section-title grow">{title}</h2>
-                    <JsonSwitch name="the schema" is_on=wants_json />
+                    <JsonSwitch name="the schema" is_on=wants_json spot />
                 </div>
                 <Show when=move || !shows_json.get() fallback=raw>
                     {field_list(tree, Vec::new())}

@@ -1,8 +1,10 @@
 //! Plans in Python: read into steps, checked, run, and written back.
 
 mod checking;
+mod comments;
 mod differential;
 pub mod generator;
+mod merging;
 mod running;
 mod seams;
 mod text;

@@ -1,0 +1,121 @@
+//! Names a field in which a workflow is edited, so that what is typed there can be kept apart from the document.
+
+use std::fmt;
+
+use planwire_value::Path;
+use serde::{Deserialize, Serialize};
+
+use crate::{Document, INPUT_ID, OUTPUT_ID, Step, cases};
+
+/// What a field belongs to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Owner {
+    Workflow,
+    /// By key. The Input and Output nodes count as steps.
+    Step(String),
+    /// A declared tool or agent, or with `None` one that is being written.
+    Tool(Option<String>),
+    /// A test case by its name, or with `None` one that is being written.
+    Case(Option<String>),
+}
+
+/// One place in a workflow can have several fields.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Control {
+    /// All steps, as Python.
+    Text,
+    Json,
+    Code,
+    Name,
+    /// The name of a key that is to be added.
+    NewKey,
+    /// What the place held in this mode of its form, before the form was switched to another.
+    Mode(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Address {
+    /// The `workflow` tool in whose body the owner is.
+    pub body: Option<String>,
+    pub owner: Owner,
+    /// Seen from the owner.
+    pub at: Path,
+    pub control: Control,
+}
+
+impl Address {
+    /// Whether `document` has the owner.
+    pub fn is_in(&self, document: &Document) -> bool {
+        part(document, self.body.as_deref()).is_some_and(|part| match &self.owner {
+            Owner::Workflow | Owner::Tool(None) | Owner::Case(None) => true,
+            Owner::Step(key) => [INPUT_ID, OUTPUT_ID].contains(&key.as_str()) || part.step(key).is_some(),
+            Owner::Tool(Some(name)) => part.declared_tool(name).is_some(),
+            Owner::Case(Some(name)) => cases::all(&part).into_iter().any(|case| case.name() == *name),
+        })
+    }
+
+    /// The same field in `after`, if its owner or its body has another name there. It compares the two documents, since
+    /// undo, a plan's text and another tab all rename without an edit that says so.
+    pub fn renamed(&self, before: &Document, after: &Document) -> Option<Self> {
+        if self.is_in(after) {
+            return None;
+        }
+        let body = self.body.as_ref().map(|name| tool_after(before, after, name).unwrap_or(name).to_owned());
+        let (before, part) = (part(before, self.body.as_deref())?, part(after, body.as_deref())?);
+        let owner = match &self.owner {
+            Owner::Step(key) => step_after(&before, &part, key).map(|key| Owner::Step(key.to_owned())),
+            Owner::Tool(Some(name)) => tool_after(&before, &part, name).map(|name| Owner::Tool(Some(name.to_owned()))),
+            _ => None,
+        };
+        Some(Self { body, owner: owner.unwrap_or_else(|| self.owner.clone()), ..self.clone() })
+            .filter(|it| it.is_in(after))
+    }
+}
+
+fn part(document: &Document, body: Option<&str>) -> Option<Document> {
+    body.map_or_else(|| Some(document.clone()), |name| document.body_of(document.declared_tool(name)?))
+}
+
+/// A renamed tool keeps its place among the tools.
+fn tool_after<'a>(before: &Document, after: &'a Document, name: &str) -> Option<&'a str> {
+    let place = before.tools().iter().position(|tool| tool.name() == name)?;
+    let new = after.tools().get(place)?.name();
+    (after.declared_tool(name).is_none() && before.declared_tool(new).is_none()).then_some(new)
+}
+
+/// A renamed step is a new one that makes the same call, or that has the old one's place and tool.
+fn step_after<'a>(before: &Document, after: &'a Document, key: &str) -> Option<&'a str> {
+    let (old, place) = (before.step(key).filter(|_| after.step(key).is_none())?, before.step_index(key)?);
+    let has_its_tool =
+        |step: &Step| step.name() == old.name() || tool_after(before, after, old.name()) == Some(step.name());
+    let new =
+        || after.keyed_steps().enumerate().filter(|(_, (key, step))| before.step(key).is_none() && has_its_tool(step));
+    let in_place = new().find(|(index, _)| *index == place && before.steps().len() == after.steps().len());
+    let alike = || new().find(|(_, (_, step))| step.args() == old.args() && step.code() == old.code());
+    in_place.or_else(alike).map(|(_, (key, _))| &**key)
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = self.at.within_args().filter(|inner| !inner.is_empty()).unwrap_or_else(|| self.at.clone());
+        match &self.control {
+            Control::Text => write!(out, "the Text tab")?,
+            Control::NewKey => write!(out, "a new field")?,
+            Control::Code if place.is_empty() => write!(out, "the code")?,
+            _ if place.is_empty() => write!(out, "the JSON")?,
+            _ => write!(out, "`{place}`")?,
+        }
+        match &self.owner {
+            Owner::Workflow => {}
+            Owner::Step(key) if key == INPUT_ID => write!(out, " of the Input")?,
+            Owner::Step(key) if key == OUTPUT_ID => write!(out, " of the Output")?,
+            Owner::Step(name) | Owner::Tool(Some(name)) => write!(out, " of `{name}`")?,
+            Owner::Tool(None) => write!(out, " of a new tool")?,
+            Owner::Case(Some(name)) => write!(out, " of the test case “{name}”")?,
+            Owner::Case(None) => write!(out, " of a new test case")?,
+        }
+        self.body.iter().try_for_each(|tool| write!(out, " inside `{tool}`"))
+    }
+}

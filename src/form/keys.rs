@@ -1,0 +1,58 @@
+//! What Enter and Escape do in one-line fields.
+
+use leptos::{ev, html, prelude::*};
+use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use_event_listener_with_options};
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlFormElement, HtmlInputElement};
+
+use crate::browser::comes_from;
+
+/// It stands in a form. While submitting that `writes`, Enter in a field does not do so, and this says what does.
+pub fn write_guard(writes: Signal<bool>, button: &'static str) -> AnyView {
+    let (note, was_pressed) = (NodeRef::<html::P>::new(), RwSignal::new(false));
+    let on_key = move |event: ev::KeyboardEvent| {
+        let is_enter = event.key() == "Enter" && !event.is_composing();
+        let form = comes_from(&event, "form")
+            .filter(|form| is_enter && note.get_untracked().is_some_and(|it| form.contains(Some(&it))));
+        let Some(form) = form.filter(|_| writes.get_untracked()) else { return };
+        // Shift+Enter starts a line where there can be lines, and elsewhere would submit as Enter does.
+        let fields = if event.shift_key() { "input, select" } else { "input, select, .text-control textarea" };
+        if event.repeat() && comes_from(&event, "button").is_some() {
+            event.prevent_default();
+        } else if comes_from(&event, fields).is_some() {
+            event.prevent_default();
+            match (event.ctrl_key() || event.meta_key()) && !event.repeat() {
+                true => _ = form.unchecked_into::<HtmlFormElement>().request_submit(),
+                false => was_pressed.set(true),
+            }
+        }
+    };
+    let first = UseEventListenerOptions::default().capture(true);
+    _ = use_event_listener_with_options(window(), ev::keydown, on_key, first);
+    let text = move || was_pressed.get().then(|| format!("Enter sends no write. Press {button} when you are ready."));
+    view! { <p node_ref=note class="hint write-guard" role="status">{text}</p> }.into_any()
+}
+
+/// Has Escape cancel the typing in each `input[data-name]`, and do no more than that. Such a field passes on every
+/// keystroke, so it is given back the text that it had when it got the focus, or at the last Enter.
+pub fn let_escape_restore_names() {
+    let name_in = |event: &web_sys::Event| comes_from(event, "input[data-name]")?.dyn_into::<HtmlInputElement>().ok();
+    let before = StoredValue::new(String::new());
+    _ = use_event_listener(window(), ev::focusin, move |event| {
+        name_in(&event).into_iter().for_each(|field| before.set_value(field.value()));
+    });
+    let on_key = move |event: ev::KeyboardEvent| {
+        let Some(field) = name_in(&event).filter(|_| !event.is_composing()) else { return };
+        match event.key().as_str() {
+            "Enter" => before.set_value(field.value()),
+            "Escape" if field.value() != *before.read_value() => {
+                event.prevent_default();
+                field.set_value(&before.read_value());
+                _ = web_sys::Event::new("input").map(|input| field.dispatch_event(&input));
+            }
+            _ => {}
+        }
+    };
+    let first = UseEventListenerOptions::default().capture(true);
+    _ = use_event_listener_with_options(window(), ev::keydown, on_key, first);
+}
