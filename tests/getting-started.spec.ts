@@ -1,14 +1,17 @@
 // The jobs of docs/getting-started.md that begin with an empty workflow, done as that page words them.
 
+import { readFileSync } from "node:fs";
+import path from "node:path";
 import { text } from "node:stream/consumers";
 
 import type { Page } from "@playwright/test";
 
 import { button, node, pick } from "./support/canvas.ts";
-import { expect, openWorkflow, test } from "./support/index.ts";
+import { expect, openWorkflow, ROOT, test, type Mock } from "./support/index.ts";
 import { addFiles, knowledgeStatus, openKnowledge } from "./support/knowledge.ts";
 import { callReply, connectModel, openModelDialog, scriptModel } from "./support/model-server.ts";
 import { dialog, header, panel, region, status } from "./support/run.ts";
+import { openText, textField } from "./support/text.ts";
 
 const tab = (page: Page, name: string) => page.getByRole("tab", { name }).click();
 const choices = (page: Page) => dialog(page).getByRole("option");
@@ -18,20 +21,47 @@ async function addStep(page: Page, tool: string): Promise<void> {
   await expect(page.getByLabel("Step id")).toHaveValue(tool);
 }
 
-test("an API from cURL is called for each row of a CSV file, and the replies are saved", async ({ page, mock }) => {
+const NOTE = "Ships in two working days. ".repeat(7);
+
+/** The API knows no part whose number starts with X. */
+async function addStockTool(page: Page, mock: Mock): Promise<void> {
+  mock.on("GET /stock", ({ query, headers }, response) => {
+    if (String(query.sku).startsWith("X")) return void response.writeHead(404).end('{"error": "No such part"}');
+    return { sku: query.sku, depot: headers["x-api-key"] === "abc123" ? "North Leeds depot" : "", note: NOTE };
+  });
+  await button(page, "Add tools").click();
+  await page.getByLabel("Description, or its URL").fill(`curl '${mock.url}stock?sku=A-1' -H 'X-API-Key: abc123'`);
+  await button(page, "Import").click();
+  await button(page, "Add 1 tool").click();
+}
+
+async function expectEveryRowAnswered(page: Page): Promise<void> {
+  await header(page, "Run").click();
+  const download = page.waitForEvent("download");
+  const buffer = Buffer.from("sku,Part name\nA-1,Bolt\nX-2,Nut\nB-22,Washer\nX-4,Pin\nC-5,Clip\n");
+  await panel(page).getByLabel("File", { exact: true }).setInputFiles({ name: "parts.csv", mimeType: "text/csv", buffer });
+  const answered = (sku: string, name: string) => `${sku},${name},${sku},North Leeds depot,${NOTE},`;
+  expect((await text(await (await download).createReadStream())).split("\n")).toEqual([
+    "sku,Part name,output.sku,depot,note,error",
+    answered("A-1", "Bolt"),
+    expect.stringMatching(/^X-2,Nut,,,,.*404.*No such part/),
+    answered("B-22", "Washer"),
+    expect.stringMatching(/^X-4,Pin,,,,.*404.*No such part/),
+    answered("C-5", "Clip"),
+    "",
+  ]);
+  await expect(status(page)).toContainText("with 2 failures");
+}
+
+test("an API from cURL is called for each row of a CSV file, and each row is saved with its answer or error", async ({ page, mock }) => {
   test.slow();
-  const note = "Ships in two working days. ".repeat(7);
-  mock.on("GET /stock", ({ query, headers }) => ({ sku: query.sku, depot: headers["x-api-key"] === "abc123" ? "North Leeds depot" : "", note }));
   await page.goto("./");
   await page.getByLabel("Search tools").fill("loop");
   await expect(page.getByRole("complementary", { name: "Tools" })).toContainText("For each");
   await page.getByLabel("Search tools").fill("retry");
   await expect(page.getByRole("complementary", { name: "Tools" })).toContainText("When and how");
   await page.getByLabel("Search tools").fill("");
-  await button(page, "Add tools").click();
-  await page.getByLabel("Description, or its URL").fill(`curl '${mock.url}stock?sku=A-1' -H 'X-API-Key: abc123'`);
-  await button(page, "Import").click();
-  await button(page, "Add 1 tool").click();
+  await addStockTool(page, mock);
 
   await addStep(page, "read_file");
   await addStep(page, "parse_csv");
@@ -41,6 +71,8 @@ test("an API from cURL is called for each row of a CSV file, and the replies are
   expect(added.y + added.height).toBeLessThan(taskBox.y);
   await button(page, "For each").click();
   await pick(page, "parse_csv.output");
+  await page.getByLabel("Go on with the run if this step fails").check();
+  await page.getByLabel("Pair each item with its result or error").check();
   await button(page, "Wire sku").click();
   await pick(page, "sku");
   await addStep(page, "to_csv");
@@ -52,12 +84,7 @@ test("an API from cURL is called for each row of a CSV file, and the replies are
   await pick(page, "to_csv.output");
   await button(page, "Tidy the layout").click();
 
-  await header(page, "Run").click();
-  const download = page.waitForEvent("download");
-  const buffer = Buffer.from("sku,Part name\nA-1,Bolt\nB-22,Washer\n");
-  await panel(page).getByLabel("File", { exact: true }).setInputFiles({ name: "parts.csv", mimeType: "text/csv", buffer });
-  expect(await text(await (await download).createReadStream())).toMatch(/^sku,depot,note\nA-1,North Leeds depot,.*\nB-22,North Leeds depot,.*\n$/);
-  await expect(status(page)).toContainText("Succeeded");
+  await expectEveryRowAnswered(page);
   const depot = region(page, "Result").getByRole("cell", { name: "North Leeds depot" }).first();
   const lines = await depot.evaluate((cell) => {
     const range = document.createRange();
@@ -71,6 +98,16 @@ test("an API from cURL is called for each row of a CSV file, and the replies are
   await button(page, "Wire sku").click();
   await expect(choices(page).nth(0)).toContainText("item.output.sku");
   await expect(choices(page).nth(1)).toContainText("Part name");
+});
+
+test("the guide's text does the same job", async ({ page, mock }) => {
+  test.slow();
+  await page.goto("./");
+  await addStockTool(page, mock);
+  await openText(page);
+  await textField(page).fill(/```python\n(.*?)```/s.exec(readFileSync(path.join(ROOT, "docs/getting-started.md"), "utf8"))![1]);
+  await expect(node(page, "stock")).toContainText("paired");
+  await expectEveryRowAnswered(page);
 });
 
 test("a new agent answers from a file in the chat, and resuming asks for a model that has gone", async ({ page, mock }) => {

@@ -124,7 +124,7 @@ test("an agent browses through the relay, uploads the user's file once allowed, 
     `item,finding,url\nBasil,"€2,40",${mock.url}quote\n'=1+1,Not sold,${mock.url}quote\n`,
   );
   // The agent got past the look that the chooser blocked, the wrong field and the rejection.
-  await expect(status(page)).toContainText(/Succeeded in .*An agent went on after 3 failed calls/);
+  await expect(status(page)).toContainText(/Succeeded in .*An agent went on after 2 failed calls and 1 rejected call/);
   await expect(region(page, "Result")).toContainText("Read 2 rows.");
 
   const posts = mock.requests.filter((request) => request.path === "/quote");

@@ -12,6 +12,7 @@ pub fn StateIcon(state: StepState) -> impl IntoView {
         StepState::Running => icons::LuLoaderCircle,
         StepState::Done => icons::LuCircleCheck,
         StepState::Failed => icons::LuCircleX,
+        StepState::Rejected => icons::LuBan,
         StepState::Skipped => icons::LuCircleSlash,
         StepState::Unknown => icons::LuCircleHelp,
         StepState::Asking => icons::LuHand,

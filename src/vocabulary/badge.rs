@@ -14,6 +14,8 @@ pub enum StepState {
     Running,
     Done,
     Failed,
+    /// It failed because the user did not approve it.
+    Rejected,
     Skipped,
     /// A write that may or may not have landed.
     Unknown,
@@ -44,6 +46,7 @@ impl StepState {
             Self::Running => "running",
             Self::Done => "done",
             Self::Failed => "failed",
+            Self::Rejected => "rejected",
             Self::Skipped => "skipped",
             Self::Unknown => "outcome unknown",
             Self::Asking => "waiting for you",
@@ -66,7 +69,7 @@ impl StepState {
             Self::Running | Self::Pinned | Self::Withheld | Self::Part | Self::Handled => "info",
             Self::Done | Self::Added => "success",
             Self::Failed | Self::Removed => "danger",
-            Self::Unknown | Self::Asking | Self::Partial | Self::Stale | Self::Changed => "warning",
+            Self::Rejected | Self::Unknown | Self::Asking | Self::Partial | Self::Stale | Self::Changed => "warning",
         }
     }
 }

@@ -10,6 +10,7 @@ mod lists;
 mod model;
 mod numbers;
 mod outside;
+pub mod pair;
 mod python;
 mod spreadsheet;
 mod targets;
@@ -26,7 +27,7 @@ pub use self::control::answer_schema;
 pub use self::entry::{Builtin, Effect, Errand, Local, Objection, Page, Work};
 pub use self::error::{AddressError, BuiltinError, CsvError};
 pub use self::model::added_fields;
-pub use self::spreadsheet::Table;
+pub use self::spreadsheet::{Table, rows_of_pairs};
 pub use self::targets::address;
 pub use self::typing::{Scope, Stray, Type, Typing};
 

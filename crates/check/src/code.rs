@@ -49,6 +49,7 @@ codes! {
     NestedTooDeeply "nested_too_deeply",
     NeverEqual "never_equal",
     NotPaged "not_paged",
+    NullItems "null_items",
     OnePage "one_page",
     OptionalIntoRequired "optional_into_required",
     OutputMayBeSkipped "output_may_be_skipped",

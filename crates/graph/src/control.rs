@@ -65,7 +65,10 @@ pub(crate) fn tags(step: &Step, is_pinned: bool) -> Vec<Tag> {
     let pause = control.repeat.as_ref().and_then(|repeat| repeat.delay_ms).filter(|delay_ms| *delay_ms > 0);
     let tags = [
         is_pinned.then(|| tag(TagKind::Pinned, "pinned".to_owned())),
-        control.for_each.as_ref().map(|_| tag(TagKind::Loop, format!("{} at once", control.concurrency()))),
+        control.for_each.as_ref().map(|_| {
+            let paired = if step.is_paired() { ", paired" } else { "" };
+            tag(TagKind::Loop, format!("{} at once{paired}", control.concurrency()))
+        }),
         repeat.or(pages),
         pause.map(|delay_ms| tag(TagKind::Pause, format!("{} apart", duration(delay_ms)))),
         control

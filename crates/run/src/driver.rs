@@ -187,6 +187,11 @@ impl Run {
                 _ => {}
             }
         }
+        // A body that has finished is not entered again, so it cannot tell of these itself.
+        let skipped = earlier.iter().filter(|entry| entry.is_skipped_item()).filter_map(Entry::call);
+        for call in skipped.filter(|call| call.step.contains('/')) {
+            supervisor.noted(call, crate::Note::Ruled(crate::Ruling::Skipped));
+        }
         let commons = Commons {
             host,
             supervisor,

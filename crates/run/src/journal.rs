@@ -74,6 +74,11 @@ impl Entry {
             || document.tools().iter().filter_map(|tool| document.body_of(tool)).any(has_namesake)
     }
 
+    /// Whether this ends an item that a person chose to skip. Its output is `null`, and it may have sent nothing.
+    pub fn is_skipped_item(&self) -> bool {
+        matches!(self, Self::Done { output, .. } if crate::note::is_skipped(output))
+    }
+
     pub(super) fn beginning(document: &Document, input: Value) -> Self {
         Self::Began { workflow: fingerprint(document), input }
     }

@@ -2,10 +2,11 @@
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use planwire_connect::exchange::ShownRequest;
+use planwire_value::Shared;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{CallId, Entry};
+use crate::{CallId, Entry, Note};
 
 pub trait Supervisor {
     /// Several questions may be open at once. The future is dropped when the run no longer needs its answer.
@@ -15,6 +16,11 @@ pub trait Supervisor {
     /// is how a write in doubt is kept from failing for good.
     fn settle(&self, question: Question) -> LocalBoxFuture<'_, Option<Decision>> {
         self.decide(question).map(Some).boxed_local()
+    }
+
+    /// As [`Self::settle`], for an approval that belongs to an item of a loop, which may be skipped instead.
+    fn settle_item(&self, question: Question, _item: LoopItem) -> LocalBoxFuture<'_, Option<ItemDecision>> {
+        self.settle(question).map(|decision| decision.map(ItemDecision::Call)).boxed_local()
     }
 
     /// Appends to the journal. A write is sent only once this has succeeded; after an error the entries come again.
@@ -41,6 +47,9 @@ pub trait Supervisor {
 
     /// Text as a model writes it, in the turn whose path is `call`. No text means that the turn starts, or starts over.
     fn streamed(&self, _call: &CallId, _text: &str) {}
+
+    /// A note on the step or call whose path is `call`. It may come more than once, and comes again in a resumed run.
+    fn noted(&self, _call: &CallId, _note: Note) {}
 
     /// What the step at this path remembered in the chat session's last turn. Outside a session there is nothing.
     fn recall(&self, _step: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
@@ -93,6 +102,23 @@ pub enum Decision {
     Reject,
     /// For an unknown outcome: send nothing, and go on with `null` as the output. To an approval it means reject.
     TakeAsDone,
+}
+
+/// The innermost item of a loop that a call is made for.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct LoopItem {
+    /// By its path in the run.
+    pub call: CallId,
+    pub value: Shared,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum ItemDecision {
+    Call(Decision),
+    /// Send nothing more for the item, and go on with the others. It has not failed, and is not asked about again.
+    Skip,
 }
 
 impl Question {

@@ -177,7 +177,7 @@ impl Chats {
             });
         }
         let (state, headline) = headline(trace, legend);
-        let end = End { state, headline, activity: Activity::of(trace), failure, reply };
+        let end = End { state, headline, activity: Activity::of(trace, &legend.notes), failure, reply };
         let edit = |session: &mut Session| {
             let Some(turn) = session.turns.last_mut().filter(|last| last.id == message.id) else { return };
             turn.end = Some(end.clone());

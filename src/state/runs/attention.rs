@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures::channel::oneshot;
 use leptos::prelude::*;
-use planwire_run::{Decision, Outcome, Question};
+use planwire_run::{Decision, ItemDecision, Outcome, Question};
 
 use super::Runs;
 use crate::state::trace::headline;
@@ -13,7 +13,9 @@ use crate::vocabulary::{StepState, Tone};
 pub struct OpenQuestion {
     pub workflow_id: String,
     pub question: Arc<Question>,
-    pub answer: oneshot::Sender<Decision>,
+    /// Whether it belongs to an item of a loop that may be skipped.
+    pub offers_skip: bool,
+    pub answer: oneshot::Sender<ItemDecision>,
 }
 
 impl Runs {
@@ -42,7 +44,15 @@ impl Runs {
         questions.iter().filter(|open| open.workflow_id == *id).count()
     }
 
+    pub fn offers_skip(self, question: &Arc<Question>) -> bool {
+        self.questions.read_untracked().iter().any(|open| open.offers_skip && Arc::ptr_eq(&open.question, question))
+    }
+
     pub fn answer(self, question: &Arc<Question>, decision: Decision) {
+        self.settle(question, ItemDecision::Call(decision));
+    }
+
+    pub fn settle(self, question: &Arc<Question>, decision: ItemDecision) {
         let place = self.questions.read_untracked().iter().position(|open| Arc::ptr_eq(&open.question, question));
         let Some(open) = place.map(|place| self.questions.write().remove(place)) else { return };
         self.change(&open.workflow_id, |record| record.trace.set_asking(&question.call, false));

@@ -9,7 +9,7 @@ use planwire_document::{Document, Step, pin::PIN};
 use planwire_run::debug::{Aim, Results, Stale, StepRecord};
 use planwire_value::Path;
 
-use crate::state::trace::{Record, badge_in, badge_of};
+use crate::state::trace::{Record, badge_in, badge_of, with_rulings};
 use crate::vocabulary::{Badge, StepState};
 
 #[derive(Default)]
@@ -111,7 +111,8 @@ impl Bench {
                 continue;
             }
             let in_loop = legend.outermost_loop(id).map(|frame| (frame.to_owned(), ran.clone()));
-            calls.insert(id.to_owned(), Kept { badge: badge_of(legend, id, &step, is_summed, true), step, in_loop });
+            let badge = with_rulings(badge_of(legend, id, &step, is_summed, true), &legend.notes, id);
+            calls.insert(id.to_owned(), Kept { badge, step, in_loop });
         }
     }
 

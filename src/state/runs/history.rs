@@ -1,7 +1,9 @@
 //! A workflow's past runs: keeping one, and showing one again.
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_run::debug::Trace;
+use planwire_language::json::read_stored;
+use planwire_run::debug::{Notes, Trace};
+use serde::{Deserialize, Serialize};
 
 use super::Runs;
 use crate::state::{
@@ -12,10 +14,26 @@ use crate::storage::history::PastRun;
 use crate::storage::{StorageError, history};
 use crate::vocabulary::Tone;
 
+/// A run as it is stored: its trace, with one more key.
+#[derive(Serialize)]
+struct Stored {
+    #[serde(flatten)]
+    trace: Trace,
+    notes: Notes,
+}
+
+/// That key is read apart, as `flatten` cannot read the trace's numbered items back. The first histories lack it.
+#[derive(Deserialize)]
+struct StoredNotes {
+    #[serde(default)]
+    notes: Notes,
+}
+
 /// What the history keeps of a run that has ended.
 pub fn entry(workflow_id: &str, trace: &Trace, legend: &Legend) -> (PastRun, String) {
-    let ((state, headline), text) =
-        (headline(trace, legend), serde_json::to_string(&trace.abridged()).unwrap_or_default());
+    let ((state, headline), trace_kept) = (headline(trace, legend), trace.abridged());
+    let stored = Stored { notes: legend.notes.abridged(&trace_kept), trace: trace_kept };
+    let text = serde_json::to_string(&stored).unwrap_or_default();
     (
         PastRun {
             workflow_id: workflow_id.to_owned(),
@@ -28,10 +46,9 @@ pub fn entry(workflow_id: &str, trace: &Trace, legend: &Legend) -> (PastRun, Str
     )
 }
 
-pub async fn read_past_run(workflow_id: &str, started_ms: u64) -> Result<Trace, StorageError> {
-    let trace =
-        history::read(workflow_id, started_ms).await?.and_then(|text| planwire_language::json::read_stored(&text).ok());
-    trace.ok_or(StorageError::RunGone)
+pub async fn read_past_run(workflow_id: &str, started_ms: u64) -> Result<(Trace, Notes), StorageError> {
+    let read = |text: String| Some((read_stored(&text).ok()?, read_stored::<StoredNotes>(&text).ok()?.notes));
+    history::read(workflow_id, started_ms).await?.and_then(read).ok_or(StorageError::RunGone)
 }
 
 impl Runs {

@@ -163,7 +163,7 @@ impl Runs {
     async fn carry_out(self, id: &str, run: Run, journal: Journal, document: Document, scope: Scope) {
         let ((stop, stopped), is_journalled) = (oneshot::channel(), journal.is_kept);
         let (message, input) = (journal.message.clone(), scope.input.clone());
-        let legend = Legend::of(&document);
+        let mut legend = Legend::of(&document);
         self.stops.write().insert(id.to_owned(), stop);
         self.benches.update(|benches| {
             // Replies can be large, so ended runs of other workflows make room.
@@ -189,6 +189,8 @@ impl Runs {
         let outcome = run.execute_with(&Shelf::of(id), &supervisor, stopped.map(drop), report).await;
         self.questions.write().retain(|open| open.workflow_id != id);
         let trace = self.ended_trace(id, finished);
+        legend.notes =
+            self.benches.read_untracked().get(id).map(|it| it.latest.legend.notes.clone()).unwrap_or_default();
         // While the journal is there, a reload cannot lose the reply.
         if let (Some(message), Some(trace)) = (&message, &trace) {
             self.chats.end_turn(id, message, trace, &legend).await;

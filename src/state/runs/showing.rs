@@ -3,7 +3,10 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use leptos::prelude::*;
-use planwire_run::{StepState, debug::Trace};
+use planwire_run::{
+    StepState,
+    debug::{Notes, Trace},
+};
 use serde_json::Value;
 
 use super::Runs;
@@ -68,7 +71,7 @@ impl Runs {
     }
 
     /// `None` goes back to the latest run.
-    pub fn show_past(self, trace: Option<Trace>) {
+    pub fn show_past(self, trace: Option<(Trace, Notes)>) {
         if trace.is_some() {
             self.editor.panel.set(Some(Panel::Run));
         }

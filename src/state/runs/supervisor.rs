@@ -3,7 +3,7 @@
 use std::{cell::Cell, sync::Arc};
 
 use futures::{FutureExt, channel::oneshot, future::LocalBoxFuture};
-use planwire_run::{CallId, Decision, Entry, Question, Supervisor};
+use planwire_run::{CallId, Decision, Entry, ItemDecision, LoopItem, Note, Question, Supervisor};
 use serde_json::Value;
 
 use super::{Runs, attention::OpenQuestion, journal::Journal};
@@ -22,13 +22,29 @@ impl PageSupervisor {
     pub fn new(runs: Runs, workflow_id: String, journal: Journal) -> Self {
         Self { runs, workflow_id, journal, goes_unsaved: Cell::new(false) }
     }
+
+    fn ask(&self, question: Question, offers_skip: bool) -> impl Future<Output = ItemDecision> {
+        let ((answer, answered), workflow_id) = (oneshot::channel(), self.workflow_id.clone());
+        self.runs.ask(OpenQuestion { workflow_id, question: Arc::new(question), offers_skip, answer });
+        answered.map(|decision| decision.unwrap_or(ItemDecision::Call(Decision::Reject)))
+    }
 }
 
 impl Supervisor for PageSupervisor {
     fn decide(&self, question: Question) -> LocalBoxFuture<'_, Decision> {
-        let (answer, answered) = oneshot::channel();
-        self.runs.ask(OpenQuestion { workflow_id: self.workflow_id.clone(), question: Arc::new(question), answer });
-        answered.map(|decision| decision.unwrap_or(Decision::Reject)).boxed_local()
+        let about_call = |answer| if let ItemDecision::Call(decision) = answer { decision } else { Decision::Reject };
+        self.ask(question, false).map(about_call).boxed_local()
+    }
+
+    fn settle_item(&self, question: Question, _: LoopItem) -> LocalBoxFuture<'_, Option<ItemDecision>> {
+        self.ask(question, true).map(Some).boxed_local()
+    }
+
+    fn noted(&self, call: &CallId, note: Note) {
+        self.runs.change(&self.workflow_id, |record| {
+            record.legend.notes.take_in(call, note);
+            record.steps.0.get_index_of(call.outermost_step())
+        });
     }
 
     fn streamed(&self, call: &CallId, text: &str) {

@@ -1,4 +1,5 @@
-//! What a trace does not say of a plan's Python: what its steps are called, which loops they are in, and what is caught.
+//! What a trace does not say: the run's notes, and of a plan's Python what its steps are called, which loops they are
+//! in, and what is caught.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -6,7 +7,7 @@ use planwire_builtin::Construct;
 use planwire_document::Document;
 use planwire_graph::code::{expressions, is_program, title};
 use planwire_run::StepState;
-use planwire_run::debug::{ItemCounts, StepRecord, Steps};
+use planwire_run::debug::{ItemCounts, Notes, StepRecord, Steps};
 
 struct Entry {
     title: String,
@@ -21,9 +22,9 @@ struct Entry {
     reader: Option<String>,
 }
 
-/// It is empty for a workflow without Python.
 #[derive(Default)]
 pub struct Legend {
+    pub notes: Notes,
     entries: HashMap<String, Entry>,
     /// By outermost loop, the steps inside it, in order.
     members: HashMap<String, Vec<String>>,
@@ -66,6 +67,7 @@ impl Legend {
         legend
     }
 
+    /// Whether the workflow is without Python.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
@@ -153,6 +155,26 @@ impl Legend {
         sum.questions = sum.calls.values().map(|call| call.questions).sum();
         sum.has_failure_within = sum.calls.values().any(|call| call.has_failed() || call.has_failure_within);
         Some(StepRecord { items, ..sum })
+    }
+
+    /// Where in the run the call `number` of a step that is [`Self::summed`] lies.
+    pub fn path_of_summed(&self, top: &Steps, id: &str, mut number: usize) -> Option<String> {
+        let (outermost, inner) = self.entries.get(id)?.loops.split_first()?;
+        let mut loops = vec![(outermost.clone(), top.0.get(outermost)?)];
+        for frame in inner {
+            let items =
+                loops.iter().flat_map(|(path, it)| it.calls.iter().map(move |(item, call)| (path, item + 1, call)));
+            loops = items
+                .filter_map(|(path, item, it)| Some((format!("{path} #{item}/{frame}"), it.inside.0.get(frame)?)))
+                .collect();
+        }
+        for (path, frame) in loops {
+            match number.checked_sub(frame.items.total.unwrap_or(frame.calls.len())) {
+                Some(rest) => number = rest,
+                None => return Some(format!("{path} #{}/{id}", number + 1)),
+            }
+        }
+        None
     }
 
     /// How many failures, of this step or within it, went to an `except`. A write in doubt is not settled by that.

@@ -5,7 +5,7 @@ use std::{ops::Deref, sync::Arc};
 use indexmap::IndexMap;
 use planwire_connect::{exchange::ShownRequest, host::Host};
 use planwire_document::{Document, INPUT_ID, http::SecretName};
-use planwire_run::debug::{Scope, StepRecord, Trace, innermost};
+use planwire_run::debug::{Notes, Scope, StepRecord, Trace, innermost};
 use planwire_run::{CallId, INTERNAL_KEYS, RunEvent, StepState};
 use serde_json::Value;
 
@@ -44,8 +44,10 @@ impl Record {
     }
 
     /// A run from the history. Its steps go by what they are in the workflow as it is `now`.
-    pub fn past(trace: Trace, now: &Document) -> Self {
-        Self { trace, legend: Legend::of(now), ..Self::default() }
+    pub fn past((trace, notes): (Trace, Notes), now: &Document) -> Self {
+        let mut legend = Legend::of(now);
+        legend.notes = notes;
+        Self { trace, legend, ..Self::default() }
     }
 
     /// The step with this id as its node shows it, and whether that is a sum over a loop's items. It may be a path too.
@@ -70,11 +72,18 @@ impl Record {
         written.push_str(text);
     }
 
-    /// The element of a `for_each` list that a call is made for.
-    pub fn element(&self, call: &CallId) -> Option<&Value> {
-        let list = self.document.step(&call.step)?.keys().for_each.as_ref()?.0.reference()?;
-        let StepState::Done(output) = &self.step(&list.step)?.state else { return None };
-        list.path.get(&output.value)?.get(call.item?)
+    /// The path of an item of the step that is shown as `path`.
+    pub fn path_of_item(&self, path: &str, item: usize) -> String {
+        self.legend.path_of_summed(&self.steps, path, item).unwrap_or_else(|| format!("{path} #{}", item + 1))
+    }
+
+    /// This run's notes, unless `call` is not its own: the inspector keeps showing the calls of earlier runs.
+    pub fn notes_on(&self, path: &str, call: &Arc<StepRecord>) -> Option<&Notes> {
+        // In place of a step, its expression that failed is shown.
+        let beside = path.rsplit_once('/').and_then(|(outer, _)| self.step(outer));
+        let is_own =
+            || self.step(path).into_iter().chain(beside.iter().flat_map(|outer| outer.children())).any(|it| it == call);
+        (self.end.is_none() || is_own()).then_some(&self.legend.notes)
     }
 
     /// Whether `value` is text that `to_csv` wrote, or that a server sent as CSV.

@@ -1,8 +1,8 @@
 //! A step's record, and a whole run, in a few words.
 
 use planwire_builtin::Construct;
-use planwire_run::debug::{Aim, Attempt, ItemCounts, StepRecord, Trace};
-use planwire_run::{Outcome, StepState};
+use planwire_run::debug::{Aim, Attempt, ItemCounts, Notes, StepRecord, Trace};
+use planwire_run::{Outcome, Ruling, StepState};
 
 use super::legend::Legend;
 use super::turns::{is_conversation, output};
@@ -68,8 +68,20 @@ pub fn badge_in(trace: &Trace, legend: &Legend, id: &str, step: &StepRecord, is_
         scope if scope.pinned.contains(id) => Badge { state: Mark::Pinned, text: String::new() },
         scope if scope.stale.contains(id) => Badge { state: Mark::Stale, text: "reused".into() },
         scope if scope.reused.contains(id) => Badge { state: Mark::Done, text: "reused".into() },
-        _ => badge_of(legend, id, step, is_summed, trace.end.is_some()),
+        _ => with_rulings(badge_of(legend, id, step, is_summed, trace.end.is_some()), &legend.notes, id),
     }
+}
+
+/// The badge of the call at `path`, with what the user made of it and of the items within it.
+pub fn with_rulings(Badge { state, text }: Badge, notes: &Notes, path: &str) -> Badge {
+    if state == Mark::Failed && notes.ruling(path) == Some(&Ruling::Rejected) {
+        return Badge { state: Mark::Rejected, text: String::new() };
+    }
+    let edited = (!notes.edits(path).is_empty()).then(|| "edited".to_owned());
+    let skipped = Some(notes.count_within(path, &Ruling::Skipped)).filter(|count| *count > 0 && state != Mark::Skipped);
+    // A node cuts off a long text, so the time goes last.
+    let parts = edited.into_iter().chain(skipped.map(|count| format!("{count} skipped"))).chain([text]);
+    Badge { state, text: Vec::from_iter(parts.filter(|part| !part.is_empty())).join(" · ") }
 }
 
 /// For each request of a call, the number of the page that it asked for. An attempt that is made again asks for the same.
@@ -115,6 +127,9 @@ pub fn headline(trace: &Trace, legend: &Legend) -> (Mark, String) {
             text += &format!(", using {}", counted(steps.len(), noun));
         }
     }
+    if let skipped @ 1.. = legend.notes.count_within("", &Ruling::Skipped) {
+        text += &format!(" · {} skipped", counted(skipped, "item"));
+    }
     let (lead, plain) = match &scope.aim {
         Aim::Whole if scope.pinned.is_empty() => return (mark, text),
         Aim::Whole => (String::new(), Mark::Pinned),
@@ -147,7 +162,12 @@ fn finished(trace: &Trace, legend: &Legend, took: &str) -> (Mark, String) {
     match (failures, trace.failures()) {
         (0, 0) => (Mark::Done, text),
         (0, _) if handled > 0 => (Mark::Done, format!("{text}, with {} handled", counted(handled, "failure"))),
-        (0, passed) => (Mark::Done, format!("{text}. An agent went on after {}", counted(passed, "failed call"))),
+        (0, passed) => {
+            let rejected = legend.notes.count_within("", &Ruling::Rejected).min(passed);
+            let kinds = [(passed - rejected, "failed call"), (rejected, "rejected call")].into_iter();
+            let kinds = Vec::from_iter(kinds.filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)));
+            (Mark::Done, format!("{text}. An agent went on after {}", kinds.join(" and ")))
+        }
         (count, _) => (Mark::Partial, format!("{text}, with {}", counted(count, "failure"))),
     }
 }

@@ -41,7 +41,7 @@ impl Ink {
         match state {
             StepState::Running => Self::Accent,
             StepState::Done | StepState::Handled | StepState::Added => Self::Success,
-            StepState::Failed | StepState::Removed => Self::Danger,
+            StepState::Failed | StepState::Rejected | StepState::Removed => Self::Danger,
             StepState::Unknown | StepState::Asking | StepState::Partial | StepState::Stale | StepState::Changed => {
                 Self::Warning
             }

@@ -9,6 +9,7 @@ use super::{bar::SessionBar, composer::Composer, turn::TurnView};
 use crate::state::runs::{blanks, use_runs};
 use crate::state::use_editor;
 use crate::ui::{Empty, Prose, icons};
+use crate::views::run::NextQuestion;
 
 const NEEDS: &str = "To chat, a workflow needs a text input named `message`, or exactly one required text input. \
     Wire it to an agent or an `llm` step. The result's `reply`, `answer` or `text` is shown as the reply. \
@@ -90,6 +91,8 @@ fn Transcript() -> impl IntoView {
             }
         })
     };
+    // The question stands below the log, so that no scrolling takes its buttons out of view.
+    let is_live = move || runs.running_message().is_some_and(|running| ids.read().contains(&running));
     view! {
         <div node_ref=log class="chat-log" role="log" aria-label="Messages" tabindex="0"
             aria-busy=move || (runs.is_running() && runs.next_question().is_none()).to_string()>
@@ -98,5 +101,6 @@ fn Transcript() -> impl IntoView {
                 <For each=move || ids.get() key=String::clone children=|id| view! { <TurnView id /> } />
             </div>
         </div>
+        <Show when=is_live><NextQuestion /></Show>
     }
 }

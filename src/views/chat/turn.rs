@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use crate::state::chats::{Act, Activity, End, Reply, Turn, words_so_far};
 use crate::state::use_runs;
 use crate::ui::{Icon, JsonTree, Markdown, StateIcon, StepState, Tone, callout, headline_view, icons};
-use crate::views::run::{NextQuestion, ResumeOffer};
+use crate::views::run::ResumeOffer;
 
 #[component]
 pub fn TurnView(id: String) -> impl IntoView {
@@ -20,13 +20,13 @@ pub fn TurnView(id: String) -> impl IntoView {
         Memo::new(move |_| runs.offer().and_then(|offer| offer.message_id).is_some_and(|it| it == *id.read_value()));
     let activity = Memo::new(move |_| match turn.read().as_ref()?.end.as_ref() {
         Some(end) => Some(end.activity.clone()),
-        None if is_live.get() => runs.with_record(|record| Activity::of(record)),
+        None if is_live.get() => runs.with_record(|record| Activity::of(record, &record.legend.notes)),
         None => None,
     });
     let end = Memo::new(move |_| turn.get()?.end);
     let body = move || match end.get() {
         Some(end) => ended(end),
-        None if is_live.get() => view! { <Writing /><NextQuestion /> }.into_any(),
+        None if is_live.get() => Writing().into_any(),
         None => headline_view(StepState::Skipped, "Cut short, or still running in another tab".to_owned()),
     };
     let has_trace = move || is_live.get() || end.read().is_some();
@@ -46,8 +46,24 @@ pub fn TurnView(id: String) -> impl IntoView {
     }
 }
 
-fn activity_view(Activity { agent, acts, omitted }: Activity) -> AnyView {
-    let act = |act| match act {
+fn activity_view(Activity { earlier, agent, acts, omitted }: Activity) -> AnyView {
+    let line = |class: &'static str, agent: Option<String>, acts: Vec<Act>, omitted: usize| {
+        let more = (omitted > 0).then(|| view! { <li class="tag">{format!("{omitted} more")}</li> });
+        let name = agent.unwrap_or_else(|| "Workflow".to_owned());
+        view! {
+            <div class="chat-actor" role="group" aria-label=name.clone()>
+                <strong class=class>{name.clone()}</strong>
+                <ul class="chat-acts" aria-label="Calls">{acts.into_iter().map(act_view).collect_view()}{more}</ul>
+            </div>
+        }
+    };
+    let earlier = earlier.into_iter().map(|(agent, acts)| line("muted", agent, acts, 0)).collect_view();
+    view! { <div class="chat-actors">{earlier}{line("chat-speaker", agent, acts, omitted)}</div> }.into_any()
+}
+
+fn act_view(act: Act) -> AnyView {
+    match act {
+        Act::Edited(name, state) => act_view(Act::Call(format!("{name} · edited"), state)),
         Act::Handoff(to) => {
             view! { <li class="tag info"><Icon icon=icons::LuArrowRightToLine />{format!("handoff to {to}")}</li> }
                 .into_any()
@@ -59,13 +75,7 @@ fn activity_view(Activity { agent, acts, omitted }: Activity) -> AnyView {
             let class = format!("tag {}", state.tone_class());
             view! { <li class=class><StateIcon state />{format!("{name} · {}", state.word())}</li> }.into_any()
         }
-    };
-    let more = (omitted > 0).then(|| view! { <li class="tag">{format!("{omitted} more")}</li> });
-    view! {
-        <strong class="chat-speaker">{agent.unwrap_or_else(|| "Workflow".to_owned())}</strong>
-        <ul class="chat-acts" aria-label="Calls">{acts.into_iter().map(act).collect_view()}{more}</ul>
     }
-    .into_any()
 }
 
 /// The newest words of any model. They are plain text until they are complete.

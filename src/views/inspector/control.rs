@@ -79,5 +79,8 @@ pub fn WhenAndHow(step: RwSignal<String>) -> impl IntoView {
         <div class="order-chips">{ADDITIONS.iter().map(adder).collect_view()}</div>
         {switch("Ask for approval before each call", "approve", json!(true))}
         {switch("Go on with the run if this step fails", "on_error", json!("continue"))}
+        <Show when=move || !written("for_each").is_null() || !written("paired").is_null()>
+            {switch("Pair each item with its result or error", "paired", json!(true))}
+        </Show>
     }
 }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::form::blank;
 
 /// These have switches and a choice of their own beside the form.
-const SWITCHES: [&str; 3] = ["approve", "on_error", Pages::KEY];
+const SWITCHES: [&str; 4] = ["approve", "on_error", "paired", Pages::KEY];
 
 pub fn form_keys() -> impl Iterator<Item = &'static str> {
     StepKeys::control().filter(|key| !SWITCHES.contains(key))

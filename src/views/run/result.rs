@@ -36,6 +36,8 @@ fn Finished(result: Arc<Value>) -> impl IntoView {
     let is_csv = |value: &Value| untrack(|| runs.with_record(|record| record.is_csv(value))) == Some(true);
     let tables = parts(&result, &is_table).into_iter().map(|(name, path)| {
         let rows = counted(path.get(&result).and_then(Value::as_array).map_or(0, Vec::len), "row");
+        let flat = path.get(&result).and_then(builtin::rows_of_pairs);
+        let (root, at) = flat.map_or_else(|| (result.clone(), path.clone()), |flat| (Arc::new(flat), Path::default()));
         view! {
             <div class="step-call-half">
                 <div class="row">
@@ -43,7 +45,7 @@ fn Finished(result: Arc<Value>) -> impl IntoView {
                     <span class="grow muted small">{rows}</span>
                     {csv_button(result.clone(), path.clone(), &name)}
                 </div>
-                <Table root=result.clone() path name />
+                <Table root path=at name />
             </div>
         }
     });

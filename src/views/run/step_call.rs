@@ -4,7 +4,10 @@ use leptos::prelude::*;
 use planwire_graph::code;
 use planwire_run::{StepState, debug::StepRecord};
 
-use super::{call::CallDetails, items::within};
+use super::{
+    call::CallDetails,
+    items::{changes, within},
+};
 use crate::state::Learning;
 use crate::state::runs::{Seen, use_runs};
 use crate::ui::{Icon, StateTag, Tone, callout, icons};
@@ -22,7 +25,7 @@ pub fn StepCall(#[prop(into)] step: Signal<String>) -> impl IntoView {
 }
 
 pub fn step_view(title: Signal<String>, path: Signal<String>, seen: Memo<Option<Seen>>) -> AnyView {
-    let step = Memo::new(move |_| Some(seen.get()?.step));
+    let (runs, step) = (use_runs(), Memo::new(move |_| Some(seen.get()?.step)));
     let has_run = Memo::new(move |_| step.read().is_some());
     let own = move || {
         let Seen { step, badge, stale, has_run_ended, is_summed } = seen.get()?;
@@ -32,6 +35,7 @@ pub fn step_view(title: Signal<String>, path: Signal<String>, seen: Memo<Option<
         Some(view! {
             <div class="row"><h3 class="truncate">{title}</h3><StateTag badge />{fix_button(path, &step).filter(|_| has_run_ended && stale.is_none())}</div>
             {stale.map(|cause| callout(Tone::Warning, format!("This result is stale. {cause}")))}
+            {changes(runs, &path.read(), &step)}
             {own}
         })
     };

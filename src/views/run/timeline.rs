@@ -9,7 +9,7 @@ use planwire_run::debug::{Placed, StepRecord};
 
 use crate::browser::BrowserHost;
 use crate::state::{
-    trace::{badge_in, badge_of},
+    trace::{badge_in, badge_of, with_rulings},
     use_runs,
 };
 use crate::ui::{Badge, ShowMore, StateTag, duration};
@@ -40,7 +40,7 @@ pub fn Timeline(#[prop(into)] on_pick: Callback<String>) -> impl IntoView {
                 let name = if id.starts_with('#') { id.replace('#', "item ") } else { legend.title(id).to_owned() };
                 let badge = match depth {
                     0 => badge_in(record, legend, id, call, false),
-                    _ => badge_of(legend, id, call, false, record.end.is_some()),
+                    _ => with_rulings(badge_of(legend, id, call, false, record.end.is_some()), &legend.notes, &path),
                 };
                 Some((path.clone(), Row { name, depth, badge, call: call.clone() }))
             };

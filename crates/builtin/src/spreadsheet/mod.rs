@@ -1,5 +1,6 @@
 //! The built-ins that read and write CSV.
 
+mod columns;
 mod header;
 mod preamble;
 mod records;
@@ -13,6 +14,7 @@ use planwire_value::binary::Binary;
 use planwire_value::schema::compose::{list_of, record};
 use serde_json::json;
 
+pub use self::columns::rows_of_pairs;
 use self::header::{Header, RARE_DELIMITERS};
 use self::preamble::{refuse_other_formats, without_preamble};
 use self::records::{Quotes, after_line, count_lines};

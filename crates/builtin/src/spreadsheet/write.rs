@@ -1,39 +1,30 @@
 //! A list of objects as CSV that is safe to open in a spreadsheet.
 
 use csv::WriterBuilder;
-use indexmap::IndexSet;
 use serde_json::Value;
 
+use super::columns::columns;
 use crate::args::Room;
 use crate::error::Outcome;
 use crate::{Args, CsvError};
 
 pub(super) fn to_csv(args: Args<'_>) -> Outcome {
     let rows = args.elements("list")?;
-    let mut columns = IndexSet::new();
-    for row in &rows {
-        columns.extend(row.value.as_object().ok_or_else(|| row.should_be("an object"))?.keys().map(String::as_str));
-    }
-    let named = args.names("columns")?;
-    let is_nowhere = |name: &&&str| rows.iter().all(|row| row.find(Some(name)).is_none());
-    if let Some((name, row)) = named.iter().flatten().find(is_nowhere).zip(rows.first()) {
-        row.field(Some(name))?;
-    }
-    let columns = named.unwrap_or_else(|| columns.into_iter().collect());
+    let columns = columns(&rows, args.names("columns")?)?;
     if columns.is_empty() {
         return Ok("".into());
     }
     Room::default().take(columns.len().saturating_mul(rows.len()))?;
     let delimiter = args.option("delimiter")?.and_then(|delimiter| delimiter.bytes().next());
     let mut writer = WriterBuilder::new().delimiter(delimiter.unwrap_or(b',')).from_writer(Vec::new());
-    writer.write_record(columns.iter().map(|name| inert(name))).map_err(CsvError::Unwritten)?;
+    writer.write_record(columns.iter().map(|column| inert(&column.name))).map_err(CsvError::Unwritten)?;
     for row in rows {
-        let cell = |name: &&str| match row.find(Some(name)).map(|found| found.value) {
+        let cell = |value: Option<&Value>| match value {
             None | Some(Value::Null) => String::new(),
             Some(Value::String(text)) => inert(text),
             Some(other) => other.to_string(),
         };
-        writer.write_record(columns.iter().map(cell)).map_err(CsvError::Unwritten)?;
+        writer.write_record(columns.iter().map(|column| cell(column.cell(row)))).map_err(CsvError::Unwritten)?;
     }
     let bytes = writer.into_inner().map_err(|error| CsvError::Unwritten(error.into_error().into()))?;
     Ok(String::from_utf8_lossy(&bytes).into())

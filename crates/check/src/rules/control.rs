@@ -45,6 +45,18 @@ pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) -> Vec<&'st
         let message = format!("{} does nothing without `for_each`.", place(key, &at));
         report.add(warning(Code::IgnoredKey, message).at(key, &at).fixes([remove_value(key, &at)]));
     }
+    if control.paired == Some(true) && !step.is_loop() && step.construct().is_none() {
+        let at = Path::key("paired");
+        let advice = match control.inside {
+            Some(_) => {
+                " A comprehension has one only if it has no `if`, and its list and arguments are plain fields of \
+                replies. In a `for`, keep each item's error with `try` and `except`."
+            }
+            None => "",
+        };
+        let message = format!("{} needs `for_each`.{advice}", place(key, &at));
+        report.add(error(Code::StrayKey, message).at(key, &at).fixes([remove_value(key, &at)]));
+    }
     let writes = report.document.tool(step.name()).is_some_and(|tool| report.document.writes(tool));
     if writes && control.retry.as_ref().is_some_and(|retry| retry.attempts.get() > 1) {
         let at = Path::key("retry");

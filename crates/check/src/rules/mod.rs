@@ -21,6 +21,7 @@ mod knowledge;
 mod limits;
 mod llm;
 mod loops;
+mod null_items;
 mod output;
 mod paging;
 mod python;
@@ -163,6 +164,7 @@ impl Checker {
             python::check(report, key, step);
             agents::check_team_input(report, key, step);
             builtin_values::check(report, key, step);
+            null_items::check(report, key, step);
         }
 
         frames::check(report);

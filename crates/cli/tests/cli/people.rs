@@ -73,3 +73,30 @@ fn a_terminal_is_asked_until_the_answer_fits() {
     assert!(ended.stdout.contains("Enter for true") && ended.stdout.contains("Cannot read absent"), "{ended:#?}");
     assert_eq!(crate::support::read_json(folder.join("result.json")), answered());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_item_is_skipped_at_the_terminal_and_stays_skipped() {
+    use std::process::{Command, Stdio};
+
+    let steps = of_steps(json!([
+        {"name": "set", "args": {"all": ["a", "b", "c"]}},
+        {"id": "each", "name": "set", "for_each": "source: set.output.all", "args": {"x": "source: item.output"},
+         "approve": true, "paired": true, "concurrency": 1},
+    ]));
+    let folder = scratch("skipping");
+    std::fs::write(folder.join("each.json"), steps).unwrap();
+    let typing = |options: &str, keys: &str| {
+        let (mut script, line) =
+            (Command::new("script"), format!(r#""$PLANWIRE" run each.json {options} >result.json"#));
+        script.args(["-qec", &line, "/dev/null"]).current_dir(&folder);
+        script.env("PLANWIRE", env!("CARGO_BIN_EXE_planwire")).stdin(Stdio::piped()).stdout(Stdio::piped());
+        crate::support::Ended::of(crate::support::start(&mut script, keys)).stdout
+    };
+    let first = typing("--state run.state", "y\ns\nn\n");
+    assert!(first.contains(r#"The item, each #2: "b""#) && first.contains("each #2: skipped"), "{first}");
+    let second = typing("--state run.state --resume", "y\n");
+    assert!(second.matches("needs approval").count() == 1 && second.contains("1 item skipped."), "{second}");
+    let pairs = &crate::support::read_json(folder.join("result.json"))["each"];
+    assert_eq!([0, 1, 2].map(|item| pairs[item]["skipped"] == true), [false, true, false]);
+}

@@ -26,8 +26,9 @@ impl Reads {
             document.steps().iter().flat_map(|reader| reader.references().map(move |it| (reader, it)))
         {
             if wire.channel == Channel::Output && wanted(&wire.step) {
-                // The first segment after a loop picks one of its replies.
-                let skipped = usize::from(document.step(&wire.step).is_some_and(|step| step.is_loop()));
+                // The first segment after a loop picks one of its replies, or the pair that holds it.
+                let source = document.step(&wire.step);
+                let skipped = source.map_or(0, |step| usize::from(step.is_loop()) + usize::from(step.is_paired()));
                 let read = |within: Path| Path(wire.path.0.iter().chain(&within.0).skip(skipped).cloned().collect());
                 found.entry(&wire.step).or_default().0.extend(read_by_code(reader, at).into_iter().map(read));
             }

@@ -41,6 +41,8 @@ keys! {
         for_each: Option<Wire> = "a reference to a list",
         /// How many of a loop's calls are under way at once. By default 6.
         concurrency: Option<NonZeroUsize>,
+        /// With `for_each`: the output lists `{item, output, error, skipped}` for each element, and not just the results.
+        paired: Option<bool>,
         /// Call again, to poll or to fetch pages. Not with `for_each`.
         repeat: Option<Repeat>,
         /// How much of a paged tool's list each call reads. All pages come in the shape of one reply.

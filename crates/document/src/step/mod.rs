@@ -103,6 +103,11 @@ impl Step {
         self.has("for_each")
     }
 
+    /// Whether its output has each item of its `for_each` beside that item's result.
+    pub fn is_paired(&self) -> bool {
+        self.is_loop() && self.keys().paired == Some(true)
+    }
+
     /// Whether the step has `repeat`, well formed or not.
     pub fn repeats(&self) -> bool {
         self.has("repeat")

@@ -8,7 +8,7 @@ mod wires;
 use crate::workflow::Types;
 use std::sync::Arc;
 
-use planwire_builtin::{Scope, Type, Typing};
+use planwire_builtin::{Scope, Type, Typing, pair};
 use planwire_value::Path;
 use planwire_value::schema::compose::{elements, list_of, record};
 use planwire_value::schema::{Copier, Schema};
@@ -107,7 +107,9 @@ fn infer_step(document: &Document, step: &Step, done: &[Option<Arc<Inferred>>], 
     }
     let reply = document.schema(computed.as_deref().or_else(|| document.tool(step.name())?.output_schema()));
     let mut reply = copier.copy(&[vec![reply]]);
-    if item.is_some() && step.continues_on_error() {
+    if let Some(item) = item.as_deref().filter(|_| step.is_paired()) {
+        reply = pair::schema(copier.copy(&[vec![document.schema(Some(item))]]), reply);
+    } else if item.is_some() && step.continues_on_error() {
         reply = json!({"anyOf": [reply, {"type": "null"}]});
     }
     Inferred { output: Some(copier.finish(list_of(reply))), item, strays, ..Inferred::default() }

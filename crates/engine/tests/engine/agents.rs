@@ -8,6 +8,7 @@ use planwire_engine::{
     model::Provider::{Ollama, OpenAi},
     run::{Decision, Outcome, QuestionKind, review},
 };
+use planwire_run::Ruling;
 use serde_json::{Value, json};
 
 use crate::{
@@ -99,7 +100,7 @@ fn a_write_waits_for_a_person_whatever_a_tool_says() {
     let ran = session.run(&document, hello(), replies());
     assert_eq!(ran.tool_calls(), json!([{"id": 1}]));
     assert!(last_said(&ran.chats()[2]).contains("rejected"));
-    assert!(json!(ran.events).to_string().contains("`desk` answered, although its last call of `refund` failed"));
+    assert!(json!(ran.events).to_string().contains("`desk` answered, although its last call of `refund` was rejected"));
     let asked: Vec<String> = session.asked.take().iter().map(|question| question.call.to_string()).collect();
     assert_eq!(asked, ["desk/refund_4", "desk/both_6"]);
     assert_eq!(Session::new(OpenAi).run(&document, hello(), replies()).tool_calls().as_array().unwrap().len(), 4);
@@ -115,6 +116,36 @@ fn a_write_waits_for_a_person_whatever_a_tool_says() {
     let dry = Session { is_dry: true, ..Session::new(OpenAi) };
     assert_eq!(dry.run(&document, hello(), replies()).tool_calls(), json!([]));
     assert!(dry.memory.take().is_empty() && dry.asked.take().is_empty());
+}
+
+#[test]
+fn an_agent_is_told_of_an_edit_and_of_a_fixed_argument_also_after_a_resume() {
+    let document =
+        desk(json!({"tools": [{"name": "refund", "fixed": {"customer": "source: input_model.output.customer"}}]}));
+    let proposed = json!({"id": 1, "customer": "c9", "note": "All of it"});
+    let sent = json!({"id": 2, "customer": "c7"});
+    let refused = |_: &_| Reply::json(json!({})).status(422);
+    let working = Session::new(OpenAi).tools;
+    for (decision, tools) in
+        [(Decision::Edit(sent.clone()), working), (Decision::Edit(sent.clone()), refused), (Decision::Reject, working)]
+    {
+        let session = Session { decision: decision.clone(), tools, ..Session::new(OpenAi) };
+        let replies =
+            vec![call("refund", proposed.clone()), call("none", json!({})), Reply::json(json!({})).status(401)];
+        let first = session.run(&document, hello(), replies);
+        let noted = json!(session.notes.take());
+        let second = session.resume(&document, hello(), vec![done()]);
+        assert_eq!((&second.chats()[0], second.tool_calls()), (&first.chats()[2], json!([])));
+        let (notes, told) = (session.notes.take(), last_said(&first.chats()[1]).to_owned());
+        assert_eq!(json!(notes), noted);
+        assert!(told.ends_with("`customer` is fixed, so your value for it was not used."), "{told}");
+        if decision == Decision::Reject {
+            assert_eq!(notes.ruling("desk/refund_2"), Some(&Ruling::Rejected));
+        } else {
+            assert!(told.contains("`id` was sent as 2.") && told.contains("`note` was left out."), "{told}");
+            assert_eq!((notes.sent("desk/refund_2", &proposed), first.tool_calls()), (sent.clone(), json!([sent])));
+        }
+    }
 }
 
 #[test]

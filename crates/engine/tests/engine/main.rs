@@ -68,6 +68,7 @@ mod replies;
 mod revise;
 mod run_control;
 mod run_http;
+mod run_items;
 mod run_limits;
 mod run_masks;
 mod run_nested;

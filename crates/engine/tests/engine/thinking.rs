@@ -9,6 +9,7 @@ use planwire_engine::{
     model::{ModelSettings, Provider},
     run::{CallId, Decision, Entry, Question, Run, RunEvent, RunOptions, StepState, Supervisor},
 };
+use planwire_run::{Note, debug::Notes};
 use serde_json::{Value, json};
 
 use crate::{
@@ -74,6 +75,7 @@ pub struct Session {
     pub memory: RefCell<HashMap<String, Value>>,
     pub asked: RefCell<Vec<Question>>,
     pub streamed: RefCell<Vec<(String, String)>>,
+    pub notes: RefCell<Notes>,
 }
 
 impl Session {
@@ -82,10 +84,10 @@ impl Session {
     }
 
     pub fn with(settings: ModelSettings) -> Self {
-        let (journal, memory, asked, streamed) = Default::default();
+        let (journal, memory, asked, streamed, notes) = Default::default();
         let tools = |request: &Request| Reply::json(json!({"got": json_body(request)})).after_ms(10);
         let (decision, stop_ms) = (Decision::Approve, u64::MAX);
-        Self { settings, decision, stop_ms, is_dry: false, tools, journal, memory, asked, streamed }
+        Self { settings, decision, stop_ms, is_dry: false, tools, journal, memory, asked, streamed, notes }
     }
 
     /// A new run, in which the model gives these replies in turn and then the last for ever.
@@ -123,6 +125,10 @@ impl Supervisor for Session {
 
     fn streamed(&self, call: &CallId, text: &str) {
         self.streamed.borrow_mut().push((call.to_string(), text.to_owned()));
+    }
+
+    fn noted(&self, call: &CallId, note: Note) {
+        self.notes.borrow_mut().take_in(call, note);
     }
 
     fn recall(&self, step: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {

@@ -67,6 +67,7 @@ impl Rewrite<'_> {
         match key {
             "when" | "unless" | "for_each" => false,
             "concurrency" => new.is_loop() || !old.is_loop(),
+            "paired" => new.is_loop(),
             // Paging is a way to call this one tool, and polling is a loop.
             "repeat" => {
                 let pages = old.keys().paging().is_some();

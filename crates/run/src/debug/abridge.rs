@@ -17,6 +17,7 @@ const MOST_BYTES_IN_A_VALUE: usize = 16 << 10;
 const MOST_BYTES_IN_VALUES: usize = 1 << 20;
 /// Failures are what a past run is opened for, so they have this much again.
 const BYTES_FOR_FAILURES: usize = 256 << 10;
+const BYTES_FOR_NOTES: usize = 256 << 10;
 const MOST_CALLS: usize = 1000;
 const MOST_FAILED_CALLS: usize = 200;
 const LONGEST_TEXT: usize = 2000;
@@ -47,6 +48,12 @@ impl Trace {
             ..*self
         }
     }
+}
+
+/// Cuts the values that are kept beside a run, which share a room of their own.
+pub(super) fn cutting() -> impl FnMut(&Value) -> Value {
+    let mut cutter = Cutter { plain: Room { calls: 0, bytes: BYTES_FOR_NOTES }, ..Cutter::default() };
+    move |value| cutter.value(value)
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod abridge;
 mod dry;
+mod notes;
 mod part;
 mod pin;
 mod refusals;
@@ -11,6 +12,7 @@ mod step_record;
 mod trace;
 
 pub use self::dry::DependentWrite;
+pub use self::notes::Notes;
 pub use self::part::Plan;
 pub use self::pin::{misfit, pins};
 pub use self::refusals::refused_secrets;

@@ -1,6 +1,6 @@
 //! Each step's latest result, with what it was made from, so that it is known when it has gone stale.
 
-use planwire_builtin::Construct;
+use planwire_builtin::{Construct, pair};
 use std::{
     collections::{HashMap, HashSet},
     fmt,
@@ -155,6 +155,7 @@ impl Results {
 fn may_lack_pages(kept: &Kept, now: &Document, step: &Step) -> bool {
     let (Some(Pages::All { .. }), StepState::Done(output)) = (step.keys().pages, &kept.state) else { return false };
     let reply = if step.is_loop() { &output.value[0] } else { &output.value };
+    let reply = if step.is_paired() { &reply[pair::OUTPUT] } else { reply };
     !Reads::of(&kept.run.0, step).cover(&Reads::of(now, step), reply)
 }
 

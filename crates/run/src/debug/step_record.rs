@@ -189,7 +189,9 @@ impl StepRecord {
             RunEvent::ItemEnded { item, at_ms, state, .. } => {
                 self.items.ended += 1;
                 self.items.failed += usize::from(matches!(state, StepState::Failed(_)));
-                self.call(Some(item)).end(state, at_ms);
+                let call = self.call(Some(item));
+                call.skip_stopped(&state);
+                call.end(state, at_ms);
             }
             RunEvent::Ended { at_ms, state, .. } => self.end(state, at_ms),
             RunEvent::Asked { .. } | RunEvent::Finished { .. } => {}
@@ -199,6 +201,18 @@ impl StepRecord {
     fn begin(&mut self, at_ms: u64) {
         (self.state, self.ended_ms) = (StepState::Running, None);
         self.began_ms.get_or_insert(at_ms);
+    }
+
+    /// The steps of an item that is skipped were stopped for that reason, and not by the end of the run.
+    fn skip_stopped(&mut self, item: &StepState) {
+        let children = self.calls.values_mut().chain(self.inside.0.values_mut());
+        for child in
+            children.filter(|child| matches!((item, &child.state), (StepState::Skipped { .. }, StepState::Cancelled)))
+        {
+            let child = Arc::make_mut(child);
+            child.state = item.clone();
+            child.skip_stopped(item);
+        }
     }
 
     /// What is still open within it gets no event of its own, and ends with it.

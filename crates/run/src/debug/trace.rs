@@ -169,7 +169,7 @@ pub fn innermost(mut event: &RunEvent) -> &RunEvent {
 }
 
 /// `each #2` is the item 1 of `each`.
-fn part_of_path(part: &str) -> (&str, Option<usize>) {
+pub(super) fn part_of_path(part: &str) -> (&str, Option<usize>) {
     match part.split_once(" #") {
         Some((id, number)) => (id, number.parse::<usize>().ok().and_then(|number| number.checked_sub(1))),
         None => (part, None),

@@ -44,7 +44,7 @@ impl Level<'_, '_> {
             if matches!(outcome, Outcome::Succeeded { .. }) {
                 commons.ledger.forget_body(&level.place.path);
             }
-            Turn::BodyEnded(id.clone(), level.into_event(id, outcome, failure_in))
+            Turn::BodyEnded(id.clone(), level.event_of_end(id, outcome, failure_in))
         }));
     }
 
@@ -60,6 +60,7 @@ impl Level<'_, '_> {
         Place {
             calls: self.place.calls.iter().chain([call]).cloned().collect(),
             path: format!("{}{call}/", self.place.path),
+            items: self.items_around(call),
             is_in_conversation: self.place.is_in_conversation,
             waiting: self.place.waiting.clone(),
             may_go_again: self.place.may_go_again || is_retried,
@@ -68,7 +69,7 @@ impl Level<'_, '_> {
     }
 
     /// `placed` makes the failure of one of its steps that of the call.
-    pub(super) fn into_event(self, call: CallId, outcome: Outcome, placed: fn(&str, &Failure) -> Failure) -> Event {
+    pub(super) fn event_of_end(&self, call: CallId, outcome: Outcome, placed: fn(&str, &Failure) -> Failure) -> Event {
         let is_in_doubt = self
             .scheduler
             .steps()

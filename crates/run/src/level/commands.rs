@@ -10,7 +10,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use planwire_check::review::Target;
 
-use super::{Level, Turn};
+use super::{Level, Turn, items::Settled};
 use crate::call::{Attempted, Prepared, Unsendable};
 use crate::gate::Pass;
 use crate::{Call, CallId, Command, Event, Failure, Outcome, Question, RunEvent};
@@ -157,11 +157,14 @@ impl<'a> Level<'_, 'a> {
         let call = question.call.clone();
         question.call.step.insert_str(0, &self.place.path);
         let path = question.call.to_string();
-        let (stopped, settled) = (commons.meter.stop_clock(), commons.supervisor.settle(question));
+        let (stopped, settled) = (commons.meter.stop_clock(), self.settle(&call, question));
         self.pending.push(Box::pin(async move {
-            let (decision, _stopped) = (settled.await, stopped);
-            decision
-                .map_or(Turn::LeftOpen(call.clone(), path), |decision| Turn::Tell(Event::Decided { call, decision }))
+            let _stopped = stopped;
+            match settled.await {
+                Settled::Decided(decision) => Turn::Tell(Event::Decided { call, decision }),
+                Settled::LeftOpen => Turn::LeftOpen(call, path),
+                Settled::Lapsed => Turn::Lapsed,
+            }
         }));
     }
 

@@ -3,6 +3,7 @@
 mod body;
 mod commands;
 mod conversation;
+mod items;
 mod place;
 
 use crate::python::Thrown;
@@ -32,7 +33,9 @@ use crate::ledger::Ledger;
 use crate::meter::Meter;
 use crate::over_limit::OverLimit;
 use crate::scheduler::Start;
-use crate::{Call, CallId, Command, Entry, Event, Failure, Outcome, RunEvent, Scheduler, StepState, Supervisor};
+use crate::{
+    Call, CallId, Command, Entry, Event, Failure, Note, Outcome, Ruling, RunEvent, Scheduler, StepState, Supervisor,
+};
 
 /// Steps that never wait would otherwise keep the page from drawing, and Stop and the time limit from being noticed.
 const LONGEST_STRETCH_MS: u64 = 100;
@@ -98,6 +101,8 @@ pub(super) enum Order {
     Cancel,
     /// As `Cancel`, and fail with this message.
     TimeOut(String),
+    /// A person has chosen to skip this item.
+    Skip(CallId),
 }
 
 enum Turn<'a> {
@@ -109,6 +114,8 @@ enum Turn<'a> {
     BodyEnded(CallId, Event),
     /// Nobody has decided on this write in doubt, which has this path in the run.
     LeftOpen(CallId, String),
+    /// A question needs no answer any more.
+    Lapsed,
     Obey(Command),
     /// There is nothing to do but wait, or what is unsaved takes much memory.
     Save,
@@ -125,6 +132,10 @@ pub(super) struct Level<'c, 'a> {
     /// Bodies are told to stop and are waited for, since only they know which writes they leave in doubt.
     bodies: FuturesUnordered<LocalBoxFuture<'c, Turn<'a>>>,
     to_bodies: HashMap<CallId, UnboundedSender<Order>>,
+    /// The items whose bodies have been told to stop, as they are to be skipped.
+    skipping: HashSet<CallId>,
+    /// The latest of any of its calls, for the agent whose one call this level is.
+    ruling: Option<Ruling>,
     admitted: HashMap<CallId, (Prepared<'a>, Option<Pass>)>,
     /// What has been said of which step, so that a loop says it once.
     warned: HashSet<(String, String)>,
@@ -155,6 +166,8 @@ impl<'c, 'a> Level<'c, 'a> {
             pending,
             bodies,
             to_bodies,
+            skipping: HashSet::new(),
+            ruling: None,
             admitted,
             warned: HashSet::new(),
             has_halted,
@@ -176,7 +189,9 @@ impl<'c, 'a> Level<'c, 'a> {
         loop {
             self.spread_halt();
             self.rest_if_due().await;
-            match poll_fn(|context| self.next_turn(context)).await {
+            let turn = poll_fn(|context| self.next_turn(context)).await;
+            self.pass_on_notes();
+            match turn {
                 Turn::Ordered(order) => self.follow(order),
                 Turn::Tell(event) => self.scheduler.handle(event),
                 Turn::Admitted(call, ready, pass) => self.admit(call, *ready, pass),
@@ -187,10 +202,10 @@ impl<'c, 'a> Level<'c, 'a> {
                     while let Some(Some(order)) = self.orders.1.next().now_or_never() {
                         self.follow(order);
                     }
-                    self.to_bodies.remove(&call);
-                    self.scheduler.handle(event);
+                    self.body_ended(call, event);
                 }
                 Turn::LeftOpen(call, path) => self.leave_open(&call, &path),
+                Turn::Lapsed => {}
                 Turn::Save => self.save_or_warn().await,
                 Turn::Obey(Command::Finish(outcome)) => {
                     self.pending.clear();
@@ -228,6 +243,15 @@ impl<'c, 'a> Level<'c, 'a> {
         }
     }
 
+    fn pass_on_notes(&mut self) {
+        for (call, note) in self.scheduler.take_notes() {
+            if let Note::Ruled(ruling) = &note {
+                self.ruling = Some(ruling.clone());
+            }
+            self.commons.supervisor.noted(&self.place.in_run(&call), note);
+        }
+    }
+
     async fn rest_if_due(&self) {
         let (now_ms, began) = (self.commons.host.now_ms(), &self.commons.stretch_began_ms);
         began.set(began.get().or(Some(now_ms)));
@@ -242,6 +266,7 @@ impl<'c, 'a> Level<'c, 'a> {
             Order::Tell(event) => self.scheduler.handle(event),
             Order::Cancel => self.cancel(Outcome::Cancelled),
             Order::TimeOut(message) => self.cancel(self.timed_out(message)),
+            Order::Skip(call) => self.skip(call),
         }
     }
 

@@ -1,8 +1,10 @@
 //! Where a level lies in its run.
 
+use std::rc::Rc;
+
 use futures::channel::mpsc::UnboundedSender;
 
-use super::Order;
+use super::{Order, items::OpenItem};
 use crate::{CallId, RunEvent};
 
 #[derive(Clone, Default)]
@@ -11,6 +13,8 @@ pub(crate) struct Place {
     pub(super) calls: Vec<CallId>,
     /// The same as text: `each #2/`.
     pub(super) path: String,
+    /// Those of them that are items of a loop.
+    pub(super) items: Vec<Rc<OpenItem>>,
     pub(super) is_in_conversation: bool,
     /// The agents that wait for a tool call which it is inside.
     pub(super) waiting: Vec<String>,
@@ -21,6 +25,11 @@ pub(crate) struct Place {
 }
 
 impl Place {
+    /// A call of this level, by its path.
+    pub(super) fn in_run(&self, call: &CallId) -> CallId {
+        CallId { step: format!("{}{}", self.path, call.step), item: call.item }
+    }
+
     /// The event as the whole run reports it.
     pub(super) fn wrap(&self, event: RunEvent) -> RunEvent {
         let wrap = |event, call: &CallId| RunEvent::Inside {

@@ -25,7 +25,7 @@ impl Scheduler {
             Ok(()) => {}
             Err(Unresolved::Skipped(reason)) => self.end(index, StepState::Skipped { reason }),
             Err(Unresolved::Failed(message) | Unresolved::Missing(message)) => {
-                self.conclude(at, Err(Failure::new(message)))
+                self.conclude(at, Err(self.with_advice_on_nulls(at, Failure::new(message))))
             }
         }
     }
@@ -41,7 +41,8 @@ impl Scheduler {
                 Some(args) => pure.compute((&args).into()),
                 None => self.with_args(at, true, |own, lent| pure.compute(Args { own: &own, lent }))?,
             };
-            self.conclude(at, computed.map(Output::from).map_err(Failure::of));
+            let advised = |fault| self.with_advice_on_nulls(at, Failure::of(fault));
+            self.conclude(at, computed.map(Output::from).map_err(advised));
             return Ok(());
         }
         let args = match approved {

@@ -4,6 +4,7 @@
 //! saved state carries on where the last one was. `steps` turns a step into calls, and `calls` sees each one through.
 
 mod calls;
+mod items;
 mod loops;
 mod pages;
 mod protocol;
@@ -26,7 +27,7 @@ use serde_json::Value;
 
 pub use self::loops::INTERNAL_KEYS;
 pub use self::protocol::{Call, Command, Event};
-use crate::{CallId, Failure, Outcome, Phase, RunState, StepState, holdings::Holdings, repeat::Pager};
+use crate::{CallId, Failure, Note, Outcome, Phase, RunState, StepState, holdings::Holdings, repeat::Pager};
 use crate::{holdings::Loan, resolve::Input};
 
 /// A step's index, and the place of a call among that step's.
@@ -68,6 +69,8 @@ struct Node {
     has_warned: bool,
     has_warned_of_pages: bool,
     has_withheld: bool,
+    /// A person has skipped one of its items.
+    has_skipped: bool,
     /// The step that ended an earlier run or item early, and does not wait for this one.
     cut_off_by: Option<usize>,
     /// No more of its items start.
@@ -106,6 +109,8 @@ pub struct Scheduler {
     /// Calls that wait for a decision or for time to pass.
     paused: usize,
     outbox: VecDeque<Command>,
+    /// For the level to take. A scheduler that has none makes none.
+    notes: Vec<(CallId, Note)>,
 
     input: Input,
     holdings: Holdings,
@@ -162,6 +167,7 @@ impl Scheduler {
             in_flight: 0,
             paused: 0,
             outbox: VecDeque::new(),
+            notes: Vec::new(),
 
             input,
             holdings: Holdings::default(),
@@ -223,6 +229,14 @@ impl Scheduler {
 
     pub(super) fn has_withheld(&self) -> bool {
         self.nodes.iter().any(|node| node.has_withheld)
+    }
+
+    pub(super) fn take_notes(&mut self) -> Vec<(CallId, Note)> {
+        std::mem::take(&mut self.notes)
+    }
+
+    fn note(&mut self, call: CallId, note: Note) {
+        self.notes.extend(self.is_gated.then_some((call, note)));
     }
 
     /// Where the call goes instead of its tool's URL, if it is a later page of a step that follows links.

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::At;
 use crate::fit::{Misfit, fit_answer, fit_args};
-use crate::{Command, Decision, Entry, Failure, Phase, Question, QuestionKind, Scheduler};
+use crate::note::is_skipped;
+use crate::{Change, Command, Decision, Entry, Failure, Note, Phase, Question, QuestionKind, Ruling, Scheduler};
 
 impl Scheduler {
     /// What a person has to settle before the call can go on, if anything.
@@ -51,7 +52,7 @@ impl Scheduler {
     }
 
     fn ruled_on(&mut self, at @ (index, _): At, kind: QuestionKind, shown: Value, decision: Decision) {
-        let is_in_doubt = kind == QuestionKind::OutcomeUnknown;
+        let (is_in_doubt, is_edit) = (kind == QuestionKind::OutcomeUnknown, matches!(decision, Decision::Edit(_)));
         let args = match decision {
             Decision::Approve => shown,
             Decision::Edit(edited) => edited,
@@ -62,7 +63,10 @@ impl Scheduler {
             }
             Decision::TakeAsDone if is_in_doubt => return self.conclude(at, Ok(Value::Null.into())),
             _ if is_in_doubt => return self.conclude(at, Err(Failure::unknown_outcome("It was not sent again."))),
-            _ => return self.conclude(at, Err(Failure::new("The call was rejected, and nothing was sent."))),
+            _ => {
+                self.note_ruling(at, Ruling::Rejected);
+                return self.conclude(at, Err(Failure::new("The call was rejected, and nothing was sent.")));
+            }
         };
         // Without its wires, so that a fault in an edit is not blamed on them.
         let step = self.step(index).edited(|json| json["args"] = Value::Null);
@@ -74,11 +78,45 @@ impl Scheduler {
             Err(problem) => self.ask(at, kind, args, Some(problem.to_string())),
             Ok(args) => {
                 self.outbox.push_back(Command::Record(Entry::Approved { call: self.id(at), args: args.clone() }));
+                if is_edit && let Ok(proposed) = self.args(at) {
+                    self.note_ruling(at, Ruling::Edited(Change::between(&proposed, &args)));
+                }
                 let call = self.call(at);
                 call.approved = Some(args);
                 call.may_have_landed |= std::mem::take(&mut call.is_in_doubt);
                 self.make_due(at);
             }
+        }
+    }
+
+    pub(super) fn note_ruling(&mut self, at: At, ruling: Ruling) {
+        self.nodes[at.0].has_skipped |= ruling == Ruling::Skipped;
+        self.note(self.id(at), Note::Ruled(ruling));
+    }
+
+    /// Notes again what people made of the step's calls in an earlier run.
+    pub(super) fn recall_rulings(&mut self, index: usize) {
+        // The arguments of a later page are not known until the pages before it have been gone through.
+        let end = if self.keys(index).paging().is_some() { 1 } else { usize::MAX };
+        for slot in Vec::from_iter(self.state.calls[index].range(..end).map(|(slot, _)| *slot)) {
+            if let Some(ruling) = self.earlier_ruling((index, slot)) {
+                self.note_ruling((index, slot), ruling);
+            }
+        }
+    }
+
+    fn earlier_ruling(&mut self, at: At) -> Option<Ruling> {
+        let is_unapproved = self.question(at) == Some(QuestionKind::Approval);
+        let call = self.call(at);
+        match (&call.phase, call.approved.clone()) {
+            (Phase::Ended(Ok(output)), _) if is_skipped(output) => Some(Ruling::Skipped),
+            (_, Some(sent)) => {
+                let changes = Change::between(&self.args(at).ok()?, &sent);
+                (!changes.is_empty()).then_some(Ruling::Edited(changes))
+            }
+            // With sound arguments, a call fails before its approval in no other way.
+            (Phase::Ended(Err(_)), None) if is_unapproved => self.args(at).ok().map(|_| Ruling::Rejected),
+            _ => None,
         }
     }
 }

@@ -14,9 +14,10 @@ use serde_json::Value;
 use super::{At, Task, sources_of};
 use crate::condition::admit;
 use crate::fit::fit_args;
+use crate::note::is_skipped;
 use crate::repeat::Pager;
 use crate::resolve::{Resolver, Unresolved};
-use crate::{Command, Failure, Outcome, Phase, Scheduler, StepState, pause};
+use crate::{CallId, Command, Failure, Note, Outcome, Phase, Ruling, Scheduler, StepState, pause};
 
 const NO_LINK: &str = "The reply has no `Link` header, so it counts as the only page. If there are more, the server \
     may hide the header from web pages: it has to list `Link` in `Access-Control-Expose-Headers`.";
@@ -46,15 +47,21 @@ impl Scheduler {
         if let Err(unresolved) = self.set_up(index) {
             return self.end(index, unresolved.into());
         }
+        self.recall_rulings(index);
         if self.document.steps()[index].is_output() {
             let state = match self.result(index) {
                 Ok(result) => StepState::Done(result.into()),
                 Err(_) if self.has_withheld() => StepState::Skipped { reason: "A dry run has no whole result.".into() },
-                Err(unresolved) => unresolved.into(),
+                Err(Unresolved::Failed(message) | Unresolved::Missing(message)) => {
+                    StepState::Failed(self.with_advice_on_nulls((index, 0), Failure::new(message)))
+                }
+                Err(skip) => skip.into(),
             };
             self.end(index, state);
         } else if self.has_items(index) {
             self.mark_running(index);
+            let list = Note::Items(self.nodes[index].items.clone());
+            self.note(CallId { item: None, ..self.id((index, 0)) }, list);
             for (&slot, call) in &self.state.calls[index] {
                 match &call.phase {
                     Phase::Due => {}
@@ -139,7 +146,9 @@ impl Scheduler {
             return self.take_up_round(index);
         }
         self.outbox.push_back(self.item_report(at, result));
-        if result.is_ok() && self.step(index).is(Construct::For) {
+        if result.as_ref().is_ok_and(is_skipped) {
+            self.note_ruling(at, Ruling::Skipped);
+        } else if result.is_ok() && self.step(index).is(Construct::For) {
             self.drop_carried_before(at);
         }
         self.nodes[index].open -= 1;
@@ -151,7 +160,12 @@ impl Scheduler {
     }
 
     fn item_report(&self, (index, item): At, result: &Result<Output, Failure>) -> Command {
-        let state = self.as_reported(index, result.clone().map_or_else(StepState::Failed, StepState::Done));
+        let state = match result {
+            Ok(output) if is_skipped(output) => {
+                StepState::Skipped { reason: "The item was skipped at an approval.".into() }
+            }
+            _ => self.as_reported(index, result.clone().map_or_else(StepState::Failed, StepState::Done)),
+        };
         Command::ReportItem { step: self.document.steps()[index].id().into(), item, state }
     }
 
@@ -182,13 +196,14 @@ impl Scheduler {
                 return self.end(index, StepState::Failed(failure));
             }
             let total = self.nodes[index].items().len();
-            let message = format!("{count} of {total} items failed, and gave `null`. {}", failure.message);
+            let gave = if self.step(index).is_paired() { "" } else { ", and gave `null`" };
+            let message = format!("{count} of {total} items failed{gave}. {}", failure.message);
             self.outbox.push_back(Command::Warn { step: self.step(index).id().into(), message });
         }
         if self.step(index).is(Construct::For) {
             return self.end_loop(index);
         }
-        let value = self.take_results(index);
+        let value = if self.step(index).is_paired() { self.take_pairs(index) } else { self.take_results(index) };
         self.end(index, StepState::Done(Output { value, status: None, headers: Vec::new() }));
     }
 

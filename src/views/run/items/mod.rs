@@ -1,17 +1,19 @@
 //! What lies within a step: its items, and the steps of a body. Each unfolds in turn, and only what is unfolded is drawn.
 
+mod changes;
 mod transcript;
 
 use std::sync::Arc;
 
 use leptos::{ev, prelude::*};
-use planwire_run::debug::StepRecord;
+use planwire_run::debug::{Notes, StepRecord};
+use serde_json::Value;
 
-use self::transcript::transcript;
+use self::{changes::changes_view, transcript::transcript};
 use super::call::CallDetails;
-use crate::state::trace::{Legend, badge_of, is_conversation};
+use crate::state::trace::{Legend, badge_of, brief, cause, is_conversation, result, with_rulings, without_internals};
 use crate::state::{Runs, use_runs};
-use crate::ui::{ShowMore, StateTag};
+use crate::ui::{JsonTree, Prose, ShowMore, StateTag};
 
 const ROWS_PER_PAGE: usize = 50;
 
@@ -36,6 +38,28 @@ pub fn within(parent: Call, path: Signal<String>) -> AnyView {
 /// Reads the legend of the run on show, or an empty one.
 fn with_legend<T>(runs: Runs, read: impl Fn(&Legend) -> T) -> T {
     untrack(|| runs.with_record(|record| read(&record.legend))).unwrap_or_else(|| read(&Legend::default()))
+}
+
+/// Reads the notes of the run that `call` belongs to, or empty ones.
+fn with_notes<T>(runs: Runs, path: &str, call: &Arc<StepRecord>, read: impl Fn(&Notes) -> T) -> T {
+    let noted = untrack(|| runs.with_record(|record| record.notes_on(path, call).map(&read)));
+    noted.flatten().unwrap_or_else(|| read(&Notes::default()))
+}
+
+/// How the call at `path` departs from what was proposed, if it does.
+pub fn changes(runs: Runs, path: &str, call: &Arc<StepRecord>) -> Option<AnyView> {
+    with_notes(runs, path, call, |notes| changes_view(notes, path))
+}
+
+/// An item's value in full, beside its call or its question.
+pub fn item_view(item: &Value) -> AnyView {
+    view! {
+        <section class="step-call-half" aria-label="Item">
+            <h4 class="section-title">"Item"</h4>
+            <JsonTree value=without_internals(&Arc::new(item.clone())) />
+        </section>
+    }
+    .into_any()
 }
 
 /// The id of the step that a path such as `each #2/send #3` ends in.
@@ -69,10 +93,14 @@ fn rows(parent: Call, path: Signal<String>) -> AnyView {
             Child::Item(item) => format!("{} {} ", if is_loop { "Item" } else { "Call" }, item + 1),
             Child::Step(id) => with_legend(runs, |legend| format!("{} ", legend.title(id))),
         };
-        let own_part = match &child {
-            Child::Item(item) => format!(" #{}", item + 1),
-            Child::Step(id) => format!("/{id}"),
-        };
+        let (fold, own) =
+            (if is_loop && matches!(child, Child::Item(_)) { Fold::Item } else { Fold::Call }, child.clone());
+        let path = Signal::derive(move || match (&own, path.get()) {
+            (Child::Item(item), path) => {
+                untrack(|| runs.with_record(|it| it.path_of_item(&path, *item))).unwrap_or(path)
+            }
+            (Child::Step(id), path) => format!("{path}/{id}"),
+        });
         let call = Memo::new(move |_| {
             let step = parent.get()?;
             match &child {
@@ -80,7 +108,7 @@ fn rows(parent: Call, path: Signal<String>) -> AnyView {
                 Child::Step(id) => step.inside.0.get(id).cloned(),
             }
         });
-        folded_call(call, Signal::derive(move || format!("{}{own_part}", path.read())), name, true)
+        folded_call(call, path, name, fold)
     };
     view! {
         <Show when=move || has_failures.get()>
@@ -99,20 +127,52 @@ fn rows(parent: Call, path: Signal<String>) -> AnyView {
     .into_any()
 }
 
-pub fn folded_call(call: Call, path: Signal<String>, name: String, shows_state: bool) -> AnyView {
-    let is_open = RwSignal::new(false);
+#[derive(Clone, Copy, PartialEq)]
+enum Fold {
+    /// Of a transcript's entry, which has said how the call went.
+    Details,
+    Call,
+    /// Also shows the item's value, and its result or error.
+    Item,
+}
+
+fn folded_call(call: Call, path: Signal<String>, name: String, fold: Fold) -> AnyView {
+    let (runs, is_open) = (use_runs(), RwSignal::new(false));
     let on_toggle = move |event: ev::Event| {
         let now = event_target::<web_sys::Element>(&event).has_attribute("open");
         is_open.maybe_update(|is_open| std::mem::replace(is_open, now) != now);
     };
-    let own = move || call.get().map(|step| view! { <CallDetails step has_run_ended=false /> });
-    let details = move || is_open.get().then(|| view! { <div class="stack">{own}{within(call, path)}</div> });
-    let runs = use_runs();
-    let state = move || {
-        let call = call.get().filter(|_| shows_state)?;
-        let badge = with_legend(runs, |legend| badge_of(legend, last_id(&path.read()), &call, false, false));
-        Some(view! { <StateTag badge /> })
+    let item = move |step: &Arc<StepRecord>, show: fn(&Value) -> AnyView| {
+        let path = Some(path.get()).filter(|_| fold == Fold::Item)?;
+        with_notes(runs, &path, step, |notes| notes.item_around(&path).map(show))
     };
-    view! { <details class="run-fold" on:toggle=on_toggle><summary>{name}{state}</summary>{details}</details> }
-        .into_any()
+    let own = move || {
+        let step = call.get()?;
+        let (item, changes) =
+            (item(&step, item_view), (fold != Fold::Details).then(|| changes(runs, &path.read(), &step)));
+        Some(view! { {changes}<CallDetails step has_run_ended=false />{item} })
+    };
+    let details = move || is_open.get().then(|| view! { <div class="stack">{own}{within(call, path)}</div> });
+    let state = move || {
+        let (call, path) = (call.get().filter(|_| fold != Fold::Details)?, path.get());
+        let badge = with_legend(runs, |legend| badge_of(legend, last_id(&path), &call, false, false));
+        let badge = with_notes(runs, &path, &call, |notes| with_rulings(badge.clone(), notes, &path));
+        let value = item(&call, |item| view! { " "<span class="item-value mono">{brief(item)}</span> }.into_any());
+        let outcome = (fold == Fold::Item && !is_open.get()).then(|| outcome_view(&call));
+        Some(view! { <StateTag badge />{value}{outcome} })
+    };
+    view! {
+        <details class="run-fold" class:run-item=fold == Fold::Item on:toggle=on_toggle><summary>{name}{state}</summary>{details}</details>
+    }
+    .into_any()
+}
+
+fn outcome_view(call: &StepRecord) -> Option<AnyView> {
+    Some(match cause(call) {
+        Some(text) => view! { " "<span class="item-outcome item-error"><Prose text /></span> }.into_any(),
+        None => {
+            let text = result(call)?;
+            view! { " "<span class="item-outcome muted mono truncate">"→ "{text}</span> }.into_any()
+        }
+    })
 }

@@ -1,13 +1,16 @@
 //! What a model step or an agent said and did, turn by turn. All of it is set as plain text.
 
 use leptos::prelude::*;
-use planwire_run::{StepState, debug::StepRecord};
+use planwire_run::{
+    Ruling, StepState,
+    debug::{Notes, StepRecord},
+};
 use planwire_value::text::start_of;
 use serde_json::Value;
 
-use super::{Call, folded_call};
+use super::{Call, Fold, changes::changes_view, folded_call, with_notes};
 use crate::form::plain;
-use crate::state::trace::{action, badge, is_turn, output, prompt, reply, request_for, response, tokens};
+use crate::state::trace::{action, badge, is_turn, output, prompt, reply, request_for, response, tokens, with_rulings};
 use crate::state::use_runs;
 use crate::ui::{Icon, StateTag, Tone, callout, counted, icons};
 
@@ -40,6 +43,7 @@ fn words(class: &'static str, text: String) -> AnyView {
 }
 
 pub fn transcript(parent: Call, path: Signal<String>) -> AnyView {
+    let runs = use_runs();
     let ids =
         Memo::new(move |_| parent.get().map(|step| Vec::from_iter(step.inside.0.keys().cloned())).unwrap_or_default());
     let asked = Memo::new(move |_| prompt(&*parent.get()?));
@@ -52,9 +56,13 @@ pub fn transcript(parent: Call, path: Signal<String>) -> AnyView {
         let path = Signal::derive(move || format!("{}/{}", path.read(), id.read_value()));
         let shown = move || {
             let (step, id) = (call.get()?, id.get_value());
-            Some(if is_turn(&id, &step) { turn(&step, path) } else { act(&*parent.get_untracked()?, &id, &step) })
+            if is_turn(&id, &step) {
+                return Some(turn(&step, path));
+            }
+            let (parent, path) = (parent.get_untracked()?, path.get());
+            Some(with_notes(runs, &path, &step, |notes| act(&parent, &id, &step, (notes, &path))))
         };
-        view! { <li>{shown}{folded_call(call, path, "Details".to_owned(), false)}</li> }
+        view! { <li>{shown}{folded_call(call, path, "Details".to_owned(), Fold::Details)}</li> }
     };
     view! {
         <section class="transcript" aria-label="Transcript">
@@ -94,8 +102,14 @@ fn turn(step: &StepRecord, path: Signal<String>) -> AnyView {
     entry("model", icon, who.to_owned(), aside.into_any(), said)
 }
 
-fn act(parent: &StepRecord, id: &str, step: &StepRecord) -> AnyView {
-    let call = request_for(parent, id).and_then(|(_, call)| call);
+fn act(parent: &StepRecord, id: &str, step: &StepRecord, (notes, path): (&Notes, &str)) -> AnyView {
+    let (reply, call) = request_for(parent, id).unzip();
+    let call = call.flatten();
+    // A reply may go on with calls after its handoff, so their place does not tell whose they are.
+    let by = words(
+        "hint",
+        reply.and_then(|reply| reply["agent"].as_str()).map(|agent| format!("by {agent}")).unwrap_or_default(),
+    );
     let (name, args) =
         (call.and_then(|call| call["name"].as_str()).unwrap_or(action(id)), call.map(|call| &call["arguments"]));
     if let Some((args, to)) = args.and_then(|args| Some((args, args["to"].as_str()?)))
@@ -103,16 +117,19 @@ fn act(parent: &StepRecord, id: &str, step: &StepRecord) -> AnyView {
         && output(step).is_some()
     {
         let reason = words("muted", args["reason"].as_str().unwrap_or_default().to_owned());
-        return entry("act", icons::LuArrowRightLeft, format!("Handed off to {to}"), ().into_any(), reason);
+        return entry("act", icons::LuArrowRightLeft, format!("Handed off to {to}"), by, reason);
     }
     // The history keeps the response in place of the output.
     let result = output(step).map(|output| response(step).filter(|_| output.is_null()).unwrap_or(output));
     // A change to the shared state gives back its arguments.
     let result = result.filter(|result| args != Some(result));
     let line = |label: &'static str, value: &Value| view! { <dt>{label}</dt><dd class="mono">{start_of(&plain(value), LONGEST_LINE)}</dd> };
+    let sent = args.map(|args| line("Arguments", &notes.sent(path, args)));
     let said = view! {
-        <dl class="turn-call">{args.map(|args| line("Arguments", args))}{result.map(|result| line("Result", result))}</dl>
-        {failure(step)}
+        <dl class="turn-call">{sent}{result.map(|result| line("Result", result))}</dl>
+        {changes_view(notes, path)}
+        {failure(step).filter(|_| notes.ruling(path) != Some(&Ruling::Rejected))}
     };
-    entry("act", icons::LuWrench, name.to_owned(), state_tag(step), said.into_any())
+    let aside = view! { <StateTag badge=with_rulings(badge(step, false), notes, path) />{by} };
+    entry("act", icons::LuWrench, name.to_owned(), aside.into_any(), said.into_any())
 }

@@ -39,7 +39,7 @@ fn frame(
                 <button type="submit" class="button small primary" hidden=on_submit.is_none() on:click=submit_once>"Answer"</button>
             </div>
             {problem_callout(problem)}
-            {fields}
+            <div class="stack run-question-body">{fields}</div>
         </form>
     }
     .into_any()

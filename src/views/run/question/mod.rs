@@ -5,10 +5,10 @@ mod answer;
 use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
-use planwire_run::{CallId, Decision, Question, QuestionKind};
+use planwire_run::{CallId, Decision, ItemDecision, Question, QuestionKind};
 
 use self::answer::{AnswerForm, FileForm};
-use super::call::request_view;
+use super::{call::request_view, items::item_view};
 use crate::form::{Change, FormSchema, ValueForm, submit_once, submitting};
 use crate::state::trace::{Record, is_conversation, request_for};
 use crate::state::{Runs, use_runs};
@@ -78,21 +78,23 @@ fn deciding(runs: Runs, question: StoredValue<Arc<Question>>, decision: Decision
 fn QuestionForm(question: Arc<Question>) -> impl IntoView {
     let runs = use_runs();
     let Question { call, kind, args, request, problem, .. } = Question::clone(&question);
-    let (schema, element) = untrack(|| {
+    let (schema, item) = untrack(|| {
         runs.with_record(|record| {
             let schema = record.document.tool(&question.tool).and_then(|tool| tool.input_schema());
-            (Some(FormSchema::new(&record.document, schema)), record.element(&call).cloned())
+            let item = record.legend.notes.item_around(&call.to_string()).map(item_view);
+            (Some(FormSchema::new(&record.document, schema)), item)
         })
     })
     .unwrap_or_default();
     let name = call_name(runs, &call);
     let (agent, tool) = (asking_agent(runs, &call), question.tool.clone());
-    let is_approval = kind == QuestionKind::Approval;
+    let (is_approval, offers_skip) = (kind == QuestionKind::Approval, runs.offers_skip(&question));
     let (is_editing, problem) = (RwSignal::new(problem.is_some()), RwSignal::new(problem));
     let (edited, question) = (RwSignal::new(args.clone()), StoredValue::new(question));
 
     let answer = move |decision| runs.answer(&question.get_value(), decision);
     let on_click = move |decision| deciding(runs, question, decision);
+    let skip = once(move || runs.settle(&question.get_value(), ItemDecision::Skip));
     let on_submit = submitting(problem, move || {
         answer(if is_editing.get_untracked() { Decision::Edit(edited.get_untracked()) } else { Decision::Approve });
         Ok(())
@@ -116,9 +118,16 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
     };
     view! {
         <form node_ref=form class="run-question stack" tabindex="-1" aria-label=name on:submit=on_submit>
+            // Enter in a field presses a form's first submit button, and does nothing if that is disabled.
+            <button type="submit" disabled hidden />
             <div class="row result-head">
                 <h3 class="grow">{title}</h3>
                 <button type="button" class="button small danger" on:click=on_click(Decision::Reject)>{no}</button>
+                {offers_skip.then(|| view! {
+                    <button type="button" class="button small" title="Send nothing more for this item, and go on with the others" on:click=skip>
+                        <Icon icon=icons::LuSkipForward />"Skip this item"
+                    </button>
+                })}
                 <Show when=move || !is_editing.get()>
                     <button type="button" class="button small" on:click=move |_| is_editing.set(true)>
                         <Icon icon=icons::LuPencil />"Edit"
@@ -135,15 +144,7 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
                 </Callout>
             })}
             {problem_callout(problem)}
-            <div class="step-call-halves">
-                {call_view}
-                {element.map(|element| view! {
-                    <section class="step-call-half" aria-label="Item">
-                        <h4 class="section-title">"Item"</h4>
-                        <JsonTree value=Arc::new(element) />
-                    </section>
-                })}
-            </div>
+            <div class="step-call-halves run-question-body" tabindex="0">{call_view}{item}</div>
         </form>
     }
 }

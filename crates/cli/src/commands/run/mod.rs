@@ -105,6 +105,9 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     };
     let outcome = run.execute_with(&host, &operator, interrupted(), report).await;
     host.stop().await;
+    if let skipped @ 1.. = operator.skipped_items() {
+        note(&format!("{} skipped.", count(skipped, "item")));
+    }
     if args.dry_run {
         note(&format!("Dry run: {} not sent.", count(progress.withheld.len(), "write")));
         if !args.events {

@@ -2,12 +2,13 @@
 
 use std::{
     cell::RefCell,
+    collections::HashSet,
     future::ready,
     io::{self, IsTerminal},
 };
 
 use futures::{FutureExt, future::LocalBoxFuture, lock::Mutex};
-use planwire_run::{Decision, Entry, Question, QuestionKind, Supervisor};
+use planwire_run::{CallId, Decision, Entry, ItemDecision, LoopItem, Note, Question, QuestionKind, Ruling, Supervisor};
 use serde_json::Value;
 
 use super::answers::Answers;
@@ -23,11 +24,19 @@ pub struct Operator {
     session: Option<String>,
     /// Questions take turns at the terminal. `None` where standard input is not for asking.
     terminal: Option<Mutex<()>>,
+    skipped: RefCell<HashSet<CallId>>,
 }
 
 impl Operator {
     pub fn new(answers: Answers, state: Option<StateFile>, disk: Disk) -> Self {
-        Self { answers, state: state.map(RefCell::new), disk, session: None, terminal: Some(Mutex::new(())) }
+        Self {
+            answers,
+            state: state.map(RefCell::new),
+            disk,
+            session: None,
+            terminal: Some(Mutex::new(())),
+            skipped: RefCell::default(),
+        }
     }
 
     /// What the options do not answer is rejected, or ends the run if it is a write in doubt.
@@ -37,6 +46,32 @@ impl Operator {
 
     pub fn in_session(self, session: Option<String>) -> Self {
         Self { session, ..self }
+    }
+
+    /// How many items were skipped, in this run or the one that it resumes.
+    pub fn skipped_items(&self) -> usize {
+        self.skipped.borrow().len()
+    }
+
+    async fn ask(&self, question: Question, item: Option<LoopItem>) -> Option<ItemDecision> {
+        if let Some(decision) = self.answers.decision(&question) {
+            return Some(ItemDecision::Call(decision));
+        }
+        let by_default = question.by_default().map(ItemDecision::Call);
+        let Some(terminal) = &self.terminal else { return by_default };
+        if !io::stdin().is_terminal() {
+            let option = match question.kind {
+                QuestionKind::Approval => "--yes",
+                QuestionKind::OutcomeUnknown => "--unknown",
+                QuestionKind::Answer => "--answer",
+                QuestionKind::File => "--file",
+            };
+            let advice = question.problem.clone().unwrap_or_else(|| format!("Decide it with {option}."));
+            note(&format!("{}: there is no terminal to ask on. {advice}", question.call));
+            return by_default;
+        }
+        let _turn = terminal.lock().await;
+        prompt(&self.answers, &question, item.as_ref()).await.or(by_default)
     }
 
     fn memory_key(&self, step: &str) -> Option<String> {
@@ -59,26 +94,18 @@ impl Supervisor for Operator {
     }
 
     fn settle(&self, question: Question) -> LocalBoxFuture<'_, Option<Decision>> {
-        async move {
-            if let Some(decision) = self.answers.decision(&question) {
-                return Some(decision);
-            }
-            let Some(terminal) = &self.terminal else { return question.by_default() };
-            if !io::stdin().is_terminal() {
-                let option = match question.kind {
-                    QuestionKind::Approval => "--yes",
-                    QuestionKind::OutcomeUnknown => "--unknown",
-                    QuestionKind::Answer => "--answer",
-                    QuestionKind::File => "--file",
-                };
-                let advice = question.problem.clone().unwrap_or_else(|| format!("Decide it with {option}."));
-                note(&format!("{}: there is no terminal to ask on. {advice}", question.call));
-                return question.by_default();
-            }
-            let _turn = terminal.lock().await;
-            prompt(&self.answers, &question).await.or_else(|| question.by_default())
+        let about_call = |answer| if let Some(ItemDecision::Call(decision)) = answer { Some(decision) } else { None };
+        self.ask(question, None).map(about_call).boxed_local()
+    }
+
+    fn settle_item(&self, question: Question, item: LoopItem) -> LocalBoxFuture<'_, Option<ItemDecision>> {
+        self.ask(question, Some(item)).boxed_local()
+    }
+
+    fn noted(&self, call: &CallId, noted: Note) {
+        if matches!(noted, Note::Ruled(Ruling::Skipped)) && self.skipped.borrow_mut().insert(call.clone()) {
+            note(&format!("{call}: skipped"));
         }
-        .boxed_local()
     }
 
     fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>> {

@@ -5,19 +5,22 @@ use std::{io, path::Path};
 use futures::channel::oneshot;
 use planwire_document::Document;
 use planwire_language::json::read_value;
-use planwire_run::{Decision, Question, QuestionKind};
-use planwire_value::encoding::Encoding;
+use planwire_run::{Decision, INTERNAL_KEYS, ItemDecision, LoopItem, Question, QuestionKind};
+use planwire_value::{encoding::Encoding, text::start_of};
 use serde_json::Value;
 
 use super::answers::{Answers, typed};
 use super::picked_file::PickedFile;
 use crate::terminal::note;
 
-pub async fn prompt(answers: &Answers, question: &Question) -> Option<Decision> {
+const LONGEST_ITEM: usize = 400;
+
+/// `item` is the one that may be skipped.
+pub async fn prompt(answers: &Answers, question: &Question, item: Option<&LoopItem>) -> Option<ItemDecision> {
     match question.kind {
-        QuestionKind::Approval | QuestionKind::OutcomeUnknown => for_call(question).await,
-        QuestionKind::Answer => for_answer(answers.document(), question).await,
-        QuestionKind::File => for_file(question, answers.file_encoding).await,
+        QuestionKind::Approval | QuestionKind::OutcomeUnknown => for_call(question, item).await,
+        QuestionKind::Answer => for_answer(answers.document(), question).await.map(ItemDecision::Call),
+        QuestionKind::File => for_file(question, answers.file_encoding).await.map(ItemDecision::Call),
     }
 }
 
@@ -28,9 +31,10 @@ fn introduce(question: &Question, text: &str) {
     }
 }
 
-async fn for_call(question: &Question) -> Option<Decision> {
+async fn for_call(question: &Question, item: Option<&LoopItem>) -> Option<ItemDecision> {
     let is_approval = question.kind == QuestionKind::Approval;
     let (lead, choices) = match is_approval {
+        true if item.is_some() => ("needs approval", "Send it? [y]es, [e]dit, [n]o and fail, [s]kip this item"),
         true => ("needs approval", "Send it? [y]es, [e]dit, [n]o"),
         false => ("may already have taken effect", "Send it again? [y]es, [e]dit, [n]o and fail, take it as [d]one"),
     };
@@ -40,18 +44,28 @@ async fn for_call(question: &Question) -> Option<Decision> {
     if let Some(body) = question.request.iter().flat_map(|request| &request.body).find(|body| **body != question.args) {
         note(&format!("Its body: {body:#}"));
     }
-    loop {
+    if let Some(LoopItem { call, value, .. }) = item {
+        let mut value = Value::clone(value);
+        value
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|key, _| !INTERNAL_KEYS.contains(&key.as_str())));
+        note(&format!("The item, {call}: {}", start_of(&value.to_string(), LONGEST_ITEM)));
+    }
+    let decision = loop {
         match line(choices).await?.trim().to_lowercase().as_str() {
-            "y" | "yes" => return Some(Decision::Approve),
-            "n" | "no" => return Some(Decision::Reject),
-            "d" | "done" if !is_approval => return Some(Decision::TakeAsDone),
+            "y" | "yes" => break Decision::Approve,
+            "n" | "no" => break Decision::Reject,
+            "s" | "skip" if item.is_some() => return Some(ItemDecision::Skip),
+            "d" | "done" if !is_approval => break Decision::TakeAsDone,
             "e" | "edit" => match read_value(&line("All the arguments, as JSON on one line:").await?) {
-                Ok(args) => return Some(Decision::Edit(args)),
+                Ok(args) => break Decision::Edit(args),
                 Err(error) => note(&error.to_string()),
             },
             _ => {}
         }
-    }
+    };
+    Some(ItemDecision::Call(decision))
 }
 
 async fn for_answer(document: &Document, question: &Question) -> Option<Decision> {

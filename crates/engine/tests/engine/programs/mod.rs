@@ -57,7 +57,7 @@ fn over(document: &Document, text: &str) -> Document {
     read
 }
 
-fn plan(text: &str) -> Document {
+pub fn plan(text: &str) -> Document {
     over(&catalog(), text)
 }
 

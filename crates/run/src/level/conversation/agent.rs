@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
 use planwire_connect::model::{Talk, Tuning, portable};
 use planwire_document::tool::{Agent, Allowed};
 use planwire_document::{Document, Step, Tool};
@@ -10,12 +11,12 @@ use serde_json::{Map, Value, json};
 
 use super::toolbox::{Action, Toolbox, free_arguments, result_message};
 use super::turn::in_words;
-use super::wording::{briefing, opening, shortened};
+use super::wording::{briefing, opening, shortened, with_changes};
 use super::{Conversation, Stop};
 use crate::fit::{Misfit, fit_args, with_defaults};
 use crate::resolve::{Resolver, Unresolved};
 use crate::value_size::bytes_of;
-use crate::{Failure, RunEvent, RunState, StepState, memory};
+use crate::{CallId, Change, Failure, Note, Ruling, RunEvent, RunState, StepState, memory};
 
 /// How often in a row a model may repeat itself, or make only calls that cannot be made.
 const MOST_IN_A_ROW: usize = 3;
@@ -27,8 +28,8 @@ struct Shared<'t> {
     input: Value,
     messages: Vec<Value>,
     state: Map<String, Value>,
-    /// The tools whose last call failed, each with that call's id.
-    failed: Map<String, Value>,
+    /// The tools whose last call did not work, each with that call's id, and what became of it in words.
+    failed: IndexMap<String, (String, &'static str)>,
 }
 
 enum Ending<'t> {
@@ -53,7 +54,7 @@ impl Conversation<'_, '_> {
         let input = self.document.outline_of(first).map_or(Value::Null, |outline| with_defaults(&outline, input));
         let mut messages = recalled["messages"].as_array().cloned().unwrap_or_default();
         messages.push(json!({"role": "user", "content": opening(&input)}));
-        let mut shared = Shared { first, input, messages, state, failed: Map::new() };
+        let mut shared = Shared { first, input, messages, state, failed: IndexMap::new() };
         let mut route = vec![team.iter().copied().find(|tool| recalled["agent"] == tool.name()).unwrap_or(first)];
         let limit = agent_of(first).max_handoffs();
         while let Some(&tool) = route.last().filter(|_| route.len() as u64 - 1 <= limit) {
@@ -62,9 +63,9 @@ impl Conversation<'_, '_> {
                 Ending::Answered(output) => {
                     let Shared { messages, state, failed, .. } = shared;
                     // Its words may claim what did not happen.
-                    for (name, id) in failed {
-                        let message = format!("`{}` answered, although its last call of `{name}` failed.", tool.name());
-                        self.report(RunEvent::Warning { step: as_text(&id), message });
+                    for (name, (step, fate)) in failed {
+                        let message = format!("`{}` answered, although its last call of `{name}` {fate}.", tool.name());
+                        self.report(RunEvent::Warning { step, message });
                     }
                     self.remember(json!({"messages": messages, "agent": tool.name(), "state": state})).await?;
                     return Ok(output);
@@ -167,11 +168,12 @@ impl Conversation<'_, '_> {
         let id = self.next_id(if action.is_ok() { &name } else { "unknown_tool" });
         let done = match action {
             Ok(Action::Call(allowed, callee)) => match free_arguments(&self.document, allowed, callee, arguments) {
-                Ok(arguments) => {
-                    return self.use_tool(tool, allowed, self.document.step_for(allowed, &id, arguments), shared).await;
+                Ok(free) => {
+                    let step = self.document.step_for(allowed, &id, free);
+                    return self.use_tool(tool, allowed, (arguments, step), shared).await;
                 }
                 Err(reason) => {
-                    shared.failed.insert(allowed.name.clone(), id.as_str().into());
+                    shared.failed.insert(allowed.name.clone(), (id.clone(), "failed"));
                     Err(reason)
                 }
             },
@@ -203,36 +205,63 @@ impl Conversation<'_, '_> {
         fit_args(lone, step, Resolver::new(lone, state, step).args().ok()?).err()
     }
 
+    fn note_fixed(&self, id: &str, changes: &[Change]) {
+        if !changes.is_empty() {
+            let call = self.place.in_run(&CallId { step: id.to_owned(), item: None });
+            self.commons.supervisor.noted(&call, Note::Fixed(changes.to_vec()));
+        }
+    }
+
+    /// `proposed` is the arguments as the model wrote them, and `step` what is made of them.
     async fn use_tool(
         &self,
         agent: &Tool,
         allowed: &Allowed,
-        step: Value,
+        (proposed, step): (&Value, Value),
         shared: &mut Shared<'_>,
     ) -> Result<Told, Stop> {
         let (id, name) = (as_text(&step["id"]), allowed.name.clone());
         let lone = self.document.beside(&[("input_schema", agent.input_schema()), ("steps", Some(&json!([step])))]);
         let Some(lone) = lone else { return Ok(Told::Refused("The arguments are nested too deeply.".to_owned())) };
         let state = RunState::new(&lone, with_defaults(&lone, shared.input.clone()));
-        // With no tool to say that one is optional, a fixed argument that has no value is not just left out.
-        let fixed = Step::new(Map::from_iter([("args".to_owned(), allowed.fixed().into())]));
-        if let Err(Unresolved::Missing(gap)) = Resolver::new(&lone, &state, &fixed).args() {
-            return Err(format!("A fixed argument of `{name}` is missing. {gap}").into());
-        }
-        let result = self.call(agent.name(), &id, lone.clone(), state.input.clone()).await?;
+        let fixed = fixed_changes(allowed, proposed, &lone, &state)?;
+        self.note_fixed(&id, &fixed);
+        let (result, ruling) = self.call(agent.name(), &id, lone.clone(), state.input.clone()).await?;
         match result {
             Ok(_) => shared.failed.shift_remove(&name),
-            Err(_) => shared.failed.insert(name, id.as_str().into()),
+            Err(_) if ruling == Some(Ruling::Rejected) => shared.failed.insert(name, (id, "was rejected")),
+            Err(_) => shared.failed.insert(name, (id, "failed")),
         };
+        let edits = if let Some(Ruling::Edited(edits)) = ruling { edits } else { Vec::new() };
+        let told = |result: String| Told::Result(with_changes(&result, &fixed, &edits));
         Ok(match result {
-            Ok(Some(output)) => Told::Result(as_text(&output.value)),
+            Ok(Some(output)) => told(as_text(&output.value)),
             Ok(None) => Told::Result("This is a dry run, so the call was not made. Go on as if it had worked.".into()),
             Err(failure) => match self.misfit_in(&lone, &state) {
                 Some(Misfit::Arguments(fault)) => Told::Refused(fault),
-                _ => Told::Result(format!("Error: {}", failure.message)),
+                _ => told(format!("Error: {}", failure.message)),
             },
         })
     }
+}
+
+/// What the fixed arguments add to those that the model `proposed`, or replace.
+fn fixed_changes(
+    allowed: &Allowed,
+    proposed: &Value,
+    lone: &Document,
+    state: &RunState,
+) -> Result<Vec<Change>, String> {
+    // With no tool to say that one is optional, a fixed argument that has no value is not just left out.
+    let fixed = Step::new(Map::from_iter([("args".to_owned(), allowed.fixed().into())]));
+    let mut changes = match Resolver::new(lone, state, &fixed).args() {
+        Err(Unresolved::Missing(gap)) => {
+            return Err(format!("A fixed argument of `{}` is missing. {gap}", allowed.name));
+        }
+        values => Change::between(proposed, &values.unwrap_or_default()),
+    };
+    changes.retain(|change| change.sent.is_some());
+    Ok(changes)
 }
 
 /// Only an agent is ever asked for.
