@@ -164,6 +164,35 @@ fn a_condition_or_loop_that_the_reply_leaves_out_is_removed_and_told_in_words() 
 }
 
 #[test]
+fn every_key_of_a_step_is_told_in_words() {
+    let with = |key: &str, value: Value| {
+        let mut step = json!({"id": "m", "name": "mail"});
+        step[key] = value;
+        document(workflow(json!([{"id": "w", "name": "weather"}, step])))
+    };
+    let before = with("id", "m".into());
+    let cursor = json!({"max": 9, "delay_ms": 250, "cursor": {"arg": "text", "from": "source: m.output.next"}});
+    for (key, value, told) in [
+        (
+            "retry",
+            json!({"attempts": 3}),
+            "Now runs with up to 3 tries, the second after 500 ms. Before, it ran with no",
+        ),
+        ("timeout_ms", json!(5000), "Now runs with a time limit of 5 s."),
+        ("on_error", json!("continue"), "Now runs with the run going on if it fails."),
+        ("concurrency", json!(1), "Now runs with one call at a time."),
+        ("pin", json!({"ok": true}), "Now runs with {ok: true} pinned in place of its call."),
+        ("repeat", cursor, "Now runs for each page, taking text from m.output.next, up to 9 times, 250 ms apart."),
+        ("approve", json!(false), "Written another way, with the same effect."),
+        ("args", json!({"text": [{"sky": "source: w.output.sky"}]}), "text: nothing → [{sky: w.output.sky}]"),
+        ("when", json!(7), "when: nothing → 7"),
+    ] {
+        let changes = planwire_plan::Revision::between(&before, with(key, value), Vec::new()).in_words(&before);
+        assert!(matches!(&changes[0].details[..], [only] if only.starts_with(told)), "{key}: {changes:?}");
+    }
+}
+
+#[test]
 fn swapped_lines_are_a_change_of_order() {
     let before = planned("paris = mail(city='Paris')\nrome = mail(city='Rome')");
     let told = in_words(&before, "mail(city='Rome')\nmail(city='Paris')");

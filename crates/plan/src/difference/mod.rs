@@ -72,15 +72,24 @@ impl Revision {
         Self { document, changes, notes: IndexSet::<String>::from_iter(notes).into_iter().collect() }
     }
 
-    /// The changes from `before` for a person to read: conditions, loops, order and approval are told as sentences.
+    /// The changes from `before` for a person to read: a step's keys are told as sentences.
     pub fn in_words(&self, before: &Document) -> Vec<StepChange> {
         let told = |change: &StepChange| {
             let [old, new] = [before, &self.document].map(|side| side.step(&change.step).map(AsRef::as_ref));
-            let lines = [details(old, new, &words::KEYS, words::value), words::sentences(old, new)].concat();
-            // Words do not tell two spellings of one thing apart.
-            StepChange { details: if lines.is_empty() { change.details.clone() } else { lines }, ..change.clone() }
+            let mut lines = details(old, new, &words::told_keys(old, new), words::value);
+            lines.extend(words::sentences(old, new));
+            if lines.is_empty() {
+                lines.push("Written another way, with the same effect.".to_owned());
+            }
+            StepChange { details: lines, ..change.clone() }
         };
         self.changes.iter().map(told).collect()
+    }
+
+    /// As sentences, how one step's approval, retries and the like differ from `before`.
+    pub fn settings_in_words(&self, before: &Document, key: &str) -> Vec<String> {
+        let [old, new] = [before, &self.document].map(|side| side.step(key).map(AsRef::as_ref));
+        words::settings(old, new)
     }
 
     /// Adds the user's instruction to the task, so that this still describes the steps. With no task, it would not.
