@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::state::{Panel, use_editor};
+use super::splitter::{Splitter, size_style};
+use crate::state::{Panel, panels::Pane, use_editor};
 use crate::ui::{Icon, IconButton, Tone, counted, focus_neighbour, icons};
 use crate::views::cases::TestsPanel;
 use crate::views::chat::ChatPanel;
@@ -43,6 +44,7 @@ pub fn Dock() -> impl IntoView {
             </button>
         }
     };
+    let size = size_style(Pane::Dock);
     let content = move || {
         let (panel, title) = TABS.into_iter().find(|(panel, _)| open.get() == Some(*panel))?;
         let content = match panel {
@@ -54,10 +56,15 @@ pub fn Dock() -> impl IntoView {
             Panel::Text => TextPanel().into_any(),
             Panel::Planner => PlannerPanel().into_any(),
         };
-        Some(view! { <div class="dock-panel" role="tabpanel" aria-label=title tabindex="0">{content}</div> })
+        Some(view! {
+            <div id="dock-panel" class="dock-panel" role="tabpanel" aria-label=title tabindex="0" style=("--size", size)>
+                {content}
+            </div>
+        })
     };
     view! {
         <section class="dock" aria-label="Panels">
+            <Splitter pane=Pane::Dock />
             <div class="dock-bar">
                 <Switch icon=icons::LuPanelLeft label="Tools panel" shown=editor.shows_tools />
                 <div class="header-group grow" role="tablist" on:keydown=focus_neighbour>

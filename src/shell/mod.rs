@@ -2,10 +2,12 @@
 
 mod dock;
 mod header;
+mod splitter;
 
 use leptos::prelude::*;
 
-use crate::state;
+use self::splitter::{Splitter, size_style};
+use crate::state::{self, panels::Pane, use_stage};
 use crate::ui::NoticeList;
 use crate::views::canvas::Canvas;
 use crate::views::catalog::AddTools;
@@ -20,25 +22,32 @@ use crate::views::secrets::SecretsDialog;
 pub fn App() -> impl IntoView {
     let editor = state::provide();
     provide_context(Commands::new());
+    let stage = use_stage();
+    let [tools_size, inspector_size] = [Pane::Tools, Pane::Inspector].map(size_style);
     view! {
         <div class="app">
             <header::Header />
             <Banners />
             <div class="workspace">
                 <Show when=move || editor.shows_tools.get()>
-                    <aside class="side tools" aria-label="Tools">
+                    <aside id="tools" class="side tools" aria-label="Tools" style=("--size", tools_size)>
                         <Palette />
                     </aside>
                 </Show>
                 <main class="stage">
+                    <Splitter pane=Pane::Tools />
                     <Canvas />
-                    <div class="stage-bottom" hidden=move || editor.open_tool().is_some()>
+                    <div node_ref=stage.cover() class="stage-bottom" hidden=move || editor.open_tool().is_some()>
                         <Gallery />
                         <TaskBox />
                     </div>
+                    <div node_ref=stage.cover() class="stage-top">
+                        <NoticeList notices=editor.notices />
+                    </div>
+                    <Splitter pane=Pane::Inspector />
                 </main>
                 <Show when=move || editor.shows_inspector.get()>
-                    <aside class="side details" aria-label="Inspector">
+                    <aside id="inspector" class="side details" aria-label="Inspector" style=("--size", inspector_size)>
                         <Inspector />
                     </aside>
                 </Show>
@@ -49,7 +58,6 @@ pub fn App() -> impl IntoView {
             <AgentDialog />
             <CommandLayer />
             <SecretsDialog />
-            <NoticeList notices=editor.notices />
         </div>
     }
 }

@@ -10,6 +10,7 @@ mod knowledge;
 pub mod learning;
 pub mod library;
 pub mod notices;
+pub mod panels;
 mod picking;
 pub mod planning;
 pub mod runs;
@@ -46,18 +47,10 @@ pub fn provide() -> Editor {
     provide_context(SecretStore::restore());
     provide_context(Stage::new(editor.shown()));
     connection::provide();
-    provide_context(Runs::new(editor));
-    // A small screen has room for the dock's panel or the inspector, not both.
-    Effect::new(move || {
-        if editor.panel.get().is_some() && !has_room_for_panels() {
-            editor.shows_inspector.set(false);
-        }
-    });
-    Effect::new(move || {
-        if editor.shows_inspector.get() && !has_room_for_panels() {
-            editor.panel.set(None);
-        }
-    });
+    let runs = Runs::new(editor);
+    runs.look_at_failures();
+    provide_context(runs);
+    provide_context(panels::Panels::restore(editor));
     catalog::provide();
     provide_context(Suite::new());
     knowledge::provide();

@@ -98,6 +98,13 @@ impl Rect {
         self.contains(other.min) && self.contains(other.max)
     }
 
+    /// What the two have in common, if that is more than a line.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let min = point(self.min.x.max(other.min.x), self.min.y.max(other.min.y));
+        let max = point(self.max.x.min(other.max.x), self.max.y.min(other.max.y));
+        (min.x < max.x && min.y < max.y).then_some(Self { min, max })
+    }
+
     pub fn touches(self, other: Self) -> bool {
         self.min.x <= other.max.x && other.min.x <= self.max.x && self.min.y <= other.max.y && other.min.y <= self.max.y
     }

@@ -3,6 +3,7 @@
 //! Nothing here is measured in a browser. Sizes follow from the document, so a node need not be drawn to be placed.
 
 pub mod camera;
+pub mod clearing;
 pub mod clipboard;
 pub mod code;
 mod code_node;

@@ -69,7 +69,7 @@ impl Editor {
         self.folds.set(HashMap::new());
         self.trail.set(trail);
         self.visit.update(|visit| *visit += 1);
-        self.fit();
+        self.look_afresh();
     }
 
     /// After a change, follows the open tools through a rename, and leaves one that has gone.

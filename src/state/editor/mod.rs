@@ -37,6 +37,8 @@ pub enum Panel {
 /// Where the canvas is asked to look.
 #[derive(Clone, PartialEq)]
 pub enum Look {
+    /// As at a workflow that has just been opened: at all of it if that can be read, and else at its start.
+    Afresh,
     AtEverything,
     At(String),
 }
@@ -179,7 +181,7 @@ impl Editor {
             panel: RwSignal::default(),
             shows_tools: RwSignal::new(has_room_for_panels),
             shows_inspector: RwSignal::new(has_room_for_panels),
-            look: RwSignal::new(Look::AtEverything),
+            look: RwSignal::new(Look::Afresh),
             edited_agent: RwSignal::default(),
             unapplied: Unapplied::new(workflow_id, notices),
             notices,
@@ -306,6 +308,10 @@ impl Editor {
     pub fn edit_agent(self, name: &str) {
         let visit = self.edited_agent.read_untracked().as_ref().map_or(0, |open| open.visit + 1);
         self.edited_agent.set(Some(OpenAgent { name: name.to_owned(), visit }));
+    }
+
+    pub fn look_afresh(self) {
+        self.look.set(Look::Afresh);
     }
 
     /// Fits the whole workflow into the window.

@@ -11,6 +11,8 @@ pub struct Told {
     pub change: StepChange,
     /// Whether the details are lines of Python, each after `+` or `−`.
     pub is_code: bool,
+    /// What the settings in such lines mean.
+    pub meaning: Vec<String>,
 }
 
 /// A document with its text.
@@ -41,7 +43,7 @@ impl Side<'_> {
 
 pub fn told(before: &Document, revision: &Revision) -> Vec<Told> {
     let in_words = revision.in_words(before);
-    let plain = |change: &StepChange| Told { change: change.clone(), is_code: false };
+    let plain = |change: &StepChange| Told { change: change.clone(), is_code: false, meaning: Vec::new() };
     if !before.uses_python() && !revision.document.uses_python() {
         return in_words.iter().map(plain).collect();
     }
@@ -59,7 +61,8 @@ pub fn told(before: &Document, revision: &Revision) -> Vec<Told> {
             _ => ChangeKind::Changed,
         };
         let details = was.iter().map(|line| format!("− {line}")).chain(is.iter().map(|line| format!("+ {line}")));
-        Some(Told { change: StepChange { step: key.to_owned(), kind, details: details.collect() }, is_code: true })
+        let change = StepChange { step: key.to_owned(), kind, details: details.collect() };
+        Some(Told { change, is_code: true, meaning: revision.settings_in_words(before, key) })
     };
     let by_lines = Vec::from_iter(IndexSet::<&str>::from_iter(keys).into_iter().filter_map(tell));
     // Lines that have only changed places read the same.

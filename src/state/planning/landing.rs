@@ -27,7 +27,7 @@ impl Planning {
             self.editor.leave_to(0);
             self.editor.selection.set(Default::default());
             self.editor.badges.set(Default::default());
-            self.editor.fit();
+            self.editor.look_afresh();
         }
         has_landed
     }

@@ -3,6 +3,7 @@
 mod attention;
 mod bench;
 mod blanks;
+mod cause;
 mod foreign;
 mod history;
 mod journal;

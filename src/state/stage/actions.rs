@@ -145,7 +145,7 @@ impl Stage {
     }
 
     pub(super) fn free_place(self) -> Point {
-        self.editor.scene.with_untracked(|scene| scene.free_place(self.centre() - TYPICAL_NODE * 0.5, TYPICAL_NODE))
+        self.clearing().free_place(self.camera.get_untracked(), &self.editor.scene.read_untracked(), TYPICAL_NODE)
     }
 
     pub fn add_note(self) {
@@ -178,7 +178,7 @@ impl Stage {
         if !self.editor.apply(edit) {
             return;
         }
-        self.stays_fitted.set_value(false);
+        self.let_go();
         if at.is_some() {
             self.choose_node(&key, false);
             self.focus();
@@ -261,8 +261,8 @@ impl Stage {
     /// Pastes by the original if that is in view, and else in the middle; on no other node, if the screen has room.
     fn paste(self, copied: &Document, is_own: bool) {
         let (scene, area) = (self.editor.scene.get_untracked(), clipboard::area(copied, TYPICAL_NODE));
-        let view = self.camera.get_untracked().view(self.size.get_untracked());
-        let is_in_view = |place: &Point| view.covers(Rect::at(*place, TYPICAL_NODE));
+        let (camera, clearing) = (self.camera.get_untracked(), self.clearing());
+        let is_in_view = |place: &Point| clearing.shows(camera, Rect::at(*place, TYPICAL_NODE));
         let wanted = Some(area.min).filter(is_in_view).unwrap_or_else(|| self.centre() - TYPICAL_NODE * 0.5);
         let mut place = Some(scene.free_place(wanted, area.size())).filter(is_in_view).unwrap_or(wanted);
         while scene.rects.iter().any(|rect| rect.min.distance(place) < COPY_OFFSET.x / 2.0) {
@@ -270,6 +270,7 @@ impl Stage {
         }
         let pasted = clipboard::paste(&self.editor.document_untracked(), copied, place - area.min);
         if self.editor.apply(pasted.edit) {
+            self.let_go();
             if pasted.adds_tools || !is_own {
                 self.editor.distrust();
             }

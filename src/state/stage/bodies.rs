@@ -43,7 +43,7 @@ impl Stage {
         let (declaring, name) = new_agent(&document);
         let (adding, key) = scene::adding(&document, &name, self.free_place());
         if self.editor.apply(Edit::Batch { edits: vec![declaring, adding] }) {
-            self.stays_fitted.set_value(false);
+            self.let_go();
             self.go_to(&key);
             self.editor.edit_agent(&name);
         }

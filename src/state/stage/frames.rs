@@ -27,7 +27,7 @@ impl Stage {
             match make(document) {
                 Ok((edit, key)) => {
                     if let Some(key) = editor.apply(edit).then_some(key).flatten() {
-                        self.stays_fitted.set_value(false);
+                        self.let_go();
                         self.go_to(&key);
                     }
                     if frames() < before {

@@ -161,7 +161,7 @@ impl Pointer {
         }
         let (stage, at) = (self.stage, self.stage.local(event));
         stage.root.get_untracked().map(|root| root.set_pointer_capture(event.pointer_id()));
-        stage.stays_fitted.set_value(false);
+        stage.let_go();
         self.down.update_value(|down| {
             down.retain(|_| !event.is_primary());
             down.push((event.pointer_id(), at));

@@ -2,6 +2,7 @@
 
 mod actions;
 mod bodies;
+mod following;
 mod frames;
 mod gesture;
 mod keyboard_wiring;
@@ -18,8 +19,8 @@ use planwire_graph::marks::Marks;
 use planwire_graph::snap::Snapped;
 use planwire_graph::wiring::Wiring;
 
-use self::viewport::Frame;
 pub use self::{bodies::new_agent, gesture::Pointer};
+use self::{following::Framing, viewport::Frame};
 use super::{Editor, Picking};
 
 /// Where on its new node a dropped tool is held.
@@ -40,8 +41,11 @@ pub struct Stage {
     pub root: NodeRef<html::Div>,
     pub size: Memo<Point>,
     pub camera: RwSignal<Camera>,
-    /// Whether the camera is still where fitting put it, so that it fits again when the canvas changes size.
-    stays_fitted: StoredValue<bool>,
+    framing: StoredValue<Framing>,
+    /// The key of the node that was last brought into view, and of the one that was selected then.
+    looked_at: StoredValue<Option<(String, Option<String>)>>,
+    /// Fires when something that floats over the canvas changes its size.
+    covers: Trigger,
     /// True from a zoom until a moment after.
     is_zooming: RwSignal<bool>,
     zoom_timer: StoredValue<Option<TimeoutHandle>>,
@@ -83,7 +87,9 @@ impl Stage {
             root,
             size,
             camera,
-            stays_fitted: StoredValue::new(true),
+            framing: StoredValue::new(Framing::Opening),
+            looked_at: StoredValue::default(),
+            covers: Trigger::new(),
             is_zooming,
             zoom_timer: StoredValue::default(),
             frame,

@@ -9,7 +9,6 @@ use planwire_graph::graph::Graph;
 use planwire_graph::scene::Scene;
 
 use super::Stage;
-use crate::{browser::has_room_for_panels, state::Look};
 
 /// How far past each edge of the screen is drawn. A pan within it only moves what is already there.
 const OVERSCAN: f64 = 192.0;
@@ -20,11 +19,6 @@ const SMALL_WORKFLOW: usize = 48;
 /// A graph with more nodes and wires than this is stretched during a zoom, and repainted when the zoom rests.
 const CHEAP_TO_PAINT: usize = 150;
 const ZOOM_REST: Duration = Duration::from_millis(120);
-/// With the gap below it. A node behind the box is not in view.
-const TASK_BOX_HEIGHT: f64 = 64.0;
-/// The screen area that fitting leaves to the controls above and the task box below.
-const FIT_MARGINS: Rect = Rect { min: point(24.0, 56.0), max: point(24.0, 92.0) };
-const READABLE_ZOOM: f64 = 0.7;
 
 /// What has been drawn: the camera at the time, over the screen and its overscan.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +37,8 @@ impl Frame {
         let fresh = Self { camera: camera.panned(margin), size: screen + margin * 2.0 };
         let still_serves = |last: &&Self| {
             let stretch = camera.zoom / last.camera.zoom;
-            last.size == fresh.size
+            // Whatever its size, so that dragging a panel's edge repaints no more often than a pan does.
+            last.size != margin * 2.0
                 && (stretch == 1.0 || (may_stretch && stretch < 2.0))
                 && last.area().covers(camera.view(screen))
         };
@@ -66,10 +61,13 @@ impl Frame {
 
 impl Stage {
     pub fn move_camera(self, change: impl FnOnce(Camera) -> Camera) {
-        self.stays_fitted.set_value(false);
-        let before = self.camera.get_untracked();
-        let after = change(before);
-        if after.zoom != before.zoom {
+        self.let_go();
+        self.glide_to(change(self.camera.get_untracked()));
+    }
+
+    /// For one of many moves in a row, during which a large graph is stretched rather than repainted.
+    pub(super) fn glide_to(self, after: Camera) {
+        if after.zoom != self.camera.get_untracked().zoom {
             self.is_zooming.set(true);
             let timer = set_timeout_with_handle(move || _ = self.is_zooming.try_set(false), ZOOM_REST).ok();
             if let Some(earlier) = std::mem::replace(&mut *self.zoom_timer.write_value(), timer) {
@@ -87,56 +85,9 @@ impl Stage {
         self.zoom_by(1.0 / self.camera.get_untracked().zoom);
     }
 
-    /// The part of the screen that nothing floats over.
-    fn room(self) -> Rect {
-        let far = self.size.get_untracked() - FIT_MARGINS.max;
-        Rect {
-            min: FIT_MARGINS.min,
-            max: point(far.x.max(FIT_MARGINS.min.x + 1.0), far.y.max(FIT_MARGINS.min.y + 1.0)),
-        }
-    }
-
-    /// The place in the middle of the screen.
+    /// The place in the middle of what is in plain view.
     pub(super) fn centre(self) -> Point {
-        self.camera.get_untracked().to_plane(self.room().centre())
-    }
-
-    /// Moves the camera, if it must, until the node is on screen and legible.
-    pub(super) fn bring_into_view(self, key: &str) {
-        let Some(rect) = self.editor.scene.with_untracked(|scene| scene.rect_of(key)) else { return };
-        let camera = self.camera.get_untracked();
-        let is_legible = self.mounted.with_untracked(|mounted| !mounted.is_empty());
-        let screen = Rect::at(Point::default(), self.size.get_untracked() - point(0.0, TASK_BOX_HEIGHT));
-        if !is_legible || !screen.covers(camera.rect_to_screen(rect)) {
-            self.move_camera(|_| Camera::centred(rect.centre(), self.room().centre(), camera.zoom.max(READABLE_ZOOM)));
-        }
-    }
-
-    fn fit(self) {
-        let bounds = self.editor.scene.with_untracked(|scene| scene.bounds());
-        self.camera.set(Camera::fitting(bounds, self.room()));
-        self.stays_fitted.set_value(true);
-    }
-
-    pub fn follow_looks(self) {
-        Effect::new(move || match self.editor.look.get() {
-            Look::AtEverything => self.fit(),
-            Look::At(key) => self.bring_into_view(&key),
-        });
-        // Nodes change their sizes once the types of their Python are known.
-        let lacks_parser = Memo::new(move |_| self.editor.lacks_parser());
-        Effect::new(move || {
-            self.size.track();
-            lacks_parser.get();
-            if self.stays_fitted.get_value() {
-                self.fit();
-            } else if !has_room_for_panels()
-                && let Some(key) = self.editor.selection.with_untracked(|selection| selection.last().cloned())
-            {
-                // On a phone the inspector takes half the canvas, and may have taken the selected node with it.
-                self.bring_into_view(&key);
-            }
-        });
+        self.camera.get_untracked().to_plane(self.clearing().middle())
     }
 
     /// A point of the window as a point of the canvas.

@@ -44,7 +44,7 @@ pub fn Minimap() -> impl IntoView {
     };
     let window = Memo::new(move |_| miniature.get().rect_to_screen(view.get()));
     view! {
-        <div class="minimap wide-only" aria-hidden="true" hidden=move || !is_needed.get()>
+        <div class="minimap wide-only" aria-hidden="true" class:unneeded=move || !is_needed.get()>
             <canvas node_ref=canvas on:pointerdown=look_there on:pointermove=look_there />
             <div
                 class="minimap-window"

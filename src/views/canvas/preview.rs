@@ -17,6 +17,7 @@ pub fn Preview(document: Document, badges: HashMap<String, Badge>) -> impl IntoV
     let editor = Editor::new(false);
     editor.open(String::new(), document, false);
     editor.badges.set(badges);
+    editor.fit();
     let stage = Stage::new(editor);
     stage.follow_looks();
     stage.listen_to_wheel();

@@ -14,6 +14,7 @@ use wasm_bindgen::JsCast;
 use crate::browser::{comes_from, is_typing};
 use crate::form::let_escape_restore_names;
 use crate::state::editor::{Panel, auto_wire};
+use crate::state::panels::{Panels, use_panels};
 use crate::state::{
     Appearance, Choice, Picking, Runs, SecretStore, Stage, use_appearance, use_catalog, use_runs, use_secrets,
     use_stage,
@@ -48,6 +49,7 @@ pub struct Commands {
     appearance: Appearance,
     secrets: SecretStore,
     runs: Runs,
+    panels: Panels,
     shows_sheet: RwSignal<bool>,
 }
 
@@ -133,6 +135,7 @@ static GROUPS: [(&str, &[&Command]); 3] = [
         &ZOOM_IN,
         &ZOOM_OUT,
         &command("Zoom to 100%", icons::LuZoomIn, &["0"], Scope::Canvas, |on| on.stage.reset_zoom()),
+        &command("Reset the panels", icons::LuPanelLeft, &[], Scope::Page, |on| on.panels.reset()),
         &THEME,
     ]),
 ];
@@ -161,6 +164,7 @@ impl Commands {
             appearance: use_appearance(),
             secrets: use_secrets(),
             runs: use_runs(),
+            panels: use_panels(),
             shows_sheet: RwSignal::new(false),
         }
     }

@@ -39,15 +39,16 @@ fn proposal_dialog(learning: Learning, Proposal { preview, edit, changes, notes 
         close();
         if editor.apply(edit.clone()) {
             editor.leave_to(0);
-            editor.fit();
+            editor.look_afresh();
             editor.notices.show(Tone::Success, "Changed the workflow. Undo takes it back.");
         }
     };
-    let row = |Told { change: StepChange { step, kind, details }, is_code }| {
+    let row = |Told { change: StepChange { step, kind, details }, is_code, meaning }| {
         view! {
             <li>
                 <div class="row"><StateTag badge=badge(kind) />" "<strong class="truncate">{step}</strong></div>
                 <div class="change-details" class:change-code=is_code>{details.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}</div>
+                {(!meaning.is_empty()).then(|| view! { <p class="change-details">{meaning.join(" ")}</p> })}
             </li>
         }
     };

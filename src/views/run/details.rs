@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use planwire_run::{Outcome, debug::Aim};
 
+use super::cause::StepInSight;
 use super::follow::follow_end;
 use super::question::NextQuestion;
 use super::result::RunResult;
@@ -78,7 +79,7 @@ fn caveats(record: &Record) -> Vec<AnyView> {
 }
 
 #[component]
-pub fn Details() -> impl IntoView {
+pub fn Details(in_sight: StepInSight) -> impl IntoView {
     let (editor, runs) = (use_editor(), use_runs());
     let (picked, shown) = (RwSignal::new(None), RwSignal::new(STEPS_PER_PAGE));
     let is_asking = Memo::new(move |_| runs.next_question().is_some());
@@ -155,6 +156,7 @@ pub fn Details() -> impl IntoView {
         }
     };
     let pane = NodeRef::new();
+    in_sight.follow(pane, Memo::new(move |_| if let Subject::Step(path) = subject.get() { Some(path) } else { None }));
     let on_scroll = follow_end(pane, move || {
         let Subject::Step(path) = subject.get() else { return false };
         runs.with_record(|record| {

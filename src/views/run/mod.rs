@@ -3,6 +3,7 @@
 mod blanks;
 mod button;
 mod call;
+mod cause;
 mod details;
 mod dialog;
 mod follow;

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use planwire_run::{Outcome, debug::Aim};
 
+use super::cause::{CauseLine, StepInSight};
 use super::{details::Details, resume::ResumeOffer};
 use crate::state::trace::{Record, headline};
 use crate::state::{use_runs, use_secrets};
@@ -13,9 +14,12 @@ pub fn RunPanel() -> impl IntoView {
     let runs = use_runs();
     let run = Memo::new(move |_| runs.with_record(|record| (record.started_ms, runs.shows_past())));
     let has_offer = Memo::new(move |_| runs.offer().is_some());
+    let in_sight = StepInSight::default();
     move || match run.get() {
-        Some((_, false)) => view! { <Summary /> <ResumeOffer /> <Details /> }.into_any(),
-        Some((started_ms, true)) => view! { <Summary /> <PastBar started_ms /> <Details /> }.into_any(),
+        Some((_, false)) => view! { <Summary in_sight /> <ResumeOffer /> <Details in_sight /> }.into_any(),
+        Some((started_ms, true)) => {
+            view! { <Summary in_sight /> <PastBar started_ms /> <Details in_sight /> }.into_any()
+        }
         None if has_offer.get() => {
             view! { <div class="run-summary"><span class="grow" />{other_runs()}</div> <ResumeOffer /> }.into_any()
         }
@@ -46,7 +50,7 @@ fn own_failure(record: &Record) -> Option<String> {
 }
 
 #[component]
-fn Summary() -> impl IntoView {
+fn Summary(in_sight: StepInSight) -> impl IntoView {
     let runs = use_runs();
     let headline = Memo::new(move |_| match runs.open_questions() {
         0 => runs.with_record(|record| headline(record, &record.legend)),
@@ -74,6 +78,7 @@ fn Summary() -> impl IntoView {
                 {move || headline.get().map(|(state, text)| headline_view(state, text))}
             </div>
             {warnings}
+            {move || failure.read().is_none().then(|| view! { <CauseLine in_sight /> })}
             <span class="grow muted small truncate">
                 {move || is_outdated().then_some("The workflow has changed since this run.")}
             </span>

@@ -11,15 +11,17 @@ use std::collections::VecDeque;
 use planwire_document::{INPUT_ID, OUTPUT_ID};
 
 pub(crate) use self::blocks::{FRAME_PADDING, GAP};
+use crate::clearing::READABLE_ZOOM;
 use crate::geometry::{Point, Rect, point};
 use crate::graph::Graph;
 
-pub const COLUMN_GAP: f64 = 80.0;
+pub const COLUMN_GAP: f64 = 64.0;
 pub const ROW_GAP: f64 = 28.0;
-const BAND_GAP: f64 = 96.0;
-/// Up to this width a workflow stays on one band, however flat it is.
-const WIDEST_UNWRAPPED: f64 = 3000.0;
-const SCREEN_SHAPE: f64 = 1.5;
+const BAND_GAP: f64 = 72.0;
+/// The clear part of a small laptop's canvas, between its panels.
+const ROOM: Point = point(680.0, 570.0);
+/// How much larger a workflow must come out to be worth more bands, each of which has wires that run backwards.
+const WRAPPING_GAIN: f64 = 1.1;
 
 /// Places the nodes `members` from the origin on, heeding the wires among them. The result is in their order.
 pub fn arrange(graph: &Graph, members: &[usize]) -> Vec<Point> {
@@ -117,10 +119,7 @@ fn spread(graph: &Graph, columns: &[Vec<usize>], places: &mut [Point]) {
         Rect::around(column.iter().map(|node| Rect::at(places[*node], graph.nodes[*node].size))).unwrap_or_default()
     };
     let extents: Vec<Rect> = columns.iter().map(extent).collect();
-    let area: f64 = extents.iter().map(|extent| (extent.size().x + COLUMN_GAP) * (extent.size().y + BAND_GAP)).sum();
-    let length: f64 = extents.iter().map(|extent| extent.size().x + COLUMN_GAP).sum();
-    let band_count = (length / (area * SCREEN_SHAPE).sqrt().max(WIDEST_UNWRAPPED)).round().max(1.0);
-    let per_band = (columns.len() as f64 / band_count).ceil().max(1.0) as usize;
+    let per_band = columns_per_band(&extents);
     let mut top = 0.0;
     for (band, extents) in columns.chunks(per_band).zip(extents.chunks(per_band)) {
         let bounds = Rect::around(extents.iter().copied()).unwrap_or_default();
@@ -133,4 +132,26 @@ fn spread(graph: &Graph, columns: &[Vec<usize>], places: &mut [Point]) {
         }
         top += bounds.size().y + BAND_GAP;
     }
+}
+
+/// Of the ways to cut the columns into equal bands, one with few bands that can be read, or else comes closest to it.
+fn columns_per_band(extents: &[Rect]) -> usize {
+    let zoom = |per_band: usize| {
+        let size = extents.chunks(per_band).fold(point(0.0, -BAND_GAP), |size, band| {
+            let width = band.iter().map(|extent| extent.size().x + COLUMN_GAP).sum::<f64>() - COLUMN_GAP;
+            let height = Rect::around(band.iter().copied()).unwrap_or_default().size().y;
+            point(size.x.max(width), size.y + BAND_GAP + height)
+        });
+        (ROOM.x / size.x).min(ROOM.y / size.y)
+    };
+    let all = extents.len().max(1);
+    let mut best = (all, zoom(all));
+    // Each count is a fifth more than the last, which keeps the search short for thousands of columns.
+    for bands in std::iter::successors(Some(2), |bands| Some(bands + 1 + bands / 5)).take_while(|bands| *bands < all) {
+        let per_band = all.div_ceil(bands);
+        if best.1 < READABLE_ZOOM && zoom(per_band) > best.1 * WRAPPING_GAIN {
+            best = (per_band, zoom(per_band));
+        }
+    }
+    best.0
 }

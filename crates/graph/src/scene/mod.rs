@@ -79,6 +79,12 @@ impl Scene {
         Rect::around(self.rects.iter().chain(self.frames.values()).copied()).unwrap_or_default()
     }
 
+    /// Where reading begins: Input, and the first step.
+    pub fn start(&self) -> [Option<Rect>; 2] {
+        let first = self.graph.nodes.values().position(|node| node.kind.is_call());
+        [self.rect_of(INPUT_ID), first.map(|node| self.rects[node])]
+    }
+
     pub fn rect_of(&self, key: &str) -> Option<Rect> {
         self.rects.get(self.graph.node_of(key)?).copied()
     }
