@@ -54,6 +54,9 @@ test("past runs survive a reload with each attempt, a big reply is cut and marke
 
   await openHistory(page);
   await button(page, "Clear history").click();
+  await dialog(page).getByRole("button", { name: "Undo" }).click();
+  await expect(pastRuns(page)).toHaveText([/Failed at read/, /Succeeded in/]);
+  await button(page, "Clear history").click();
   await expect(dialog(page)).toContainText("No past runs");
   expect(await keysIn(page, "history")).toEqual([]);
 });

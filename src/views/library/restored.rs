@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use planwire_import::library_file::Model;
-use planwire_value::schema::some_of;
 
 use super::summary::listed;
 use crate::state::connection::Purpose;
@@ -12,6 +11,10 @@ use crate::ui::{Callout, IconButton, Prose, Tone, counted, icons};
 #[component]
 pub fn Restored() -> impl IntoView {
     let library = use_library();
+    // Once the user turns to another workflow, that needs the room.
+    let is_folded = RwSignal::new(false);
+    Effect::watch(move || library.editor.workflow_id.track(), move |(), _, _| is_folded.set(true), false);
+    Effect::watch(move || library.restored.track(), move |(), _, _| is_folded.set(false), false);
     move || {
         let restored = library.restored.read();
         let report = restored.as_ref()?;
@@ -20,10 +23,14 @@ pub fn Restored() -> impl IntoView {
             _ if report.unplaced > 0 => Tone::Warning,
             _ => Tone::Success,
         };
-        let lines = lines(library, report);
+        let mut lines = lines(library, report);
+        let unfold = (is_folded.get() && lines.len() > 1).then(|| {
+            lines.truncate(1);
+            view! { <button type="button" class="button small" on:click=move |_| is_folded.set(false)>"Details"</button> }
+        });
         Some(view! {
             <section class="banner restored" aria-label="Imported">
-                <Callout tone><div role="status">{lines}</div></Callout>
+                <Callout tone><div role="status">{lines}</div>{unfold}</Callout>
                 <IconButton icon=icons::LuX label="Dismiss" on_click=move |_| library.restored.set(None) />
             </section>
         })
@@ -69,7 +76,14 @@ fn lines(library: Library, report: &Report) -> Vec<AnyView> {
     lines.extend(report.model.as_ref().map(|model| model_line(library, model)));
     let missing = Vec::from_iter(report.secrets.iter().filter(|secret| !library.secrets.has(secret)));
     if !missing.is_empty() {
-        let names = some_of(missing.iter().map(|secret| format!("`{}` for {}", secret.name, secret.origin)));
+        let held = library.secrets.list();
+        // A file could name a secret of the user's, and its author's own server.
+        let names = missing.iter().map(|secret| {
+            let own = held.iter().find(|(own, _)| own.name == secret.name);
+            let caution = own.map(|(own, _)| format!(" (yours is for {})", own.origin)).unwrap_or_default();
+            format!("`{}` for {}{caution}", secret.name, secret.origin)
+        });
+        let names = Vec::from_iter(names).join(", ");
         let show: fn(Library) = |library| library.secrets.shows_dialog.set(true);
         lines.push((format!("Secrets are not in the file. Give these again: {names}."), Some(("Give secrets", show))));
     }

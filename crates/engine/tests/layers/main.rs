@@ -40,6 +40,22 @@ fn no_sibling_modules_import_each_other() {
 }
 
 #[test]
+fn each_key_of_web_storage_is_declared_with_what_a_library_file_does_with_it() {
+    // The names of a lock and of a channel.
+    let others = ["\"planwire.run.", "\"planwire.catalog\""];
+    let mut open = vec![root().join("src")];
+    while let Some(path) = open.pop() {
+        if path.is_dir() {
+            open.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if !path.ends_with("storage/web.rs") {
+            let text = fs::read_to_string(&path).unwrap();
+            let is_key = |line: &&str| line.contains("\"planwire.") && !others.iter().any(|name| line.contains(name));
+            assert_eq!(text.lines().find(is_key), None, "{} has a key for src/storage/web.rs", path.display());
+        }
+    }
+}
+
+#[test]
 fn a_circle_is_found_however_its_imports_are_written() {
     let cycles = |import: &str| {
         let mut sample = Crate::default();
