@@ -3,9 +3,8 @@
 use leptos::prelude::*;
 
 use super::{Editor, Panel};
-use crate::{browser::has_room_for_panels, storage::web};
-
-const STORAGE_KEY: &str = "planwire.panels";
+use crate::browser::has_room_for_panels;
+use crate::storage::web::{self, PANELS};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pane {
@@ -31,17 +30,13 @@ pub fn use_panels() -> Panels {
 
 impl Panels {
     pub fn restore(editor: Editor) -> Self {
-        let (sizes, shown): (Sizes, [bool; 2]) =
-            web::read(web::device(), STORAGE_KEY).unwrap_or(([None; 3], [true; 2]));
         let sides = [editor.shows_tools, editor.shows_inspector];
-        if has_room_for_panels() {
-            sides.into_iter().zip(shown).for_each(|(side, is_shown)| side.set(is_shown));
-        }
-        let panels = Self { editor, sizes: RwSignal::new(sizes), last_panel: StoredValue::new(Panel::Problems) };
+        let panels = Self { editor, sizes: RwSignal::default(), last_panel: StoredValue::new(Panel::Problems) };
+        panels.show_stored();
         let keep = move |state: &(Sizes, [bool; 2]), _: Option<&_>, _| {
             // On a small screen the sides come and go with the selection, which is no choice of the user's.
             if has_room_for_panels() {
-                web::write(web::device(), STORAGE_KEY, Some(state));
+                web::write(web::device(), PANELS, Some(state));
             }
         };
         Effect::watch(move || (panels.sizes.get(), sides.map(|side| side.get())), keep, false);
@@ -58,6 +53,17 @@ impl Panels {
             }
         });
         panels
+    }
+
+    pub fn show_stored(self) {
+        let (sizes, shown): (Sizes, [bool; 2]) = web::read(web::device(), PANELS).unwrap_or(([None; 3], [true; 2]));
+        self.sizes.set(sizes);
+        if has_room_for_panels() {
+            [Pane::Tools, Pane::Inspector]
+                .into_iter()
+                .zip(shown)
+                .for_each(|(side, is_shown)| self.set_open(side, is_shown));
+        }
     }
 
     /// Tracked.

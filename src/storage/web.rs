@@ -29,6 +29,7 @@ keys! {
     TEXT = "planwire.text.", OfWorkflow;
     TYPED = "planwire.typed.", OfWorkflow;
     THEME = "planwire.theme", Setting;
+    PANELS = "planwire.panels", Setting;
     MODEL = "planwire.model", Stays;
     MODEL_PLANNING = "planwire.model-planning", Stays;
     MODEL_KEY = "planwire.model-key", Stays;

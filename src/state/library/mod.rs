@@ -25,6 +25,7 @@ pub use self::import::open_files;
 pub use self::manage::Deletion;
 pub use self::parcel::Parcel;
 pub use self::title::{naming, title};
+use super::panels::{Panels, use_panels};
 use super::{
     Appearance, Connection, Editor, Knowledge, SecretStore, use_appearance, use_editor, use_knowledge, use_secrets,
 };
@@ -52,6 +53,7 @@ pub struct Library {
     pub connection: Connection,
     pub secrets: SecretStore,
     appearance: Appearance,
+    panels: Panels,
     knowledge: Knowledge,
 }
 
@@ -79,6 +81,7 @@ impl Library {
             connection: expect_context(),
             secrets: use_secrets(),
             appearance: use_appearance(),
+            panels: use_panels(),
             knowledge: use_knowledge(),
         };
         // Files are kept under the workflow's id, which a reload would lose unless the workflow is stored.

@@ -112,6 +112,7 @@ impl Library {
 
         if file.settings.iter().filter(|setting| web::adopt_setting(setting)).count() > 0 {
             self.appearance.show_stored();
+            self.panels.show_stored();
         }
         let own = self.connection.settings.get_untracked();
         report.model = file.model.filter(|it| it.settings.base_url().is_ok() && !it.is_same_as(own.as_ref()));
