@@ -101,7 +101,7 @@ test("after a failure, starting over warns of its writes, and resuming repeats n
   await dialog(page).getByRole("button", { name: "Cancel" }).click();
   await nameField(page).fill("Edited");
   await nameField(page).press("Enter");
-  await expect(offer(page)).toContainText("without your edits");
+  await expect(offer(page)).toContainText("with your edits");
   mock.on("GET /read", () => ({ n: 2 }));
   await press(page, "Resume");
   await expect(status(page)).toContainText("Succeeded");

@@ -1,11 +1,14 @@
 //! Past runs in IndexedDB. They are the first thing to go when there is no room for anything else.
 
 use idb::ObjectStore;
+use planwire_language::json::read_stored;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use wasm_bindgen::JsValue;
 
 use super::database::{HISTORY, get, get_text, put, put_text, reading, with_room, writing};
 use super::error::StorageError;
+use super::journal::Taken;
 use crate::vocabulary::StepState;
 
 /// The key of the list of all runs, newest first. Each run's text lies beside it, so that a listing reads none.
@@ -13,6 +16,9 @@ const INDEX: &str = "index";
 pub const MOST_PER_WORKFLOW: usize = 20;
 const MOST_RUNS: usize = 200;
 const MOST_BYTES: usize = 16 << 20;
+const MOST_BYTES_IN_A_JOURNAL: usize = 4 << 20;
+/// The key, beside those of a run's trace.
+const JOURNAL: &str = "journal";
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct PastRun {
@@ -21,6 +27,12 @@ pub struct PastRun {
     pub state: StepState,
     pub headline: String,
     pub bytes: usize,
+    /// It came in a library file, and so did any journal in its text.
+    #[serde(default)]
+    pub is_foreign: bool,
+    /// Its text holds the journal from which it can go on.
+    #[serde(default)]
+    pub has_journal: bool,
 }
 
 impl PastRun {
@@ -63,6 +75,42 @@ pub async fn add(run: PastRun, text: &str) -> Result<(), StorageError> {
         retain(store, runs, &mut is_kept).await
     };
     with_room(async || writing(HISTORY, &add).await).await
+}
+
+/// Keeps a journal with the latest of these runs that is listed, if there is one and the journal is not too large.
+pub async fn attach_journal(journal: &Taken, starts: &[u64]) -> Result<(), StorageError> {
+    let listed = list(&journal.workflow_id).await?.into_iter().find(|run| starts.contains(&run.started_ms));
+    let Some(run) = listed.filter(|_| journal.bytes() <= MOST_BYTES_IN_A_JOURNAL) else { return Ok(()) };
+    swap_journal(&journal.workflow_id, run.started_ms, Some(serde_json::to_value(journal)?)).await.map(drop)
+}
+
+/// Takes the journal out, since a run that went on twice from it would repeat writes.
+pub async fn detach_journal(workflow_id: &str, started_ms: u64) -> Result<Option<Taken>, StorageError> {
+    let Some((journal, is_foreign)) = swap_journal(workflow_id, started_ms, None).await? else { return Ok(None) };
+    let journal = Taken::deserialize(journal)?;
+    Ok(Some(Taken { workflow_id: workflow_id.to_owned(), is_foreign: journal.is_foreign || is_foreign, ..journal }))
+}
+
+/// Gives the journal that the run had, and whether the run is foreign.
+async fn swap_journal(
+    workflow_id: &str,
+    started_ms: u64,
+    new: Option<Value>,
+) -> Result<Option<(Value, bool)>, StorageError> {
+    let key = key(workflow_id, started_ms);
+    writing(HISTORY, async |store| {
+        let (mut runs, text) = (index(store).await?, get_text(store, &key).await?);
+        let fields = text.and_then(|text| read_stored::<Map<String, Value>>(&text).ok());
+        let Some((run, mut fields)) = runs.iter_mut().find(|run| run.key() == key).zip(fields) else { return Ok(None) };
+        let old = fields.shift_remove(JOURNAL).map(|journal| (journal, run.is_foreign));
+        run.has_journal = new.is_some();
+        fields.extend(new.map(|journal| (JOURNAL.to_owned(), journal)));
+        let text = Value::from(fields).to_string();
+        run.bytes = text.len();
+        put_text(store, &key, &text).await?;
+        put(store, INDEX, &runs).await.map(|()| old)
+    })
+    .await
 }
 
 /// Gives what it has removed, for [`put_back`].

@@ -1,7 +1,7 @@
 //! The journal of each workflow's unfinished run in IndexedDB, as numbered pages that are only ever added.
 
 use idb::{KeyRange, ObjectStore, Query};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wasm_bindgen::JsValue;
 
 use super::database::{JOURNALS, get_text, parse, put_text, reading, with_room, writing};
@@ -30,11 +30,17 @@ pub async fn remove(workflow_id: &str) -> Result<(), StorageError> {
 }
 
 /// A journal that has been removed, and can be put back.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Taken {
     pub workflow_id: String,
-    pages: Vec<String>,
-    is_foreign: bool,
+    pub(super) pages: Vec<String>,
+    pub(super) is_foreign: bool,
+}
+
+impl Taken {
+    pub(super) fn bytes(&self) -> usize {
+        self.pages.iter().map(String::len).sum()
+    }
 }
 
 pub async fn take(workflow_id: &str) -> Result<Taken, StorageError> {

@@ -5,7 +5,7 @@ use planwire_check::review::ANY_HOST;
 use planwire_check::review::{MODEL_SERVER, Review, Targets};
 use planwire_connect::provider::ModelSettings;
 use planwire_document::Document;
-use planwire_run::{Refusal, Run, RunOptions};
+use planwire_run::{Pass, Refusal, Run, RunOptions, SavedRun};
 use url::Url;
 
 use crate::input::web_address;
@@ -40,6 +40,16 @@ impl ToolArgs {
 
     pub fn prepare(&self, checked: &Checked<'_>, options: RunOptions) -> Result<Run, Refusal> {
         Run::prepare_checked(checked, options, &self.programs())
+    }
+
+    pub fn prepare_saved(
+        &self,
+        checked: &Checked<'_>,
+        options: RunOptions,
+        saved: SavedRun,
+        pass: Option<Pass>,
+    ) -> Result<Run, Refusal> {
+        Run::prepare_saved(checked, options, &self.programs(), saved, pass)
     }
 
     /// A refusal has only words for a step that has nowhere to go, so the kind of that fault is asked for here.

@@ -1,50 +1,56 @@
-//! The writes that a resumed run will ask about, at any depth.
+//! What one pass of a journal says of its calls, at any depth: which writes are in doubt, and which items have failed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
-use planwire_builtin::Construct;
 use planwire_document::Document;
 
+use crate::call_path::{legs, outwards};
+use crate::python::Thrown;
 use crate::{CallId, Entry};
 
-/// Inside a body, a call's `step` is its path.
+/// The writes that a resumed run will ask about. Inside a body, a call's `step` is its path.
 pub(crate) fn open_doubts(document: &Document, journal: &[Entry]) -> Vec<CallId> {
-    let (mut in_doubt, mut has_succeeded) = (IndexSet::new(), HashMap::new());
+    let mut in_doubt = IndexSet::new();
     for entry in journal {
-        match entry {
-            Entry::Sending { call } => _ = in_doubt.insert(call.clone()),
-            Entry::Retrying { outcome_unknown: true, .. } => {}
-            Entry::Retrying { call, .. } => _ = in_doubt.swap_remove(call),
-            Entry::Done { call, .. } => {
-                in_doubt.swap_remove(&Entry::without_page_mark(call));
-                has_succeeded.insert(call.to_string(), true);
-            }
-            Entry::Failed { call, failure } => {
-                if !failure.may_have_landed() {
-                    in_doubt.swap_remove(call);
-                }
-                has_succeeded.insert(call.to_string(), false);
-            }
-            Entry::Began { .. } | Entry::Given { .. } | Entry::Approved { .. } => {}
+        let Some(call) = entry.call().map(Entry::without_page_mark) else { continue };
+        match entry.leaves_in_doubt() {
+            Some(true) => _ = in_doubt.insert(call),
+            Some(false) => _ = in_doubt.swap_remove(&call),
+            None => {}
         }
     }
+    let has_succeeded = endings(journal);
     in_doubt.into_iter().filter(|call| !is_past(document, &call.to_string(), &has_succeeded)).collect()
+}
+
+/// The paths of the items in which a call has failed, and which the run went on past. What an agent was told of is its
+/// own affair.
+pub(crate) fn failed_items(document: &Document, journal: &[Entry]) -> HashSet<String> {
+    let has_succeeded = endings(journal);
+    let failed = has_succeeded.iter().filter(|(path, is_done)| !**is_done && is_past(document, path, &has_succeeded));
+    let item_of = |path: &str| {
+        let legs = Vec::from_iter(legs(document, path));
+        legs.last()?.step()?;
+        Some(legs.iter().rfind(|leg| leg.is_item())?.path.to_owned())
+    };
+    let mut items: HashSet<String> = failed.filter_map(|(path, _)| item_of(path)).collect();
+    let outer: Vec<String> = items.iter().flat_map(|item| outwards(item).skip(1)).map(str::to_owned).collect();
+    outer.iter().for_each(|item| _ = items.remove(item));
+    items
+}
+
+/// By path, whether each call that has ended went well.
+fn endings(journal: &[Entry]) -> HashMap<String, bool> {
+    let ending = |entry: &Entry| match entry {
+        Entry::Done { call, output } => Some((call.to_string(), !Thrown::is_in(output))),
+        Entry::Failed { call, .. } => Some((call.to_string(), false)),
+        _ => None,
+    };
+    journal.iter().filter_map(ending).collect()
 }
 
 /// Whether the run has gone on from the call at `path`, or from one that it is inside.
 fn is_past(document: &Document, path: &str, has_succeeded: &HashMap<String, bool>) -> bool {
-    // An agent's calls are no steps of a document.
-    let (mut level, mut end) = (Some(document.clone()), 0);
-    path.split('/').any(|call| {
-        end += usize::from(end > 0) + call.len();
-        let id = call.split(' ').next().unwrap_or_default();
-        let place = level.take().and_then(|level| Some((level.step_index(id)?, level)));
-        let is_outlived = place.as_ref().is_some_and(|(index, level)| level.outlives(*index));
-        level = place.and_then(|(index, level)| match &level.steps()[index] {
-            step if step.is(Construct::For) => Some(level.clone()),
-            step => level.body_of(level.tool(step.name())?),
-        });
-        has_succeeded.get(&path[..end]).is_some_and(|has_succeeded| *has_succeeded || is_outlived)
-    })
+    legs(document, path).any(|leg| has_succeeded.get(leg.path).is_some_and(|is_done| *is_done || leg.is_outlived()))
 }

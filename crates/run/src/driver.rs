@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    pin::pin,
+    pin::{Pin, pin},
 };
 
 use futures::{
@@ -21,13 +21,15 @@ use crate::doubts::open_doubts;
 use crate::fit::fit_input;
 use crate::gate::Gates;
 use crate::holdings::Holdings;
-use crate::journal::replay;
+use crate::journal::{JournalError, replay};
 use crate::ledger::Ledger;
 use crate::level::{Commons, Level, NO_MODEL, Place};
 use crate::meter::Meter;
+use crate::past::{Past, Recall};
 use crate::scheduler::Start;
 use crate::{
-    CallId, Entry, Failure, Outcome, Refusal, RunEvent, RunState, StepState, Supervisor, Unattended, step_count,
+    CallId, Entry, Failure, Line, Outcome, Pass, Refusal, RunEvent, RunState, SavedRun, StepState, Supervisor,
+    Unattended, step_count,
 };
 
 #[derive(Debug, Clone)]
@@ -49,10 +51,14 @@ impl Default for RunOptions {
 
 /// A snapshot of a workflow that is fit to run.
 pub struct Run {
-    document: Document,
+    pub(crate) document: Document,
     targets: Targets,
     state: RunState,
-    earlier: Vec<Entry>,
+    saved: SavedRun,
+    /// What it begins in `saved`, unless it is new or goes on with the latest pass.
+    pub(crate) pass: Option<Pass>,
+    /// The entries of the pass that it goes on with.
+    pub(crate) earlier: Vec<Entry>,
     base: Option<Url>,
     secrets: Secrets,
     is_dry: bool,
@@ -71,29 +77,61 @@ impl Run {
     }
 
     /// As [`Self::prepare_with_programs`]. Checking costs more than running steps that call nothing.
-    pub fn prepare_checked(checked: &Checked<'_>, options: RunOptions, programs: &[&str]) -> Result<Self, Refusal> {
+    pub fn prepare_checked(checked: &Checked<'_>, mut options: RunOptions, programs: &[&str]) -> Result<Self, Refusal> {
+        let saved = std::mem::take(&mut options.journal).into_iter().map(Line::from).collect();
+        Self::prepare_saved(checked, options, programs, saved, None)
+    }
+
+    /// Goes on with `saved`, in place of the journal in `options`. Without a `pass` the workflow and the input have to be as
+    /// they were. With one, [`Self::rehearse`] tells what that would keep and what it would send again.
+    pub fn prepare_saved(
+        checked: &Checked<'_>,
+        options: RunOptions,
+        programs: &[&str],
+        saved: SavedRun,
+        pass: Option<Pass>,
+    ) -> Result<Self, Refusal> {
+        let run = Self::prepare_but_for_secrets(checked, options, programs, saved, pass)?;
+        find_secrets(&run.review(), &run.secrets).map(|()| run)
+    }
+
+    pub(crate) fn prepare_but_for_secrets(
+        checked: &Checked<'_>,
+        options: RunOptions,
+        programs: &[&str],
+        saved: SavedRun,
+        pass: Option<Pass>,
+    ) -> Result<Self, Refusal> {
         let document = checked.document();
         let errors: Vec<Diagnostic> = checked.diagnostics().iter().filter(|found| found.is_error()).cloned().collect();
         if !errors.is_empty() {
             return Err(Refusal::Errors(errors));
         }
         step_count::check(document)?;
-        let RunOptions { input, base, secrets, journal } = options;
+        let RunOptions { input, base, secrets, .. } = options;
+        let unusable = |fault: JournalError| Refusal::Journal(fault.to_string());
+        let journal = match &pass {
+            None => saved.entries(),
+            Some(_) if saved.input().is_none() => return Err(unusable(JournalError::NoBeginning)),
+            Some(_) if !saved.is_stamped() => return Err(unusable(JournalError::Unstamped)),
+            Some(_) => Vec::new(),
+        };
         let targets = Targets::of(document, base.as_ref(), programs)?;
         let (state, input_warnings) = match journal.is_empty() {
-            false => (replay(document, &journal).map_err(|fault| Refusal::Journal(fault.to_string()))?, Vec::new()),
+            false => (replay(document, &journal).map_err(unusable)?, Vec::new()),
             true => {
                 let (input, warnings) =
                     fit_input(document, input).map_err(|misfit| Refusal::Input(misfit.to_string()))?;
                 (RunState::new(document, input), warnings)
             }
         };
-        find_secrets(&Review::of(document, &targets, base.as_ref()), &secrets)?;
         document.compile_schemas();
         Ok(Self {
             document: document.clone(),
             targets,
             state,
+            saved,
+            pass,
             earlier: journal,
             base,
             secrets,
@@ -157,18 +195,38 @@ impl Run {
 
     /// Runs to the end, or until `cancel` completes. Pass [`std::future::pending`] for a run that cannot be stopped.
     pub async fn execute_with(
-        self,
+        mut self,
         host: &dyn Host,
         supervisor: &dyn Supervisor,
         cancel: impl Future<Output = ()>,
         mut report: impl FnMut(RunEvent),
     ) -> Outcome {
-        let Self { document, targets, state, earlier, base, secrets, is_dry, input_warnings } = self;
-        input_warnings.into_iter().for_each(|message| report(RunEvent::Warning { step: INPUT_ID.into(), message }));
-        let mut cancel = pin!(cancel);
+        // Moved, so that the run can let go of outputs.
+        let state = std::mem::replace(&mut self.state, RunState::new(&self.document, Value::Null));
+        self.walk(state, self.recall(false), host, supervisor, pin!(cancel), &mut report).await
+    }
+
+    pub(crate) fn recall(&self, is_rehearsal: bool) -> Recall {
+        Recall::new(Past::new(&self.document, &self.saved, self.pass.as_ref(), is_rehearsal))
+    }
+
+    pub(crate) async fn walk(
+        &self,
+        state: RunState,
+        recall: Recall,
+        host: &dyn Host,
+        supervisor: &dyn Supervisor,
+        mut cancel: Pin<&mut dyn Future<Output = ()>>,
+        report: &mut dyn FnMut(RunEvent),
+    ) -> Outcome {
+        let Self { document, targets, saved, pass, earlier, base, secrets, input_warnings, .. } = self;
+        let is_rehearsal = recall.is_rehearsal();
+        input_warnings.iter().cloned().for_each(|message| report(RunEvent::Warning { step: INPUT_ID.into(), message }));
         let readiness = async {
-            find_model(&document, &state, host)?;
-            fetch_module(&document, cancel.as_mut()).await
+            if !is_rehearsal {
+                find_model(document, &state, host)?;
+            }
+            fetch_module(document, cancel.as_mut()).await
         };
         if let Err(outcome) = readiness.await {
             if let Outcome::Failed { step, failure } = outcome.clone() {
@@ -179,8 +237,8 @@ impl Run {
         }
         let is_resumed = !earlier.is_empty();
         let (report, orders) = (RefCell::new(report), unbounded());
-        let caller = Caller::new(&document, &secrets, base.as_ref(), host);
-        for entry in &earlier {
+        let caller = Caller::new(document, secrets, base.as_ref(), host);
+        for Line { entry, .. } in &saved.lines {
             match entry {
                 Entry::Done { output, .. } => _ = caller.guard.meet_output(output),
                 Entry::Failed { failure, .. } => caller.guard.meet_text(&failure.message),
@@ -195,21 +253,21 @@ impl Run {
         let commons = Commons {
             host,
             supervisor,
-            targets: &targets,
+            targets,
             caller,
-            ledger: Ledger::new(supervisor, earlier),
-            meter: Meter::new(host, Limits::read(&document).0),
+            ledger: Ledger::new(supervisor, recall.clone(), earlier.clone()),
+            meter: Meter::new(host, Limits::read(document).0),
             gates: Gates::default(),
             holdings: Holdings::default(),
             talker: Talker::default(),
-            is_dry,
+            is_dry: self.is_dry || is_rehearsal,
             report: &|event| report.borrow_mut()(event),
             to_outermost: orders.0.clone(),
             stretch_began_ms: Cell::new(None),
             has_nested_too_deeply: Cell::new(false),
         };
         if !is_resumed {
-            commons.ledger.push("", Entry::beginning(&document, state.input.clone()));
+            commons.ledger.begin(Entry::beginning(document, state.input.clone()), pass.clone());
         }
         for (step, state) in document.steps().iter().zip(&state.steps) {
             let StepState::Done(output) = state else { continue };
@@ -219,7 +277,8 @@ impl Run {
             }
             (commons.report)(RunEvent::Ended { step: step.id().into(), at_ms: host.now_ms(), state: state.clone() });
         }
-        let mut level = Level::new(&commons, document.clone(), Start::new(state, Vec::new()), Place::default(), orders);
+        let mut level =
+            Level::new(&commons, document.clone(), Start::new(state, Vec::new()), Place::outermost(recall), orders);
         level.cancel_on(cancel);
         if let Some(ms) = commons.meter.limits.timeout_ms {
             level.time_out_after(ms, format!("The run has used its {ms} ms. To go on, raise `limits.timeout_ms`."));

@@ -16,7 +16,7 @@ use crate::{CallId, CallState, Failure, Phase, RunState, StepState};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "entry", rename_all = "snake_case")]
 pub enum Entry {
-    /// Always the first. It is stored with the journal's `version`.
+    /// Always the first, and the first of each later [`crate::Pass`]. It is stored with the journal's `version`.
     #[serde(serialize_with = "write_beginning", deserialize_with = "read_beginning")]
     Began {
         workflow: String,
@@ -83,6 +83,16 @@ impl Entry {
         Self::Began { workflow: fingerprint(document), input }
     }
 
+    /// Whether a write is in doubt after this entry of it. `None` where that stays as it was.
+    pub(super) fn leaves_in_doubt(&self) -> Option<bool> {
+        match self {
+            Self::Sending { .. } => Some(true),
+            Self::Retrying { outcome_unknown: false, .. } | Self::Done { .. } => Some(false),
+            Self::Failed { failure, .. } if !failure.may_have_landed() => Some(false),
+            _ => None,
+        }
+    }
+
     pub fn call(&self) -> Option<&CallId> {
         match self {
             Self::Began { .. } | Self::Given { .. } => None,
@@ -107,7 +117,8 @@ impl Entry {
 }
 
 /// Raise it when an earlier Planwire would misread the entries. The first journals have none, which means 1.
-const VERSION: u64 = 1;
+/// Those of version 1 have one pass, and no stamps.
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Beginning<'a> {
@@ -136,6 +147,8 @@ pub(crate) enum JournalError {
     NoBeginning,
     #[error("It belongs to another workflow, or to this one before its steps or tools were changed.")]
     OtherWorkflow,
+    #[error("An earlier Planwire saved it without noting what its writes sent, so it can only be resumed as it was.")]
+    Unstamped,
     #[error("It names a step, `{0}`, that the workflow lacks.")]
     UnknownStep(String),
     #[error("the journal is in version {0}, and this Planwire reads version {VERSION}")]
@@ -143,7 +156,7 @@ pub(crate) enum JournalError {
 }
 
 /// Tells workflows apart by what they do, so moving a node or changing the title keeps it.
-fn fingerprint(document: &Document) -> String {
+pub(super) fn fingerprint(document: &Document) -> String {
     let mut hasher = FnvHasher::default();
     let tools = document.called_tools();
     let steps = document.steps().iter().map(|step| step.json());

@@ -11,13 +11,15 @@ use futures::{
     future::{LocalBoxFuture, Shared},
 };
 
-use crate::{Entry, Supervisor, value_size::memory_of};
+use crate::{Entry, Line, Pass, Supervisor, past::Recall, value_size::memory_of};
 
 const HEAVY: usize = 4 << 20;
 
 /// Entries go to the supervisor in batches, so quick steps do not wait for storage.
 pub(super) struct Ledger<'a> {
     supervisor: &'a dyn Supervisor,
+    /// It knows what each call under way is sending.
+    recall: Recall,
     unsaved: Rc<RefCell<Unsaved>>,
     /// Shared, so that whichever level waits for it also drives it.
     saving: RefCell<Option<Shared<LocalBoxFuture<'a, ()>>>>,
@@ -39,14 +41,14 @@ fn note_write(writes: &mut BTreeMap<String, bool>, entry: &Entry) {
 
 #[derive(Default)]
 struct Unsaved {
-    entries: Vec<Entry>,
+    entries: Vec<Line>,
     /// The memory of their outputs, which they keep from being let go.
     bytes: usize,
     failure: Option<String>,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(supervisor: &'a dyn Supervisor, earlier: Vec<Entry>) -> Self {
+    pub fn new(supervisor: &'a dyn Supervisor, recall: Recall, earlier: Vec<Entry>) -> Self {
         let mut of_bodies: HashMap<String, Vec<Entry>> = HashMap::new();
         let mut writes = BTreeMap::new();
         for mut entry in earlier {
@@ -60,11 +62,16 @@ impl<'a> Ledger<'a> {
         }
         Self {
             supervisor,
+            recall,
             unsaved: Rc::default(),
             saving: RefCell::default(),
             of_bodies: RefCell::new(of_bodies),
             writes: RefCell::new(writes),
         }
+    }
+
+    pub fn begin(&self, beginning: Entry, pass: Option<Pass>) {
+        self.unsaved.borrow_mut().entries.push(Line { pass: pass.map(Box::new), ..beginning.into() });
     }
 
     /// `path` is empty for the workflow itself, and ends in `/` for a body.
@@ -77,7 +84,7 @@ impl<'a> Ledger<'a> {
         if let Entry::Done { output, .. } = &entry {
             unsaved.bytes = unsaved.bytes.saturating_add(memory_of(&output.value, HEAVY));
         }
-        unsaved.entries.push(entry);
+        unsaved.entries.push(Line { stamp: self.recall.stamp_for(&entry).map(Box::new), entry, pass: None });
     }
 
     /// For another attempt of the body at `path`.
@@ -124,7 +131,7 @@ impl<'a> Ledger<'a> {
     /// The step, in the workflow itself, of the latest entry that is not stored.
     pub fn unsaved_step(&self) -> Option<String> {
         let unsaved = self.unsaved.borrow();
-        Some(unsaved.entries.iter().rev().find_map(Entry::call)?.outermost_step().to_owned())
+        Some(unsaved.entries.iter().rev().find_map(|line| line.entry.call())?.outermost_step().to_owned())
     }
 
     fn under_way(&self) -> Option<Shared<LocalBoxFuture<'a, ()>>> {
@@ -136,7 +143,7 @@ impl<'a> Ledger<'a> {
         let batch = std::mem::take(&mut unsaved.borrow_mut().entries);
         unsaved.borrow_mut().bytes = 0;
         let saving = async move {
-            let failure = if batch.is_empty() { None } else { supervisor.save(&batch).await.err() };
+            let failure = if batch.is_empty() { None } else { supervisor.save_lines(&batch).await.err() };
             let mut unsaved = unsaved.borrow_mut();
             if failure.is_some() {
                 unsaved.entries.splice(..0, batch);

@@ -86,6 +86,10 @@ impl Thrown {
         Some(Output { headers: vec![(THROWN.to_owned(), self.failure.message.clone())], ..Value::from(record).into() })
     }
 
+    pub fn is_in(output: &Output) -> bool {
+        output.status.is_none() && output.headers.iter().any(|(name, _)| name == THROWN)
+    }
+
     pub fn in_output(output: &Output) -> Option<Self> {
         let (_, message) = output.headers.iter().find(|(name, _)| name == THROWN)?;
         Some(Self {

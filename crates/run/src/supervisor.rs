@@ -6,7 +6,7 @@ use planwire_value::Shared;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{CallId, Entry, Note};
+use crate::{CallId, Entry, Line, Note};
 
 pub trait Supervisor {
     /// Several questions may be open at once. The future is dropped when the run no longer needs its answer.
@@ -25,6 +25,11 @@ pub trait Supervisor {
 
     /// Appends to the journal. A write is sent only once this has succeeded; after an error the entries come again.
     fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>>;
+
+    /// As [`Self::save`], which it calls unless it is overridden. A run can go on after an edit only from whole lines.
+    fn save_lines<'a>(&'a self, lines: &'a [Line]) -> LocalBoxFuture<'a, Result<(), String>> {
+        async { self.save(&Vec::from_iter(lines.iter().map(|line| line.entry.clone()))).await }.boxed_local()
+    }
 
     /// For the step `save_file`. Gives where the file went.
     fn save_file(&self, _name: String, _text: String) -> LocalBoxFuture<'_, Result<String, String>> {

@@ -2,10 +2,9 @@
 
 use indexmap::IndexMap;
 use planwire_check::Diagnostic;
-use planwire_run::debug::Aim;
 use planwire_value::Path;
 
-use crate::state::chats::Message;
+use super::Request;
 
 /// The key of the step, and the place in its arguments, of each blank.
 pub fn blanks(diagnostics: &[Diagnostic]) -> impl Iterator<Item = (&String, Path)> {
@@ -15,15 +14,14 @@ pub fn blanks(diagnostics: &[Diagnostic]) -> impl Iterator<Item = (&String, Path
 
 #[derive(Clone)]
 pub struct Blanks {
-    pub aim: Aim,
-    pub message: Option<Message>,
+    pub request: Request,
     pub by_step: IndexMap<String, Vec<Path>>,
 }
 
 impl Blanks {
-    pub fn new(aim: Aim, message: Option<Message>, diagnostics: &[Diagnostic]) -> Self {
+    pub fn new(request: Request, diagnostics: &[Diagnostic]) -> Self {
         let mut by_step = IndexMap::<String, Vec<Path>>::new();
         blanks(diagnostics).for_each(|(key, at)| by_step.entry(key.clone()).or_default().push(at));
-        Self { aim, message, by_step }
+        Self { request, by_step }
     }
 }

@@ -41,6 +41,8 @@ pub fn entry(workflow_id: &str, trace: &Trace, legend: &Legend) -> (PastRun, Str
             state,
             headline,
             bytes: text.len(),
+            is_foreign: false,
+            has_journal: false,
         },
         text,
     )

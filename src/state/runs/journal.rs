@@ -1,92 +1,136 @@
-//! A run's journal as the page keeps it: the workflow as it was, and the engine's entries.
+//! A run's journal as the page keeps it: the workflow as it was, and the engine's lines.
 
 use std::{borrow::Cow, cell::Cell};
 
 use planwire_document::Document;
 use planwire_import::load::load;
-use planwire_run::Entry;
 use planwire_run::debug::{Plan, Scope};
+use planwire_run::{Line, SavedRun};
 use serde::{Deserialize, Serialize};
 
 use crate::state::chats::Message;
 use crate::storage::{StorageError, journal};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Page<'a> {
-    /// On the first page, so that a run can go on whatever has been edited since.
+    /// On the first page, and on the first of each pass over an edited workflow.
     workflow: Option<String>,
-    /// Also on the first page. Journals from before partial runs have none.
+    /// Beside each `workflow`. Journals from before partial runs have none.
     scope: Option<Scope>,
-    /// Also on the first page, if the run is a turn of a chat.
+    /// Also there, if the run is a turn of a chat.
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<Message>,
-    entries: Cow<'a, [Entry]>,
+    /// On the first page each time that the run starts or goes on. The history lists it under that time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    started_ms: Option<u64>,
+    /// The run has come to its end, and is kept for its failed items.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_ended: bool,
+    entries: Cow<'a, [Line]>,
 }
 
-/// A run that has not succeeded.
+/// A run that has not succeeded, or has failed items.
 pub struct Unfinished {
     pub document: Document,
-    pub scope: Option<Scope>,
+    pub scope: Scope,
     pub message: Option<Message>,
-    pub entries: Vec<Entry>,
+    pub saved: SavedRun,
+    /// Oldest first.
+    pub starts: Vec<u64>,
+    pub has_ended: bool,
     pages: u32,
 }
 
 impl Unfinished {
     pub async fn read(workflow_id: &str) -> Result<Option<Self>, StorageError> {
         let pages: Vec<Page> = journal::read(workflow_id).await?;
-        let Some(workflow) = pages.first().and_then(|first| first.workflow.as_ref()) else { return Ok(None) };
-        let (document, count) = (load(workflow.as_bytes(), None)?, pages.len() as u32);
-        let (scope, message) =
-            pages.first().map(|first| (first.scope.clone(), first.message.clone())).unwrap_or_default();
-        let entries = pages.into_iter().flat_map(|page| page.entries.into_owned()).collect();
-        Ok(Some(Self { document, scope, message, entries, pages: count }))
+        let Some(head) = pages.iter().rposition(|page| page.workflow.is_some()) else { return Ok(None) };
+        let Page { workflow, scope, message, .. } = &pages[head];
+        let document = load(workflow.as_deref().unwrap_or_default().as_bytes(), None)?;
+        let (scope, message, count) = (scope.clone(), message.clone(), pages.len() as u32);
+        let starts = pages.iter().filter_map(|page| page.started_ms).collect();
+        let has_ended = pages[head..].iter().any(|page| page.has_ended);
+        let saved: SavedRun = pages.into_iter().flat_map(|page| page.entries.into_owned()).collect();
+        let scope = Scope { input: saved.input().cloned().unwrap_or_default(), ..scope.unwrap_or_default() };
+        Ok(Some(Self { document, scope, message, saved, starts, has_ended, pages: count }))
     }
+}
+
+/// What a run is to its workflow's journal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// It is not to be resumed. It stores nothing, and leaves an earlier run's journal alone.
+    None,
+    /// It begins a journal, or a pass in one.
+    Begins,
+    Resumes,
+    /// It runs a part, whose calls the unfinished run can then keep.
+    Aside,
 }
 
 pub struct Journal {
     workflow_id: String,
-    document: Document,
-    scope: Option<Scope>,
+    pub document: Document,
+    pub scope: Scope,
     pub message: Option<Message>,
+    pub role: Role,
+    pub started_ms: u64,
+    /// How many there were before this run.
+    earlier_pages: u32,
     pages: Cell<u32>,
-    /// A run that is not to be resumed stores nothing, and leaves an earlier run's journal alone.
-    pub is_kept: bool,
 }
 
 impl Journal {
-    /// Its first save replaces the workflow's earlier journal.
-    pub fn new(workflow_id: &str, plan: &Plan, message: Option<Message>) -> Self {
-        let (document, scope, is_kept) = (plan.document.clone(), Some(plan.scope.clone()), plan.is_resumable());
-        Self { workflow_id: workflow_id.to_owned(), document, scope, message, pages: Cell::new(0), is_kept }
-    }
-
-    pub fn continuing(workflow_id: &str, run: &Unfinished) -> Self {
-        let (document, pages) = (run.document.clone(), Cell::new(run.pages));
-        Self {
-            workflow_id: workflow_id.to_owned(),
-            document,
-            scope: None,
-            message: run.message.clone(),
-            pages,
-            is_kept: true,
-        }
+    /// Without an `earlier` run, its first save replaces the workflow's journal.
+    pub fn new(
+        workflow_id: &str,
+        plan: Plan,
+        message: Option<Message>,
+        role: Role,
+        earlier: Option<&Unfinished>,
+    ) -> Self {
+        let (Plan { document, scope, .. }, earlier_pages) = (plan, earlier.map_or(0, |run| run.pages));
+        let (workflow_id, pages) = (workflow_id.to_owned(), Cell::new(earlier_pages));
+        Self { workflow_id, document, scope, message, role, started_ms: 0, earlier_pages, pages }
     }
 
     pub fn is_empty(&self) -> bool {
         self.pages.get() == 0
     }
 
-    pub async fn append(&self, entries: &[Entry]) -> Result<(), StorageError> {
-        if !self.is_kept {
-            return Ok(());
+    /// Whether the journal ends with this run.
+    pub fn is_own(&self) -> bool {
+        matches!(self.role, Role::Begins | Role::Resumes)
+    }
+
+    pub async fn append(&self, lines: &[Line]) -> Result<(), StorageError> {
+        let mut page = Page { entries: lines.into(), ..Page::default() };
+        if self.pages.get() == self.earlier_pages && self.is_own() {
+            page.started_ms = Some(self.started_ms);
+            if self.role == Role::Begins {
+                (page.workflow, page.scope) = (Some(self.document.to_compact()), Some(self.scope.clone()));
+                page.message.clone_from(&self.message);
+            }
         }
-        let first = self.is_empty().then(|| (self.document.to_compact(), self.scope.clone())).unzip();
-        let message = self.message.clone().filter(|_| self.is_empty());
-        let page = Page { workflow: first.0, scope: first.1.flatten(), message, entries: entries.into() };
-        let text = serde_json::to_string(&page)?;
-        journal::write(&self.workflow_id, self.pages.get(), &text).await?;
-        self.pages.set(self.pages.get() + 1);
+        self.write(&page).await
+    }
+
+    /// For a run that has succeeded. Its journal stays only if it has items to retry.
+    pub async fn close(&self, has_failures: bool) -> Result<(), StorageError> {
+        let may_have_failed = has_failures || self.earlier_pages > 0;
+        let stored = if may_have_failed { Unfinished::read(&self.workflow_id).await? } else { None };
+        match stored.is_some_and(|run| run.saved.failed_items(&self.document) > 0) {
+            true => self.write(&Page { has_ended: true, ..Page::default() }).await,
+            false => journal::remove(&self.workflow_id).await,
+        }
+    }
+
+    async fn write(&self, page: &Page<'_>) -> Result<(), StorageError> {
+        if self.role != Role::None {
+            journal::write(&self.workflow_id, self.pages.get(), &serde_json::to_string(page)?).await?;
+            self.pages.set(self.pages.get() + 1);
+        }
         Ok(())
     }
 }

@@ -10,17 +10,27 @@ use planwire_run::debug::{Aim, NoSuchStep, Plan};
 use planwire_run::{Refusal, StepState};
 use serde_json::{Value, json};
 
-use super::Runs;
 use super::blanks::{Blanks, blanks};
+use super::{Continuing, Offer, Runs};
 use crate::browser::page_url;
 use crate::state::{Panel, chats::Message};
 use crate::storage::StorageError;
 use crate::vocabulary::{Tone, counted, named};
 
+/// What the user asks to run.
+#[derive(Clone)]
+pub struct Request {
+    pub aim: Aim,
+    /// The chat message that the run is for, which goes into the input.
+    pub message: Option<Message>,
+    /// Set if it goes on with the unfinished run.
+    pub continuing: Option<Continuing>,
+}
+
 /// What the user sees and answers before a run.
 #[derive(Clone)]
 pub struct Questions {
-    pub aim: Aim,
+    pub request: Request,
     /// Of what is to run.
     pub review: Review,
     /// For a workflow from outside: the review to read, and whether that covers the whole workflow.
@@ -28,8 +38,6 @@ pub struct Questions {
     pub needs_input: bool,
     /// What is used when none is asked for.
     pub input: Value,
-    /// The chat message that the run is for, which goes into the input.
-    pub message: Option<Message>,
 }
 
 /// Why a run did not start, or go on.
@@ -68,17 +76,17 @@ impl NotStarted {
 impl Runs {
     /// Starts a run of the open workflow, or first opens the dialog if there is something to ask or to warn of.
     pub fn request(self, aim: Aim) {
-        self.request_for(aim, None);
+        self.ask_for(Request { aim, message: None, continuing: None });
     }
 
     /// As [`Self::request`], for a turn of a chat.
     pub fn send(self, message: Message) {
-        self.request_for(Aim::Whole, Some(message));
+        self.ask_for(Request { aim: Aim::Whole, message: Some(message), continuing: None });
     }
 
-    pub fn request_for(self, aim: Aim, message: Option<Message>) {
+    pub fn ask_for(self, request: Request) {
         self.editor.when_checked(move || {
-            if let Err(reason) = untrack(|| self.launch(aim, message)) {
+            if let Err(reason) = untrack(|| self.launch(request)) {
                 self.editor.notices.show(reason.tone(), reason);
             }
         });
@@ -98,7 +106,8 @@ impl Runs {
         }
     }
 
-    fn launch(self, aim: Aim, message: Option<Message>) -> Result<(), NotStarted> {
+    fn launch(self, request: Request) -> Result<(), NotStarted> {
+        let Request { aim, message, continuing } = &request;
         if self.is_running() {
             return Err(NotStarted::Running);
         }
@@ -108,15 +117,16 @@ impl Runs {
             return Err(typed.map_or(NotStarted::NoSteps, |typed| NotStarted::OnlyUnapplied(typed.address.to_string())));
         }
         let known = self.with_bench(|bench| bench.results.input().cloned()).flatten();
-        let known = match &message {
-            Some(message) => message.input(&document),
-            None => known.filter(|_| matches!(aim, Aim::Only(_))),
+        let known = match (continuing, message) {
+            (Some(continuing), _) => Some(continuing.input.clone()),
+            (None, Some(message)) => message.input(&document),
+            (None, None) => known.filter(|_| matches!(aim, Aim::Only(_))),
         };
         let plan = self.plan(aim.clone(), known.clone().unwrap_or_else(|| json!({}))).map_err(NotStarted::NoPlan)?;
         let found = if aim.target().is_some() { Arc::new(check(&plan.document)) } else { editor.diagnostics.get() };
         let errors = error_count(&found);
         if errors > 0 && errors == blanks(&found).count() {
-            self.blanks.set(Some(Blanks::new(aim, message, &found)));
+            self.blanks.set(Some(Blanks::new(request, &found)));
             return Ok(());
         }
         if errors > 0 {
@@ -138,16 +148,21 @@ impl Runs {
             !message.other_fields(&document).is_empty()
                 && matches!(plan.prepare(self.options()), Err(Refusal::Input(_)))
         };
-        let needs_input = takes_input && (known.is_none() || message.as_ref().is_some_and(is_outdated));
-        let mut asked = Questions { aim, unread, needs_input, input, message, review: own };
+        let is_to_change = continuing.as_ref().is_some_and(|continuing| continuing.wish.changes_input);
+        let needs_input = takes_input && (known.is_none() || is_to_change || message.as_ref().is_some_and(is_outdated));
+        let mut asked = Questions { request, unread, needs_input, input, review: own };
         let is_open = asked.unread.is_some()
             || asked.needs_input
             || !asked.review.secrets.iter().all(|secret| held.contains(secret))
-            || !self.cautions(&plan, &asked.review).is_empty();
+            || !self.cautions(&plan, &asked).is_empty();
+        if asked.request.continuing.is_some() {
+            self.begin_pass(plan, asked, is_open);
+            return Ok(());
+        }
         if !is_open {
-            match self.start(plan, asked.message.clone()) {
+            match self.start(plan, asked.request.message.clone()) {
                 Ok(()) => return Ok(()),
-                Err(Refusal::Input(_)) if asked.message.is_none() => asked.needs_input = true,
+                Err(Refusal::Input(_)) if asked.request.message.is_none() => asked.needs_input = true,
                 Err(refusal) => return Err(refusal.into()),
             }
         }
@@ -156,7 +171,7 @@ impl Runs {
     }
 
     /// What the user must know before `plan` is carried out. Tracked.
-    pub fn cautions(self, plan: &Plan, review: &Review) -> Vec<String> {
+    pub fn cautions(self, plan: &Plan, Questions { request, review, .. }: &Questions) -> Vec<String> {
         let scope = &plan.scope;
         // A method that writes counts, whatever its tool claims.
         let by_method: HashSet<&str> =
@@ -170,14 +185,15 @@ impl Runs {
         };
         let (again, first): (Vec<&String>, Vec<&String>) = writes.iter().partition(was_sent);
         let mut cautions = Vec::from_iter(self.editor.unapplied.caution());
-        let earlier = self.offer().filter(|_| plan.is_resumable()).map_or(0, |offer| offer.writes);
-        if earlier > 0 {
-            cautions.push(format!(
-                "The last run is unfinished, and has sent {}. Running starts over, and may repeat what it did. \
-                 To go on instead, press Resume in the Run panel.",
-                counted(earlier, "write")
-            ));
+        // A rehearsal tells what that would repeat.
+        if request.continuing.is_some() {
+            return cautions;
         }
+        let is_replaced = |offer: &Offer| {
+            let is_next_turn = offer.has_ended && request.message.is_some();
+            plan.is_resumable() && !offer.takes_in(plan) && !offer.writes.is_empty() && !is_next_turn
+        };
+        cautions.extend(self.offer().filter(is_replaced).map(|offer| starting_over(&offer)));
         if !again.is_empty() && scope.aim != Aim::Dry {
             cautions.push(format!("This sends a write again that has already been made: {}.", named(again)));
         }
@@ -202,4 +218,20 @@ impl Runs {
     fn was_skipped(self, id: &str) -> bool {
         self.with_bench(|bench| matches!(bench.results.state(id), Some(StepState::Skipped { .. }))) == Some(true)
     }
+}
+
+fn starting_over(offer: &Offer) -> String {
+    let (state, instead) = match offer.has_ended {
+        true => (
+            format!("has {}", counted(offer.failed_items, "failed item")),
+            "try only what failed, press Retry failed items",
+        ),
+        false => ("is unfinished".to_owned(), "go on instead, press Resume"),
+    };
+    format!(
+        "The last run {state}, and has sent {}: {}. Running starts over, and may repeat what it did. To {instead} in the \
+         Run panel.",
+        counted(offer.writes.len(), "write"),
+        named(&offer.writes)
+    )
 }

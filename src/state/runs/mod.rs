@@ -4,10 +4,13 @@ mod attention;
 mod bench;
 mod blanks;
 mod cause;
+mod continuing;
 mod foreign;
 mod history;
 mod journal;
 mod launch;
+mod restoring;
+mod shelving;
 mod showing;
 mod supervisor;
 mod unfinished;
@@ -17,16 +20,18 @@ use std::collections::HashMap;
 use futures::{FutureExt, channel::oneshot};
 use leptos::{ev, prelude::*, task::spawn_local};
 use planwire_document::Document;
-use planwire_run::debug::{Aim, NoSuchStep, Plan, Results, Scope, Stale, Trace};
-use planwire_run::{Outcome, Refusal, Run, RunEvent, RunOptions};
+use planwire_run::debug::{Aim, NoSuchStep, Plan, Results, Stale, Trace};
+use planwire_run::{Outcome, Pass, Refusal, Run, RunEvent, RunOptions};
 use serde_json::Value;
 
 pub use self::bench::Seen;
 pub use self::blanks::{Blanks, blanks};
+pub use self::continuing::{Continuing, Wish};
 pub use self::history::read_past_run;
-pub use self::launch::Questions;
+use self::journal::{Journal, Role, Unfinished};
+pub use self::launch::{Questions, Request};
 pub use self::unfinished::Offer;
-use self::{attention::OpenQuestion, bench::Bench, journal::Journal, supervisor::PageSupervisor};
+use self::{attention::OpenQuestion, bench::Bench, launch::NotStarted, supervisor::PageSupervisor};
 use super::chats::{Chats, Message};
 use super::trace::{Legend, Record};
 use super::{Connection, Editor, SecretStore, Shelf, use_secrets};
@@ -101,11 +106,14 @@ impl Runs {
             runs.shows_history.set(false);
             runs.foreign.set(None);
             spawn_local(async move {
-                runs.look_for_unfinished(&id).await;
+                let unfinished = runs.look_for_unfinished(&id).await;
                 match untrack(|| runs.offer()) {
                     Some(offer) => runs.show_panel(offer.message_id.is_some()),
                     None if untrack(|| runs.next_question()).is_some() => runs.show_running(),
                     None => {}
+                }
+                if let Some(run) = unfinished.filter(|_| !runs.benches.read_untracked().contains_key(&id)) {
+                    runs.restore(&id, run).await;
                 }
             });
         });
@@ -139,12 +147,39 @@ impl Runs {
     /// Carries out a plan for the open workflow.
     pub fn start(self, plan: Plan, message: Option<Message>) -> Result<(), Refusal> {
         let id = self.editor.workflow_id.get_untracked();
-        let (run, journal) = (plan.prepare(self.options())?, Journal::new(&id, &plan, message));
+        let run = plan.prepare(self.options())?;
+        let is_aside = untrack(|| self.offer()).is_some_and(|offer| offer.takes_in(&plan));
         spawn_local(async move {
-            if let Some(_lock) = self.lock(&id).await {
-                self.carry_out(&id, run, journal, plan.document, plan.scope).await;
+            let Some(_lock) = self.lock(&id).await else { return };
+            if let Err(cause) = self.start_locked(&id, run, plan, message, is_aside).await {
+                self.editor.notices.show(Tone::Danger, cause);
             }
         });
+        Ok(())
+    }
+
+    async fn start_locked(
+        self,
+        id: &str,
+        mut run: Run,
+        plan: Plan,
+        message: Option<Message>,
+        is_aside: bool,
+    ) -> Result<(), NotStarted> {
+        let earlier = if is_aside { Unfinished::read(id).await? } else { None };
+        let role = match &earlier {
+            Some(earlier) => {
+                run = plan.prepare_pass(self.options(), earlier.saved.clone(), Pass::aside())?;
+                Role::Aside
+            }
+            None if plan.is_resumable() => {
+                // Storage that is off or full keeps no run from starting.
+                _ = self.shelve(id).await;
+                Role::Begins
+            }
+            None => Role::None,
+        };
+        self.carry_out(id, run, Journal::new(id, plan, message, role, earlier.as_ref())).await;
         Ok(())
     }
 
@@ -161,8 +196,9 @@ impl Runs {
         lock
     }
 
-    async fn carry_out(self, id: &str, run: Run, journal: Journal, document: Document, scope: Scope) {
-        let ((stop, stopped), is_journalled) = (oneshot::channel(), journal.is_kept);
+    async fn carry_out(self, id: &str, run: Run, mut journal: Journal) {
+        let ((stop, stopped), is_journalled) = (oneshot::channel(), journal.is_own());
+        let (document, scope) = (journal.document.clone(), journal.scope.clone());
         let (message, input) = (journal.message.clone(), scope.input.clone());
         let mut legend = Legend::of(&document);
         self.stops.write().insert(id.to_owned(), stop);
@@ -177,9 +213,9 @@ impl Runs {
         self.editor.notices.dismiss_passing();
         self.show_past(None);
         self.show_panel(message.is_some());
+        journal.started_ms = self.benches.read_untracked().get(id).map_or(0, |bench| bench.latest.started_ms);
         if let Some(message) = &message {
-            let started_ms = self.benches.read_untracked().get(id).map_or(0, |bench| bench.latest.started_ms);
-            self.chats.begin_turn(id, message, &input, started_ms).await;
+            self.chats.begin_turn(id, message, &input, journal.started_ms).await;
         }
         let (supervisor, mut finished) = (PageSupervisor::new(self, id.to_owned(), journal), None);
         let report = |event| match event {
@@ -198,7 +234,7 @@ impl Runs {
         }
         if is_journalled && matches!(outcome, Outcome::Succeeded { .. }) {
             // A journal that stays behind is complete, so resuming it would send nothing.
-            _ = storage::journal::remove(id).await;
+            _ = supervisor.journal.close(trace.as_ref().is_some_and(|trace| trace.failures() > 0)).await;
         }
         self.look_for_unfinished(id).await;
         if let Some(trace) = trace {

@@ -43,6 +43,21 @@ impl Runs {
         self.with_bench(|bench| bench.seen(id, &document, &stale))?
     }
 
+    /// The step's output in the past run that is shown, or else its last. For a step in a loop, that of the latest item that
+    /// went well. Tracked.
+    pub fn output_to_pin(self, id: &str) -> Option<Arc<Value>> {
+        let is_unfinished =
+            |past: &Record| self.offer().is_some_and(|offer| offer.starts.last() == Some(&past.started_ms));
+        let past = self.past.read();
+        // The journal has that run's outputs whole.
+        let past = past.as_ref().filter(|past| !is_unfinished(past));
+        let Seen { step, is_summed, .. } = past.map_or_else(|| self.seen(id), |past| Seen::in_run(past, id))?;
+        let document = self.editor.content.read();
+        let tool = document.tool(document.step(id)?.name())?;
+        let items = step.calls.values().rev().filter(|_| is_summed);
+        items.chain([&step]).find_map(|call| call.whole_output(tool)).cloned()
+    }
+
     pub fn open_history(self) {
         match untrack(|| self.is_running()) {
             true => self.editor.notices.show(Tone::Info, "The history opens once this run has ended."),

@@ -3,7 +3,7 @@
 use std::{cell::Cell, sync::Arc};
 
 use futures::{FutureExt, channel::oneshot, future::LocalBoxFuture};
-use planwire_run::{CallId, Decision, Entry, ItemDecision, LoopItem, Note, Question, Supervisor};
+use planwire_run::{CallId, Decision, Entry, ItemDecision, Line, LoopItem, Note, Question, Supervisor};
 use serde_json::Value;
 
 use super::{Runs, attention::OpenQuestion, journal::Journal};
@@ -14,7 +14,7 @@ use crate::vocabulary::Tone;
 pub struct PageSupervisor {
     runs: Runs,
     workflow_id: String,
-    journal: Journal,
+    pub journal: Journal,
     goes_unsaved: Cell<bool>,
 }
 
@@ -93,11 +93,15 @@ impl Supervisor for PageSupervisor {
     }
 
     fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>> {
+        Box::pin(async move { self.save_lines(&Vec::from_iter(entries.iter().cloned().map(Line::from))).await })
+    }
+
+    fn save_lines<'a>(&'a self, lines: &'a [Line]) -> LocalBoxFuture<'a, Result<(), String>> {
         Box::pin(async move {
             if self.goes_unsaved.get() {
                 return Ok(());
             }
-            match self.journal.append(entries).await {
+            match self.journal.append(lines).await {
                 // Half a journal could have a write repeated. None at all cannot, so a browser without storage still runs.
                 Err(cause) if self.journal.is_empty() => {
                     self.goes_unsaved.set(true);

@@ -15,7 +15,7 @@ use crate::ui::{Dialog, Tone, callout, focus_first_field};
 #[component]
 pub fn BlanksDialog(blanks: Blanks) -> impl IntoView {
     let (editor, runs) = (use_editor(), use_runs());
-    let (Blanks { aim, message, by_step }, document) = (blanks, editor.document_untracked());
+    let (Blanks { request, by_step }, document) = (blanks, editor.document_untracked());
     let (problems, mut answers) = (RwSignal::new(Vec::<String>::new()), Vec::new());
     let groups = Vec::from_iter(by_step.into_iter().filter_map(|(key, only)| {
         let value = RwSignal::new(document.step(&key)?.args().clone());
@@ -43,8 +43,8 @@ pub fn BlanksDialog(blanks: Blanks) -> impl IntoView {
                 on_close.run(());
                 // Later, since an edit closes whatever dialog is on the way to a run.
                 if editor.apply(edit) {
-                    let (aim, message) = (aim.clone(), message.clone());
-                    request_animation_frame(move || runs.request_for(aim, message));
+                    let request = request.clone();
+                    request_animation_frame(move || runs.ask_for(request));
                 }
             }
         }

@@ -12,7 +12,7 @@ use super::timeline::Timeline;
 use super::writes::Writes;
 use crate::state::runs::{Seen, use_runs};
 use crate::state::trace::{Record, is_conversation};
-use crate::state::{Look, use_editor};
+use crate::state::use_editor;
 use crate::ui::{Icon, JsonTree, ShowMore, StateTag, Tone, callout, counted, named};
 
 const STEPS_PER_PAGE: usize = 100;
@@ -108,7 +108,7 @@ pub fn Details(in_sight: StepInSight) -> impl IntoView {
         let on_click = move |_| {
             picked.set(Some(Subject::Step(id.get_value())));
             if editor.content.read_untracked().step(&id.read_value()).is_some() {
-                editor.look.set(Look::At(id.get_value()));
+                editor.reveal(&id.get_value());
             }
         };
         let is_current = move || (subject.get() == Subject::Step(id.get_value())).to_string();
@@ -152,6 +152,7 @@ pub fn Details(in_sight: StepInSight) -> impl IntoView {
                 title.into(),
                 path.clone().into(),
                 Memo::new(move |_| runs.with_record(|record| Seen::in_run(record, &path))?),
+                true,
             )
         }
     };

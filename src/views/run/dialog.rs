@@ -7,9 +7,10 @@ use planwire_document::Document;
 use planwire_run::debug::{Aim, Plan};
 use serde_json::{Value, json};
 
+use super::repeats::repeats_view;
 use crate::browser::{BrowserHost, page_url};
 use crate::form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting, write_guard};
-use crate::state::runs::{Questions, use_runs};
+use crate::state::runs::{Questions, Request, use_runs};
 use crate::state::{use_editor, use_knowledge};
 use crate::storage::tab;
 use crate::ui::{Dialog, Icon, Tone, callout, focus_first_field, icons, named, problem_callout};
@@ -18,15 +19,22 @@ use crate::views::secrets::{SecretAnswers, SecretFields};
 #[component]
 pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
     let (editor, runs) = (use_editor(), use_runs());
-    let Questions { aim, review, unread, needs_input, input, message } = asked;
+    let Questions { request: Request { aim, message, continuing }, review, unread, needs_input, input } = asked.clone();
+    let (asked, kept) =
+        (StoredValue::new(asked), RwSignal::new(continuing.as_ref().map(|it| it.kept.clone()).unwrap_or_default()));
     let (workflow_id, document) = (editor.workflow_id.get_untracked(), untrack(|| runs.document()));
-    let is_known = !needs_input || message.as_ref().is_some_and(|message| message.given.is_some());
+    let is_known =
+        !needs_input || continuing.is_some() || message.as_ref().is_some_and(|message| message.given.is_some());
     let input = RwSignal::new(if is_known { input } else { remembered_input(&workflow_id, &document) });
     let only = message.as_ref().map(|message| message.other_fields(&document));
     let (answers, problem) = (SecretAnswers::new(review.secrets.clone()), RwSignal::new(None::<String>));
     let (needs_review, covers_all) = (unread.is_some(), unread.as_ref().is_some_and(|(_, is_whole)| *is_whole));
+    let has_repeats = continuing.as_ref().is_some_and(|continuing| !continuing.repeats.is_empty());
     let title = match &aim {
         _ if needs_review => "Review before running".to_owned(),
+        _ if let Some(continuing) = &continuing => {
+            if continuing.wish.retries { "Retry failed items" } else { "Resume this run" }.to_owned()
+        }
         _ if message.is_some() => "Before this message is sent".to_owned(),
         Aim::Whole => "Run this workflow".to_owned(),
         Aim::Dry => "Dry run".to_owned(),
@@ -46,13 +54,13 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
     let notes = Memo::new(move |_| {
         let plan = plan.read();
         let Ok(plan) = &*plan else { return Vec::new() };
-        let cautions = runs.cautions(plan, &review).into_iter().map(|text| (Tone::Warning, text));
+        let cautions = runs.cautions(plan, &asked.read_value()).into_iter().map(|text| (Tone::Warning, text));
         cautions.chain(outline(plan).map(|text| (Tone::Info, text))).collect()
     });
 
     let on_submit = submitting(problem, move || {
         answers.keep()?;
-        runs.start(plan.get_untracked().map_err(SubmitError::Part)?, message.clone())?;
+        runs.start_asked(plan.get_untracked().map_err(SubmitError::Part)?, asked.get_value(), kept.get_untracked())?;
         if needs_input {
             tab::set_last_input(&workflow_id, Some(&input.read_untracked()));
         }
@@ -64,8 +72,9 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
     });
     view! {
         <Dialog title on_close>
-            <form node_ref=focus_first_field(!needs_review) class="stack" on:submit=on_submit>
+            <form node_ref=focus_first_field(!needs_review && !has_repeats) class="stack" on:submit=on_submit>
                 {move || notes.get().into_iter().map(|(tone, text)| callout(tone, text)).collect_view()}
+                {continuing.map(|continuing| repeats_view(continuing.repeats, kept))}
                 {unread.map(|(review, _)| view! { <Reviewed review document=document.clone() /> })}
                 {needs_input.then(|| view! {
                     {only.is_some().then(|| view! { <p class="muted">"These inputs hold for every message of this session."</p> })}

@@ -1,12 +1,13 @@
 //! The dock's Run panel: how the latest run or a past one went, and the ways to others.
 
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use planwire_run::{Outcome, debug::Aim};
 
 use super::cause::{CauseLine, StepInSight};
 use super::{details::Details, resume::ResumeOffer};
 use crate::state::trace::{Record, headline};
-use crate::state::{use_runs, use_secrets};
+use crate::state::{use_editor, use_runs, use_secrets};
+use crate::storage::history;
 use crate::ui::{Empty, Icon, Prose, StepState, Tone, counted, headline_view, icons, local_time, small_button};
 
 #[component]
@@ -103,7 +104,17 @@ fn Summary(in_sight: StepInSight) -> impl IntoView {
 
 #[component]
 fn PastBar(started_ms: u64) -> impl IntoView {
-    let runs = use_runs();
+    let (runs, id, has_journal) = (use_runs(), use_editor().workflow_id.get_untracked(), RwSignal::new(false));
+    spawn_local(async move {
+        let listed = history::list(&id).await.unwrap_or_default();
+        has_journal.try_set(listed.iter().any(|run| run.started_ms == started_ms && run.has_journal));
+    });
+    let take_up = move || {
+        has_journal
+            .get()
+            .then(|| small_button(icons::LuPlay, "Take up this run", false.into(), move || runs.take_up(started_ms)))
+    };
+    let is_unfinished = Memo::new(move |_| runs.offer().is_some_and(|offer| offer.starts.contains(&started_ms)));
     let losses = untrack(|| runs.with_record(|record| [record.values_cut, record.calls_omitted])).unwrap_or_default();
     let losses = losses.into_iter().zip([("value", "cut"), ("call", "left out")]).filter(|(count, _)| *count > 0);
     let losses: String =
@@ -112,7 +123,9 @@ fn PastBar(started_ms: u64) -> impl IntoView {
         <div class="run-resume" role="group" aria-label="Past run">
             <Icon icon=icons::LuHistory />
             <p class="grow"><strong>{format!("A past run, from {}.", local_time(started_ms))}</strong>{losses}</p>
+            {take_up}
             {small_button(icons::LuX, "Close the past run", false.into(), move || runs.show_past(None))}
         </div>
+        {move || is_unfinished.get().then(ResumeOffer)}
     }
 }

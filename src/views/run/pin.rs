@@ -9,11 +9,13 @@ use planwire_value::Path;
 use serde_json::Value;
 
 use crate::form::{JsonEditor, SubmitError, blank, submitting, unapplied_note};
-use crate::state::{
-    trace::{output as output_of, without_internals},
-    use_editor, use_runs,
-};
+use crate::state::{Editor, trace::without_internals, use_editor, use_runs};
 use crate::ui::{Dialog, JsonTree, Tone, callout, icons, problem_callout, small_button};
+
+/// `None` unpins it.
+pub(super) fn set_pin(editor: Editor, step: &str, value: Option<&Value>) -> Result<(), SubmitError> {
+    editor.try_apply(pin_edit(step, value).map_err(SubmitError::Pin)?, None).map_err(SubmitError::Edit)
+}
 
 #[component]
 pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
@@ -31,15 +33,8 @@ pub fn PinnedOutput(#[prop(into)] step: Signal<String>) -> impl IntoView {
         let fault = |pin| misfit(&document, &step.read(), pin);
         Some(pin_of(&document, own).map(|pin| (Arc::new(pin.clone()), fault(pin))))
     });
-    let output = move || {
-        let seen = runs.seen(&step.read())?;
-        let items = seen.step.calls.values().rev().filter(|_| seen.is_summed);
-        items.chain([&seen.step]).find_map(|call| output_of(call)).cloned()
-    };
-    let set = move |value: Option<&Value>| {
-        let edit = pin_edit(&step.read_untracked(), value).map_err(SubmitError::Pin)?;
-        editor.try_apply(edit, None).map_err(SubmitError::Edit)
-    };
+    let output = move || runs.output_to_pin(&step.read());
+    let set = move |value: Option<&Value>| set_pin(editor, &step.get_untracked(), value);
     let set_or_tell =
         move |value: Option<&Value>| _ = set(value).map_err(|error| editor.notices.show(Tone::Warning, error));
     let content = move || {

@@ -1,57 +1,90 @@
-//! The offer to go on with a run that a reload, a crash, Stop or a failure has cut short.
+//! The offer to go on with a run that a reload, a crash, Stop or a failure has cut short, or to retry its failed items.
 
 use leptos::{ev, prelude::*};
 
 use crate::form::write_guard;
-use crate::state::runs::{Offer, use_runs};
+use crate::state::runs::{Offer, Wish, use_runs};
 use crate::state::use_editor;
-use crate::ui::{Callout, Icon, Tone, counted, icons};
+use crate::ui::{Callout, Icon, Tone, counted, icons, once};
 use crate::views::secrets::{SecretAnswers, SecretFields};
 
 #[component]
 pub fn ResumeOffer() -> impl IntoView {
+    let runs = use_runs();
+    move || runs.offer().map(offer_view)
+}
+
+fn offer_view(offer: Offer) -> AnyView {
     let (editor, runs) = (use_editor(), use_runs());
-    move || {
-        let Offer { calls_done, document, aim, secrets, .. } = runs.offer()?;
-        let is_latest = untrack(|| runs.with_bench(|bench| bench.is_journalled)).unwrap_or(true);
-        let lead = format!(
-            "{} {}run is unfinished.",
-            if is_latest { "The last" } else { "An earlier" },
-            if aim.target().is_some() { "partial " } else { "" }
-        );
-        let answers = SecretAnswers::new(secrets);
-        let on_submit = move |event: ev::SubmitEvent| {
-            event.prevent_default();
-            match answers.keep() {
-                Ok(()) => runs.resume(),
-                Err(error) => editor.notices.show(Tone::Danger, error),
-            }
-        };
-        let saved = match calls_done {
-            0 => " No call has finished yet.".to_owned(),
-            count => format!(" Resuming keeps its {}.", counted(count, "finished call")),
-        };
-        let edits =
-            move || (!aim.would_run(&runs.document(), &document)).then_some(" It goes on without your edits since.");
-        // A server may answer a read that has a wrong key as it would a stranger's, with less.
-        let former_secret = move || {
-            let text = "Those calls were made with the former secret, and may have seen less. To make them all again, writes too, press Discard and then Run.";
-            (calls_done > 0 && answers.replaces_any()).then(|| view! { <Callout tone=Tone::Warning>{text}</Callout> })
-        };
-        let discard = move |_| match answers.keep() {
-            Ok(()) => runs.discard(),
-            Err(error) => editor.notices.show(Tone::Danger, error),
-        };
-        Some(view! {
-            <form class="run-resume" aria-label="Unfinished run" on:submit=on_submit>
-                <Icon icon=icons::LuHistory />
-                <p class="grow"><strong>{lead}</strong>{saved}{edits}</p>
-                <SecretFields answers />
-                {write_guard(true.into(), "Resume")}
-                <button type="button" class="button small" on:click=discard>"Discard"</button>
-                <button type="submit" class="button small primary">"Resume"</button>
-                {former_secret}
-            </form>
-        })
+    let Offer { calls_done, failed_items, has_ended, is_stamped, is_latest_pass, document, aim, secrets, .. } = offer;
+    let is_latest = untrack(|| runs.with_bench(|bench| bench.is_journalled)).unwrap_or(true);
+    let run = format!(
+        "{} {}run",
+        if is_latest { "The last" } else { "An earlier" },
+        if aim.target().is_some() { "partial " } else { "" }
+    );
+    let (lead, kept) = match calls_done {
+        _ if has_ended => {
+            (format!("{run} has {}.", counted(failed_items, "failed item")), " A retry keeps the rest.".to_owned())
+        }
+        0 if is_latest_pass => (format!("{run} is unfinished."), " No call has finished yet.".to_owned()),
+        _ if !is_latest_pass => {
+            (format!("{run} is unfinished."), " Resuming keeps its calls, and those made since.".to_owned())
+        }
+        count => (format!("{run} is unfinished."), format!(" Resuming keeps its {}.", counted(count, "finished call"))),
+    };
+    let takes_input = is_stamped
+        && offer.message_id.is_none()
+        && !document.schema(document.field("input_schema")).fields().is_empty();
+    let is_edited = Memo::new(move |_| !aim.would_run(&runs.document(), &document));
+    let edits = move || match is_stamped {
+        _ if !is_edited.get() => "",
+        true => " It goes on with your edits.",
+        false => " It goes on without your edits since, as an earlier Planwire saved it.",
+    };
+    let main_action = if has_ended { "Retry failed items" } else { "Resume" };
+    let answers = SecretAnswers::new(secrets);
+    let then = move |act: &dyn Fn()| match answers.keep() {
+        Ok(()) => act(),
+        Err(error) => editor.notices.show(Tone::Danger, error),
+    };
+    let go_on = move |wish: Wish| then(&|| runs.go_on(wish));
+    let on_submit = move |event: ev::SubmitEvent| {
+        event.prevent_default();
+        // A mend that is not valid yet is warned of on the way.
+        let is_mended = is_edited.get_untracked() || untrack(|| editor.unapplied.caution()).is_some();
+        match has_ended || (is_stamped && (is_mended || !is_latest_pass)) {
+            true => go_on(Wish { retries: has_ended, ..Wish::default() }),
+            false => then(&|| runs.resume()),
+        }
+    };
+    let button = |label: &'static str, act: Box<dyn Fn()>| {
+        view! { <button type="button" class="button small" on:click=once(act)>{label}</button> }.into_any()
+    };
+    let unedited = move || {
+        let is_offered = is_stamped && is_latest_pass && !has_ended && is_edited.get();
+        is_offered.then(|| button("Ignore the edits", Box::new(move || then(&|| runs.resume()))))
+    };
+    let new_input = Box::new(move || go_on(Wish { retries: has_ended, changes_input: true }));
+    let retry = Box::new(move || go_on(Wish { retries: true, ..Wish::default() }));
+    // A server may answer a read that has a wrong key as it would a stranger's, with less.
+    let former_secret = move || {
+        let text = "Those calls were made with the former secret, and may have seen less. To make them all again, writes too, press Discard and then Run.";
+        (calls_done > 0 && answers.replaces_any()).then(|| view! { <Callout tone=Tone::Warning>{text}</Callout> })
+    };
+    view! {
+        <form class="run-resume" aria-label=if has_ended { "Failed items" } else { "Unfinished run" } on:submit=on_submit>
+            <Icon icon=icons::LuHistory />
+            <p class="grow"><strong>{lead}</strong>{kept}{edits}</p>
+            <SecretFields answers />
+            {write_guard(true.into(), main_action)}
+            {button("Discard", Box::new(move || then(&|| runs.discard())))}
+            {unedited}
+            {takes_input.then(|| button("Change the input…", new_input))}
+            {(failed_items > 0 && !has_ended).then(|| button("Retry failed items", retry))}
+            <button type="submit" class="button small primary">{main_action}</button>
+            {former_secret}
+        </form>
     }
+    .into_any()
 }

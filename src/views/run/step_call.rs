@@ -7,6 +7,7 @@ use planwire_run::{StepState, debug::StepRecord};
 use super::{
     call::CallDetails,
     items::{changes, within},
+    step_actions::step_actions,
 };
 use crate::state::Learning;
 use crate::state::runs::{Seen, use_runs};
@@ -21,10 +22,12 @@ pub fn StepCall(#[prop(into)] step: Signal<String>) -> impl IntoView {
         Signal::derive(move || format!("Last run of {}", name())),
         step,
         Memo::new(move |_| runs.seen(&step.read())),
+        false,
     )
 }
 
-pub fn step_view(title: Signal<String>, path: Signal<String>, seen: Memo<Option<Seen>>) -> AnyView {
+/// `has_actions` is for a place where the step's form is not at hand.
+pub fn step_view(title: Signal<String>, path: Signal<String>, seen: Memo<Option<Seen>>, has_actions: bool) -> AnyView {
     let (runs, step) = (use_runs(), Memo::new(move |_| Some(seen.get()?.step)));
     let has_run = Memo::new(move |_| step.read().is_some());
     let own = move || {
@@ -33,7 +36,12 @@ pub fn step_view(title: Signal<String>, path: Signal<String>, seen: Memo<Option<
         let own =
             (!is_summed || step.calls.is_empty()).then(|| view! { <CallDetails step=step.clone() has_run_ended /> });
         Some(view! {
-            <div class="row"><h3 class="truncate">{title}</h3><StateTag badge />{fix_button(path, &step).filter(|_| has_run_ended && stale.is_none())}</div>
+            <div class="row step-call-head">
+                <h3 class="truncate">{title}</h3>
+                <StateTag badge />
+                {fix_button(path, &step).filter(|_| has_run_ended && stale.is_none())}
+                {(has_actions && has_run_ended).then(|| step_actions(path.get()))}
+            </div>
             {stale.map(|cause| callout(Tone::Warning, format!("This result is stale. {cause}")))}
             {changes(runs, &path.read(), &step)}
             {own}

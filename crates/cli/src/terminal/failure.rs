@@ -36,6 +36,17 @@ pub enum Failure {
          Nothing was sent. Check the other side, then pass --unknown send, done or fail."
     )]
     OutcomeUnknown { step: String },
+    #[error(
+        "The saved run cannot be resumed. It belongs to another workflow, or to this one before its steps or tools were \
+         changed.{}",
+        if *.can_continue { "\nTo continue it with the changes, add --edited." } else { "" }
+    )]
+    Edited { can_continue: bool },
+    #[error(
+        "Going on would repeat writes of {steps}, and there is no terminal to ask on. Nothing was sent. \
+         Pass --again send, or --again keep to keep their earlier results."
+    )]
+    WouldRepeat { steps: String },
     #[error("The run failed at the step `{step}`.{}", resuming(*.is_saved))]
     RunFailed { step: String, is_saved: bool },
     #[error("The run was cancelled.{}", resuming(*.is_saved))]
@@ -79,7 +90,7 @@ impl Failure {
     pub fn exit_code(&self) -> ExitCode {
         ExitCode::from(match self {
             Self::Unserved { cause, .. } => return cause.exit_code(),
-            Self::Usage(_) | Self::Unreadable { .. } | Self::Invalid { .. } => 2,
+            Self::Usage(_) | Self::Edited { .. } | Self::Unreadable { .. } | Self::Invalid { .. } => 2,
             Self::Plan(error) | Self::Revise(ReviseError::Plan(error))
                 if matches!(error, PlanError::NoTask | PlanError::NoTools) =>
             {
@@ -91,6 +102,7 @@ impl Failure {
             | Self::Unbound(_)
             | Self::Refused(_)
             | Self::Unattended { .. }
+            | Self::WouldRepeat { .. }
             | Self::OutcomeUnknown { .. } => 1,
             Self::RunFailed { .. } | Self::RunCancelled { .. } | Self::Cancelled(_) => 1,
             Self::NoCases | Self::NoConsent | Self::CasesFailed { .. } => 1,
@@ -100,7 +112,7 @@ impl Failure {
 }
 
 fn resuming(is_saved: bool) -> &'static str {
-    if is_saved { " To continue it, add --resume." } else { "" }
+    if is_saved { " To continue it, add --resume, and --edited if you have changed the workflow." } else { "" }
 }
 
 /// For a refusal that other options would lift, what is left to say about them. `None` where the workflow is at fault.

@@ -5,6 +5,7 @@
 
 mod agents;
 mod cases;
+mod continuing;
 mod curl;
 mod debugging;
 mod disk;

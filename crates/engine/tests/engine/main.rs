@@ -17,6 +17,7 @@ mod check_corpora;
 mod check_slips;
 mod check_types;
 mod compile_once;
+mod continuing;
 mod csv_files;
 mod curl;
 mod curl_secrets;

@@ -7,6 +7,7 @@ use std::{
 
 use planwire_connect::call::Output;
 use planwire_connect::exchange::{Headers, ShownRequest, ShownResponse};
+use planwire_document::Tool;
 use planwire_value::{path::depth, text::start_of};
 use serde_json::Value;
 
@@ -54,6 +55,24 @@ impl Trace {
 pub(super) fn cutting() -> impl FnMut(&Value) -> Value {
     let mut cutter = Cutter { plain: Room { calls: 0, bytes: BYTES_FOR_NOTES }, ..Cutter::default() };
     move |value| cutter.value(value)
+}
+
+impl StepRecord {
+    /// What this call of `tool` gave, unless the history has not kept all of it.
+    pub fn whole_output(&self, tool: &Tool) -> Option<&Arc<Value>> {
+        let StepState::Done(output) = &self.state else { return None };
+        let value = match self.attempts.split_last() {
+            // It was left out for the reply, which is the same only for a plain request with no pages.
+            Some((Attempt { response: Some(response), .. }, earlier))
+                if output.value.is_null() && output.status.is_none() =>
+            {
+                let is_plain = tool.keys().http.as_ref().is_some_and(|http| http.any_status != Some(true));
+                (is_plain && earlier.iter().all(|attempt| attempt.retry.is_some())).then_some(&response.body)?
+            }
+            _ => &output.value,
+        };
+        value.as_str().is_none_or(|text| !text.starts_with(MARK)).then_some(value)
+    }
 }
 
 #[derive(Default)]

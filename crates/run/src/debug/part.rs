@@ -1,12 +1,13 @@
 //! Which steps a run calls, and which it takes as given.
 
 use planwire_builtin::Construct;
-use planwire_connect::call::Output;
+use planwire_check::Checked;
+use planwire_connect::{call::Output, host::Host};
 use planwire_document::{Document, pin::can_pin};
 use serde_json::Value;
 
 use super::{Aim, NoSuchStep, Results, Scope, pin, pins, scope::walk, up_to};
-use crate::{Refusal, Run, RunOptions, StepState};
+use crate::{Pass, Refusal, Rehearsal, Run, RunOptions, SavedRun, StepState};
 
 /// What to run, and with which outputs given.
 #[derive(Debug, Clone, PartialEq)]
@@ -70,6 +71,26 @@ impl Plan {
         let options = RunOptions { input: self.scope.input.clone(), ..options };
         let run = Run::prepare(&self.document, options)?.given(self.given.clone());
         Ok(if self.scope.aim == Aim::Dry { run.dry() } else { run })
+    }
+
+    /// As [`Self::prepare`], for a new pass of `saved`.
+    pub fn prepare_pass(&self, options: RunOptions, saved: SavedRun, pass: Pass) -> Result<Run, Refusal> {
+        let options = RunOptions { input: self.scope.input.clone(), ..options };
+        Ok(Run::prepare_saved(&Checked::new(&self.document), options, &[], saved, Some(pass))?
+            .given(self.given.clone()))
+    }
+
+    /// What going on from `saved` would do. That can be told before the secrets are given.
+    pub async fn rehearse(
+        &self,
+        host: &dyn Host,
+        options: RunOptions,
+        saved: SavedRun,
+        pass: Option<Pass>,
+    ) -> Result<Rehearsal, Refusal> {
+        let options = RunOptions { input: self.scope.input.clone(), ..options };
+        let run = Run::prepare_but_for_secrets(&Checked::new(&self.document), options, &[], saved, pass)?;
+        Ok(run.given(self.given.clone()).rehearse(host, &|_| None).await)
     }
 
     pub fn writes(&self, id: &str) -> bool {

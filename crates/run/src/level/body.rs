@@ -17,7 +17,7 @@ impl Level<'_, '_> {
     }
 
     pub(super) fn enter_item(&mut self, frame: usize, Call { id, args, .. }: Call) {
-        self.enter(&self.document.clone(), self.scheduler.start_inside(frame, args), id);
+        self.enter(&self.document.clone(), self.scheduler.start_inside((frame, id.slot()), args), id);
     }
 
     fn enter(&mut self, body: &Document, mut start: Start, id: CallId) {
@@ -61,6 +61,7 @@ impl Level<'_, '_> {
             calls: self.place.calls.iter().chain([call]).cloned().collect(),
             path: format!("{}{call}/", self.place.path),
             items: self.items_around(call),
+            recall: self.scheduler.recall_inside(call),
             is_in_conversation: self.place.is_in_conversation,
             waiting: self.place.waiting.clone(),
             may_go_again: self.place.may_go_again || is_retried,

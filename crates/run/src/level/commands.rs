@@ -54,10 +54,23 @@ impl<'a> Level<'_, 'a> {
     }
 
     fn compute(&mut self, call: CallId, now_ms: u64) {
-        let Some((mut job, tickets)) = self.scheduler.job(&call, now_ms) else {
+        let Some((mut job, tickets)) = self.scheduler.job(&call) else {
             return self.fail(call, "It has no code to compute.");
         };
-        let outcome = python::evaluate_keeping(&mut job, tickets);
+        // It gets the clock only once it asks, which shows that it would give something else in a later pass.
+        let mut outcome = python::evaluate_keeping(&mut job, tickets.clone());
+        if let Ok(Err(stop @ (Stop::NeedsClock | Stop::OutOfSteps(_)))) = &outcome {
+            if let Some(output) = self.scheduler.recall_computed(&call, &job) {
+                return self.scheduler.handle(Event::CallEnded { call, result: Ok(output) });
+            }
+            if self.scheduler.is_rehearsal() {
+                return self.scheduler.handle(Event::Withheld { call });
+            }
+            job.now_ms = Some(now_ms);
+            if matches!(stop, Stop::NeedsClock) {
+                outcome = python::evaluate_keeping(&mut job, tickets);
+            }
+        }
         if !matches!(outcome, Ok(Err(Stop::OutOfSteps(_)))) {
             let computed = python::settled(&job.code, outcome);
             return self.take_computed(call, computed);

@@ -154,7 +154,7 @@ impl<'c, 'a> Level<'c, 'a> {
         orders: (UnboundedSender<Order>, UnboundedReceiver<Order>),
     ) -> Self {
         let scheduler = Scheduler::starting(document.clone(), start, |step| commons.targets.origin_of(step.name()))
-            .in_level(commons.holdings.clone(), commons.is_dry);
+            .in_level(commons.holdings.clone(), place.recall.clone(), commons.is_dry);
         let (pending, bodies, to_bodies, admitted) = Default::default();
         let (has_halted, is_cancelled, owes_cancel) = Default::default();
         Self {

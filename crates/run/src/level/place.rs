@@ -5,7 +5,7 @@ use std::rc::Rc;
 use futures::channel::mpsc::UnboundedSender;
 
 use super::{Order, items::OpenItem};
-use crate::{CallId, RunEvent};
+use crate::{CallId, RunEvent, past::Recall};
 
 #[derive(Clone, Default)]
 pub(crate) struct Place {
@@ -15,6 +15,7 @@ pub(crate) struct Place {
     pub(super) path: String,
     /// Those of them that are items of a loop.
     pub(super) items: Vec<Rc<OpenItem>>,
+    pub(super) recall: Recall,
     pub(super) is_in_conversation: bool,
     /// The agents that wait for a tool call which it is inside.
     pub(super) waiting: Vec<String>,
@@ -28,6 +29,10 @@ impl Place {
     /// A call of this level, by its path.
     pub(super) fn in_run(&self, call: &CallId) -> CallId {
         CallId { step: format!("{}{}", self.path, call.step), item: call.item }
+    }
+
+    pub fn outermost(recall: Recall) -> Self {
+        Self { recall, ..Self::default() }
     }
 
     /// The event as the whole run reports it.

@@ -6,7 +6,7 @@ use planwire_builtin::{Args, Builtin, Construct, Effect, Work};
 use planwire_connect::call::Output;
 use serde_json::Value;
 
-use super::{At, Task};
+use super::{At, Task, recalling::Recalled};
 use crate::fit::drift;
 use crate::gate::CALLS_PER_HOST;
 use crate::resolve::Unresolved;
@@ -31,6 +31,7 @@ impl Scheduler {
     }
 
     fn take_up(&mut self, at @ (index, _): At) -> Result<(), Unresolved> {
+        let Recalled::Due(resolved) = self.recall(at)? else { return Ok(()) };
         let (entry, question) = (self.tool(index).and_then(|tool| tool.builtin()), self.question(at));
         let approved = self.call(at).approved.clone();
         if let Some(Work::Python(construct)) = entry.map(|entry| entry.work) {
@@ -45,13 +46,15 @@ impl Scheduler {
             self.conclude(at, computed.map(Output::from).map_err(advised));
             return Ok(());
         }
-        let args = match approved {
+        let args = match approved.or(resolved) {
             Some(args) => args,
             None if question.is_none() && self.takes_loans(index) => self.args_with_loans(at)?,
             None => self.args(at)?,
         };
         match (question, entry.map(|entry| entry.work)) {
-            (Some(kind), _) => self.ask(at, kind, args, None),
+            (_, Some(Work::Wait)) if self.is_rehearsal() => self.conclude(at, Ok(Value::Null.into())),
+            (Some(_), _) if self.is_left_out(index) => self.send(at, args),
+            (Some(kind), _) => self.ask(at, kind, args, self.caution(at)),
             (_, Some(Work::Wait)) => self.pause(at, Phase::Sleeping, args["ms"].as_f64().unwrap_or_default() as u64),
             _ => self.send(at, args),
         }
@@ -70,9 +73,10 @@ impl Scheduler {
         let call = Call { id: self.id(at), tool: step.name().into(), args, timeout_ms, writes: self.writes(index) };
         // A dry run does not take the document's word that a POST only reads.
         let is_safe = self.document.tool(step.name()).is_some_and(|tool| tool.has_safe_method() || tool.is_builtin());
+        let is_withheld = self.is_dry && !is_nested && (call.writes || !is_safe || self.is_rehearsal());
         let lane = &mut self.lanes[self.nodes[index].lane];
         // A withheld call never queues: it would free no place, and so strand the calls behind it.
-        if self.is_dry && !is_nested && (call.writes || !is_safe) {
+        if is_withheld {
             self.outbox.push_back(Command::Withhold(call));
             self.withhold(at);
         } else if lane.taken >= CALLS_PER_HOST && !is_nested {
@@ -97,6 +101,9 @@ impl Scheduler {
     /// The journal is told nothing, as nothing happened.
     pub(super) fn withhold(&mut self, at @ (index, _): At) {
         self.nodes[index].has_withheld = true;
+        if self.keys(index).repeat.is_some() {
+            self.note_unknown(index);
+        }
         let nothing = Ok(Output::from(Value::Null));
         self.enter(at, Phase::Ended(nothing.clone()));
         self.call_ended(at, &nothing);
@@ -191,11 +198,11 @@ impl Scheduler {
         self.state.call_mut(index, slot)
     }
 
-    fn is_pure(&self, index: usize) -> bool {
+    pub(super) fn is_pure(&self, index: usize) -> bool {
         matches!(self.tool(index).and_then(|tool| tool.work()), Some(Work::Compute(_)))
     }
 
-    fn is_nested(&self, index: usize) -> bool {
+    pub(super) fn is_nested(&self, index: usize) -> bool {
         self.step(index).is(Construct::For)
             || self.tool(index).is_some_and(|tool| tool.has_body() || tool.talks_to_model())
     }

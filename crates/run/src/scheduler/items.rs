@@ -8,7 +8,7 @@ use planwire_value::{Path, Shared};
 use serde_json::Value;
 
 use super::At;
-use crate::note::{is_skipped, skipped_output};
+use crate::note::is_skipped;
 use crate::{CallId, Failure, Phase, Scheduler, StepState};
 
 impl Scheduler {
@@ -22,7 +22,7 @@ impl Scheduler {
     /// Ends an item that waits for its approval, or whose body has stopped. The loop goes on with the others.
     pub(crate) fn skip(&mut self, call: &CallId) {
         if let Some((at, Phase::Asking(_) | Phase::InFlight)) = self.find(call) {
-            self.conclude(at, Ok(skipped_output()));
+            self.skip_for_good(at);
         }
     }
 

@@ -80,13 +80,15 @@ impl Scheduler {
     }
 
     /// What an item's level starts from: all that has ended so far, and the item's variables.
-    pub(crate) fn start_inside(&self, index: usize, variables: Value) -> Start {
+    pub(crate) fn start_inside(&self, (index, slot): At, variables: Value) -> Start {
         let mut state = RunState::new(&self.document, Value::Null);
         for (inner, outer) in state.steps.iter_mut().zip(&self.state.steps).filter(|(_, outer)| outer.has_ended()) {
             inner.clone_from(outer);
         }
         state.steps[index] = StepState::Done(variables.into());
-        Start { state, input: self.input.clone(), scope: Some(index) }
+        let has_lost_variables =
+            self.results_before(index, slot).next_back().is_some_and(|last| last[WITHHELD] == false);
+        Start { scope: Some(index), has_lost_variables, ..Start::with(state, self.input.clone()) }
     }
 
     /// The result of an item's level, once all its steps have ended.
@@ -138,7 +140,8 @@ impl Scheduler {
             Ok(output) => {
                 step.is(Construct::For) && {
                     let is_lost = output.value[WITHHELD] == false && self.document.carried_by(index).next().is_some();
-                    is_lost || [EXIT, FAILURE].iter().any(|key| output.value.get(key).is_some())
+                    (is_lost && !self.is_rehearsal())
+                        || [EXIT, FAILURE].iter().any(|key| output.value.get(key).is_some())
                 }
             }
             Err(_) => !step.continues_on_error() && self.document.try_of(index).is_some(),

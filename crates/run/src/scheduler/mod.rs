@@ -10,6 +10,7 @@ mod pages;
 mod protocol;
 mod python;
 mod questions;
+mod recalling;
 mod sharing;
 mod steps;
 
@@ -22,13 +23,14 @@ use std::{
 
 use planwire_connect::paging::Walk;
 use planwire_document::{Document, OUTPUT_ID, Step, Tool, step::StepKeys};
+use planwire_language::Reference;
 use planwire_value::Shared;
 use serde_json::Value;
 
 pub use self::loops::INTERNAL_KEYS;
 pub use self::protocol::{Call, Command, Event};
 use crate::{CallId, Failure, Note, Outcome, Phase, RunState, StepState, holdings::Holdings, repeat::Pager};
-use crate::{holdings::Loan, resolve::Input};
+use crate::{holdings::Loan, past::Recall, resolve::Input};
 
 /// A step's index, and the place of a call among that step's.
 type At = (usize, usize);
@@ -77,6 +79,10 @@ struct Node {
     is_cut_short: bool,
     /// What its code raised, as an output.
     thrown: Option<Output>,
+    /// The order of the latest write that it waits for, directly or not.
+    floor: usize,
+    /// By item, the earlier writes that its calls repeat without anybody having agreed to that.
+    repeats: HashMap<usize, String>,
 }
 
 impl Node {
@@ -91,11 +97,19 @@ pub(crate) struct Start {
     pub input: Input,
     /// The loop of which the level is one item.
     pub scope: Option<usize>,
+    /// In a rehearsal, an earlier item has left the variables that the loop carries unknown.
+    pub has_lost_variables: bool,
+    pub is_agents_call: bool,
 }
 
 impl Start {
     pub fn new(mut state: RunState, loans: Vec<Loan>) -> Self {
-        Self { input: Input::new(state.input.take(), loans), state, scope: None }
+        let input = Input::new(state.input.take(), loans);
+        Self::with(state, input)
+    }
+
+    fn with(state: RunState, input: Input) -> Self {
+        Self { state, input, scope: None, has_lost_variables: false, is_agents_call: false }
     }
 }
 
@@ -122,18 +136,22 @@ pub struct Scheduler {
     ended_at: Option<usize>,
     is_gated: bool,
     is_dry: bool,
+    /// Only a level of a run has one.
+    recall: Option<Recall>,
+    has_lost_variables: bool,
+    is_agents_call: bool,
 }
 
 impl Scheduler {
     /// `state` must belong to `document`. Steps for which `host_of` gives one name share a limit on calls at once.
     pub fn new(document: Document, state: RunState, host_of: impl Fn(&Step) -> String) -> Self {
         let input = Input::new(state.input.clone(), Vec::new());
-        Self::starting(document, Start { state, input, scope: None }, host_of)
+        Self::starting(document, Start::with(state, input), host_of)
     }
 
     pub(super) fn starting(
         document: Document,
-        Start { mut state, input, scope }: Start,
+        Start { mut state, input, scope, has_lost_variables, is_agents_call }: Start,
         host_of: impl Fn(&Step) -> String,
     ) -> Self {
         let is_own = |index: &usize| document.loop_of(*index) == scope;
@@ -176,6 +194,9 @@ impl Scheduler {
             ended_at,
             is_gated: false,
             is_dry: false,
+            recall: None,
+            has_lost_variables,
+            is_agents_call,
         };
         scheduler.recall_early_end(&own);
         own.into_iter().for_each(|index| scheduler.pick_up(index));
@@ -217,8 +238,8 @@ impl Scheduler {
     }
 
     /// As one level of a run, whose calls queue with those of the other levels.
-    pub(super) fn in_level(self, holdings: Holdings, is_dry: bool) -> Self {
-        let mut scheduler = Self { holdings, is_dry, is_gated: true, ..self };
+    pub(super) fn in_level(self, holdings: Holdings, recall: Recall, is_dry: bool) -> Self {
+        let mut scheduler = Self { holdings, recall: Some(recall), is_dry, is_gated: true, ..self };
         scheduler.count_readers();
         scheduler
     }
@@ -370,12 +391,16 @@ impl Scheduler {
     }
 }
 
-/// The steps that this one reads, some perhaps more than once. What is in a loop reads for that loop.
-fn sources_of(document: &Document, reader: usize) -> impl Iterator<Item = usize> {
+/// What is in a loop reads for that loop.
+fn wires_of(document: &Document, reader: usize) -> impl Iterator<Item = &Reference> {
     let steps = document.steps();
     let inner = document.blocks().members(reader).iter().copied().filter(move |_| steps[reader].is(Construct::For));
-    let wires = [reader].into_iter().chain(inner).flat_map(|step| steps[step].references());
-    wires.filter_map(|(_, wire)| document.step_index(&wire.step))
+    [reader].into_iter().chain(inner).flat_map(|step| steps[step].references()).map(|(_, wire)| wire)
+}
+
+/// The steps that this one reads, some perhaps more than once.
+fn sources_of(document: &Document, reader: usize) -> impl Iterator<Item = usize> {
+    wires_of(document, reader).filter_map(|wire| document.step_index(&wire.step))
 }
 
 /// What a step adds to the result of a workflow that maps none: a call its output, and code its variables.

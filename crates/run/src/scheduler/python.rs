@@ -109,9 +109,9 @@ impl Scheduler {
 
     /// What the call of a step with code is to compute, and the tickets of the variables that are worth keeping. The level
     /// does that, as it has the clock and can wait.
-    pub(crate) fn job(&self, call: &CallId, now_ms: u64) -> Option<(Job<'_>, Vec<(String, u64)>)> {
+    pub(crate) fn job(&self, call: &CallId) -> Option<(Job<'_>, Vec<(String, u64)>)> {
         let resolver = self.resolver(self.document.step_index(&call.step)?);
-        let job = resolver.job(QUICK_STEPS, Some(now_ms)).ok()??;
+        let job = resolver.job(QUICK_STEPS, None).ok()??;
         let tickets = resolver.tickets(&job);
         Some((job, tickets))
     }

@@ -11,7 +11,7 @@ use crate::{Change, Command, Decision, Entry, Failure, Note, Phase, Question, Qu
 impl Scheduler {
     /// What a person has to settle before the call can go on, if anything.
     pub(super) fn question(&mut self, at @ (index, _): At) -> Option<QuestionKind> {
-        let needs_approval = self.keys(index).approve == Some(true) && !self.is_dry;
+        let needs_approval = (self.keys(index).approve == Some(true) || self.caution(at).is_some()) && !self.is_dry;
         match self.tool(index).and_then(|tool| tool.work()) {
             _ if self.call(at).is_in_doubt => Some(QuestionKind::OutcomeUnknown),
             _ if needs_approval && self.call(at).approved.is_none() => Some(QuestionKind::Approval),
@@ -19,6 +19,12 @@ impl Scheduler {
             Some(Work::PickFile) => Some(QuestionKind::File),
             _ => None,
         }
+    }
+
+    /// Why a call needs an approval that its step does not ask for.
+    pub(super) fn caution(&self, (index, slot): At) -> Option<String> {
+        let earlier = self.nodes[index].repeats.get(&slot)?;
+        Some(format!("This sends the write `{earlier}` again, with another tool or other arguments than it had."))
     }
 
     pub(super) fn ask(&mut self, at @ (index, _): At, kind: QuestionKind, args: Value, problem: Option<String>) {

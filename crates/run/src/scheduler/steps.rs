@@ -36,7 +36,8 @@ impl Scheduler {
             return self.end(index, StepState::Skipped { reason });
         }
         // A fallback would stand in for a reply that a real run has, and give a request that it never sends.
-        if self.is_dry && self.reads_withheld(index) {
+        if self.is_dry && (self.reads_withheld(index) || self.reads_lost(index)) {
+            self.note_unknown(index);
             self.nodes[index].has_withheld = true;
             let reason = "It depends on a write that this dry run did not send.".to_owned();
             return self.end(index, StepState::Skipped { reason });
@@ -62,6 +63,7 @@ impl Scheduler {
             self.mark_running(index);
             let list = Note::Items(self.nodes[index].items.clone());
             self.note(CallId { item: None, ..self.id((index, 0)) }, list);
+            self.note_items(index);
             for (&slot, call) in &self.state.calls[index] {
                 match &call.phase {
                     Phase::Due => {}
@@ -217,7 +219,7 @@ impl Scheduler {
             let rest_ms = repeat
                 .and_then(|repeat| repeat.delay_ms)
                 .or(polls.then(|| pause::before_poll(round)))
-                .filter(|_| round > first);
+                .filter(|_| round > first && !self.knows(at) && !self.is_rehearsal());
             let result = match (&self.state.call_mut(index, round).phase, rest_ms) {
                 (Phase::Ended(result), _) => result.clone(),
                 (Phase::Due, Some(ms)) => return self.pause(at, Phase::Resting, ms),
@@ -340,7 +342,9 @@ impl Scheduler {
         self.state.calls[index].clear();
         self.nodes[index].items = Shared::default();
         self.let_go_after(index);
+        let floor = self.floor_after(index);
         for dependent in std::mem::take(&mut self.nodes[index].dependents) {
+            self.nodes[dependent].floor = self.nodes[dependent].floor.max(floor);
             self.nodes[dependent].awaited -= 1;
             if self.nodes[dependent].awaited == 0 {
                 self.ready.push_back(Task::Begin(dependent));

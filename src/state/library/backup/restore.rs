@@ -163,7 +163,7 @@ async fn add_all(workflows: &[Workflow], held: &[Record], report: &mut Report) {
         offered += workflow.runs.len();
         for run in &workflow.runs {
             let Ok(summary) = serde_json::from_value(run.summary.clone()) else { continue };
-            runs.push((PastRun { workflow_id: id.clone(), ..summary }, run.text.clone()));
+            runs.push((PastRun { workflow_id: id.clone(), is_foreign: true, ..summary }, run.text.clone()));
         }
     }
     report.runs = history::put_back(runs).await.unwrap_or_default();

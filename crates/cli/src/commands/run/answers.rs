@@ -9,7 +9,7 @@ use std::{
 use planwire_document::Document;
 use planwire_language::{json::read_value, literal};
 use planwire_run::cases::{Attended, Need, answer_for, attended_steps};
-use planwire_run::{CallState, Decision, Phase, Question, QuestionKind, Run, RunState};
+use planwire_run::{CallId, CallState, Decision, Phase, Question, QuestionKind, RunState};
 use planwire_value::encoding::Encoding;
 use planwire_value::schema::Kind;
 use serde_json::Value;
@@ -19,7 +19,7 @@ use crate::terminal::{Failure, note};
 
 #[derive(clap::Args)]
 pub struct AnswerArgs {
-    /// Give every approval, and take the default of every ask step that has one
+    /// Give every approval, also to send a changed write again, and take the default of every ask step that has one
     #[arg(long)]
     yes: bool,
     /// Answer an ask step. VALUE is text, or JSON where the step wants another type. May be repeated
@@ -118,15 +118,21 @@ impl Answers {
     }
 
     /// Makes sure, before anything is sent, that the questions of a run of `document` can be answered.
-    pub fn cover(&self, document: &Document, run: &Run, is_dry: bool) -> Result<(), Failure> {
+    pub fn cover(
+        &self,
+        document: &Document,
+        state: &RunState,
+        in_doubt: &[CallId],
+        is_dry: bool,
+    ) -> Result<(), Failure> {
         if io::stdin().is_terminal() {
             return Ok(());
         }
-        if let Some(call) = run.writes_in_doubt().first().filter(|_| self.unknown.is_none()) {
+        if let Some(call) = in_doubt.first().filter(|_| self.unknown.is_none()) {
             return Err(Failure::OutcomeUnknown { step: call.to_string() });
         }
         let mut open = self.open_steps(document).filter(|one| !(is_dry && one.need == Need::Approval));
-        let Some(Attended { path, need, .. }) = open.find(|one| !is_settled(document, run.state(), &one.path)) else {
+        let Some(Attended { path, need, .. }) = open.find(|one| !is_settled(document, state, &one.path)) else {
             return Ok(());
         };
         let (needs, option) = match need {
@@ -140,8 +146,7 @@ impl Answers {
     /// The steps that need a person in spite of the options.
     pub fn open_steps(&self, document: &Document) -> impl Iterator<Item = Attended> {
         attended_steps(document).into_iter().filter(|Attended { path, step, need }| {
-            let is_given =
-                |name: &String| name.split('/').filter_map(|part| part.split(' ').next()).eq(path.split('/'));
+            let is_given = |name: &String| ids_in(name).eq(path.split('/'));
             let is_answered = match need {
                 Need::Approval => self.yes,
                 Need::Answer => self.texts.keys().any(is_given) || (self.yes && !step.args()["default"].is_null()),
@@ -176,9 +181,22 @@ impl Answers {
         }
     }
 
+    pub fn says_yes(&self) -> bool {
+        self.yes
+    }
+
+    /// The ids of the steps that are given an answer or a file.
+    pub fn answered_steps(&self) -> Vec<String> {
+        self.texts.keys().chain(self.files.keys()).filter_map(|name| ids_in(name).last()).map(str::to_owned).collect()
+    }
+
     pub fn document(&self) -> &Document {
         &self.document
     }
+}
+
+fn ids_in(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter_map(|part| part.split(' ').next())
 }
 
 /// Whether the top-level step on this path is pinned, or finished in the run that is being resumed.

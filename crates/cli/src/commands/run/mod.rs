@@ -7,6 +7,7 @@ mod picked_file;
 pub(super) mod progress;
 mod prompt;
 mod replace;
+mod resuming;
 mod run_input;
 mod state_file;
 mod store;
@@ -16,12 +17,13 @@ use std::path::PathBuf;
 use planwire_connect::call::Output;
 use planwire_document::Document;
 use planwire_run::{Outcome, RunEvent, RunOptions, debug};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::answers::{AnswerArgs, Answers};
 use self::disk::{Disk, DiskArgs};
 use self::operator::Operator;
 use self::progress::Progress;
+use self::resuming::ResumeArgs;
 use self::run_input::InputArgs;
 use self::state_file::StateFile;
 use super::check::report_and_refuse_errors;
@@ -49,9 +51,8 @@ pub struct Args {
     /// Save the run in this file as it goes
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
-    /// Continue the run that --state holds, repeating nothing that has finished
-    #[arg(long, requires = "state")]
-    resume: bool,
+    #[command(flatten)]
+    resuming: ResumeArgs,
     /// Send the reads, and print the writes instead of sending them
     #[arg(long, conflicts_with = "state")]
     dry_run: bool,
@@ -79,19 +80,28 @@ pub async fn run(args: Args) -> Result<(), Failure> {
     let checked = report_and_refuse_errors(&document, args.workflow.lines())?;
     let answers = Answers::read(args.answers, &whole)?;
 
-    let opened = args.state.as_ref().map(|path| StateFile::open(path, args.resume)).transpose()?;
-    let (state_file, journal) = opened.unzip();
-    let options = RunOptions { input: input.clone(), journal: journal.unwrap_or_default(), ..options };
-    let disk = Disk::new(args.disk, args.workflow.path());
-    disk.remember(&options.journal);
-    let run = args.tools.prepare(&checked, options).map_err(|refusal| args.tools.failure(refusal, &document))?;
-    if args.resume && !agrees(&input, &run.state().input) {
-        return Err(Failure::usage("The saved run had another input. Leave out --input to resume it."));
-    }
+    let opened = args.state.as_ref().map(|path| StateFile::open(path, args.resuming.resume)).transpose()?;
+    let (state_file, saved) = opened.unzip();
+    let saved = saved.unwrap_or_default();
+    let (pass, input) = args.resuming.pass(&saved, &document, input, &answers)?;
+    let (begins_pass, entries) = (pass.is_some(), saved.entries());
+    let run = args.tools.prepare_saved(&checked, RunOptions { input, ..options }, saved, pass);
+    let mut run = run.map_err(|refusal| args.tools.failure(refusal, &document))?;
     // A resumed run has the pins that it began with in its journal.
-    let run = if args.resume { run } else { run.given(pins(&document, args.pins)) };
+    if begins_pass || !args.resuming.resume {
+        run = run.given(pins(&document, args.pins));
+    }
+    let disk = Disk::new(args.disk, args.workflow.path());
+    if begins_pass {
+        let rehearsal = run.rehearse(&host, &|question| answers.decision(question)).await;
+        run = args.resuming.decide(run, &rehearsal, &answers).await?;
+        answers.cover(&document, &rehearsal.state, &rehearsal.writes_in_doubt, false)?;
+        disk.remember(&rehearsal.entries);
+    } else {
+        answers.cover(&document, run.state(), &run.writes_in_doubt(), args.dry_run)?;
+        disk.remember(&entries);
+    }
     let run = if args.dry_run { run.dry() } else { run };
-    answers.cover(&document, &run, args.dry_run)?;
     name_hosts(&run.review(), &args.model);
     args.tools.knowledge.prepare(&host, &document).await?;
 
@@ -114,6 +124,11 @@ pub async fn run(args: Args) -> Result<(), Failure> {
             printed = print_json(&json!({"writes": progress.withheld}));
         }
     }
+    if progress.has_met_failure
+        && let Some(failed @ 1..) = operator.into_saved().map(|saved| saved.failed_items(&document))
+    {
+        note(&format!("{} failed. To try only those again, add --resume --retry-failed.", count(failed, "item")));
+    }
     let is_saved = args.state.is_some();
     match outcome {
         Outcome::Succeeded { .. } if args.events || args.dry_run => printed,
@@ -135,9 +150,4 @@ fn pins(document: &Document, are_wanted: bool) -> Vec<(String, Output)> {
         }
     }
     if are_wanted { pins } else { Vec::new() }
-}
-
-/// Whether every field given now is as it was saved. The saved input may have more, from defaults.
-fn agrees(given: &Value, saved: &Value) -> bool {
-    given.as_object().map_or(given == saved, |fields| fields.iter().all(|(key, value)| saved.get(key) == Some(value)))
 }

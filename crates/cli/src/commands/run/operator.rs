@@ -8,7 +8,9 @@ use std::{
 };
 
 use futures::{FutureExt, future::LocalBoxFuture, lock::Mutex};
-use planwire_run::{CallId, Decision, Entry, ItemDecision, LoopItem, Note, Question, QuestionKind, Ruling, Supervisor};
+use planwire_run::{
+    CallId, Decision, Entry, ItemDecision, Line, LoopItem, Note, Question, QuestionKind, Ruling, SavedRun, Supervisor,
+};
 use serde_json::Value;
 
 use super::answers::Answers;
@@ -74,6 +76,10 @@ impl Operator {
         prompt(&self.answers, &question, item.as_ref()).await.or(by_default)
     }
 
+    pub fn into_saved(self) -> Option<SavedRun> {
+        self.state?.into_inner().read_back()
+    }
+
     fn memory_key(&self, step: &str) -> Option<String> {
         self.session.as_ref().map(|name| format!("session {name}: {step}"))
     }
@@ -109,7 +115,11 @@ impl Supervisor for Operator {
     }
 
     fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>> {
-        let saved = self.state.as_ref().map_or(Ok(()), |state| state.borrow_mut().append(entries));
+        async { self.save_lines(&Vec::from_iter(entries.iter().cloned().map(Line::from))).await }.boxed_local()
+    }
+
+    fn save_lines<'a>(&'a self, lines: &'a [Line]) -> LocalBoxFuture<'a, Result<(), String>> {
+        let saved = self.state.as_ref().map_or(Ok(()), |state| state.borrow_mut().append(lines));
         ready(saved.map_err(|error| format!("The state file cannot be written: {error}."))).boxed_local()
     }
 

@@ -12,6 +12,7 @@ pub struct Progress {
     started_at: HashMap<String, u64>,
     /// The messages that have been shown.
     failures: HashSet<String>,
+    pub has_met_failure: bool,
     /// The writes that a dry run did not send.
     pub withheld: Vec<Value>,
 }
@@ -51,6 +52,7 @@ impl Progress {
                 ));
             }
             RunEvent::ItemEnded { step, item, state: StepState::Failed(failure), .. } => {
+                self.has_met_failure = true;
                 note(&format!("{}: failed: {}", CallId { step, item: Some(item) }, failure.message));
             }
             RunEvent::Warning { step, message } => note(&format!("{step}: warning: {message}")),
@@ -63,6 +65,7 @@ impl Progress {
                     StepState::Done(_) => note(&format!("{step}: done{}", took.unwrap_or_default())),
                     StepState::Failed(failure) => {
                         note(&format!("{step}: failed: {}", failure.message));
+                        self.has_met_failure = true;
                         self.failures.insert(failure.message);
                     }
                     StepState::Skipped { reason } => note(&format!("{step}: skipped: {reason}")),

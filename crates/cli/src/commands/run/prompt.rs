@@ -5,7 +5,7 @@ use std::{io, path::Path};
 use futures::channel::oneshot;
 use planwire_document::Document;
 use planwire_language::json::read_value;
-use planwire_run::{Decision, INTERNAL_KEYS, ItemDecision, LoopItem, Question, QuestionKind};
+use planwire_run::{Again, Decision, INTERNAL_KEYS, ItemDecision, LoopItem, Question, QuestionKind};
 use planwire_value::{encoding::Encoding, text::start_of};
 use serde_json::Value;
 
@@ -66,6 +66,23 @@ async fn for_call(question: &Question, item: Option<&LoopItem>) -> Option<ItemDe
         }
     };
     Some(ItemDecision::Call(decision))
+}
+
+/// About the write that has just been described. `None` also gives up the run.
+pub async fn for_repeat() -> Option<Again> {
+    loop {
+        match line("Send it again? [y]es, [k]eep the earlier result, [n]o and stop")
+            .await?
+            .trim()
+            .to_lowercase()
+            .as_str()
+        {
+            "y" | "yes" => return Some(Again::Send),
+            "k" | "keep" => return Some(Again::Keep),
+            "n" | "no" => return None,
+            _ => {}
+        }
+    }
 }
 
 async fn for_answer(document: &Document, question: &Question) -> Option<Decision> {

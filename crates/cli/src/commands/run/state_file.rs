@@ -7,7 +7,7 @@ use std::{
 };
 
 use planwire_language::json::read_all_stored;
-use planwire_run::Entry;
+use planwire_run::{Line, SavedRun};
 use planwire_value::text::decode;
 
 use super::replace::replace;
@@ -38,12 +38,12 @@ pub struct StateFile {
 
 impl StateFile {
     /// Locks the file, and gives its entries. There must be some to resume, and none otherwise.
-    pub fn open(path: &Path, resumes: bool) -> Result<(Self, Vec<Entry>), Failure> {
+    pub fn open(path: &Path, resumes: bool) -> Result<(Self, SavedRun), Failure> {
         let unusable = |fault| Failure::usage(format!("Cannot use {} as the run's state: {fault}.", path.display()));
         Self::lock_and_read(path, resumes).map_err(unusable)
     }
 
-    fn lock_and_read(path: &Path, resumes: bool) -> Result<(Self, Vec<Entry>), Fault> {
+    fn lock_and_read(path: &Path, resumes: bool) -> Result<(Self, SavedRun), Fault> {
         let mut options = File::options();
         options.read(true).write(true).create(!resumes);
         // It holds the tools' replies, which may be private.
@@ -60,7 +60,7 @@ impl StateFile {
             return Err(Fault::NotEmpty);
         }
         let lines = whole_lines(&bytes).ok_or(Fault::NotText)?;
-        let entries: Vec<Entry> = read_all_stored(&lines)?;
+        let entries: Vec<Line> = read_all_stored(&lines)?;
         if resumes && entries.is_empty() {
             return Err(Fault::Empty);
         }
@@ -69,11 +69,18 @@ impl StateFile {
             replace(path, lines.as_bytes(), 0o600)?;
             return Self::lock_and_read(path, resumes);
         }
-        Ok((Self { file, length: lines.len() as u64 }, entries))
+        Ok((Self { file, length: lines.len() as u64 }, entries.into_iter().collect()))
+    }
+
+    /// All that it holds by now.
+    pub fn read_back(&mut self) -> Option<SavedRun> {
+        let mut text = String::new();
+        self.file.rewind().and_then(|()| self.file.read_to_string(&mut text)).ok()?;
+        Some(read_all_stored::<Line>(&text).ok()?.into_iter().collect())
     }
 
     /// Returns once the entries are on the disk.
-    pub fn append(&mut self, entries: &[Entry]) -> io::Result<()> {
+    pub fn append(&mut self, entries: &[Line]) -> io::Result<()> {
         let mut lines = Vec::new();
         for entry in entries {
             serde_json::to_writer(&mut lines, entry)?;

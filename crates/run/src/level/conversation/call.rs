@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Conversation, Stop};
 use crate::journal::catch_up;
 use crate::level::{Level, body::failure_in};
+use crate::past::NOW;
 use crate::scheduler::Start;
 use crate::{CallId, Entry, Event, Failure, Phase, Ruling, RunState};
 
@@ -32,6 +33,7 @@ impl<'c, 'a> Conversation<'c, 'a> {
         {
             Event::CallEnded { result, .. } => result.map(|outputs| Some(outputs.value[id].clone().into())),
             Event::Abandoned { is_in_doubt, .. } => return Err(Stop::Halted { is_in_doubt }),
+            _ if self.place.recall.is_rehearsal() => return Err(Stop::Unknown),
             _ => {
                 self.has_withheld.set(true);
                 Ok(None)
@@ -60,8 +62,9 @@ impl<'c, 'a> Conversation<'c, 'a> {
         }
         let mut place = self.place.clone();
         place.waiting.push(agent.to_owned());
-        let level = Level::new(self.commons, lone, Start::new(state, Vec::new()), place, unbounded());
-        Ok((Box::new(level), standing.is_some()))
+        place.recall.floor = if self.has_asked.get() { NOW } else { 0 };
+        let start = Start { is_agents_call: true, ..Start::new(state, Vec::new()) };
+        Ok((Box::new(Level::new(self.commons, lone, start, place, unbounded())), standing.is_some()))
     }
 
     /// A model that hears of a failure calls again, which would repeat whatever the call had written.

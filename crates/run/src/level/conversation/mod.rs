@@ -32,12 +32,19 @@ use serde_json::Value;
 
 pub(crate) use self::turn::NO_MODEL;
 use super::{Commons, Level, Order, Place, Turn, tell};
+use crate::digest::Digest;
+use crate::line::Kind;
+use crate::past::{Found, Sought};
 use crate::{Call, CallId, Entry, Event, Failure, Outcome, RunEvent, StepState};
 
 /// Why a conversation ended without an output.
 enum Stop {
     Failed(Failure),
-    Halted { is_in_doubt: bool },
+    Halted {
+        is_in_doubt: bool,
+    },
+    /// A rehearsal has come to a turn that no earlier pass has had.
+    Unknown,
 }
 
 impl From<String> for Stop {
@@ -57,6 +64,8 @@ struct Conversation<'c, 'a> {
     /// In a loop or under a model, the same path is another call in each turn of a chat.
     has_memory: bool,
     has_withheld: Cell<bool>,
+    /// The model has been asked in this pass, so what it reads from here on is read anew.
+    has_asked: Cell<bool>,
     /// Nothing new may start.
     is_halted: Cell<bool>,
     cancelled: Shared<oneshot::Receiver<()>>,
@@ -79,6 +88,7 @@ impl Level<'_, '_> {
             place: Place { dooms: None, is_in_conversation: true, ..place },
             count: Cell::new(0),
             has_withheld: Cell::new(false),
+            has_asked: Cell::new(false),
             is_halted: Cell::new(self.scheduler.state().halt.is_some()),
             cancelled: cancelled.shared(),
             to_call: RefCell::default(),
@@ -138,6 +148,11 @@ impl Conversation<'_, '_> {
 
     fn into_event(self, call: CallId, ended: Result<Value, Stop>, timed_out: Option<String>) -> Event {
         let result = match (ended, timed_out) {
+            (Err(Stop::Unknown), _) => {
+                self.place.recall.note_unknown();
+                self.place.recall.note_unknown_write();
+                return Event::Withheld { call };
+            }
             (Ok(value), _) => Ok(Output::from(value)),
             (Err(Stop::Failed(failure)), _) => Err(failure),
             (Err(Stop::Halted { is_in_doubt }), Some(message)) => {
@@ -168,7 +183,8 @@ impl Conversation<'_, '_> {
         if !self.has_memory {
             return Ok(Value::Null);
         }
-        if let Some(known) = self.journalled(Entry::MEMORY_ID) {
+        let known = self.journalled(Entry::MEMORY_ID);
+        if let Some(known) = known.or_else(|| self.kept(Entry::MEMORY_ID, Entry::MEMORY_ID, Digest::of([]))) {
             return Ok(known);
         }
         let memory = self.commons.supervisor.recall(self.memory_key()).await?.unwrap_or_default();
@@ -207,6 +223,16 @@ impl Conversation<'_, '_> {
             Entry::Done { output, .. } => Some(Value::clone(&output.value)),
             _ => None,
         })
+    }
+
+    /// What an earlier pass was told for the same, which thereby becomes this pass's.
+    fn kept(&self, id: &str, tool: &str, sent: Digest) -> Option<Value> {
+        let sought = Sought { kind: Kind::Told, tool, sent, written: Digest::of([]) };
+        let Found::Kept { result: Ok(output), .. } = self.place.recall.of_step(id, tool).look_up(&sought) else {
+            return None;
+        };
+        self.record(id, &output.value);
+        Some(Value::clone(&output.value))
     }
 
     fn record(&self, id: &str, value: &Value) {

@@ -10,6 +10,8 @@ use planwire_connect::provider::{Finish, ModelError, Progress};
 use serde_json::{Value, json};
 
 use super::{Conversation, Stop};
+use crate::digest::Digest;
+use crate::past::MODEL;
 use crate::{CallId, Failure, RunEvent, StepState, fit::fit_answer, mask_guard::MASKED_REPLY};
 
 const ATTEMPTS: u32 = 3;
@@ -23,9 +25,11 @@ impl Conversation<'_, '_> {
     /// otherwise.
     pub(super) async fn turn(&self, agent: Option<&str>, talk: Talk<'_>, judge: Judge<'_>) -> Result<Value, Stop> {
         let id = self.next_id("model");
-        let said = match self.journalled(&id) {
+        let said = match self.journalled(&id).or_else(|| self.kept(&id, MODEL, digest_of(talk))) {
             Some(known) => Ok(known),
+            None if self.place.recall.is_rehearsal() => Err(Stop::Unknown),
             None => {
+                self.has_asked.set(true);
                 self.go_on()?;
                 self.report(RunEvent::Started { step: id.clone(), at_ms: self.now_ms(), items: None });
                 let said = self.attempts(&id, agent, talk, judge).await;
@@ -35,7 +39,7 @@ impl Conversation<'_, '_> {
         let state = match &said {
             Ok(said) => StepState::Done(said.clone().into()),
             Err(Stop::Failed(failure)) => StepState::Failed(failure.clone()),
-            Err(Stop::Halted { .. }) => StepState::Cancelled,
+            Err(Stop::Halted { .. } | Stop::Unknown) => StepState::Cancelled,
         };
         self.end(&id, state);
         said
@@ -138,6 +142,12 @@ impl Conversation<'_, '_> {
         let (step, at_ms, failure) = (id.to_owned(), self.now_ms(), Failure::new(reason));
         self.report(RunEvent::Retrying { step, item: None, at_ms, attempt: sent + 1, delay_ms: 0, failure });
     }
+}
+
+/// Leaves out the cap on tokens, which does not change a reply that was whole.
+fn digest_of(Talk { messages, tools, must_call, schema, tuning }: Talk<'_>) -> Digest {
+    let tools: Value = tools.iter().map(|tool| json!([tool.name, tool.description, tool.parameters])).collect();
+    Digest::of(messages.iter().chain([&json!([tools, must_call, schema, tuning.model, tuning.sampling])]))
 }
 
 /// The message that a turn adds to its conversation.
