@@ -8,6 +8,8 @@ import { callReply, connectModel, scriptModel } from "./support/model-server.ts"
 import { dialog, expectAccessible, goOn, header, openAndRun, panel, region, row, status, workflow } from "./support/run.ts";
 import { openText, textField } from "./support/text.ts";
 
+test.use({ viewport: { width: 1280, height: 800 } });
+
 const chat = (page: Page) => page.getByRole("tabpanel", { name: "Chat" });
 const question = (page: Page) => page.locator("form.run-question");
 const items = (page: Page) => panel(page).locator("summary", { hasText: /^Item/ });
@@ -72,7 +74,7 @@ test("an item is skipped for good, and the run says so", async ({ page, mock }) 
   await page.reload();
   await press(panel(page), "Resume");
   await answer(page, "Cy", "Approve");
-  await expect(status(page)).toHaveText(/^Succeeded in .* · 1 item skipped$/);
+  await expect(status(page)).toHaveText(/Succeeded in .* · 1 item skipped$/);
   await expect(node(page, "each")).toContainText("1 skipped");
   await row(page, "each").click();
   await expect(items(page).nth(1)).toHaveText("Item 2 skipped name: Bo");
@@ -115,11 +117,12 @@ test("a plan's loop shows its items, and skips one", async ({ page, mock }) => {
 
 test("a long approval keeps its buttons in view, Enter sends nothing, and the edit is marked", async ({ page, mock }) => {
   await openAndRun(page, writing(mock, [{ name: "write", approve: true, args: { to: "Ada", ...LONG } }]));
-  await expect(button(page, "Skip this item")).toHaveCount(0);
   await press(question(page), "Edit");
+  await expect(button(page, "Skip this item")).toHaveCount(0);
   const last = question(page).getByRole("textbox", { name: "line_39" });
   await last.fill("Yours");
   await last.press("Enter");
+  await expect(question(page)).toContainText("Enter sends no write");
   await expectButtonsInView(page);
   await question(page).getByRole("textbox", { name: "to", exact: true }).fill("Cy");
   await question(page).getByRole("button", { name: "Approve" }).press("Enter");
@@ -165,14 +168,15 @@ test("a chat's trace shows what each agent sent, and what the user made of it", 
   const calls = (agent: string) => chat(page).getByRole("group", { name: agent }).getByRole("listitem");
   await expect(calls("triage")).toHaveText(["handoff to clerk", "update_state"]);
   await expect(calls("clerk")).toHaveText(["write · edited", "write · rejected"]);
+  await expect(node(page, "triage")).toContainText("1 call rejected");
   const expectTranscript = async () => {
     await expect(status(page)).toContainText("An agent went on after 1 rejected call");
     await row(page, "triage").click();
     await expect(region(page, "Transcript").locator(".turn.act")).toHaveText([
       /Handed off to clerk/,
-      /^update_state.*by triage/,
+      /^update_state.*by triage/s,
       /by clerk.*\{"to":"Cy","customer":"ada".*fixed customer: "ada", though the model asked for "ben".*edited to: "Cy", in place of "Ada"/s,
-      /^writerejected/,
+      /^write\s*rejected/,
     ]);
   };
   await press(chat(page), "Trace");

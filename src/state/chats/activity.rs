@@ -33,7 +33,7 @@ pub enum Act {
 impl Activity {
     pub fn of(trace: &Trace, notes: &Notes) -> Self {
         let call = |name: &str, path: &str, step: &StepRecord| {
-            let mark = with_rulings(badge(step, trace.end.is_some()), notes, path).state;
+            let mark = with_rulings(badge(step, trace.end.is_some()), step, notes, path).state;
             if notes.edits(path).is_empty() { Act::Call(name.into(), mark) } else { Act::Edited(name.into(), mark) }
         };
         // A resumed run knows only the output of a step that had ended.

@@ -111,7 +111,7 @@ impl Bench {
                 continue;
             }
             let in_loop = legend.outermost_loop(id).map(|frame| (frame.to_owned(), ran.clone()));
-            let badge = with_rulings(badge_of(legend, id, &step, is_summed, true), &legend.notes, id);
+            let badge = with_rulings(badge_of(legend, id, &step, is_summed, true), &step, &legend.notes, id);
             calls.insert(id.to_owned(), Kept { badge, step, in_loop });
         }
     }

@@ -68,15 +68,23 @@ pub fn badge_in(trace: &Trace, legend: &Legend, id: &str, step: &StepRecord, is_
         scope if scope.pinned.contains(id) => Badge { state: Mark::Pinned, text: String::new() },
         scope if scope.stale.contains(id) => Badge { state: Mark::Stale, text: "reused".into() },
         scope if scope.reused.contains(id) => Badge { state: Mark::Done, text: "reused".into() },
-        _ => with_rulings(badge_of(legend, id, step, is_summed, trace.end.is_some()), &legend.notes, id),
+        _ => with_rulings(badge_of(legend, id, step, is_summed, trace.end.is_some()), step, &legend.notes, id),
     }
 }
 
 /// The badge of the call at `path`, with what the user made of it and of the items within it.
-pub fn with_rulings(Badge { state, text }: Badge, notes: &Notes, path: &str) -> Badge {
+pub fn with_rulings(Badge { state, text }: Badge, step: &StepRecord, notes: &Notes, path: &str) -> Badge {
     if state == Mark::Failed && notes.ruling(path) == Some(&Ruling::Rejected) {
         return Badge { state: Mark::Rejected, text: String::new() };
     }
+    let has_only_rejections =
+        || notes.count_within(path, &Ruling::Rejected) == step.count_calls(StepRecord::has_failed);
+    let text = match state {
+        Mark::Partial if step.items.failed == 0 && has_only_rejections() => {
+            format!("{} rejected", counted(notes.count_within(path, &Ruling::Rejected), "call"))
+        }
+        _ => text,
+    };
     let edited = (!notes.edits(path).is_empty()).then(|| "edited".to_owned());
     let skipped = Some(notes.count_within(path, &Ruling::Skipped)).filter(|count| *count > 0 && state != Mark::Skipped);
     // A node cuts off a long text, so the time goes last.

@@ -40,7 +40,12 @@ pub fn Timeline(#[prop(into)] on_pick: Callback<String>) -> impl IntoView {
                 let name = if id.starts_with('#') { id.replace('#', "item ") } else { legend.title(id).to_owned() };
                 let badge = match depth {
                     0 => badge_in(record, legend, id, call, false),
-                    _ => with_rulings(badge_of(legend, id, call, false, record.end.is_some()), &legend.notes, &path),
+                    _ => with_rulings(
+                        badge_of(legend, id, call, false, record.end.is_some()),
+                        call,
+                        &legend.notes,
+                        &path,
+                    ),
                 };
                 Some((path.clone(), Row { name, depth, badge, call: call.clone() }))
             };

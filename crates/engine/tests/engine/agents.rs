@@ -149,6 +149,19 @@ fn an_agent_is_told_of_an_edit_and_of_a_fixed_argument_also_after_a_resume() {
 }
 
 #[test]
+fn an_agent_that_is_called_for_each_item_ends_with_the_item_that_is_skipped() {
+    let mut json = desk_json(json!({"tools": ["refund"]}));
+    json["steps"] = json!([{"name": "desk", "for_each": "source: input_model.output.all", "concurrency": 1,
+        "paired": true, "args": {"message": "source: item.output"}}]);
+    let session = Session { skipped: Some(json!("a")), ..Session::new(OpenAi) };
+    let replies = vec![call("refund", json!({"id": 1})), call("refund", json!({"id": 2})), done()];
+    let ran = session.run(&document(json), json!({"all": ["a", "b"]}), replies);
+    let pairs = &ran.result()["desk"];
+    assert_eq!((&pairs[0]["skipped"], &pairs[1]["output"]["text"]), (&json!(true), &json!("Done")));
+    assert_eq!((ran.tool_calls(), ran.chats().len()), (json!([{"id": 2}]), 3));
+}
+
+#[test]
 fn a_model_that_goes_astray_ends_the_step_and_leaves_its_trace() {
     let document = desk(json!({"tools": ["find"], "max_iterations": 4}));
     for (replies, words, length) in [

@@ -9,7 +9,7 @@ use planwire_engine::{
     model::{ModelSettings, Provider},
     run::{CallId, Decision, Entry, Question, Run, RunEvent, RunOptions, StepState, Supervisor},
 };
-use planwire_run::{Note, debug::Notes};
+use planwire_run::{ItemDecision, LoopItem, Note, debug::Notes};
 use serde_json::{Value, json};
 
 use crate::{
@@ -68,6 +68,8 @@ impl Host for WithModel<'_> {
 pub struct Session {
     pub settings: ModelSettings,
     pub decision: Decision,
+    /// The item that is skipped at its approval.
+    pub skipped: Option<Value>,
     pub stop_ms: u64,
     pub is_dry: bool,
     pub tools: fn(&Request) -> Reply,
@@ -87,7 +89,19 @@ impl Session {
         let (journal, memory, asked, streamed, notes) = Default::default();
         let tools = |request: &Request| Reply::json(json!({"got": json_body(request)})).after_ms(10);
         let (decision, stop_ms) = (Decision::Approve, u64::MAX);
-        Self { settings, decision, stop_ms, is_dry: false, tools, journal, memory, asked, streamed, notes }
+        Self {
+            settings,
+            decision,
+            skipped: None,
+            stop_ms,
+            is_dry: false,
+            tools,
+            journal,
+            memory,
+            asked,
+            streamed,
+            notes,
+        }
     }
 
     /// A new run, in which the model gives these replies in turn and then the last for ever.
@@ -125,6 +139,13 @@ impl Supervisor for Session {
 
     fn streamed(&self, call: &CallId, text: &str) {
         self.streamed.borrow_mut().push((call.to_string(), text.to_owned()));
+    }
+
+    fn settle_item(&self, question: Question, item: LoopItem) -> LocalBoxFuture<'_, Option<ItemDecision>> {
+        let skips = self.skipped.as_ref() == Some(&*item.value);
+        self.decide(question)
+            .map(move |it| Some(if skips { ItemDecision::Skip } else { ItemDecision::Call(it) }))
+            .boxed_local()
     }
 
     fn noted(&self, call: &CallId, note: Note) {

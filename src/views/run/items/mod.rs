@@ -156,7 +156,7 @@ fn folded_call(call: Call, path: Signal<String>, name: String, fold: Fold) -> An
     let state = move || {
         let (call, path) = (call.get().filter(|_| fold != Fold::Details)?, path.get());
         let badge = with_legend(runs, |legend| badge_of(legend, last_id(&path), &call, false, false));
-        let badge = with_notes(runs, &path, &call, |notes| with_rulings(badge.clone(), notes, &path));
+        let badge = with_notes(runs, &path, &call, |notes| with_rulings(badge.clone(), &call, notes, &path));
         let value = item(&call, |item| view! { " "<span class="item-value mono">{brief(item)}</span> }.into_any());
         let outcome = (fold == Fold::Item && !is_open.get()).then(|| outcome_view(&call));
         Some(view! { <StateTag badge />{value}{outcome} })

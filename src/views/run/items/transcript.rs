@@ -130,6 +130,6 @@ fn act(parent: &StepRecord, id: &str, step: &StepRecord, (notes, path): (&Notes,
         {changes_view(notes, path)}
         {failure(step).filter(|_| notes.ruling(path) != Some(&Ruling::Rejected))}
     };
-    let aside = view! { <StateTag badge=with_rulings(badge(step, false), notes, path) />{by} };
+    let aside = view! { <StateTag badge=with_rulings(badge(step, false), step, notes, path) />{by} };
     entry("act", icons::LuWrench, name.to_owned(), aside.into_any(), said.into_any())
 }

@@ -9,7 +9,7 @@ use planwire_run::{CallId, Decision, ItemDecision, Question, QuestionKind};
 
 use self::answer::{AnswerForm, FileForm};
 use super::{call::request_view, items::item_view};
-use crate::form::{Change, FormSchema, ValueForm, submit_once, submitting};
+use crate::form::{Change, FormSchema, ValueForm, submit_once, submitting, write_guard};
 use crate::state::trace::{Record, is_conversation, request_for};
 use crate::state::{Runs, use_runs};
 use crate::ui::{Callout, Icon, JsonTree, Prose, Tone, icons, once, problem_callout};
@@ -118,8 +118,6 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
     };
     view! {
         <form node_ref=form class="run-question stack" tabindex="-1" aria-label=name on:submit=on_submit>
-            // Enter in a field presses a form's first submit button, and does nothing if that is disabled.
-            <button type="submit" disabled hidden />
             <div class="row result-head">
                 <h3 class="grow">{title}</h3>
                 <button type="button" class="button small danger" on:click=on_click(Decision::Reject)>{no}</button>
@@ -144,6 +142,7 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
                 </Callout>
             })}
             {problem_callout(problem)}
+            {write_guard(true.into(), yes)}
             <div class="step-call-halves run-question-body" tabindex="0">{call_view}{item}</div>
         </form>
     }
