@@ -37,7 +37,7 @@ impl Runs {
             let secrets = untrack(|| self.offer())?.secrets;
             let mut latest = Record::new(plan.document, secrets, plan.scope);
             let (past, notes) = past.unzip();
-            latest.notes = notes.unwrap_or_default();
+            latest.legend.notes = notes.unwrap_or_default();
             latest.trace = merged(latest.trace, past, &rehearsal.trace, run.has_ended);
             let message_id = run.message.map(|message| message.id);
             let mut bench = Bench::default();

@@ -106,16 +106,20 @@ fn an_item_whose_code_failed_on_a_reply_reads_again() {
 
 #[test]
 fn a_skipped_item_stays_skipped() {
-    let step = "put(n=k, _step={'approve': True, 'on_error': 'continue'})";
-    for text in [format!("[{step} for k in [1, 2, 3]]"), format!("for k in [1, 2, 3]:\n    get(n=k)\n    {step}")] {
-        let (desk, document) =
-            (Desk::refusing(&["put 2"]), plan(&format!("{text}\nfor k in [1]:\n    get(n=5)\n    put(n=6)")));
-        desk.run(&document);
+    let listed = flow(json!([
+        {"name": "set", "args": {"all": [1, 2, 3]}},
+        {"name": "write", "for_each": "source: set.output.all", "approve": true, "on_error": "continue",
+         "args": {"n": "source: item.output"}},
+    ]));
+    let planned = plan(
+        "for k in [1, 2, 3]:\n    try:\n        get(n=k)\n        put(n=k, _step={'approve': True})\n    except Exception:\n        pass",
+    );
+    for (document, failing) in [(listed, "write 2"), (planned, "put 2")] {
+        let desk = Desk::refusing(&[failing]);
+        desk.run(&document).result();
         assert_eq!(desk.saved().failed_items(&document), 1);
-        desk.recover();
-        assert_eq!(
-            (calls(&desk.retry(&document)), desk.asked.borrow().len()),
-            (vec!["put 2".into(), "get 5".into()], 1)
-        );
+        for _ in 0..2 {
+            assert_eq!((calls(&desk.retry(&document)), desk.asked.borrow().len()), (vec![failing.into()], 1));
+        }
     }
 }
