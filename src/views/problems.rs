@@ -1,7 +1,7 @@
 //! The checker's diagnostics with their fixes: all of them in the dock, and a few beside what they concern.
 
-use leptos::prelude::*;
-use planwire_check::{Code, Diagnostic, Fix};
+use leptos::{ev, prelude::*};
+use planwire_check::{Code, Diagnostic, Fix, Vetter};
 
 use crate::state::{Editor, Panel, use_editor, use_shown};
 use crate::ui::{Empty, Icon, Prose, Tone, counted, icons, node_name};
@@ -22,6 +22,29 @@ pub fn is_about_guidance(problem: &Diagnostic) -> bool {
     problem.step.is_none() && problem.at.as_ref().is_some_and(|at| at.is_under("guidance"))
 }
 
+/// Each fix costs a check, so only those that are about to be shown are tried. Tracked.
+fn vetted(editor: Editor, mut shown: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    if shown.iter().any(|problem| !problem.fixes.is_empty()) {
+        let (document, all) = (editor.content.get(), editor.diagnostics.get());
+        let mut vetter = Vetter::new(&document, &all);
+        shown.iter_mut().for_each(|problem| vetter.vet(problem));
+    }
+    shown
+}
+
+fn take_fix(editor: Editor, fix: &Fix, click: &ev::MouseEvent) {
+    // By the second click of a double one, the next problem's fix has slid under the pointer.
+    if click.detail() > 1 {
+        return;
+    }
+    // In a large workflow not every fix has been tried.
+    if Vetter::new(&editor.document_untracked(), &editor.diagnostics.get_untracked()).is_sound(fix) {
+        editor.apply(fix.edit.clone());
+    } else {
+        editor.notices.show(Tone::Warning, "That fix would make another error, so nothing has been changed.");
+    }
+}
+
 #[component]
 pub fn ProblemsPanel() -> impl IntoView {
     let editor = use_editor();
@@ -29,7 +52,7 @@ pub fn ProblemsPanel() -> impl IntoView {
     let shown = Memo::new(move |_| {
         let all = editor.diagnostics.get();
         let of_kind = |is_error: bool| all.iter().filter(move |problem| problem.is_error() == is_error);
-        Vec::from_iter(of_kind(true).chain(of_kind(false)).take(limit.get()).cloned())
+        vetted(editor, of_kind(true).chain(of_kind(false)).take(limit.get()).cloned().collect())
     });
     let hidden = move || editor.diagnostics.read().len().saturating_sub(limit.get());
     view! {
@@ -94,9 +117,10 @@ fn row(problem: Diagnostic) -> impl IntoView {
 
 #[component]
 fn Fixes(editor: Editor, fixes: Vec<Fix>) -> impl IntoView {
-    let button = move |Fix { label, edit }| {
+    let button = move |fix: Fix| {
+        let label = fix.label.clone();
         view! {
-            <button type="button" class="button small" on:click=move |_| _ = editor.apply(edit.clone())>
+            <button type="button" class="button small" on:click=move |click| take_fix(editor, &fix, &click)>
                 <span class="truncate"><Prose text=label /></span>
             </button>
         }
@@ -110,17 +134,18 @@ pub fn Notes(
     problems: Memo<Vec<Diagnostic>>,
     concerns: impl Fn(&Diagnostic) -> bool + Send + Sync + 'static,
 ) -> impl IntoView {
+    let editor = use_shown();
     let shown = Memo::new(move |_| {
-        Vec::from_iter(problems.read().iter().filter(|problem| concerns(problem)).take(MOST_NOTES).cloned())
+        vetted(editor, problems.read().iter().filter(|problem| concerns(problem)).take(MOST_NOTES).cloned().collect())
     });
-    let note = |problem: Diagnostic| {
+    let note = move |problem: Diagnostic| {
         let (tone, severity) = tone(&problem);
         view! {
             <div class=format!("callout problem-note {}", tone.class())>
                 <Icon icon=tone.icon() />
                 <div class="grow">
                     <p><span class="visually-hidden">{severity}</span><Prose text=problem.message /></p>
-                    <Fixes editor=use_shown() fixes=problem.fixes />
+                    <Fixes editor fixes=problem.fixes />
                 </div>
             </div>
         }

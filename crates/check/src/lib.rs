@@ -13,6 +13,6 @@ pub use self::{
     code::Code,
     diagnostic::{Diagnostic, Fix, Severity, error_count, has_errors},
     group::{GroupError, Grouped, group, new_workflow_tool},
-    rules::{Checked, Checker, check, check_agent, loop_over, unknown_input_keys},
+    rules::{Checked, Checker, Vetter, check, check_agent, loop_over, unknown_input_keys},
     wire_type::{WireError, wire_fit},
 };

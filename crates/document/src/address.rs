@@ -5,7 +5,7 @@ use std::fmt;
 use planwire_value::Path;
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, INPUT_ID, OUTPUT_ID, Step, cases};
+use crate::{Document, INPUT_ID, OUTPUT_ID, cases, rename::Renamed};
 
 /// What a field belongs to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -62,39 +62,19 @@ impl Address {
         if self.is_in(after) {
             return None;
         }
-        let body = self.body.as_ref().map(|name| tool_after(before, after, name).unwrap_or(name).to_owned());
-        let (before, part) = (part(before, self.body.as_deref())?, part(after, body.as_deref())?);
+        let renamed = Renamed::between(before, after)?;
         let owner = match &self.owner {
-            Owner::Step(key) => step_after(&before, &part, key).map(|key| Owner::Step(key.to_owned())),
-            Owner::Tool(Some(name)) => tool_after(&before, &part, name).map(|name| Owner::Tool(Some(name.to_owned()))),
-            _ => None,
+            Owner::Step(key) => Owner::Step(renamed.step(self.body.as_deref(), key).to_owned()),
+            Owner::Tool(Some(name)) => Owner::Tool(Some(renamed.tool(name).to_owned())),
+            other => other.clone(),
         };
-        Some(Self { body, owner: owner.unwrap_or_else(|| self.owner.clone()), ..self.clone() })
-            .filter(|it| it.is_in(after))
+        let body = self.body.as_ref().map(|name| renamed.tool(name).to_owned());
+        Some(Self { body, owner, ..self.clone() }).filter(|it| it.is_in(after))
     }
 }
 
 fn part(document: &Document, body: Option<&str>) -> Option<Document> {
     body.map_or_else(|| Some(document.clone()), |name| document.body_of(document.declared_tool(name)?))
-}
-
-/// A renamed tool keeps its place among the tools.
-fn tool_after<'a>(before: &Document, after: &'a Document, name: &str) -> Option<&'a str> {
-    let place = before.tools().iter().position(|tool| tool.name() == name)?;
-    let new = after.tools().get(place)?.name();
-    (after.declared_tool(name).is_none() && before.declared_tool(new).is_none()).then_some(new)
-}
-
-/// A renamed step is a new one that makes the same call, or that has the old one's place and tool.
-fn step_after<'a>(before: &Document, after: &'a Document, key: &str) -> Option<&'a str> {
-    let (old, place) = (before.step(key).filter(|_| after.step(key).is_none())?, before.step_index(key)?);
-    let has_its_tool =
-        |step: &Step| step.name() == old.name() || tool_after(before, after, old.name()) == Some(step.name());
-    let new =
-        || after.keyed_steps().enumerate().filter(|(_, (key, step))| before.step(key).is_none() && has_its_tool(step));
-    let in_place = new().find(|(index, _)| *index == place && before.steps().len() == after.steps().len());
-    let alike = || new().find(|(_, (_, step))| step.args() == old.args() && step.code() == old.code());
-    in_place.or_else(alike).map(|(_, (key, _))| &**key)
 }
 
 impl fmt::Display for Address {

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::keys::{InPlace, KeyFault, Parsed, Problem, keys};
-use crate::{Document, Edit};
+use crate::{Document, Edit, OUTPUT_ID};
 
 /// The top-level field that holds the cases.
 pub const KEY: &str = "tests";
@@ -66,6 +66,12 @@ impl<'a> Case<'a> {
     /// What its `ask` and `read_file` steps are told, by step.
     pub fn answers(self) -> Option<&'a Map<String, Value>> {
         self.json["answers"].as_object()
+    }
+
+    /// The keys of what it expects, where those are ids, as nothing in the document maps the result.
+    pub fn expected_steps(self, document: &Document) -> impl Iterator<Item = &'a str> + use<'a> {
+        let expected = self.json["expect"].as_object().filter(|_| document.step(OUTPUT_ID).is_none());
+        expected.into_iter().flat_map(Map::keys).map(String::as_str)
     }
 
     /// Why this case cannot be run, and so cannot pass.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::{Document, Edit, edit::EditError};
+use crate::{Document, Edit, deletion, edit::EditError, rename};
 
 const MAX_UNDO_STEPS: usize = 200;
 
@@ -24,8 +24,8 @@ impl History {
         &self.present
     }
 
-    /// Makes the edit one undo step, and says whether it changed anything. Consecutive edits with the same `group`
-    /// share a step until [`Self::close_group`].
+    /// Makes the edit one undo step, with all that follows from a rename in it, and says whether it changed anything.
+    /// Consecutive edits with the same `group` share a step until [`Self::close_group`].
     pub fn apply(&mut self, edit: &Edit, group: Option<&str>) -> Result<bool, EditError> {
         self.apply_after(None, edit, group)
     }
@@ -41,6 +41,8 @@ impl History {
         preparation.map(|preparation| prepared.apply(preparation)).transpose()?;
         let mut edited = prepared.clone();
         edited.apply(edit)?;
+        rename::complete(&prepared, &mut edited)?;
+        deletion::forget_unnamed(&prepared, &mut edited)?;
         // The layout of a body is in its tool.
         let same_tools = || std::ptr::eq(edited.tools(), prepared.tools()) || edited.tools() == prepared.tools();
         if edited.same_but_for_layout(&prepared) && edited.layout == prepared.layout && same_tools() {

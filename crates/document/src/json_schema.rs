@@ -26,48 +26,50 @@ pub fn json_schema() -> Value {
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "a document holds these fields as JSON, and their types read them on use")]
 #[schemars(title = "Planwire workflow")]
-struct Outline {
+pub(crate) struct Outline {
     /// Where an editor finds this schema. Planwire keeps it, and never fetches it.
     #[schemars(rename = "$schema")]
-    schema: Option<String>,
+    pub schema: Option<String>,
     /// The format's version: 2 for a workflow with Python in it, and otherwise 1.
     #[schemars(range(min = FORMAT_VERSION, max = NEWEST_FORMAT))]
-    planwire: u64,
+    pub planwire: u64,
     /// The workflow's title.
-    name: Option<String>,
+    pub name: Option<String>,
     /// The sentence that it was planned from. An MCP client gets it as the tool's description.
-    task: Option<String>,
+    pub task: Option<String>,
     /// The JSON Schema of the run's input, which steps read as `source: input_model.output`.
-    input_schema: Option<Type>,
+    pub input_schema: Option<Type>,
     /// The JSON Schema of the run's result, which the step `output_model` maps.
-    output_schema: Option<Type>,
+    pub output_schema: Option<Type>,
     /// What the steps can call, beside the built-ins.
-    tools: Option<Vec<ToolKeys>>,
+    pub tools: Option<Vec<ToolKeys>>,
     /// Schemas that several tools share, each as `{"$ref": "planwire:definitions/NAME"}`.
-    definitions: Option<BTreeMap<String, Type>>,
+    pub definitions: Option<BTreeMap<String, Type>>,
     /// The calls. Only references and `after` give them an order.
     #[schemars(length(max = MAX_STEPS))]
-    steps: Vec<StepKeys>,
+    pub steps: Vec<StepKeys>,
     /// What one run may spend.
-    limits: Option<Limits>,
+    pub limits: Option<Limits>,
     /// Texts for `search_knowledge` that travel with the workflow.
-    knowledge: Option<Vec<Text<'static>>>,
+    pub knowledge: Option<Vec<Text<'static>>>,
     /// Advice for the planner. A run does not read it.
-    guidance: Option<Guidance>,
+    pub guidance: Option<Guidance>,
     /// Inputs with the results that they should give, for `planwire test`.
-    tests: Option<Vec<CaseKeys>>,
+    pub tests: Option<Vec<CaseKeys>>,
     /// A fingerprint of the task and the steps as they were planned. A workflow that no longer matches it is not reused.
-    planned: Option<String>,
+    pub planned: Option<String>,
     /// Labels a draft that was made without a model.
-    draft: Option<Label>,
+    pub draft: Option<Label>,
     /// Sentences on where an imported workflow departs from its original.
-    import_notes: Option<Vec<String>>,
+    pub import_notes: Option<Vec<String>>,
     /// Each node's place on the canvas, by step id. Nodes without one are laid out automatically.
-    layout: Option<BTreeMap<String, Position>>,
+    pub layout: Option<BTreeMap<String, Position>>,
     /// Sticky notes on the canvas.
-    notes: Option<Vec<Note<'static>>>,
+    pub notes: Option<Vec<Note<'static>>>,
     /// The comments and names of the steps' text, by step id.
-    wording: Option<BTreeMap<String, Wording>>,
+    pub wording: Option<BTreeMap<String, Wording>>,
+    /// The ids of deleted steps that something still names. No other step is guessed for one, or given its id.
+    pub deleted: Option<Vec<String>>,
 }
 
 /// The schema of one of a step's keys, with nothing left to look up, from which a form can be made.

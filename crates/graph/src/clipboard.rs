@@ -74,12 +74,15 @@ pub fn paste(document: &Document, copied: &Document, offset: Point) -> Pasted {
     // A wire that leaves the copied steps must not be caught by one of the new ids.
     let outside = copied.steps().iter().flat_map(|step| step.dependencies()).filter(|id| copied.step(id).is_none());
     let mut taken: HashSet<String> = outside.map(str::to_owned).collect();
+    // Only the step that was cut may take a deleted one's id, and with it its readers.
+    let deleted = document.deleted_ids();
     let mut latest: HashMap<&str, String> = HashMap::new();
     let mut ids: HashMap<&str, String> = HashMap::new();
     let mut keys = Vec::new();
     for (key, step) in copied.keyed_steps() {
         // Counting on from the last id given to this tool keeps a large paste linear.
-        let is_taken = |id: &str| taken.contains(id) || document.step(id).is_some();
+        let is_taken =
+            |id: &str| taken.contains(id) || document.step(id).is_some() || (id != step.id() && deleted.contains(id));
         let stem = step.id().trim_end_matches(|character: char| character.is_ascii_digit());
         let wanted = latest.get(stem).filter(|_| is_taken(step.id()) && stem.ends_with('_'));
         let id = fresh_id(wanted.map_or(step.id(), String::as_str), is_taken);

@@ -17,7 +17,6 @@ mod ledger;
 mod level;
 mod line;
 mod mask_guard;
-mod memory;
 mod meter;
 mod note;
 mod over_limit;
@@ -37,6 +36,7 @@ mod value_size;
 
 pub mod cases;
 pub mod debug;
+pub mod memory;
 
 pub use self::driver::{Run, RunOptions};
 pub use self::event::RunEvent;

@@ -1,6 +1,7 @@
 //! The sessions that the page has read, kept in step with storage. Without storage they last until a reload.
 
 mod activity;
+mod renames;
 mod reply;
 mod session;
 
@@ -12,6 +13,7 @@ use planwire_run::{Outcome, debug::Trace};
 use serde_json::Value;
 
 pub use self::activity::{Act, Activity};
+use self::renames::Underway;
 pub use self::reply::{Reply, words_so_far};
 use self::session::Session;
 pub use self::session::{End, Message, Turn};
@@ -32,11 +34,20 @@ pub struct Chats {
     sessions: RwSignal<Vec<Session>>,
     /// What is typed and not yet sent, by the workflow's id.
     drafts: RwSignal<HashMap<String, String>>,
+    /// The turn that is running, by the workflow's id.
+    underway: StoredValue<HashMap<String, Underway>>,
 }
 
 impl Chats {
     pub fn new(editor: Editor) -> Self {
-        Self { editor, sessions: RwSignal::default(), drafts: RwSignal::default() }
+        let chats = Self {
+            editor,
+            sessions: RwSignal::default(),
+            drafts: RwSignal::default(),
+            underway: StoredValue::default(),
+        };
+        editor.on_rename(move |workflow_id, renamed| chats.follow(workflow_id, renamed));
+        chats
     }
 
     /// The id and title of each of the open workflow's sessions, newest first. Tracked.
@@ -90,17 +101,15 @@ impl Chats {
         }
     }
 
-    pub fn recall(self, workflow_id: &str, message: &Message, step: &str) -> Option<Value> {
-        self.sessions
-            .read_untracked()
-            .iter()
-            .find(|each| each.key() == (&message.session_id, workflow_id))?
-            .memory
-            .get(step)
-            .cloned()
+    pub fn recall(self, workflow_id: &str, step: &str) -> Option<Value> {
+        self.underway.read_value().get(workflow_id)?.memory.get(step).cloned()
     }
 
     pub async fn remember(self, workflow_id: &str, message: &Message, step: String, memory: Value) {
+        let (step, memory) = match self.underway.read_value().get(workflow_id) {
+            Some(turn) => turn.brought_up_to_date(step, memory),
+            None => (step, memory),
+        };
         let edit = |session: &mut Session| _ = session.pending.insert(step.clone(), memory.clone());
         self.change(workflow_id, &message.session_id, &edit).await;
     }
@@ -152,6 +161,8 @@ impl Chats {
             }
             session.turns.push(Turn { id: message.id.clone(), text: message.text.clone(), started_ms, end: None });
             session.used_ms = started_ms;
+            let turn = Underway { memory: session.memory.clone(), renames: Vec::new() };
+            self.underway.write_value().insert(workflow_id.to_owned(), turn);
             let mut given = input.as_object().cloned().unwrap_or_default();
             given.retain(|name, _| *name != message.field);
             session.given = Some(given);
@@ -163,6 +174,7 @@ impl Chats {
     }
 
     pub async fn end_turn(self, workflow_id: &str, message: &Message, trace: &Trace, legend: &Legend) {
+        self.underway.write_value().remove(workflow_id);
         let (failure, reply) = match &trace.end {
             Some((Outcome::Succeeded { result }, _)) => (None, Some(Reply::of(result))),
             Some((Outcome::Failed { failure, .. }, _)) => (Some(failure.message.clone()), None),

@@ -4,6 +4,7 @@ mod auto_wire;
 mod bodies;
 mod places;
 mod python;
+mod renames;
 mod spot;
 mod trust;
 mod unapplied;
@@ -102,6 +103,7 @@ pub struct Editor {
     pub trusted: RwSignal<bool>,
     /// What a review has shown since this workflow was opened. `None` if nothing has called for one.
     agreed: StoredValue<Option<trust::Reach>>,
+    followers: StoredValue<Vec<renames::Follower>, LocalStorage>,
     /// The document, for readers that ignore its layout: moving a node does not wake them.
     pub content: Memo<Document>,
     pub diagnostics: Memo<Arc<Vec<Diagnostic>>>,
@@ -173,6 +175,7 @@ impl Editor {
             workflow_id,
             trusted: RwSignal::new(true),
             agreed: StoredValue::new(None),
+            followers: StoredValue::new_local(Vec::new()),
             content,
             diagnostics,
             selection: RwSignal::default(),
@@ -246,6 +249,7 @@ impl Editor {
         self.history.maybe_update(change);
         self.mend_trail(&whole);
         self.unapplied.follow(&whole, &self.whole_untracked());
+        self.follow_renames(&self.workflow_id.get_untracked(), &whole, &self.whole_untracked());
         let after = self.shown().document_untracked();
         let follow = |key: &String| key_after(&before, &after, key);
         let has_moved = |key: &String| follow(key).as_ref() != Some(key);

@@ -82,11 +82,14 @@ impl Library {
         let text = workflows::read_version(version).await?.ok_or(StorageError::WorkflowGone)?;
         let document = load(text.as_bytes(), None)?;
         self.autosave.save_now().await?;
-        let (latest, _) = workflows::read(&version.record.id).await?.ok_or(StorageError::WorkflowGone)?;
+        let (latest, replaced) = workflows::read(&version.record.id).await?.ok_or(StorageError::WorkflowGone)?;
         // What the workflow holds may have changed since that version was agreed to.
         let trusted = version.record.trusted && !may_disclose(&document);
         let save = one_off_save(latest.id, &document, trusted, Some(latest.revision));
         let id = workflows::write(&save).await?;
+        if let Ok(replaced) = load(replaced.as_bytes(), None) {
+            self.editor.follow_renames(&id, &replaced, &document);
+        }
         self.show_stored(&Record { id, ..save.record }, &text)
     }
 }

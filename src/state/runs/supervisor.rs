@@ -74,13 +74,8 @@ impl Supervisor for PageSupervisor {
     }
 
     fn recall(&self, step: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
-        Box::pin(async move {
-            Ok(self
-                .journal
-                .message
-                .as_ref()
-                .and_then(|message| self.runs.chats.recall(&self.workflow_id, message, &step)))
-        })
+        let chats = self.journal.message.as_ref().map(|_| self.runs.chats);
+        Box::pin(async move { Ok(chats.and_then(|chats| chats.recall(&self.workflow_id, &step))) })
     }
 
     fn remember(&self, step: String, memory: Value) -> LocalBoxFuture<'_, Result<(), String>> {

@@ -2,14 +2,18 @@
 
 use leptos::prelude::*;
 use planwire_check::Diagnostic;
+use planwire_document::rename::{self, Holder};
+use planwire_language::literal;
 use planwire_value::Path;
 use serde_json::{Value, json};
 
 use super::arguments::{change_step, wiring};
 use super::modes::Modes;
-use super::problems_of;
+use super::name_field::RenameError;
+use super::{TYPING, problems_of};
 use crate::form::{Change, FormSchema, JsonEditor, ValueForm, json_mode};
-use crate::state::use_shown;
+use crate::state::{Editor, use_shown};
+use crate::ui::problem_callout;
 use crate::views::problems::Notes;
 
 const LISTED: &str = "one of a list";
@@ -33,6 +37,22 @@ fn label_of(schema: Option<&Value>) -> &'static str {
         Some(schema) if is_listed(schema) => LISTED,
         _ => answer_types().into_iter().find(|(_, own)| own.as_ref() == schema).map_or(OTHER, |(label, _)| label),
     }
+}
+
+/// Typing over an option renames it at each key. An empty or a taken name on the way is passed over.
+fn change_option(editor: Editor, id: String, change: Change) -> Result<(), RenameError> {
+    let document = editor.document_untracked();
+    let old = document.step(&id).and_then(|step| change.at.get(&step.args()["schema"]));
+    let (old, new) = (old.and_then(literal).filter(|old| !old.is_empty()), change.value.as_ref().and_then(literal));
+    match old.zip(new).filter(|_| change.is_typed) {
+        Some((old, new)) if old != new => {
+            let (whole, body) = editor.whole_and_body();
+            let edit = rename::option(&whole, &Holder::Step { body, id }, &Path::default(), &old.into(), &new.into())?;
+            editor.try_apply_to_whole(edit, Some(TYPING))?;
+        }
+        _ => change_step(editor, id, Path::arg("schema"), change),
+    }
+    Ok(())
 }
 
 #[component]
@@ -63,6 +83,7 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
         let value = Memo::new(move |_| Value::from_iter(args.read().get(name).map(|value| (name, value.clone()))));
         view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::args(), |_| true) spot /> }
     };
+    let refusal = RwSignal::new(None::<String>);
     let details = move || match label.get() {
         LISTED => {
             let options =
@@ -71,7 +92,9 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
             let value = Memo::new(move |_| {
                 Value::from_iter(args.read()["schema"].get("enum").map(|all| ("enum", all.clone())))
             });
-            let on_change = move |change| change_step(editor, step.get_untracked(), Path::arg("schema"), change);
+            let on_change = move |change| {
+                refusal.set(change_option(editor, step.get_untracked(), change).err().map(|it| it.to_string()));
+            };
             view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::arg("schema"), |_| true) spot=schema_spot /> }.into_any()
         }
         OTHER => {
@@ -103,6 +126,7 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
             <select on:change=choose>{answer_types().map(option)}</select>
         </label>
         {details}
+        {problem_callout(refusal)}
         {form("default", default)}
     }
 }

@@ -24,10 +24,10 @@ mod workflow_tool;
 
 use leptos::prelude::*;
 use planwire_check::Diagnostic;
+use planwire_document::rename::Side;
 use planwire_document::{Edit, INPUT_ID, OUTPUT_ID};
 
 pub use self::agent::AgentDialog;
-use self::interface::Side;
 use crate::state::{Editor, use_shown};
 use crate::ui::Tone;
 
@@ -75,9 +75,12 @@ pub fn Inspector() -> impl IntoView {
     }
 }
 
-/// Makes an edit from a keystroke. All that is typed in one visit to a field is one undo step.
+/// All that is typed in one visit to a field is one undo step, which this names.
+const TYPING: &str = "inspector";
+
+/// Makes an edit from a keystroke.
 fn apply_typed(editor: Editor, edit: Edit) {
-    if let Err(refusal) = editor.try_apply(edit, Some("inspector")) {
+    if let Err(refusal) = editor.try_apply(edit, Some(TYPING)) {
         editor.notices.show(Tone::Danger, refusal);
     }
 }

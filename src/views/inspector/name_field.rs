@@ -14,20 +14,12 @@ use crate::state::use_editor;
 pub enum RenameError {
     #[error("Give the tool a name of its own, such as `label_ticket`.")]
     ToolNameUnfit,
-    #[error("A field needs a name.")]
-    FieldUnnamed,
-    #[error("There is a field `{0}` already.")]
-    FieldTaken(String),
-    #[error("There is no field `{0}`.")]
-    NoField(String),
     #[error("This field is gone.")]
     FieldGone,
-    #[error("An option needs a value.")]
-    OptionEmpty,
     #[error("These options are numbers.")]
     OptionNoNumber,
-    #[error("There is an option `{0}` already.")]
-    OptionTaken(String),
+    #[error(transparent)]
+    Refused(#[from] planwire_document::rename::Refusal),
     #[error(transparent)]
     Edit(#[from] EditError),
 }

@@ -1,6 +1,7 @@
 //! What the inspector shows when no one node is selected.
 
 use leptos::prelude::*;
+use planwire_document::deletion::deleting;
 use planwire_document::{Edit, INPUT_ID, OUTPUT_ID, draft_label::Label};
 use serde_json::Value;
 
@@ -97,7 +98,7 @@ pub fn Several() -> impl IntoView {
         )
     });
     let delete = move |_| {
-        if editor.apply(Edit::RemoveSteps { steps: steps.get_untracked() }) {
+        if editor.apply(deleting(&editor.document_untracked(), steps.get_untracked())) {
             editor.selection.write().clear();
         }
     };

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use planwire_builtin::{ASK, LLM};
-use planwire_document::{Edit, Tool};
+use planwire_document::{Edit, Tool, deletion::deleting};
 use planwire_value::Path;
 use serde_json::{Value, json};
 
@@ -50,7 +50,7 @@ pub fn StepPanel(shared_key: ArcRwSignal<String>) -> impl IntoView {
     let has_timeout = Memo::new(move |_| {
         tool.get().is_none_or(|tool| makes_requests(&tool)) || step.get().is_some_and(|step| step.has("timeout_ms"))
     });
-    let delete = move |_| _ = editor.apply(Edit::RemoveSteps { steps: vec![key.get_untracked()] });
+    let delete = move |_| _ = editor.apply(deleting(&editor.document_untracked(), vec![key.get_untracked()]));
     let construct = Memo::new(move |_| step.get()?.construct());
     let sections = move || match construct.get() {
         Some(construct) => construct::sections(construct, key),

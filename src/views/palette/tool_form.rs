@@ -53,7 +53,7 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
     let as_json = move || {
         let written = RwSignal::new(Some(draft.read_untracked().to_json()));
         let on_input = move |json: Option<Value>| {
-            draft.set(Draft::new(&editor.document_untracked(), json.clone().unwrap_or_default()));
+            draft.write().reread(&editor.document_untracked(), json.clone().unwrap_or_default());
             written.set(json);
         };
         view! { <JsonEditor label="Tool" value=written on_input spot /> }
@@ -70,7 +70,7 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
         let on_inferred = move |schema: Value| {
             let mut tool = draft.read_untracked().to_json();
             Path::key("output_schema").set(&mut tool, schema.clone());
-            draft.set(Draft::new(&document, tool));
+            draft.write().reread(&document, tool);
             inferred.set(Some(schema));
         };
         view! {

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use planwire_builtin::Construct;
 use planwire_check::Diagnostic;
 use planwire_document::Document;
+use planwire_program::{Renaming, unfinished_renaming};
 use planwire_value::Segment;
 
 use super::conflicts;
@@ -40,6 +41,21 @@ fn line_within_call(document: &Document, problem: &Diagnostic, text: &str, first
     rows.next().filter(|head| head.ends_with('('))?;
     let mut arguments = rows.map(str::trim_start).take_while(|row| !row.starts_with(')'));
     Some(first + 1 + arguments.position(|row| row.strip_prefix(&name).is_some_and(|rest| rest.starts_with('=')))?)
+}
+
+fn rename_button(sheet: Sheet, Renaming { old, new, .. }: Renaming) -> AnyView {
+    // The text may have been typed in since this was offered.
+    let rename = move |_| {
+        let renaming = untrack(|| unfinished_renaming(&sheet.text.read(), &sheet.editor.content.read()));
+        renaming.into_iter().for_each(|renaming| sheet.type_in(renaming.text, false));
+        sheet.settle(None);
+    };
+    view! {
+        <button type="button" class="button small" on:mousedown=|event| event.prevent_default() on:click=rename>
+            <span class="truncate"><Prose text=format!("Rename `{old}` to `{new}` where it is read") /></span>
+        </button>
+    }
+    .into_any()
 }
 
 pub fn view(sheet: Sheet) -> impl IntoView {
@@ -83,6 +99,10 @@ pub fn view(sheet: Sheet) -> impl IntoView {
             }
         }
     });
+    let renaming = Memo::new(move |_| {
+        let is_broken = !sheet.faults.read().is_empty();
+        is_broken.then(|| unfinished_renaming(&sheet.text.read_untracked(), &sheet.editor.content.read())).flatten()
+    });
     let look = Look {
         label: "Steps as text".to_owned(),
         placeholder: "w = get_weather(city=\"Berlin\")",
@@ -96,6 +116,7 @@ pub fn view(sheet: Sheet) -> impl IntoView {
                 <p node_ref=leading_to_field(sheet.spot) id="text-status" class="grow" role="status">
                     {move || view! { <Prose text=status.get() /> }}
                 </p>
+                {move || renaming.get().map(|renaming| rename_button(sheet, renaming))}
                 <Show when=move || is_refused.get()>{discard_button(sheet.spot)}</Show>
             </div>
             {conflicts::view(sheet)}

@@ -6,6 +6,7 @@ use planwire_document::{Edit, INPUT_ID, Step};
 use planwire_value::Path;
 use serde_json::{Map, Value, json};
 
+use super::guards::is_guard;
 use super::report::{Report, did_you_mean, error, fix, remove_value, set_value};
 use crate::{Code, Fix};
 
@@ -36,11 +37,12 @@ pub(super) fn check(report: &mut Report<'_>, key: &str, step: &Step) -> Option<V
                 Some(home) if home.0.len() == 1 => did_you_mean(Some(&home.to_string())),
                 _ => " Arguments go inside `args`.".to_owned(),
             };
+            let removal = home.as_ref().is_none_or(|home| !is_guard(step, home)).then(|| remove_value(key, &at));
             let rehome = home.map(|to| {
                 fix(format!("Move it to `{to}`"), Edit::MoveValue { step: key.to_owned(), at: at.clone(), to })
             });
             let message = format!("`{key}` has the key `{name}` beside `args`, where it means nothing.{advice}");
-            Some(error(Code::StrayKey, message).fixes(rehome).fixes([remove_value(key, &at)]))
+            Some(error(Code::StrayKey, message).fixes(rehome).fixes(removal))
         };
         report.diagnostics.extend(found.map(|found| found.at(key, &at)));
     }

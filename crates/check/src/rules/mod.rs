@@ -13,6 +13,7 @@ mod cut_short;
 mod cycles;
 mod ends;
 mod frames;
+mod guards;
 mod guidance;
 mod ids;
 mod input_keys;
@@ -35,6 +36,7 @@ mod tools;
 mod unknown_steps;
 mod unknown_tools;
 mod unused;
+mod vetting;
 mod wires;
 
 use crate::Code;
@@ -48,7 +50,7 @@ use std::{
 use planwire_document::{Document, Step};
 use serde_json::Value;
 
-pub use self::{input_keys::unknown_input_keys, loops::loop_over};
+pub use self::{input_keys::unknown_input_keys, loops::loop_over, vetting::Vetter};
 use self::{report::Report, schemas::Schemas};
 use crate::Diagnostic;
 
@@ -69,7 +71,8 @@ pub struct Checker {
 }
 
 impl Checker {
-    /// The diagnostics in the order of their steps, after those for the document as a whole.
+    /// The diagnostics in the order of their steps, after those for the document as a whole. Their fixes have yet
+    /// to pass a [`Vetter`], which takes a check for each.
     pub fn check(&mut self, document: &Document) -> Vec<Diagnostic> {
         let called = document.callees_first(document.steps().iter().map(|step| step.name()));
         if let Some(refusal) = size::refusal(document, &called) {
@@ -140,6 +143,16 @@ impl Checker {
         report: &mut Report<'_>,
         is_still_clean: impl Fn(&str, &Arc<Step>) -> bool,
     ) -> HashSet<Arc<str>> {
+        let clean = self.apply_rules(report, is_still_clean);
+        guards::keep(report);
+        clean
+    }
+
+    fn apply_rules(
+        &mut self,
+        report: &mut Report<'_>,
+        is_still_clean: impl Fn(&str, &Arc<Step>) -> bool,
+    ) -> HashSet<Arc<str>> {
         let document = report.document;
         self.schemas.check(report);
         ids::check(report);
@@ -195,8 +208,12 @@ impl Checker {
     }
 }
 
+/// The diagnostics, with the fixes that make no new error.
 pub fn check(document: &Document) -> Vec<Diagnostic> {
-    Checker::default().check(document)
+    let found = Checker::default().check(document);
+    let (mut vetter, mut vetted) = (Vetter::new(document, &found), found.clone());
+    vetted.iter_mut().for_each(|problem| vetter.vet(problem));
+    vetted
 }
 
 /// A document with its diagnostics, so that whoever has shown them need not have it checked again to run it.

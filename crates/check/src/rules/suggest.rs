@@ -44,10 +44,16 @@ impl<'a> Suggester<'a> {
             return None;
         }
         let written = folded(written);
+        // `fetch_2` is the sibling of `fetch` and `fetch_3`, and no slip for either.
+        let stem = written.trim_end_matches(|last: char| last.is_ascii_digit());
+        let is_sibling = |other: &str| {
+            stem != written && other != written && other.trim_end_matches(|last: char| last.is_ascii_digit()) == stem
+        };
         let (mut best, mut is_tied) = (None, false);
         for candidate in candidates {
             self.comparisons += 1;
-            let Some(distance) = distance(&written, &folded(candidate)) else { continue };
+            let other = folded(candidate);
+            let Some(distance) = distance(&written, &other).filter(|_| !is_sibling(&other)) else { continue };
             match best {
                 Some((least, name)) if distance >= least => is_tied |= distance == least && name != candidate,
                 _ => (best, is_tied) = (Some((distance, candidate)), false),

@@ -1,4 +1,5 @@
 //! Rule: references and `after` name steps that can be read. One unknown id is one fault, however often it is used.
+//! A deleted step is no slip: each of its readers has to be decided on, and no other step is guessed for it.
 
 use std::collections::HashMap;
 
@@ -9,13 +10,33 @@ use planwire_value::{Path, Segment};
 
 use super::report::{Report, did_you_mean, disconnect, error, fix, names, set_value};
 use super::sources::{declares, is_input_alias};
-use crate::{Code, Fix, wire_type::place};
+use crate::{Code, Diagnostic, Fix, wire_type::place};
 
 /// A reference, or with no `wire` an entry of `after`.
 struct Use<'a> {
     key: &'a str,
     at: Path,
     wire: Option<&'a Reference>,
+}
+
+impl Use<'_> {
+    fn fault(&self, code: Code, id: &str, problem: &str) -> Diagnostic {
+        let subject = match self.wire {
+            Some(wire) => format!("{} reads `{wire}`", place(self.key, &self.at)),
+            None => format!("`{}` waits for `{id}`", self.key),
+        };
+        error(code, format!("{subject}, but {problem}")).at(self.key, &self.at).wire(self.wire)
+    }
+
+    fn removal(&self, id: &str) -> Fix {
+        match self.wire {
+            Some(wire) => disconnect(self.key, &self.at, wire),
+            None => fix(
+                "Stop waiting for it",
+                Edit::SetOrder { step: self.key.to_owned(), after: id.to_owned(), waits: false },
+            ),
+        }
+    }
 }
 
 pub(super) fn check(report: &mut Report<'_>) {
@@ -41,12 +62,18 @@ pub(super) fn check(report: &mut Report<'_>) {
     for (key, step) in document.keyed_steps() {
         only_caller.entry(step.name()).and_modify(|caller| *caller = None).or_insert(Some(key));
     }
-    for (id, uses) in unknown {
+    let deleted = document.deleted_ids();
+    for (id, mut uses) in unknown {
+        if deleted.contains(id) {
+            uses.dedup_by(|one, other| (one.key, &one.at) == (other.key, &other.at));
+            for one in uses {
+                let advice = if one.wire.is_some() { "Wire something else there" } else { "Stop waiting" };
+                let problem = format!("`{id}` has been deleted. {advice}, or bring it back by Undo or Paste.");
+                report.add(one.fault(Code::UnknownStep, id, &problem).fixes([one.removal(id)]));
+            }
+            continue;
+        }
         let first = &uses[0];
-        let subject = match first.wire {
-            Some(wire) => format!("{} reads `{wire}`", place(first.key, &first.at)),
-            None => format!("`{}` waits for `{id}`", first.key),
-        };
         let readers: IndexSet<&str> = uses.iter().map(|one| one.key).collect();
         let others = if readers.len() > 1 {
             format!(" It is also used by {}.", names(readers.iter().copied().skip(1)))
@@ -73,19 +100,7 @@ pub(super) fn check(report: &mut Report<'_>) {
                 (Code::UnknownStep, format!("there is no step `{id}`.{}", did_you_mean(guess)))
             }
         };
-        fixes.push(match first.wire {
-            Some(wire) => disconnect(first.key, &first.at, wire),
-            None => fix(
-                "Stop waiting for it",
-                Edit::SetOrder { step: first.key.to_owned(), after: id.to_owned(), waits: false },
-            ),
-        });
-        report.add(
-            error(code, format!("{subject}, but {problem}{others}"))
-                .at(first.key, &first.at)
-                .wire(first.wire)
-                .fixes(fixes),
-        );
+        report.add(first.fault(code, id, &format!("{problem}{others}")).fixes(fixes).fixes([first.removal(id)]));
     }
 }
 

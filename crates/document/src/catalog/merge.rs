@@ -69,7 +69,7 @@ pub fn merge<'a>(into: &Document, from: &Document, tools: impl IntoIterator<Item
 }
 
 /// Makes a list of steps call the tools by their new `names`, under the ids that they had.
-pub(super) fn redirect_steps(steps: Option<&mut Value>, names: &HashMap<String, String>) {
+pub(crate) fn redirect_steps(steps: Option<&mut Value>, names: &HashMap<String, String>) {
     for step in steps.and_then(Value::as_array_mut).into_iter().flatten() {
         let described = step["args"]["arguments_for"].as_str().filter(|_| step["name"] == LLM);
         if let Some(new) = described.and_then(|old| names.get(old)) {

@@ -13,6 +13,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+pub(crate) use self::merge::redirect_steps;
 pub use self::merge::{Merged, adopt, merge};
 pub use self::naming::name_apart;
 pub use self::update::{Change, Row, Update, source_from};

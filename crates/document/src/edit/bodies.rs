@@ -34,7 +34,12 @@ impl Document {
         if old == new {
             return Ok(());
         }
-        if self.declared_tool(new).is_some() {
+        // Under the name of a built-in that is in use, it would take over those calls.
+        let is_called = || {
+            self.steps.iter().any(|step| step.name() == new)
+                || self.tools().iter().any(|tool| tool.callees().any(|callee| callee == new))
+        };
+        if self.tool(new).is_some_and(|other| !other.is_builtin() || is_called()) {
             return Err(EditError::ToolTaken(new.to_owned()));
         }
         let mut tools = self.tools().to_vec();
@@ -51,6 +56,7 @@ impl Document {
             redirect_agent(&mut json, &|name| (name == old).then_some(new));
             if tool.name() == old {
                 json["name"] = new.into();
+                keep_server_name(&mut json, old, new);
             }
             *tool = Arc::new(Tool::new(serde_json::from_value(json).unwrap_or_default()));
         }
@@ -66,6 +72,16 @@ impl Document {
         let callers = self.keyed_steps().filter(|(_, step)| step.name() == old);
         // Last caller first: where ids repeat, a step that takes the new name changes the keys of those after it.
         Vec::from_iter(callers.map(|(key, _)| key.clone())).iter().rev().try_for_each(|key| self.set_tool(key, new))
+    }
+}
+
+/// An MCP server knows a tool by the name that it has here, unless the binding gives another.
+fn keep_server_name(tool: &mut Value, old: &str, new: &str) {
+    let Some(mcp) = tool.get_mut("mcp").and_then(Value::as_object_mut) else { return };
+    match mcp.get("tool").filter(|name| !name.is_null()) {
+        None => drop(mcp.insert("tool".to_owned(), old.into())),
+        Some(name) if name == new => drop(mcp.shift_remove("tool")),
+        Some(_) => {}
     }
 }
 

@@ -24,6 +24,7 @@ pub enum Edit {
         steps: Vec<Value>,
     },
     /// Removes steps and the wires that leave them. A reference inside text stays, for the checker to point at.
+    /// [`crate::deletion::deleting`] keeps every wire, and is what a person's delete does.
     RemoveSteps {
         steps: Vec<String>,
     },

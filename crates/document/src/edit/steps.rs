@@ -69,7 +69,7 @@ impl Document {
     }
 
     /// These steps, and those that are nothing without them: what is inside a frame, its `else`, and a step's expressions.
-    fn going_with(&self, keys: &[String]) -> HashSet<Arc<str>> {
+    pub(crate) fn going_with(&self, keys: &[String]) -> HashSet<Arc<str>> {
         let mut going: HashSet<Arc<str>> = keys.iter().map(|key| key.as_str().into()).collect();
         for (key, step) in self.keyed_steps() {
             if step.frames().any(|frame| going.contains(frame)) {
@@ -128,7 +128,7 @@ impl Document {
         let old = self.steps[index].clone();
         self.put_step(index, old.edited(|json| json["name"] = tool.into()).with_id(old.id()));
         let new_id = default_id(tool);
-        let is_free = self.step(&new_id).is_none() && new_id != INPUT_ID;
+        let is_free = self.step(&new_id).is_none() && new_id != INPUT_ID && !self.deleted_ids().contains(&*new_id);
         if old.json().get("id").is_none() && is_free && self.step_index(key) == Some(index) {
             self.rename_step(key, &new_id)?;
         }

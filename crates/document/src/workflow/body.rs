@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use planwire_value::limits::MAX_STEPS;
 use serde_json::{Value, json};
 
-use crate::{Document, FORMAT_VERSION, Step, Tool};
+use crate::{DELETED_KEY, Document, FORMAT_VERSION, Step, Tool};
 
 /// How many bodies may lie one inside another.
 pub const MAX_NESTING: usize = 16;
@@ -24,6 +24,7 @@ impl Document {
             ("steps", Some(&json!([]))),
             ("layout", written.get("layout")),
             ("notes", written.get("notes")),
+            (DELETED_KEY, written.get(DELETED_KEY)),
             (crate::wording::KEY, written.get(crate::wording::KEY)),
         ])?;
         body.set_steps(parsed.steps.0.clone());

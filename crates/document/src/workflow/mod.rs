@@ -27,6 +27,9 @@ use crate::{OUTPUT_ID, RESERVED_IDS, Step, Tool, fresh_id};
 pub const FORMAT_VERSION: u64 = 1;
 pub const NEWEST_FORMAT: u64 = 2;
 
+/// The field that lists the ids of the deleted steps that something still names.
+pub const DELETED_KEY: &str = "deleted";
+
 /// A node's top left corner on the canvas.
 pub type Position = [f64; 2];
 
@@ -157,9 +160,16 @@ impl Document {
         }
     }
 
-    /// `wanted` made into a valid id that no step has.
+    /// `wanted` made into a valid id that no step has, and that the readers of a deleted one would not take for it.
     pub fn fresh_id(&self, wanted: &str) -> String {
-        fresh_id(wanted, |id| self.keys.contains(id))
+        let deleted = self.deleted_ids();
+        fresh_id(wanted, |id| self.keys.contains(id) || deleted.contains(id))
+    }
+
+    /// The ids of the steps that were deleted while something named them, and have not come back.
+    pub fn deleted_ids(&self) -> IndexSet<&str> {
+        let listed = self.field(DELETED_KEY).and_then(Value::as_array).into_iter().flatten();
+        listed.filter_map(Value::as_str).filter(|id| !self.keys.contains(*id)).collect()
     }
 
     /// A schema of this document, with its shared definitions at hand. `None` means any value.

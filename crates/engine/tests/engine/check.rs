@@ -257,8 +257,11 @@ fn step_keys_are_known_and_well_formed() {
     {
         mended(only_weather(key, value), "malformed_step", key);
     }
-    for key in ["when", "unless", "for_each", "concurrency", "retry", "on_error", "approve", "repeat"] {
+    for key in ["for_each", "concurrency", "retry", "on_error", "repeat"] {
         mended(only_weather(key, json!("soon")), "malformed_step", key);
+    }
+    for guard in ["when", "unless", "approve"] {
+        assert_eq!(sole(&only_weather(guard, json!("soon")), "malformed_step", guard).fixes, []);
     }
 }
 

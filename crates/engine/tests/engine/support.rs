@@ -24,3 +24,8 @@ pub fn shared_data(relative: &str) -> Option<PathBuf> {
     }
     path.exists().then_some(path)
 }
+
+/// A workflow that names things in every way that format 1 can.
+pub fn help_desk() -> Document {
+    document(serde_json::from_str(include_str!("../fixtures/help-desk.json")).unwrap())
+}

@@ -5,6 +5,7 @@ mod frames;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use planwire_document::deletion::deleting;
 use planwire_document::{Document, Edit, INPUT_ID, Step};
 
 use crate::geometry::{Curve, Point, Rect, point};
@@ -181,7 +182,7 @@ fn nearest<T>(candidates: impl Iterator<Item = (f64, T)>, reach: f64) -> Option<
 pub fn removing<'a>(document: &Document, keys: impl IntoIterator<Item = &'a String> + Copy) -> Edit {
     let steps = keys.into_iter().filter(|key| document.step(key).is_some()).cloned().collect();
     let gone: HashSet<usize> = keys.into_iter().filter_map(|key| notes::index_of(key)).collect();
-    let mut edits = vec![Edit::RemoveSteps { steps }];
+    let mut edits = vec![deleting(document, steps)];
     if !gone.is_empty() {
         let kept = notes::all(document).iter().enumerate().filter(|(index, _)| !gone.contains(index));
         edits.push(notes::edit(document, |all| *all = kept.map(|(_, note)| note.clone()).collect()));

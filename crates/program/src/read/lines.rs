@@ -106,6 +106,9 @@ impl<'a> Reader<'a> {
             _ if self.callees.variables.contains_key(name) => {
                 format!("`{name}` has no value yet on this line. Assign it above.")
             }
+            _ if self.document.deleted_ids().contains(name) || self.document.step(name).is_some() => {
+                format!("There is no variable `{name}` any more. Put its line back, or read something else here.")
+            }
             (_, Some(guess)) => format!("There is no variable `{name}`. Did you mean `{guess}`?"),
             _ if self.document.tool(name).is_some() => {
                 format!("`{name}` is a tool. Call it on a line above, as `result = {name}(…)`, and read that.")

@@ -8,13 +8,14 @@ use planwire_check::check_agent;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_document::{Edit, Tool, address::Owner};
+use planwire_document::{Edit, Tool, address::Owner, rename::Side};
 use planwire_value::Path;
 use serde_json::{Value, json};
+use wasm_bindgen::JsCast;
 
 pub use self::handoff::team;
 use super::apply_change;
-use super::interface::{Holder, Side, field_editor, setting_in_tool};
+use super::interface::{Holder, field_editor, setting_in_tool};
 use super::name_field::NameField;
 use super::workflow_tool::rename_tool;
 use crate::form::{Change, JsonEditor, JsonSwitch, fold, json_mode};
@@ -97,21 +98,20 @@ fn dialog(editor: Editor) -> AnyView {
     let tool = Memo::new(move |_| editor.content.read().declared_tool(&name.read()).cloned());
     let spot = editor.spot(move || Owner::Tool(Some(name.get())));
     let agent = Edited { editor, name, tool, spot, picking: RwSignal::new(None) };
-    let on_close = move |()| {
+    let close = move || {
         editor.close_group();
         editor.edited_agent.set(None);
     };
+    // Leaving a name's field is what has it refused, so closing at once would hide that.
+    let on_close = move |()| match document().query_selector("dialog[open] .name-field [aria-invalid=true]") {
+        Ok(Some(refused)) => _ = refused.unchecked_into::<web_sys::HtmlElement>().focus(),
+        _ => close(),
+    };
     let remove = move |_| {
         editor.apply(Edit::RemoveTool { name: name.get_untracked() });
-        on_close(());
+        close();
     };
-    let rename = move |old: &str, new: &str| {
-        rename_tool(editor, old, new)?;
-        if let Some(opened) = editor.edited_agent.write().as_mut().filter(|opened| opened.name == old) {
-            new.clone_into(&mut opened.name);
-        }
-        Ok(())
-    };
+    let rename = move |old: &str, new: &str| rename_tool(editor, old, new);
     let binding = spot.within(Path::key("agent"));
     let wants_json = json_mode(Some(binding));
     let as_json = move || {

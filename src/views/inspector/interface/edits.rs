@@ -1,15 +1,14 @@
 //! Changes to the fields of an input or an output, as edits that keep their wires.
 
+use planwire_document::rename::Side;
 use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, fresh_id};
 use planwire_language::Reference;
 use planwire_value::{Path, Segment};
 use serde_json::{Map, Value, json};
 
-use super::holder::{Holder, Side};
+use super::holder::Holder;
 use super::rows::{Inside, Row, is_composed, rows};
-use super::wires::{objects_at, rename_key};
-use crate::form::{parse_number, plain};
-use crate::views::inspector::name_field::RenameError;
+use super::values::objects_at;
 
 /// A schema, taken out of a document to be changed.
 pub struct Fields {
@@ -73,7 +72,7 @@ impl Fields {
             && self.schema.get("type").is_none_or(|kind| kind == "object")
     }
 
-    fn has(&self, at: &Path) -> bool {
+    pub fn has(&self, at: &Path) -> bool {
         node_of(&at.0).get(&self.schema).is_some()
     }
 
@@ -160,26 +159,6 @@ impl Fields {
         self.saved()
     }
 
-    pub fn rename(mut self, owner: &Path, old: &str, new: &str) -> Result<Edit, RenameError> {
-        if new.is_empty() {
-            return Err(RenameError::FieldUnnamed);
-        }
-        if self.has(&owner.join(new)) {
-            return Err(RenameError::FieldTaken(new.to_owned()));
-        }
-        let rename = |fields: &mut Map<String, Value>| rename_key(fields, old, new);
-        let properties = self.keyword(owner, "properties").and_then(Value::as_object_mut);
-        rename(properties.filter(|all| all.contains_key(old)).ok_or_else(|| RenameError::NoField(old.to_owned()))?);
-        self.required(owner).filter(|name| *name == old).for_each(|name| *name = new.into());
-        self.change_defaults(owner, rename);
-        let mut edits = self.holder.rereading(&self.document, owner, old, new);
-        edits.extend(self.holder.remapping(&self.document, owner, &rename));
-        // An agent's schema is saved with the rest of it, which these edits may have changed.
-        self.document.apply(&Edit::Batch { edits: edits.clone() })?;
-        edits.push(self.saved());
-        Ok(Edit::Batch { edits })
-    }
-
     /// The wires from a removed input stay, for the checker to point at. A removed output takes its mapping along.
     pub fn remove(mut self, row: &Row) -> Edit {
         let owner = row.at.parent().unwrap_or_default();
@@ -217,19 +196,7 @@ impl Fields {
         self.set_option(row, row.options.len(), Some(new))
     }
 
-    pub fn rename_option(self, row: &Row, index: usize, text: &str) -> Result<Edit, RenameError> {
-        let new = match text {
-            "" => return Err(RenameError::OptionEmpty),
-            _ if are_numbers(&row.options) => parse_number(text).ok_or(RenameError::OptionNoNumber)?.into(),
-            _ => Value::from(text),
-        };
-        if row.options.contains(&new) {
-            return Err(RenameError::OptionTaken(plain(&new)));
-        }
-        Ok(self.set_option(row, index, Some(new)))
-    }
-
-    /// Changes, adds or with `None` removes an option. A default that names it follows.
+    /// Adds an option past the last or, with `None`, removes one, from a default too.
     pub fn set_option(mut self, row: &Row, index: usize, new: Option<Value>) -> Edit {
         let old = row.options.get(index);
         let follow = |value: Value| if Some(&value) == old { new.clone() } else { Some(value) };
@@ -249,6 +216,6 @@ impl Fields {
     }
 }
 
-fn are_numbers(options: &[Value]) -> bool {
+pub fn are_numbers(options: &[Value]) -> bool {
     options.iter().any(Value::is_number) && !options.iter().any(Value::is_string)
 }

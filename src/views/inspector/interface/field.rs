@@ -1,13 +1,13 @@
 //! The controls for the fields of the input or output, with the fields or options inside each.
 
 use leptos::{html, prelude::*};
-use planwire_document::Edit;
+use planwire_document::rename::{self, Refusal};
 use planwire_value::Path;
 
-use super::edits::Fields;
+use super::edits::{Fields, are_numbers};
 use super::holder::Holder;
 use super::rows::{Inside, Row, field_types, row_at};
-use crate::form::{plain, select_options};
+use crate::form::{parse_number, plain, select_options};
 use crate::state::{Editor, editor::Spot};
 use crate::ui::{Icon, IconButton, focus_last_row, icons};
 use crate::views::inspector::apply_typed;
@@ -58,17 +58,34 @@ pub fn field_list(tree: Tree, trail: Vec<usize>) -> AnyView {
     .into_any()
 }
 
-/// Makes the edit that a name field asks for. That may be after its panel is gone, so the row is found afresh.
+/// Renames a row's field, or the `option` of it at this index. That may be after its panel is gone, so the row is found
+/// afresh.
 fn commit(
     editor: Editor,
     holder: &Holder,
     trail: &[usize],
-    edit: impl FnOnce(Fields, &Row) -> Result<Edit, RenameError>,
+    option: Option<usize>,
+    new: &str,
 ) -> Result<(), RenameError> {
     let fields = holder.fields(&editor.document_untracked());
     let rows = fields.rows();
     let row = row_at(&rows, trail).ok_or(RenameError::FieldGone)?;
-    editor.try_apply(edit(fields, row)?, None).map_err(RenameError::Edit)
+    let (whole, body) = editor.whole_and_body();
+    let (holder, owner) = (holder.seen_from_outside(body), row.at.parent().unwrap_or_default());
+    let edit = match option {
+        // Fields that only wires imply are in no schema, where the rename would find them.
+        None if fields.has(&owner.join(new)) => Err(Refusal::FieldTaken(new.to_owned())),
+        None => rename::field(&whole, &holder, &owner, &row.name, new),
+        Some(index) => {
+            let old = row.options.get(index).ok_or(RenameError::FieldGone)?;
+            let new = match are_numbers(&row.options) {
+                true => parse_number(new).ok_or(RenameError::OptionNoNumber)?.into(),
+                false => new.into(),
+            };
+            rename::option(&whole, &holder, &row.content, old, &new)
+        }
+    };
+    Ok(editor.try_apply_to_whole(edit?, None)?)
 }
 
 #[component]
@@ -78,9 +95,7 @@ fn FieldRow(tree: Tree, trail: Vec<usize>) -> impl IntoView {
     let row = Memo::new(move |_| row_at(&tree.rows.read(), &stored.read_value()).cloned().unwrap_or_default());
     let fields = move || tree.fields();
     let at = move || row.read_untracked().at.clone();
-    let rename = move |old: &str, new: &str| {
-        commit(editor, &holder, &trail, |fields, row| fields.rename(&row.at.parent().unwrap_or_default(), old, new))
-    };
+    let rename = move |_: &str, new: &str| commit(editor, &holder, &trail, None, new);
     let spot = tree.spot.within_changing(Signal::derive(move || row.read().at.clone()));
     let retype = move |event| {
         if let Some((label, new)) = field_types().into_iter().find(|(label, _)| *label == event_target_value(&event)) {
@@ -143,9 +158,7 @@ fn Options(tree: Tree, row: Memo<Row>, trail: StoredValue<Vec<usize>>) -> impl I
     let option = move |index: usize| {
         let (trail, holder) = (trail.get_value(), tree.holder.get_value());
         let name = Signal::derive(move || row.read().options.get(index).map(plain).unwrap_or_default());
-        let rename = move |_: &str, new: &str| {
-            commit(editor, &holder, &trail, |fields, row| fields.rename_option(row, index, new))
-        };
+        let rename = move |_: &str, new: &str| commit(editor, &holder, &trail, Some(index), new);
         let spot = tree.spot.within_changing(Signal::derive(move || row.read().at.join(name.read().as_str())));
         let remove = move |_| {
             spot.clear_all();

@@ -1,27 +1,13 @@
 //! Whose fields are being edited: where their schema is kept, and which steps must follow a change to it.
 
 use planwire_document::address::Owner;
-use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Step, Tool};
+use planwire_document::rename::{self, Side};
+use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Tool};
 use planwire_value::Path;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::wires::{remap_arguments, reread};
+use super::values::remap_arguments;
 use crate::state::{Editor, editor::Spot};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    Input,
-    Output,
-}
-
-impl Side {
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Input => "input_schema",
-            Self::Output => "output_schema",
-        }
-    }
-}
 
 #[derive(Clone, PartialEq)]
 pub enum Holder {
@@ -65,16 +51,12 @@ impl Holder {
         }
     }
 
-    /// Points the wires that leave the field `old` of `owner` at `new`.
-    pub fn rereading(&self, document: &Document, owner: &Path, old: &str, new: &str) -> Vec<Edit> {
+    /// As the whole document knows it, where `body` is the tool whose steps are being edited.
+    pub fn seen_from_outside(&self, body: Option<String>) -> rename::Holder {
         match self {
-            Self::Workflow(Side::Input) => reread(document, INPUT_ID, owner, old, new),
-            Self::Workflow(Side::Output) => Vec::new(),
-            Self::Reply(step) => reread(document, step, owner, old, new),
-            Self::Agent(name, Side::Output) => {
-                for_callers(document, name, &|part, key| reread(part, key, owner, old, new))
-            }
-            Self::Agent(name, Side::Input) => Vec::from_iter(reread_fixed(document, name, owner, old, new)),
+            Self::Workflow(side) => rename::Holder::around(body.as_deref(), *side),
+            Self::Reply(step) => rename::Holder::Step { body, id: step.clone() },
+            Self::Agent(name, side) => rename::Holder::Tool(name.clone(), *side),
         }
     }
 
@@ -111,15 +93,4 @@ fn for_callers(document: &Document, name: &str, edits: &dyn Fn(&Document, &str) 
     };
     let bodies = document.tools().iter().filter(|tool| tool.callees().any(|callee| callee == name));
     within(document).into_iter().chain(bodies.filter_map(|tool| inside(tool))).collect()
-}
-
-/// An agent's fixed arguments read its input as steps read a workflow's, so they are rewired as one step's arguments.
-fn reread_fixed(document: &Document, name: &str, owner: &Path, old: &str, new: &str) -> Option<Edit> {
-    let at = Path::key("agent").join("tools");
-    let tools = at.get(document.declared_tool(name)?.json())?;
-    let step = Step::call("fixed", "fixed").edited(|step| step["args"] = json!({"tools": tools}));
-    let mut alone = Document::default();
-    alone.apply(&Edit::AddSteps { steps: vec![step.json().clone()] }).ok()?;
-    alone.apply(&Edit::Batch { edits: reread(&alone, INPUT_ID, owner, old, new) }).ok()?;
-    Some(setting_in_tool(document, name, &at, alone.steps().first()?.args().get("tools").cloned()))
 }

@@ -4,13 +4,13 @@ mod edits;
 mod field;
 mod holder;
 mod rows;
-mod wires;
+mod values;
 
 use leptos::prelude::*;
-use planwire_document::{INPUT_ID, OUTPUT_ID};
+use planwire_document::{INPUT_ID, OUTPUT_ID, rename::Side};
 
 use self::field::{Tree, field_list};
-pub use self::holder::{Holder, Side, setting_in_tool};
+pub use self::holder::{Holder, setting_in_tool};
 use super::apply_typed;
 use super::arguments::{Arguments, OtherProblems};
 use crate::form::{JsonEditor, JsonSwitch, json_mode};

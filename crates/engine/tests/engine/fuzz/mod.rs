@@ -1,14 +1,18 @@
-//! Seeded fuzzing of the parsers that Planwire has written. Whatever is run, runs against the fake host.
+//! Seeded fuzzing of the parsers that Planwire has written, and of its fixes and renames. Whatever is run, runs against the fake host.
 //!
 //! `PLANWIRE_FUZZ=20` tries twenty times as many cases, and `PLANWIRE_FUZZ_FROM=N` begins with the seed N.
 
 mod curl;
 mod documents;
+mod faults;
+mod fixes;
 mod mutate;
 mod programs;
 mod real_curl;
+mod renames;
 mod streams;
 mod texts;
+mod workflows;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -50,7 +50,7 @@ pub fn server(request: &Request) -> Reply {
     reply.after_ms(10)
 }
 
-fn over(document: &Document, text: &str) -> Document {
+pub fn over(document: &Document, text: &str) -> Document {
     let reading = read(text, document).unwrap_or_else(|faults| panic!("{faults:?} in\n{text}"));
     let mut read = document.clone();
     read.apply(&reading.edit_for(document)).unwrap();
@@ -61,7 +61,7 @@ pub fn plan(text: &str) -> Document {
     over(&catalog(), text)
 }
 
-fn text_of(document: &Document) -> String {
+pub fn text_of(document: &Document) -> String {
     write(document, Detail::Exact).text
 }
 

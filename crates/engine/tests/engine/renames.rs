@@ -1,0 +1,167 @@
+//! What follows a rename that the checker would not miss: options, test cases, pins, and what is kept outside.
+
+use planwire_document::chat::chat_field;
+use planwire_document::rename::{self, Holder, Refusal, Renamed, Side};
+use planwire_engine::{Document, Edit, Path, check::check, edit::EditError, history::History};
+use planwire_program::unfinished_renaming;
+use serde_json::{Value, json};
+
+use crate::programs::{over, plan, text_of};
+use crate::support::{document, help_desk};
+
+const INPUT: Holder = Holder::Workflow(Side::Input);
+
+#[track_caller]
+fn after(before: &Document, edit: Edit) -> Document {
+    let mut history = History::new(before.clone());
+    history.apply(&edit, None).unwrap();
+    assert_eq!(check(history.document()).len(), check(before).len(), "{:#?}", check(history.document()));
+    history.document().clone()
+}
+
+fn field(before: &Document, holder: &Holder, old: &str, new: &str) -> Document {
+    after(before, rename::field(before, holder, &Path::default(), old, new).unwrap())
+}
+
+fn option(before: &Document, holder: &Holder, at: Path, old: &str, new: &str) -> Document {
+    after(before, rename::option(before, holder, &at, &old.into(), &new.into()).unwrap())
+}
+
+fn step_rename(old: &str, new: &str) -> Edit {
+    Edit::RenameStep { step: old.into(), id: new.into() }
+}
+
+fn at(document: &Document, pointer: &str) -> Value {
+    document.to_json().pointer(pointer).unwrap().clone()
+}
+
+#[test]
+fn the_help_desk_is_sound() {
+    assert_eq!(check(&help_desk()), []);
+}
+
+#[test]
+fn an_option_follows_into_conditions_pins_cases_and_the_schemas_that_share_it() {
+    let reply = Holder::Step { body: None, id: "sort_out".into() };
+    let renamed = option(&help_desk(), &reply, Path::key("kind"), "refund", "money back");
+    assert!(!renamed.to_compact().contains("\"refund\""), "{}", renamed.to_compact());
+    // From the result, the same is reached the other way.
+    assert_eq!(
+        option(&help_desk(), &Holder::Workflow(Side::Output), Path::key("kind"), "refund", "money back"),
+        renamed
+    );
+    let fallback = option(&help_desk(), &reply, Path::key("kind"), "question", "other");
+    assert_eq!(at(&fallback, "/steps/9/args/kind"), "{source: sort_out.output.kind ?? \"other\"}");
+
+    let answer = Holder::Step { body: Some("confirm".into()), id: "sure".into() };
+    let renamed =
+        option(&option(&help_desk(), &answer, Path::default(), "no", "nein"), &answer, Path::default(), "yes", "ja");
+    assert_eq!(at(&renamed, "/steps/7/unless/right"), "nein");
+    assert_eq!(at(&renamed, "/tools/4/workflow/steps/0/args/default"), "nein");
+    assert_eq!(at(&renamed, "/tests/0/answers"), json!({"asked/sure": "ja"}));
+
+    let state = Path::key("rows").join(0).join("state");
+    let renamed = option(&help_desk(), &Holder::Tool("orders".into(), Side::Output), state, "open", "new");
+    assert_eq!(at(&renamed, "/steps/3/args/value"), "new");
+}
+
+#[test]
+fn an_argument_follows_into_fixed_arguments_the_binding_and_a_team() {
+    let renamed = field(&help_desk(), &Holder::Tool("orders".into(), Side::Input), "customer", "client");
+    assert_eq!(at(&renamed, "/tools/0/http/url"), "https://api.test/orders/{client}");
+    assert_eq!(at(&renamed, "/tools/3/agent/tools/1/fixed"), json!({"client": "source: input_model.output.customer"}));
+    let renamed = field(&help_desk(), &Holder::Tool("orders".into(), Side::Input), "page", "p");
+    assert_eq!(
+        [at(&renamed, "/tools/0/paging/arg"), at(&renamed, "/tools/0/http/defaults")],
+        [json!("p"), json!({"p": 1})]
+    );
+    let renamed = field(&help_desk(), &Holder::Tool("front".into(), Side::Input), "customer", "who");
+    assert_eq!(at(&renamed, "/tools/3/agent/tools/1/fixed"), json!({"customer": "source: input_model.output.who"}));
+    assert_eq!(renamed.field("input_schema"), help_desk().field("input_schema"));
+}
+
+#[test]
+fn a_case_follows_its_steps_inputs_and_outputs() {
+    let inner = Edit::Inside { tool: "confirm".into(), edit: Box::new(step_rename("sure", "certain")) };
+    let renamed = after(&after(&help_desk(), inner), step_rename("asked", "checked"));
+    assert_eq!(at(&renamed, "/steps/7/unless/left"), "source: checked.output.certain");
+    let renamed = field(&field(&renamed, &INPUT, "customer", "user"), &Holder::Workflow(Side::Output), "count", "n");
+    assert_eq!(
+        at(&renamed, "/tests/0"),
+        json!({"name": "A refund", "input": {"message": "Broken", "user": "ben", "tone": "brief"},
+            "answers": {"checked/certain": "yes"}, "expect": {"kind": "refund", "n": 1}})
+    );
+    // With no mapping the result is by step, and a text renames as well as the inspector does.
+    let mut unmapped = plan("size = ask(question='Size?')\n").to_json();
+    unmapped["tests"] = json!([{"answers": {"size": "S"}, "expect": {"size": "S"}}]);
+    let unmapped = document(unmapped);
+    let typed = planwire_program::read("fit = ask(question='Size?')\n", &unmapped).unwrap().edit_for(&unmapped);
+    assert_eq!(at(&after(&unmapped, typed), "/tests/0"), json!({"answers": {"fit": "S"}, "expect": {"fit": "S"}}));
+}
+
+#[test]
+fn code_follows_only_where_it_reads_the_renamed_thing() {
+    let text = "URGENT = ['brief']\nrates = {'warm': 1, 'brief': 2}\nfound = orders(customer=input.customer)\n\
+        other = {'tone': 'brief'}\nif input.tone in URGENT or other['tone'] == 'brief':\n    \
+        mail(to=input.get('tone').upper(), order=rates[input.tone] + len(found.rows))\nreturn {\"kind\": \"refund\"}\n";
+    let mut catalog = help_desk();
+    catalog.apply(&Edit::ReplaceSteps { steps: Vec::new() }).unwrap();
+    let before = over(&catalog, text);
+    let renamed = field(&option(&before, &INPUT, Path::key("tone"), "brief", "curt"), &INPUT, "tone", "the tone");
+    let expected = text.replacen("'brief'", "'curt'", 2).replace("input.tone", "input['the tone']");
+    assert_eq!(text_of(&renamed), expected.replace("get('tone')", "get('the tone')"));
+}
+
+#[test]
+fn a_taken_name_is_refused() {
+    let (desk, root) = (help_desk(), Path::default());
+    assert_eq!(rename::field(&desk, &INPUT, &root, "tone", "message"), Err(Refusal::FieldTaken("message".into())));
+    let taken = rename::option(&desk, &INPUT, &Path::key("tone"), &"warm".into(), &"brief".into());
+    assert_eq!(taken, Err(Refusal::OptionTaken("brief".into())));
+    for name in ["back", "filter", "ask"] {
+        let edit = Edit::RenameTool { name: "front".into(), to: name.into() };
+        assert_eq!(desk.clone().apply(&edit), Err(EditError::ToolTaken(name.into())));
+    }
+}
+
+#[test]
+fn a_server_still_knows_its_renamed_tool() {
+    let before = document(json!({"planwire": 1, "tools": [{"name": "echo", "mcp": {"server": "desk"}}], "steps": []}));
+    let renamed = after(&before, Edit::RenameTool { name: "echo".into(), to: "say".into() });
+    assert_eq!(at(&renamed, "/tools/0/mcp/tool"), "echo");
+}
+
+#[test]
+fn what_is_kept_outside_follows_both_ways() {
+    let before = help_desk();
+    let renamed = after(&before, Edit::RenameTool { name: "back".into(), to: "refunds".into() });
+    let renamed = field(&after(&renamed, step_rename("desk", "counter")), &INPUT, "message", "words");
+    assert_eq!(chat_field(&renamed).as_deref(), Some("words"));
+    let call = |to: &str| json!({"role": "assistant", "tool_calls": [{"name": "handoff", "arguments": {"to": to}}]});
+    let memory = |agent: &str| json!({"agent": agent, "state": {"back": 1}, "messages": [call(agent)]});
+    let (mut remembered, mut input) = (memory("back"), json!({"message": "Hi", "customer": "ben"}));
+    for (from, to, agent, [old_step, step], message) in [
+        (&before, &renamed, "refunds", ["desk", "counter"], "words"),
+        (&renamed, &before, "back", ["counter", "desk"], "message"),
+    ] {
+        let renames = Renamed::between(from, to).unwrap();
+        planwire_run::memory::follow(&mut remembered, &renames);
+        renames.follow_in_input(&mut input);
+        assert_eq!((&remembered, &input), (&memory(agent), &json!({message: "Hi", "customer": "ben"})));
+        assert_eq!(renames.step_path(old_step), step);
+    }
+    let mut other_tool = before.to_json();
+    other_tool["steps"][0] = json!({"id": "counter", "name": "back"});
+    assert!(Renamed::between(&before, &document(other_tool)).is_none());
+}
+
+#[test]
+fn a_text_offers_to_rename_the_readers() {
+    let text = "a = get(n=1)\nb = get(n=1)\nput(n=a.n + b.n, _step={\"after\": [\"a\"]})\nxs = [a for a in [1]]\nif a.n:\n    put(n=2)\n";
+    let before = plan(text);
+    let offer = unfinished_renaming(&text.replacen("a =", "first =", 1), &before).unwrap();
+    assert_eq!((offer.old.as_str(), offer.new.as_str()), ("a", "first"));
+    assert_eq!(offer.text, text.replacen("a =", "first =", 1).replace("a.n", "first.n").replace("\"a\"", "\"first\""));
+    // A line that is gone has not been renamed to its neighbour.
+    assert_eq!(unfinished_renaming(&text.replacen("a = get(n=1)\n", "", 1), &before), None);
+}
