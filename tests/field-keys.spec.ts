@@ -47,7 +47,7 @@ test("Enter in the dialog on the way to a run sends no write", async ({ page, mo
   await expect(dialog(page)).toContainText("Enter sends no write");
   await page.keyboard.type("a");
   await page.keyboard.press("ControlOrMeta+Enter");
-  await expect(status(page)).toContainText("Finished");
+  await expect(status(page)).toContainText("Succeeded");
   expect(mock.requests.filter(({ method }) => method === "POST").map(({ body }) => JSON.parse(body))).toEqual([{ to: "Ada" }]);
 });
 

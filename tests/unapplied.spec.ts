@@ -252,7 +252,11 @@ test("each mode of a form gives back what it held", async ({ page }) => {
   await openWorkflow(page, plain({ steps }));
   await select(page, "judge");
   await control(page, "Type").first().selectOption("text");
-  await control(page, "Type").first().selectOption("choice");
+  for (const name of ["feeling", "mood"]) {
+    await control(page, "Field name").first().fill(name);
+    await page.keyboard.press("Enter");
+    await control(page, "Type").first().selectOption(name === "mood" ? "choice" : "integer");
+  }
   await control(page, "Conversation").selectOption("None: the step stands alone");
   await control(page, "The reply is").selectOption("Text");
   await rename(page, "judge", "critic");
@@ -275,4 +279,45 @@ test("each mode of a form gives back what it held", async ({ page }) => {
   await expect(control(page, "prompt")).toHaveValue("");
   await button(page, "Write prompt as an expression").click();
   await expectCode(code, '"a" * 3');
+});
+
+test("the Add tools dialog keeps what was typed under its other tab", async ({ page }) => {
+  await openWorkflow(page, plain());
+  await button(page, "Add tools").click();
+  await page.getByLabel("Description, or its URL").fill("curl half");
+  await page.getByRole("tab", { name: "MCP server" }).click();
+  await page.getByLabel("Server address").fill("https://half");
+  await page.getByRole("tab", { name: "API description" }).click();
+  await expect(page.getByLabel("Description, or its URL")).toHaveValue("curl half");
+  await page.getByRole("tab", { name: "MCP server" }).click();
+  await expect(page.getByLabel("Server address")).toHaveValue("https://half");
+});
+
+test("the list opens the dialog of an agent, a tool or a test case at its text", async ({ page }) => {
+  const tools = [
+    { name: "helper", agent: { instructions: "Help." } },
+    { name: "ping", http: { method: "GET", url: "samples/weather" } },
+  ];
+  await openWorkflow(page, plain({ tools, tests: [{ name: "Any", input: {}, expect: {} }] }));
+  await page.getByRole("tab", { name: "Tests" }).click();
+  const fields = [
+    { opener: "Edit the tool helper", toJson: "Edit the agent as JSON", label: "The agent as JSON", place: "agent of helper" },
+    { opener: "Edit the tool ping", toJson: "Edit the tool as JSON", label: "Tool", place: "the JSON of ping" },
+    { opener: "Edit Any", label: "Expected result", place: "expect of the test case" },
+  ];
+  for (const { opener, toJson, label } of fields) {
+    await button(page, opener).press("Enter");
+    if (toJson) await button(page, toJson).click();
+    await dialog(page).getByLabel(label, { exact: true }).fill(`{"${label}`);
+    await page.keyboard.press("Escape");
+  }
+  await page.reload();
+  for (const { label, place } of fields) {
+    await goTo(page, place);
+    await expect(dialog(page).getByLabel(label, { exact: true })).toHaveValue(`{"${label}`);
+    await expect(dialog(page).getByLabel(label, { exact: true })).toBeFocused();
+    await button(page, "Discard the changes").click();
+    await page.keyboard.press("Escape");
+  }
+  await saved(page);
 });

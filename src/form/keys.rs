@@ -34,23 +34,22 @@ pub fn write_guard(writes: Signal<bool>, button: &'static str) -> AnyView {
 }
 
 /// Has Escape cancel the typing in each `input[data-name]`, and do no more than that. Such a field passes on every
-/// keystroke, so it is given back the text that it had when it got the focus, or at the last Enter.
+/// keystroke, so it is given back the text that it had before the first, since it got the focus or the last Enter.
 pub fn let_escape_restore_names() {
     let name_in = |event: &web_sys::Event| comes_from(event, "input[data-name]")?.dyn_into::<HtmlInputElement>().ok();
-    let before = StoredValue::new(String::new());
-    _ = use_event_listener(window(), ev::focusin, move |event| {
-        name_in(&event).into_iter().for_each(|field| before.set_value(field.value()));
+    let before = StoredValue::new(None::<String>);
+    _ = use_event_listener(window(), ev::focusin, move |_| before.set_value(None));
+    _ = use_event_listener(window(), ev::beforeinput, move |event| {
+        name_in(&event).into_iter().for_each(|field| _ = before.write_value().get_or_insert(field.value()));
     });
     let on_key = move |event: ev::KeyboardEvent| {
-        let Some(field) = name_in(&event).filter(|_| !event.is_composing()) else { return };
-        match event.key().as_str() {
-            "Enter" => before.set_value(field.value()),
-            "Escape" if field.value() != *before.read_value() => {
-                event.prevent_default();
-                field.set_value(&before.read_value());
-                _ = web_sys::Event::new("input").map(|input| field.dispatch_event(&input));
-            }
-            _ => {}
+        let ends_typing = matches!(event.key().as_str(), "Enter" | "Escape") && !event.is_composing();
+        let Some(field) = name_in(&event).filter(|_| ends_typing) else { return };
+        let text = before.write_value().take();
+        if let Some(text) = text.filter(|_| event.key() == "Escape") {
+            event.prevent_default();
+            field.set_value(&text);
+            _ = web_sys::Event::new("input").map(|input| field.dispatch_event(&input));
         }
     };
     let first = UseEventListenerOptions::default().capture(true);

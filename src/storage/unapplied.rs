@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::web::{self, TEXT, TYPED};
 use super::{StorageError, named::UNAPPLIED, unique_id};
 
-/// How the name of a record starts that holds what a form's other mode had. Nobody waits for that to be applied.
+/// How the name of a record starts that holds what a form's other mode had.
 pub(super) const MODES: &str = "mode/";
 
 /// What the field held when the typing began.
@@ -39,6 +39,11 @@ impl Typed {
     pub fn new(address: Address, base: Base) -> Self {
         let start = if matches!(address.control, Control::Mode(_)) { MODES } else { "" };
         Self { name: format!("{start}{}", unique_id()), address, text: String::new(), base, reason: None, is_own: true }
+    }
+
+    /// Whether it is to be applied or discarded, which what a form's other mode held is not.
+    pub fn is_waiting(&self) -> bool {
+        !matches!(self.address.control, Control::Mode(_))
     }
 
     pub fn base_text(&self) -> Option<&str> {

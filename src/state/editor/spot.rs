@@ -1,5 +1,7 @@
 //! A field's handle on what is typed there and not applied, and the way back to that field.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
 use planwire_document::address::{Address, Control, Owner};
 use planwire_value::{Path, Segment};
@@ -7,6 +9,9 @@ use serde_json::Value;
 
 use super::{Editor, Panel, Selection, Unapplied};
 use crate::storage::unapplied::{Base, Typed};
+
+/// A field that has not shown by then is gone, and must not take the focus should it come back.
+const LONGEST_SEARCH: Duration = Duration::from_secs(5);
 
 /// Its address follows the field through renames. It is of the place's JSON, unless [`Self::of`] says otherwise.
 #[derive(Clone, Copy)]
@@ -49,7 +54,9 @@ impl Editor {
             Owner::Tool(_) => self.shows_tools.set(true),
             Owner::Case(_) => self.panel.set(Some(Panel::Tests)),
         }
-        self.unapplied.sought.set(Some(address));
+        let sought = self.unapplied.sought;
+        sought.set(Some(address.clone()));
+        set_timeout(move || sought.update(|sought| _ = sought.take_if(|it| *it == address)), LONGEST_SEARCH);
     }
 }
 
@@ -91,12 +98,7 @@ impl Spot {
     }
 
     fn all_inside(self) -> Vec<Typed> {
-        let Address { body, owner, at, .. } = self.address.get();
-        let mut all = self.unapplied.waiting();
-        all.retain(|Typed { address, .. }| {
-            address.body == body && address.owner == owner && address.at.starts_with(&at)
-        });
-        all
+        self.unapplied.inside(&self.address.get()).into_iter().filter(Typed::is_waiting).collect()
     }
 
     /// The keys of this object under which there is text. Tracked.
@@ -109,9 +111,18 @@ impl Spot {
         self.all_inside().into_iter().filter_map(key).collect()
     }
 
-    /// Forgets all that [`Self::has_any`] finds.
+    /// Forgets all that is kept for this place and those inside it.
     pub fn clear_all(self) {
-        untrack(|| self.all_inside()).iter().for_each(|typed| self.unapplied.remove(&typed.name));
+        untrack(|| self.unapplied.inside(&self.address.get())).iter().for_each(|it| self.unapplied.remove(&it.name));
+    }
+
+    /// A rename has moved this place from `old`. What is kept for it and inside it comes along.
+    pub fn take_over(self, old: &Address) {
+        let Some(new) = self.address.try_get_untracked().filter(|new| new.at != old.at) else { return };
+        for mut typed in untrack(|| self.unapplied.inside(old)) {
+            typed.address.at.0.splice(..old.at.0.len(), new.at.0.iter().cloned());
+            self.unapplied.put(typed);
+        }
     }
 
     /// Tracked.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use leptos::{prelude::*, task::spawn_local};
 use planwire_document::Document;
-use planwire_document::address::{Address, Control};
+use planwire_document::address::Address;
 
 use crate::state::Notices;
 use crate::storage::unapplied::{self as storage, Typed};
@@ -34,7 +34,7 @@ impl Unapplied {
 
     /// What waits to be applied or discarded. Tracked.
     pub fn waiting(self) -> Vec<Typed> {
-        self.all.read().iter().filter(|typed| !matches!(typed.address.control, Control::Mode(_))).cloned().collect()
+        self.all.read().iter().filter(|typed| typed.is_waiting()).cloned().collect()
     }
 
     /// What to say before a run. Tracked.
@@ -51,6 +51,12 @@ impl Unapplied {
     /// Tracked.
     pub(super) fn at(self, address: &Address) -> Option<Typed> {
         self.all.read().iter().find(|typed| typed.address == *address).cloned()
+    }
+
+    /// What is kept for a place and those inside it, in any control. Tracked.
+    pub(super) fn inside(self, Address { body, owner, at, .. }: &Address) -> Vec<Typed> {
+        let is_inside = |it: &Address| it.body == *body && it.owner == *owner && it.at.starts_with(at);
+        self.all.read().iter().filter(|typed| is_inside(&typed.address)).cloned().collect()
     }
 
     pub fn named(self, name: &str) -> Option<Typed> {

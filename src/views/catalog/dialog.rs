@@ -50,9 +50,12 @@ fn Sources() -> impl IntoView {
             </button>
         }
     };
+    // What is typed outlasts a look at another tab.
+    let (text, server) =
+        (RwSignal::new(String::new()), ["", "Authorization", ""].map(|it| RwSignal::new(it.to_owned())));
     let panel = move || match open.get() {
-        Tab::Description => view! { <Description /> }.into_any(),
-        Tab::Mcp => view! { <ConnectForm /> }.into_any(),
+        Tab::Description => view! { <Description text /> }.into_any(),
+        Tab::Mcp => view! { <ConnectForm fields=server /> }.into_any(),
         Tab::Starter => view! { <StarterSet /> }.into_any(),
     };
     view! {
@@ -64,12 +67,11 @@ fn Sources() -> impl IntoView {
 }
 
 #[component]
-fn Description() -> impl IntoView {
+fn Description(text: RwSignal<String>) -> impl IntoView {
     /// A text field takes seconds to lay out a long paste.
     const LONGEST_SHOWN: usize = 20_000;
     let catalog = use_catalog();
-    let (text, file_input, field) =
-        (RwSignal::new(String::new()), NodeRef::<html::Input>::new(), NodeRef::<html::Textarea>::new());
+    let (file_input, field) = (NodeRef::<html::Input>::new(), NodeRef::<html::Textarea>::new());
     field.on_load(|field| request_animation_frame(move || _ = field.focus()));
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();

@@ -10,9 +10,12 @@ use crate::state::use_secrets;
 use crate::ui::{Icon, icons, problem_callout};
 
 #[component]
-pub fn ConnectForm() -> impl IntoView {
+pub fn ConnectForm(
+    /// The address, the header and the key.
+    fields: [RwSignal<String>; 3],
+) -> impl IntoView {
     let store = use_secrets();
-    let [address, header, key] = ["", "Authorization", ""].map(|text| RwSignal::new(text.to_owned()));
+    let [address, header, key] = fields;
     let (is_listing, problem) = (RwSignal::new(false), RwSignal::new(None::<String>));
     let field = NodeRef::<html::Input>::new();
     field.on_load(|field| request_animation_frame(move || _ = field.focus()));

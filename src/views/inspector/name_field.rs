@@ -42,7 +42,10 @@ fn name_field(label: &'static str, name: Signal<String>, spot: Spot, rename: Ren
     let commit = Arc::new(move |old: &str, typed: Typed| {
         let outcome = if old == typed.text.trim() { Ok(()) } else { rename(old, typed.text.trim()) };
         match outcome {
-            Ok(()) => unapplied.remove(&typed.name),
+            Ok(()) => {
+                unapplied.remove(&typed.name);
+                spot.take_over(&typed.address);
+            }
             Err(error) => unapplied.put(Typed { reason: Some(error.to_string()), ..typed }),
         }
     });

@@ -97,7 +97,7 @@ fn Contents() -> impl IntoView {
             <div class="secret-identity">
                 <label class="field">
                     <span class="field-label">"Name"</span>
-                    <input node_ref=name_field required placeholder="API_KEY" spellcheck="false" bind:value=name />
+                    <input data-name node_ref=name_field required placeholder="API_KEY" spellcheck="false" bind:value=name />
                 </label>
                 <label class="field">
                     <span class="field-label">"Origin"</span>
