@@ -330,7 +330,7 @@ impl<'a> Dialogue<'a> {
         // A revision gets its order when it is merged, so that steps which were independent stay so.
         let (steps, mut document) = (step_list::normalised(written.to_vec(), catalog, !is_revision)?, catalog.clone());
         document.apply(&if is_revision { Edit::ReplaceSteps { steps } } else { landing(steps, task, catalog) })?;
-        Ok(Plan { diagnostics: self.checker.check(&document), document })
+        Ok(Plan { diagnostics: self.checker.check_unvetted(&document), document })
     }
 
     fn assemble_program(&mut self, mut reading: Reading) -> Result<Plan, EditError> {
@@ -344,7 +344,7 @@ impl<'a> Dialogue<'a> {
         let (wording, steps, mut document) = (reading.wording_edit(), reading.steps, catalog.clone());
         let steps = if is_revision { Edit::ReplaceSteps { steps } } else { landing(steps, task, catalog) };
         document.apply(&Edit::Batch { edits: vec![steps, wording] })?;
-        Ok(Plan { diagnostics: self.checker.check(&document), document })
+        Ok(Plan { diagnostics: self.checker.check_unvetted(&document), document })
     }
 
     fn reject(&mut self, attempt: &mut Attempt, unreadable: Unreadable) -> Exchange<'a> {

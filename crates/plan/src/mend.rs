@@ -24,7 +24,7 @@ pub(super) fn mend(plan: &mut Plan, checker: &mut Checker) -> Vec<String> {
         let Some((found, fix)) = fixable.next() else { break };
         let mut document = plan.document.clone();
         if document.apply(&fix.edit).is_ok() {
-            let diagnostics = checker.check(&document);
+            let diagnostics = checker.check_unvetted(&document);
             // A tool's right name brings its arguments under the checker, so that fix may well uncover errors.
             if found.code == "unknown_tool" || error_count(&diagnostics) <= error_count(&plan.diagnostics) {
                 applied.push(format!(

@@ -78,7 +78,7 @@ impl Part {
             let has_changed = is_read_anew || !old.is_some_and(|old| old.same_but_for_layout(&new));
             (new, has_changed)
         });
-        let check = move || Arc::new(checker.write_value().check(&content.read()));
+        let check = move || Arc::new(checker.write_value().check_unvetted(&content.read()));
         Self { document, content, diagnostics: Memo::new(move |_| checked().unwrap_or_else(&check)) }
     }
 }

@@ -71,9 +71,16 @@ pub struct Checker {
 }
 
 impl Checker {
-    /// The diagnostics in the order of their steps, after those for the document as a whole. Their fixes have yet
-    /// to pass a [`Vetter`], which takes a check for each.
+    /// The diagnostics in the order of their steps, after those for the document as a whole.
     pub fn check(&mut self, document: &Document) -> Vec<Diagnostic> {
+        let found = self.check_unvetted(document);
+        let (mut vetter, mut vetted) = (Vetter::new(document, &found), found.clone());
+        vetted.iter_mut().for_each(|problem| vetter.vet(problem));
+        vetted
+    }
+
+    /// As [`Self::check`], with fixes that have yet to pass a [`Vetter`], which takes a check for each.
+    pub fn check_unvetted(&mut self, document: &Document) -> Vec<Diagnostic> {
         let called = document.callees_first(document.steps().iter().map(|step| step.name()));
         if let Some(refusal) = size::refusal(document, &called) {
             return vec![refusal];
@@ -208,12 +215,8 @@ impl Checker {
     }
 }
 
-/// The diagnostics, with the fixes that make no new error.
 pub fn check(document: &Document) -> Vec<Diagnostic> {
-    let found = Checker::default().check(document);
-    let (mut vetter, mut vetted) = (Vetter::new(document, &found), found.clone());
-    vetted.iter_mut().for_each(|problem| vetter.vet(problem));
-    vetted
+    Checker::default().check(document)
 }
 
 /// A document with its diagnostics, so that whoever has shown them need not have it checked again to run it.

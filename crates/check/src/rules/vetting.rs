@@ -44,7 +44,7 @@ impl<'a> Vetter<'a> {
         if fixed.apply(&fix.edit).is_err() {
             return false;
         }
-        let found = self.checker.check(&fixed);
+        let found = self.checker.check_unvetted(&fixed);
         // A step that the fix renames keeps its place.
         let keys = Vec::from_iter(self.document.keyed_steps().map(|(key, _)| key.as_ref()));
         let old_key =

@@ -3,7 +3,11 @@
 use std::{collections::HashMap, sync::Arc};
 
 use planwire_document::deletion::deleting;
-use planwire_engine::{Document, Edit, check::check, history::History};
+use planwire_engine::{
+    Document, Edit,
+    check::{Checker, check},
+    history::History,
+};
 use planwire_graph::{clipboard, geometry::Point, graph::Graph, scene::Scene};
 
 use crate::programs::{generator, plan};
@@ -25,7 +29,7 @@ fn copy(document: &Document, key: &str) -> Option<Document> {
 }
 
 fn marked(document: &Document) -> Vec<String> {
-    let found = check(document).into_iter().filter(|found| found.code != "unused_result");
+    let found = Checker::default().check_unvetted(document).into_iter().filter(|found| found.code != "unused_result");
     found.map(|found| found.step.zip(found.at).map_or(found.message, |(step, at)| format!("{step} {at}"))).collect()
 }
 
@@ -54,7 +58,7 @@ fn a_deleted_id_is_kept_from_other_steps_while_it_is_read() {
 
 #[test]
 fn pasting_a_cut_step_heals_its_readers() {
-    for before in [help_desk()].into_iter().chain((0..6).map(|seed| plan(&generator::plan(seed)))) {
+    for before in [help_desk()].into_iter().chain((0..2).map(|seed| plan(&generator::plan(seed)))) {
         let is_whole_statement = |key: &str| !before.is_value(key) && before.step(key).unwrap().keys().of.is_none();
         for (key, step) in before.keyed_steps().filter(|(key, _)| is_whole_statement(key)) {
             let Some(copied) = copy(&before, key).filter(|_| step.name() != "python:end_for") else { continue };

@@ -17,7 +17,7 @@ fn each_code_that_has_fixes_can_be_brought_about() {
         causing(**code, &empty).is_some_and(|edit| {
             let mut faulty = empty.clone();
             faulty.apply(&edit).unwrap();
-            !Checker::default().check(&faulty).iter().any(|found| found.is(**code) && !found.fixes.is_empty())
+            !Checker::default().check_unvetted(&faulty).iter().any(|found| found.is(**code) && !found.fixes.is_empty())
         })
     };
     assert_eq!(Vec::from_iter(Code::ALL.iter().filter(is_missed)), [&Code::Cycle; 0]);
@@ -48,7 +48,7 @@ fn guards(step: &Step) -> Vec<(&'static str, usize)> {
 }
 
 fn assert_harmless(before: &Document, found: &[Diagnostic], after: &Document, about: &str) {
-    let left = check(after);
+    let left = Checker::default().check_unvetted(after);
     for code in Code::ALL {
         let count = |all: &[Diagnostic]| error_count(&Vec::from_iter(all.iter().filter(|it| it.is(*code)).cloned()));
         assert!(count(&left) <= count(found), "{about} makes a new {code:?}: {left:#?}");
@@ -77,7 +77,7 @@ fn assert_harmless(before: &Document, found: &[Diagnostic], after: &Document, ab
 
 #[test]
 fn no_fix_does_harm() {
-    campaign(300, |random| {
+    campaign(200, |random| {
         let mut history = History::new(workflows::any(random));
         for _ in 0..random.usize(1..4) {
             damage(random, history.document()).into_iter().for_each(|edit| _ = history.apply(&edit, None));

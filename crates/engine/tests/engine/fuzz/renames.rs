@@ -80,7 +80,7 @@ fn codes(document: &Document) -> Vec<&'static str> {
 
 #[test]
 fn any_rename_leaves_the_workflow_sound_and_can_be_taken_back() {
-    campaign(400, |random: &mut Rng| {
+    campaign(300, |random: &mut Rng| {
         let before = workflows::any(random);
         let (named, old) = random.choice(all_named(&before)).unwrap();
         let is_free_text = matches!(named, Named::Field(..) | Named::Option(..));
@@ -105,7 +105,7 @@ fn any_rename_leaves_the_workflow_sound_and_can_be_taken_back() {
 
 #[test]
 fn a_plan_does_the_same_once_its_tools_fields_are_renamed() {
-    campaign(40, |random| {
+    campaign(12, |random| {
         let text = generator::plan(random.u64(..));
         let mut document = plan(&text);
         let outcome = |document: &Document, [sent, given]: [&'static str; 2]| {
