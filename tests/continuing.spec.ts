@@ -4,7 +4,7 @@ import type { Page } from "@playwright/test";
 
 import { expect, test, type Mock } from "./support/index.ts";
 import { node } from "./support/canvas.ts";
-import { dialog, expectAccessible, goOn, header, openAndRun, panel, row, status, workflow } from "./support/run.ts";
+import { dialog, expectAccessible, goOn, header, hold, openAndRun, panel, row, status, workflow } from "./support/run.ts";
 import { exported } from "./support/workflows.ts";
 
 const button = (page: Page, name: string) => panel(page).getByRole("button", { name, exact: true });
@@ -53,7 +53,7 @@ for (const way of ["at once", "after a reload", "from History"]) {
     if (way !== "at once") await page.reload();
     if (way === "from History") await openPastRun(page, /Failed at ship/);
     await mend(page, "ship", "ship");
-    await expect(panel(page)).toContainText("It goes on with your edits.");
+    await expect(panel(page)).toContainText("It goes on with your edits");
     await button(page, "Resume").click();
     await expect(status(page)).toContainText("Succeeded");
     expect(sent(mock)).toEqual(["ship", "notify 4"]);
@@ -138,6 +138,24 @@ test("a run that a later one has replaced is taken up from History, once", async
   await openPastRun(page, /Failed at ship/);
   await expect(status(page)).toHaveText("Failed at ship");
   await expect(button(page, "Take up this run")).toBeHidden();
+});
+
+test("a run that a reload has cut short shows its finished items, and the write that may have landed", async ({ page, mock }) => {
+  const opened = shop(mock, [
+    { name: "set", args: { all: ["A", "B", "C"] } },
+    { id: "each", name: "write", for_each: "source: set.output.all", concurrency: 1, approve: true, args: { what: "source: item.output" } },
+  ]);
+  await openAndRun(page, opened);
+  await button(page, "Approve").click();
+  await expect(node(page, "each")).toContainText("1 of 3");
+  const held = hold(mock, "POST /write");
+  await button(page, "Approve").click();
+  await expect.poll(() => mock.requests.length).toBe(2);
+  await page.reload();
+  held.release();
+  await expect(status(page)).toHaveText("Stopped. 1 write may have taken effect");
+  await expect(row(page, "set")).toContainText("done");
+  await expect(row(page, "each")).toContainText("unknown");
 });
 
 test("the input can be mended", async ({ page, mock }) => {

@@ -3,33 +3,14 @@
 use std::collections::HashSet;
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_run::debug::{Plan, Withheld};
-use planwire_run::{Again, Pass, Refusal, Rehearsal, Repeat};
-use serde_json::Value;
+use planwire_run::debug::{Plan, Rehearsal, Withheld};
+use planwire_run::{Again, Pass, Refusal, Repeat};
 
+use super::Runs;
 use super::journal::{Journal, Role, Unfinished};
-use super::launch::{NotStarted, Request};
-use super::{Questions, Runs};
+use super::request::{Continuing, NotStarted, Questions, Request, Wish};
 use crate::browser::BrowserHost;
 use crate::vocabulary::Tone;
-
-/// How the user wants the run to go on.
-#[derive(Clone, Copy, Default)]
-pub struct Wish {
-    pub retries: bool,
-    pub changes_input: bool,
-}
-
-#[derive(Clone)]
-pub struct Continuing {
-    pub wish: Wish,
-    /// That of the run so far.
-    pub input: Value,
-    /// What the user is shown, each with the first call that would be sent.
-    pub repeats: Vec<(Repeat, Option<Withheld>)>,
-    /// The steps among them that are not to be sent again.
-    pub kept: HashSet<String>,
-}
 
 impl Runs {
     /// Goes on with the open workflow's unfinished run, by way of the same checks and dialog as a new run.

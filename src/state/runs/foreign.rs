@@ -6,7 +6,7 @@ use planwire_check::review::{Review, review};
 use planwire_document::Document;
 use planwire_run::Refusal;
 
-use super::{Runs, launch::NotStarted};
+use super::{Runs, request::NotStarted};
 use crate::{browser::page_url, storage::journal};
 
 /// Dropping it refuses.

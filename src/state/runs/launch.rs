@@ -3,75 +3,19 @@
 use std::{collections::HashSet, sync::Arc};
 
 use leptos::prelude::*;
-use planwire_check::review::{Review, review};
+use planwire_check::review::review;
 use planwire_check::{check, error_count};
 use planwire_document::{INPUT_ID, knowledge::is_searched};
-use planwire_run::debug::{Aim, NoSuchStep, Plan};
+use planwire_run::debug::{Aim, Plan};
 use planwire_run::{Refusal, StepState};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::blanks::{Blanks, blanks};
-use super::{Continuing, Offer, Runs};
+use super::request::{NotStarted, Questions, Request};
+use super::{Offer, Runs};
 use crate::browser::page_url;
 use crate::state::{Panel, chats::Message};
-use crate::storage::StorageError;
 use crate::vocabulary::{Tone, counted, named};
-
-/// What the user asks to run.
-#[derive(Clone)]
-pub struct Request {
-    pub aim: Aim,
-    /// The chat message that the run is for, which goes into the input.
-    pub message: Option<Message>,
-    /// Set if it goes on with the unfinished run.
-    pub continuing: Option<Continuing>,
-}
-
-/// What the user sees and answers before a run.
-#[derive(Clone)]
-pub struct Questions {
-    pub request: Request,
-    /// Of what is to run.
-    pub review: Review,
-    /// For a workflow from outside: the review to read, and whether that covers the whole workflow.
-    pub unread: Option<(Review, bool)>,
-    pub needs_input: bool,
-    /// What is used when none is asked for.
-    pub input: Value,
-}
-
-/// Why a run did not start, or go on.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum NotStarted {
-    #[error("This workflow is running. Stop it, or let it end.")]
-    Running,
-    #[error("There is nothing to run yet. Describe a task, or add a tool as a step.")]
-    NoSteps,
-    #[error("There is nothing to run yet, as what you typed in {0} is unapplied.")]
-    OnlyUnapplied(String),
-    #[error("Fix the {} listed under Problems, then run again.", counted(*.0, "error"))]
-    Errors(usize),
-    #[error(transparent)]
-    NoPlan(NoSuchStep),
-    #[error("That run has since been finished or discarded in another tab.")]
-    Gone,
-    #[error(transparent)]
-    Refused(#[from] Refusal),
-    #[error(transparent)]
-    Storage(#[from] StorageError),
-    #[error(transparent)]
-    Unavailable(#[from] planwire_on_demand::Unavailable),
-}
-
-impl NotStarted {
-    fn tone(&self) -> Tone {
-        match self {
-            Self::Running | Self::NoSteps => Tone::Info,
-            Self::Errors(_) | Self::OnlyUnapplied(_) => Tone::Warning,
-            Self::NoPlan(_) | Self::Gone | Self::Refused(_) | Self::Storage(_) | Self::Unavailable(_) => Tone::Danger,
-        }
-    }
-}
 
 impl Runs {
     /// Starts a run of the open workflow, or first opens the dialog if there is something to ask or to warn of.

@@ -10,7 +10,7 @@ use planwire_run::{Entry, Run};
 
 use super::Runs;
 use super::journal::{Journal, Role, Unfinished};
-use super::launch::NotStarted;
+use super::request::NotStarted;
 use crate::{browser::page_url, storage::journal, vocabulary::Tone};
 
 /// What there is to say about a workflow's unfinished run, or about one that has ended with failed items.

@@ -23,24 +23,23 @@ fn offer_view(offer: Offer) -> AnyView {
         if is_latest { "The last" } else { "An earlier" },
         if aim.target().is_some() { "partial " } else { "" }
     );
-    let (lead, kept) = match calls_done {
-        _ if has_ended => {
-            (format!("{run} has {}.", counted(failed_items, "failed item")), " A retry keeps the rest.".to_owned())
-        }
-        0 if is_latest_pass => (format!("{run} is unfinished."), " No call has finished yet.".to_owned()),
-        _ if !is_latest_pass => {
-            (format!("{run} is unfinished."), " Resuming keeps its calls, and those made since.".to_owned())
-        }
-        count => (format!("{run} is unfinished."), format!(" Resuming keeps its {}.", counted(count, "finished call"))),
+    let lead = match has_ended {
+        true => format!("{run} has {}.", counted(failed_items, "failed item")),
+        false => format!("{run} is unfinished."),
     };
     let takes_input = is_stamped
         && offer.message_id.is_none()
         && !document.schema(document.field("input_schema")).fields().is_empty();
     let is_edited = Memo::new(move |_| !aim.would_run(&runs.document(), &document));
-    let edits = move || match is_stamped {
-        _ if !is_edited.get() => "",
-        true => " It goes on with your edits.",
-        false => " It goes on without your edits since, as an earlier Planwire saved it.",
+    let kept = move || match (is_edited.get(), calls_done) {
+        (true, _) if is_stamped => {
+            " It goes on with your edits, and keeps the calls that they do not change.".to_owned()
+        }
+        (true, _) => " An earlier Planwire saved it, so it goes on without your edits.".to_owned(),
+        _ if has_ended => " A retry keeps the rest.".to_owned(),
+        _ if !is_latest_pass => " Resuming keeps its calls, and those made since.".to_owned(),
+        (_, 0) => " No call has finished yet.".to_owned(),
+        (_, count) => format!(" Resuming keeps its {}.", counted(count, "finished call")),
     };
     let main_action = if has_ended { "Retry failed items" } else { "Resume" };
     let answers = SecretAnswers::new(secrets);
@@ -75,7 +74,7 @@ fn offer_view(offer: Offer) -> AnyView {
     view! {
         <form class="run-resume" aria-label=if has_ended { "Failed items" } else { "Unfinished run" } on:submit=on_submit>
             <Icon icon=icons::LuHistory />
-            <p class="grow"><strong>{lead}</strong>{kept}{edits}</p>
+            <p class="grow"><strong>{lead}</strong>{kept}</p>
             <SecretFields answers />
             {write_guard(true.into(), main_action)}
             {button("Discard", Box::new(move || then(&|| runs.discard())))}

@@ -6,8 +6,10 @@ mod notes;
 mod part;
 mod pin;
 mod refusals;
+mod rehearsal;
 mod results;
 mod scope;
+mod so_far;
 mod step_record;
 mod trace;
 
@@ -16,6 +18,7 @@ pub use self::notes::Notes;
 pub use self::part::Plan;
 pub use self::pin::{misfit, pins};
 pub use self::refusals::refused_secrets;
+pub use self::rehearsal::Rehearsal;
 pub use self::results::{Results, Stale};
 pub use self::scope::{Aim, NoSuchStep, Scope, up_to};
 pub use self::step_record::{Attempt, ItemCounts, StepRecord, Steps, Withheld};

@@ -6,8 +6,8 @@ use planwire_connect::{call::Output, host::Host};
 use planwire_document::{Document, pin::can_pin};
 use serde_json::Value;
 
-use super::{Aim, NoSuchStep, Results, Scope, pin, pins, scope::walk, up_to};
-use crate::{Pass, Refusal, Rehearsal, Run, RunOptions, SavedRun, StepState};
+use super::{Aim, NoSuchStep, Rehearsal, Results, Scope, pin, pins, scope::walk, up_to};
+use crate::{Pass, Refusal, Run, RunOptions, SavedRun, StepState};
 
 /// What to run, and with which outputs given.
 #[derive(Debug, Clone, PartialEq)]

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use planwire_document::Document;
-use planwire_run::{Again, Pass, Rehearsal, Repeat, Run, SavedRun};
+use planwire_run::{Again, Pass, Repeat, Run, SavedRun, debug::Rehearsal};
 use planwire_value::schema::some_of;
 use serde_json::Value;
 
@@ -73,7 +73,9 @@ impl ResumeArgs {
 
     /// Names every write that would be sent again, and has each decided before anything is sent.
     pub async fn decide(&self, run: Run, rehearsal: &Rehearsal, answers: &Answers) -> Result<Run, Failure> {
-        note(&format!("Keeping {}.", count(rehearsal.kept, "finished call")));
+        if rehearsal.kept > 0 {
+            note(&format!("Keeping {}.", count(rehearsal.kept, "finished call")));
+        }
         let mut kept = Vec::new();
         for repeat in &rehearsal.repeats {
             note(&describe(repeat, rehearsal));

@@ -5,7 +5,7 @@ use std::{cell::RefCell, future::pending, pin::pin};
 use futures::{FutureExt, future::LocalBoxFuture};
 use planwire_connect::host::Host;
 
-use crate::debug::{Scope, Trace};
+use super::{Scope, Trace};
 use crate::doubts::open_doubts;
 use crate::journal::catch_up;
 use crate::line::Follows;
