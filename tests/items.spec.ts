@@ -38,8 +38,11 @@ async function answer(page: Page, item: string, name: string): Promise<void> {
 
 async function openPastRun(page: Page): Promise<void> {
   await page.reload();
-  await page.getByRole("tab", { name: "Run" }).click();
-  await button(page, "History").click();
+  // A run with items to retry opens its panel by itself, and then a click on the tab would close it.
+  await expect(async () => {
+    if (!(await panel(page).isVisible())) await page.getByRole("tab", { name: "Run" }).click();
+    await button(page, "History").click({ timeout: 2000 });
+  }).toPass();
   await dialog(page).getByRole("list", { name: "Past runs" }).getByRole("button").first().click();
 }
 
@@ -123,6 +126,7 @@ test("a long approval keeps its buttons in view, Enter sends nothing, and the ed
   await last.fill("Yours");
   await last.press("Enter");
   await expect(question(page)).toContainText("Enter sends no write");
+  await expect(last).toBeInViewport();
   await expectButtonsInView(page);
   await question(page).getByRole("textbox", { name: "to", exact: true }).fill("Cy");
   await question(page).getByRole("button", { name: "Approve" }).press("Enter");

@@ -144,7 +144,7 @@ test("a loop of 1,000 items is drawn a page at a time, and its failures can be s
   await row(page, "each").click();
   await expect(panel(page).getByText(/^Item \d+\s+done/)).toHaveCount(50);
   await panel(page).getByLabel("Only those that failed").check();
-  await expect(panel(page).locator("summary", { hasText: "Item" })).toHaveText([/^Item 900 failed 0 .*zero/]);
+  await expect(panel(page).locator("summary", { hasText: "Item" })).toHaveText(["Item 900 failed 0 1 cannot be divided by zero."]);
 });
 
 test("a browser without storage still sends a write, and says that it cannot resume", async ({ page, mock }) => {

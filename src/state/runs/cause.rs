@@ -1,12 +1,12 @@
 //! What made the run on show fail, and showing that step on the canvas.
 
 use leptos::prelude::*;
+use planwire_run::Outcome;
 use planwire_run::debug::StepRecord;
-use planwire_run::{Outcome, StepState};
 
 use super::Runs;
 use crate::state::Look;
-use crate::state::trace::{Record, headline};
+use crate::state::trace::{Record, first_failure, headline};
 use crate::vocabulary::StepState as Mark;
 
 #[derive(Clone, PartialEq)]
@@ -16,14 +16,6 @@ pub struct Cause {
     pub message: String,
     /// False for a failure that the run went on after.
     pub has_ended_run: bool,
-}
-
-/// The failure itself, or the first within it.
-fn first_failure(step: &StepRecord) -> Option<&str> {
-    match &step.state {
-        StepState::Failed(failure) => Some(&failure.message),
-        _ => step.children().find_map(|child| first_failure(child)),
-    }
 }
 
 fn cause_of(record: &Record) -> Option<Cause> {

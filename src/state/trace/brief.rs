@@ -38,10 +38,10 @@ fn write(line: &mut String, value: &Value, is_outermost: bool) {
 }
 
 /// Why the call failed, or else the first step within it that did.
-pub fn cause(call: &StepRecord) -> Option<&str> {
+pub fn first_failure(call: &StepRecord) -> Option<&str> {
     match &call.state {
         StepState::Failed(failure) => Some(&failure.message),
-        _ if call.has_failure_within => call.children().find_map(|child| cause(child)),
+        _ if call.has_failure_within => call.children().find_map(|child| first_failure(child)),
         _ => None,
     }
 }

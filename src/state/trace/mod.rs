@@ -6,7 +6,7 @@ mod record;
 mod summary;
 mod turns;
 
-pub use self::brief::{brief, cause, result};
+pub use self::brief::{brief, first_failure, result};
 pub use self::legend::Legend;
 pub use self::record::{Record, without_internals};
 pub use self::summary::{badge, badge_in, badge_of, headline, page_numbers, with_rulings};

@@ -11,7 +11,9 @@ use serde_json::Value;
 
 use self::{changes::changes_view, transcript::transcript};
 use super::call::CallDetails;
-use crate::state::trace::{Legend, badge_of, brief, cause, is_conversation, result, with_rulings, without_internals};
+use crate::state::trace::{
+    Legend, badge_of, brief, first_failure, is_conversation, result, with_rulings, without_internals,
+};
 use crate::state::{Runs, use_runs};
 use crate::ui::{JsonTree, Prose, ShowMore, StateTag};
 
@@ -168,7 +170,7 @@ fn folded_call(call: Call, path: Signal<String>, name: String, fold: Fold) -> An
 }
 
 fn outcome_view(call: &StepRecord) -> Option<AnyView> {
-    Some(match cause(call) {
+    Some(match first_failure(call) {
         Some(text) => view! { " "<span class="item-outcome item-error"><Prose text /></span> }.into_any(),
         None => {
             let text = result(call)?;

@@ -120,6 +120,7 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
         <form node_ref=form class="run-question stack" tabindex="-1" aria-label=name on:submit=on_submit>
             <div class="row result-head">
                 <h3 class="grow">{title}</h3>
+                {write_guard(true.into(), yes)}
                 <button type="button" class="button small danger" on:click=on_click(Decision::Reject)>{no}</button>
                 {offers_skip.then(|| view! {
                     <button type="button" class="button small" title="Send nothing more for this item, and go on with the others" on:click=skip>
@@ -142,7 +143,6 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
                 </Callout>
             })}
             {problem_callout(problem)}
-            {write_guard(true.into(), yes)}
             <div class="step-call-halves run-question-body" tabindex="0">{call_view}{item}</div>
         </form>
     }
