@@ -110,30 +110,55 @@ impl Rect {
     }
 }
 
-/// A cubic Bézier curve that leaves `from` to the right and enters `to` from the left.
+/// A wire's line, which leaves `from` to the right and enters `to` from the left.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Curve {
     pub from: Point,
     pub to: Point,
+    /// The height at which a wire that runs backwards does so, between a turn at either end.
+    pub lane: Option<f64>,
 }
 
 impl Curve {
-    fn reach(self) -> f64 {
-        let span = self.to.x - self.from.x;
-        if span >= 0.0 { (span / 2.0).clamp(24.0, 240.0) } else { (24.0 - span / 2.0).min(160.0) }
+    pub fn new(from: Point, to: Point) -> Self {
+        Self { from, to, lane: None }
     }
 
-    pub fn controls(self) -> [Point; 2] {
-        let reach = point(self.reach(), 0.0);
-        [self.from + reach, self.to - reach]
+    /// It keeps a lane only while it runs backwards and the lane lies between its ends.
+    #[must_use]
+    pub fn along(self, lane: Option<f64>) -> Self {
+        let serves = |lane: &f64| self.to.x < self.from.x && (self.from.y - lane) * (self.to.y - lane) < 0.0;
+        Self { lane: lane.filter(serves), ..self }
+    }
+
+    fn reach(self) -> f64 {
+        match self.to.x - self.from.x {
+            _ if self.lane.is_some() => 24.0 + ((self.to.y - self.from.y).abs() / 16.0).min(20.0),
+            span if span >= 0.0 => (span / 2.0).clamp(24.0, 240.0),
+            span => (24.0 - span / 2.0).min(160.0),
+        }
+    }
+
+    /// Cubic Bézier curves, end to end.
+    pub fn pieces(self) -> impl ExactSizeIterator<Item = [Point; 4]> {
+        let (from, to, reach) = (self.from, self.to, point(self.reach(), 0.0));
+        let Some(lane) = self.lane else { return [[from, from + reach, to - reach, to]; 3].into_iter().take(1) };
+        let (on, off) = (point(from.x, lane), point(to.x, lane));
+        [[from, from + reach, on + reach, on], [on, on, off, off], [off, off - reach, to - reach, to]]
+            .into_iter()
+            .take(3)
     }
 
     pub fn at(self, along: f64) -> Point {
-        let ([first, second], back) = (self.controls(), 1.0 - along);
-        self.from * back.powi(3)
+        let count = self.pieces().len();
+        let index = ((along * count as f64) as usize).min(count - 1);
+        let [from, first, second, to] = self.pieces().nth(index).unwrap_or_default();
+        let along = along * count as f64 - index as f64;
+        let back = 1.0 - along;
+        from * back.powi(3)
             + first * (3.0 * back * back * along)
             + second * (3.0 * back * along * along)
-            + self.to * along.powi(3)
+            + to * along.powi(3)
     }
 
     pub fn bounds(self) -> Rect {
@@ -142,7 +167,7 @@ impl Curve {
     }
 
     pub fn distance(self, to: Point) -> f64 {
-        const PIECES: u8 = 32;
+        const PIECES: u8 = 36;
         let corner = |index: u8| self.at(f64::from(index) / f64::from(PIECES));
         let to_piece = |index: u8| {
             let (start, along) = (corner(index), corner(index + 1) - corner(index));

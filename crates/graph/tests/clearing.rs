@@ -104,6 +104,16 @@ fn a_long_workflow_opens_at_its_start_and_a_vast_one_as_a_map() {
 }
 
 #[test]
+fn the_wires_of_a_wrapped_chain_pass_behind_no_node() {
+    let scene = chain(12);
+    let curves = Vec::from_iter(scene.graph.wires.iter().map(|wire| scene.curve(wire)));
+    assert!(curves.iter().any(|curve| curve.to.x < curve.from.x));
+    for curve in curves {
+        assert!((1..100).all(|at| scene.node_at(curve.at(f64::from(at) / 100.0)).is_none()), "{curve:?}");
+    }
+}
+
+#[test]
 fn a_canvas_that_shrinks_keeps_what_was_on_it_and_leaves_a_user_who_has_panned_away() {
     let scene = chain(1);
     let camera = clearing(TALL).opening(&scene);

@@ -38,7 +38,7 @@ impl<'a> Part<'a> {
                 return None;
             }
             let resting = self.scene.curve(wire);
-            let curve = Curve { from: resting.from + self.shift(from), to: resting.to + self.shift(to) };
+            let curve = Curve::new(resting.from + self.shift(from), resting.to + self.shift(to)).along(resting.lane);
             let ink = match marks.of_wire(index) {
                 _ if selected_wire == Some(index) => Ink::Accent,
                 Some(mark) => Ink::of_severity(mark.severity),
@@ -158,8 +158,7 @@ pub fn Layers() -> impl IntoView {
         let mut strokes = part.strokes(stage, moving_wires.get().into_iter(), &dragged);
         strokes.extend(stage.wiring.get().zip(stage.wire_tip.get()).map(|(wiring, tip)| {
             let (fixed, socket) = (scene.end_point(wiring.anchor), wiring.anchor.socket);
-            let curve =
-                if socket.is_source() { Curve { from: fixed, to: tip.at } } else { Curve { from: tip.at, to: fixed } };
+            let curve = if socket.is_source() { Curve::new(fixed, tip.at) } else { Curve::new(tip.at, fixed) };
             Stroke {
                 curve,
                 ink: if tip.refusal.is_some() { Ink::Danger } else { Ink::Accent },

@@ -193,8 +193,7 @@ impl<'a> Painter<'a> {
     }
 
     fn curve(&self, Stroke { curve, ink, is_order }: &Stroke) {
-        let ([first, second], context) = (curve.controls(), &self.context);
-        let [from, first, second, to] = [curve.from, first, second, curve.to].map(|at| self.camera.to_screen(at));
+        let (context, from) = (&self.context, self.camera.to_screen(curve.from));
         let width = (self.camera.zoom * if *ink == Ink::Accent { 2.2 } else { 1.6 }).clamp(1.0, 3.0);
         let dash: &[f64] = match (is_order, ink) {
             (true, _) => &[2.0, 4.0],
@@ -207,7 +206,9 @@ impl<'a> Painter<'a> {
         }
         context.begin_path();
         context.move_to(from.x, from.y);
-        context.bezier_curve_to(first.x, first.y, second.x, second.y, to.x, to.y);
+        for [_, first, second, to] in curve.pieces().map(|piece| piece.map(|at| self.camera.to_screen(at))) {
+            context.bezier_curve_to(first.x, first.y, second.x, second.y, to.x, to.y);
+        }
         context.stroke();
         if !dash.is_empty() {
             self.set_dash(&[]);

@@ -85,10 +85,8 @@ fn Cards() -> impl IntoView {
 
 fn miniature(document: &Document) -> impl IntoView + use<> {
     let scene = Scene::new(Arc::new(Graph::build(document, &HashMap::new(), None)), document);
-    let wires = scene.graph.wires.iter().map(|wire| {
-        let curve = scene.curve(wire);
-        let [first, second] = curve.controls();
-        let [from, first, second, to] = [curve.from, first, second, curve.to].map(|at| format!("{} {}", at.x, at.y));
+    let wires = scene.graph.wires.iter().flat_map(|wire| scene.curve(wire).pieces()).map(|piece| {
+        let [from, first, second, to] = piece.map(|at| format!("{} {}", at.x, at.y));
         format!("M{from}C{first} {second} {to}")
     });
     let nodes = scene.graph.nodes.values().zip(&scene.rects).map(|(node, rect)| {

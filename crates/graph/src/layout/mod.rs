@@ -17,7 +17,7 @@ use crate::graph::Graph;
 
 pub const COLUMN_GAP: f64 = 64.0;
 pub const ROW_GAP: f64 = 28.0;
-const BAND_GAP: f64 = 72.0;
+const BAND_GAP: f64 = 76.0;
 /// The clear part of a small laptop's canvas, between its panels.
 const ROOM: Point = point(680.0, 570.0);
 /// How much larger a workflow must come out to be worth more bands, each of which has wires that run backwards.
@@ -33,7 +33,6 @@ pub fn arrange(graph: &Graph, members: &[usize]) -> Vec<Point> {
     let columns = columns(graph, members, &is_member);
     let mut places = stack(graph, &columns);
     spread(graph, &columns, &mut places);
-    untangle::untangle(graph, &columns, &is_member, &mut places);
     members.iter().map(|node| places[*node]).collect()
 }
 
@@ -115,21 +114,25 @@ fn stack(graph: &Graph, columns: &[Vec<usize>]) -> Vec<Point> {
 
 /// Sets the columns side by side, and starts a new band below when a long, flat workflow would not fit a screen.
 fn spread(graph: &Graph, columns: &[Vec<usize>], places: &mut [Point]) {
-    let extent = |column: &Vec<usize>| {
+    let extent = |column: &[usize], places: &[Point]| {
         Rect::around(column.iter().map(|node| Rect::at(places[*node], graph.nodes[*node].size))).unwrap_or_default()
     };
-    let extents: Vec<Rect> = columns.iter().map(extent).collect();
+    let extents: Vec<Rect> = columns.iter().map(|column| extent(column, places)).collect();
     let per_band = columns_per_band(&extents);
+    let is_small = columns.iter().map(Vec::len).sum::<usize>() <= untangle::MOST_NODES;
     let mut top = 0.0;
     for (band, extents) in columns.chunks(per_band).zip(extents.chunks(per_band)) {
-        let bounds = Rect::around(extents.iter().copied()).unwrap_or_default();
         let mut left = 0.0;
         for (column, extent) in band.iter().zip(extents) {
-            for &node in column {
-                places[node] = point(left, (places[node].y - bounds.min.y + top).round());
-            }
+            column.iter().for_each(|node| places[*node].x = left);
             left += extent.size().x + COLUMN_GAP;
         }
+        // Each band on its own, so that the gap between two stays free for the wires that join them.
+        if is_small {
+            untangle::untangle(graph, band, places);
+        }
+        let bounds = Rect::around(band.iter().map(|column| extent(column, places))).unwrap_or_default();
+        band.iter().flatten().for_each(|node| places[*node].y = (places[*node].y - bounds.min.y + top).round());
         top += bounds.size().y + BAND_GAP;
     }
 }

@@ -5,7 +5,7 @@ use crate::geometry::{Curve, Point, Rect, point};
 use crate::graph::{End, Graph};
 
 /// The search is quadratic, and in a larger graph no single wire is followed by eye anyway.
-const MOST_NODES: usize = 24;
+pub const MOST_NODES: usize = 24;
 const MOST_WIRES: usize = 60;
 const ROUNDS: usize = 3;
 const SHIFT_STEP: f64 = 24.0;
@@ -15,11 +15,12 @@ const HIDDEN_WIRE_COST: f64 = 600.0;
 const CLEARANCE: f64 = 8.0;
 const SAMPLES: u8 = 16;
 
-pub fn untangle(graph: &Graph, columns: &[Vec<usize>], is_member: &[bool], places: &mut [Point]) {
+pub fn untangle(graph: &Graph, columns: &[Vec<usize>], places: &mut [Point]) {
     let members: Vec<usize> = columns.concat();
     let wires = graph.wires.iter().filter_map(|wire| Some((wire.from?, wire.to)));
-    let wires: Vec<(End, End)> = wires.filter(|(from, to)| is_member[from.node] && is_member[to.node]).collect();
-    if members.len() > MOST_NODES || wires.len() > MOST_WIRES {
+    let wires: Vec<(End, End)> =
+        wires.filter(|(from, to)| members.contains(&from.node) && members.contains(&to.node)).collect();
+    if wires.len() > MOST_WIRES {
         return;
     }
     let cost = |places: &[Point], moved: &[usize]| cost(graph, &members, &wires, places, moved);
@@ -58,7 +59,7 @@ fn cost(graph: &Graph, members: &[usize], wires: &[(End, End)], places: &[Point]
     }
     let wire_cost = |(from, to): &(End, End)| {
         let [start, end] = [from, to].map(|end| places[end.node] + graph.nodes[end.node].socket_offset(end.socket));
-        let curve = Curve { from: start, to: end };
+        let curve = Curve::new(start, end);
         let is_moved = moved.contains(&from.node) || moved.contains(&to.node);
         let between = Rect::between(start + point(CLEARANCE * 2.0, 0.0), end - point(CLEARANCE * 2.0, 0.0));
         let hides = |node: &&usize| {

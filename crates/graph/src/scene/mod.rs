@@ -1,9 +1,10 @@
 //! A graph with its nodes in their places: what is where, and the edits that move and remove things.
 
 mod frames;
+mod lanes;
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use planwire_document::deletion::deleting;
 use planwire_document::{Document, Edit, INPUT_ID, Step};
@@ -11,7 +12,7 @@ use planwire_document::{Document, Edit, INPUT_ID, Step};
 use crate::geometry::{Curve, Point, Rect, point};
 use crate::graph::{End, Graph, Wire};
 use crate::layout::{self, COLUMN_GAP, ROW_GAP};
-use crate::node::NodeKind;
+use crate::node::{NodeKind, Socket};
 use crate::notes;
 
 /// How far a wire from a step that does not exist sticks out.
@@ -27,6 +28,8 @@ pub struct Scene {
     /// The nodes for which the document has no position.
     unplaced: Vec<usize>,
     frames: BTreeMap<usize, Rect>,
+    /// Found when the first wire runs backwards.
+    gutters: OnceLock<Vec<f64>>,
 }
 
 impl Scene {
@@ -37,7 +40,7 @@ impl Scene {
         let unplaced = (0..places.len()).filter(|node| places[*node].is_none()).collect();
         let rects = graph.nodes.values().zip(&places);
         let rects = rects.map(|(node, place)| Rect::at(place.unwrap_or_default(), node.size)).collect();
-        let mut scene = Self { graph, rects, unplaced, frames: BTreeMap::new() };
+        let mut scene = Self { graph, rects, unplaced, frames: BTreeMap::new(), gutters: OnceLock::new() };
         if scene.graph.is_program() {
             scene.place_in_blocks();
             scene.measure_frames();
@@ -101,7 +104,12 @@ impl Scene {
 
     pub fn curve(&self, wire: &Wire) -> Curve {
         let to = self.end_point(wire.to);
-        Curve { from: wire.from.map_or(to - LOOSE_WIRE, |from| self.end_point(from)), to }
+        let from = wire.from.map_or(to - LOOSE_WIRE, |from| self.end_point(from));
+        if from.x <= to.x {
+            return Curve::new(from, to);
+        }
+        let row = if let Socket::Input(row) = wire.to.socket { row } else { 0 };
+        Curve::new(from, to).along(lanes::lane(self.gutters.get_or_init(|| lanes::gutters(&self.rects)), from, to, row))
     }
 
     pub fn nodes_touching(&self, area: Rect) -> impl DoubleEndedIterator<Item = usize> {
