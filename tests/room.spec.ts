@@ -6,7 +6,7 @@ import path from "node:path";
 import type { Locator, Page } from "@playwright/test";
 
 import { button, centre, drag, hold, node, onCanvas, pick, shifted, smallWorkflow, title, zoomPercent } from "./support/canvas.ts";
-import { chooseFromMenu, example, expect, openWorkflow, ROOT, test, type Mock, type Step, type Workflow } from "./support/index.ts";
+import { chooseFromMenu, example, expect, nameField, openWorkflow, ROOT, test, type Mock, type Step, type Workflow } from "./support/index.ts";
 import { connectModel, planReply, scriptModel } from "./support/model-server.ts";
 import { dialog, expectAccessible, goOn, header, openAndRun, panel, row, status, workflow } from "./support/run.ts";
 
@@ -118,7 +118,7 @@ test("every example opens whole and large enough, and a long workflow at its sta
   for (const file of readdirSync(path.join(ROOT, "public/examples"))) {
     const opened = example(path.parse(file).name);
     await openWorkflow(page, opened);
-    await page.locator(".notice").getByRole("button", { name: "Dismiss" }).click();
+    await expect(nameField(page)).toHaveValue(opened.name!);
     for (const { id, name } of opened.steps) await expectReadable(page, id ?? name, 50);
   }
   await openWorkflow(page, workflow(mock, chain(40)));

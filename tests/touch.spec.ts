@@ -43,6 +43,8 @@ test.describe("on a phone", () => {
 
   test("a link is read and run", async ({ page }) => {
     await openWorkflow(page, example());
+    await expect(node(page, "query_database")).toBeInViewport({ ratio: 0.99 });
+    await button(page, "Fit to window").tap();
     for (const { name } of example().steps) await expect(node(page, name)).toBeInViewport({ ratio: 0.99 });
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
     const fitted = await zoomPercent(page);

@@ -140,12 +140,14 @@ impl Clearing {
         self.holding(camera, target)
     }
 
-    /// Keeps the nodes in view that `before` showed, or as many as there is room for.
+    /// Keeps the nodes in view that `before` showed, or as many as there is room for. A whole workflow stays centred.
     pub fn after_resize(&self, camera: Camera, before: &Self, scene: &Scene) -> Camera {
         let seen = Vec::from_iter(scene.rects.iter().copied().filter(|rect| before.shows(camera, *rect)));
         match Rect::around(seen.iter().copied()) {
+            Some(all) if seen.len() == scene.rects.len() => {
+                self.holding(camera.panned((self.size - before.size) * 0.5), all)
+            }
             _ if seen.iter().all(|rect| self.shows(camera, *rect)) => camera,
-            Some(all) if seen.len() == scene.rects.len() => self.holding(camera, all),
             // What the user has come close to, with the rest off the screen, is not made smaller.
             part => part.map_or(camera, |part| self.keeping(camera, part)),
         }
