@@ -186,6 +186,24 @@ test("conditions and test cases follow options, steps, inputs and outputs", asyn
   await expect(page.getByText("1 of 1 case passed")).toBeVisible();
 });
 
+test("a workflow tool's callers follow what is renamed inside it", async ({ page }) => {
+  const desk = helpDesk();
+  const asked = { id: "asked", name: "confirm", args: { what: "refund" } };
+  const result = { name: "output_model", args: { sure: "source: asked.output.sure" } };
+  await openWorkflow(page, { planwire: 1, tools: desk.tools, steps: [asked, result], tests: [{ answers: { "asked/sure": "yes" }, expect: { sure: "yes" } }] });
+  await select(page, "asked");
+  await button(page, "Open its steps").click();
+  await select(page, "input_model");
+  await enter(inspector(page).getByLabel("Option", { exact: true }).first(), "return");
+  await renameField(inspector(page), "what", "topic");
+  await select(page, "sure");
+  await enter(inspector(page).getByLabel("Step id"), "certain");
+  expect(await exported(page)).toMatchObject({
+    steps: [{ args: { topic: "return" } }, { args: { sure: "source: asked.output.certain" } }],
+    tests: [{ answers: { "asked/certain": "yes" } }],
+  });
+});
+
 test("a step that is renamed in Text has a fix that renames its readers", async ({ page }) => {
   await openWorkflow(page, weather());
   await openText(page);

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::cases::CaseKeys;
 use crate::catalog::guidance::Guidance;
+use crate::deletion::Deleted;
 use crate::draft_label::Label;
 use crate::keys::Type;
 use crate::knowledge::Text;
@@ -68,8 +69,8 @@ pub(crate) struct Outline {
     pub notes: Option<Vec<Note<'static>>>,
     /// The comments and names of the steps' text, by step id.
     pub wording: Option<BTreeMap<String, Wording>>,
-    /// The ids of deleted steps that something still names. No other step is guessed for one, or given its id.
-    pub deleted: Option<Vec<String>>,
+    /// By id, the deleted steps that something still names. No other step is guessed for one, or given its id.
+    pub deleted: Option<BTreeMap<String, Deleted>>,
 }
 
 /// The schema of one of a step's keys, with nothing left to look up, from which a form can be made.

@@ -21,7 +21,7 @@ pub use planwire_document::calls::Fault;
 
 pub use self::read::{Reading, read, read_python};
 pub use self::recognise::{is_program, is_statement};
-pub use self::renaming::{Renaming, unfinished_renaming};
+pub use self::renaming::{Renaming, stranded_reader, unfinished_renaming};
 pub use self::revise::{added, moved, with_code, with_expression};
 pub use self::variables::{variable_of, variables};
 pub use self::write::{Detail, Written, argument_text, write};

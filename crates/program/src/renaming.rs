@@ -1,10 +1,13 @@
 //! A text in which a variable has been renamed where it is assigned, and not yet where it is read.
 
-use planwire_document::Document;
+use planwire_document::{Document, Edit, calls::Fault, rename::Renamed};
+use planwire_language::{Reference, Template};
 use planwire_python_syntax::names::{Names, spliced};
-use planwire_python_syntax::tree::{Expr, Kind, Line, Statement};
+use planwire_python_syntax::tree::{Expr, Kind, Line, Span, Statement};
+use serde_json::Value;
 
-use crate::callees::KEYS;
+use crate::callees::{KEYS, WIRE};
+use crate::read::{Reading, read_python};
 use crate::source::Source;
 use crate::variables::variables;
 use crate::write::{Detail, write};
@@ -19,7 +22,13 @@ pub struct Renaming {
 
 /// The first such rename in a text that has been made from that of `document`.
 pub fn unfinished_renaming(text: &str, document: &Document) -> Option<Renaming> {
-    let (now, before) = (Source::parse(text).ok()?, Source::parse(&write(document, Detail::Exact).text).ok()?);
+    let now = Source::parse(text).ok()?;
+    if let Ok(reading) = read_python(text, document) {
+        let (old, new, _) = stranded(&reading, document)?;
+        let text = spliced(&now.text, mentions(&now, &now.program.body, &old, &new));
+        return (text != now.text).then_some(Renaming { old, new, text });
+    }
+    let before = Source::parse(&write(document, Detail::Exact).text).ok()?;
     let (names, known) = (Names::of(&now.program.body), variables(document));
     let earlier = assignments(&before, &before.program.body);
     let mut fresh = assignments(&now, &now.program.body);
@@ -38,8 +47,25 @@ pub fn unfinished_renaming(text: &str, document: &Document) -> Option<Renaming> 
     })?;
     let mut changes =
         Vec::from_iter(unbound.iter().filter(|(name, _)| *name == old).map(|(_, at)| (at.clone(), new.to_owned())));
-    changes.extend(awaiting(&now.program.body, old).into_iter().map(|id| (id.span.clone(), format!("\"{new}\""))));
+    changes.extend(mentions(&now, &now.program.body, old, new));
     Some(Renaming { old: old.to_owned(), new: new.to_owned(), text: spliced(&now.text, changes) })
+}
+
+/// For a text that can be read, and yet names a step by an id that it has just renamed.
+pub fn stranded_reader(reading: &Reading, document: &Document) -> Option<Fault> {
+    let (old, new, line) = stranded(reading, document)?;
+    Some(Fault { line, column: 1, message: format!("This names the step `{old}`, which is now `{new}`.") })
+}
+
+/// The old id, the new one, and the line of a step that names the old.
+fn stranded(reading: &Reading, document: &Document) -> Option<(String, String, usize)> {
+    let mut after = document.clone();
+    after.apply(&Edit::ReplaceSteps { steps: reading.steps.clone() }).ok()?;
+    let renamed = Renamed::between(document, &after)?;
+    after.steps().iter().zip(&reading.lines).find_map(|(step, line)| {
+        let old = step.dependencies().find(|id| renamed.step(None, id) != *id)?;
+        Some((old.to_owned(), renamed.step(None, old).to_owned(), *line))
+    })
 }
 
 struct Assignment<'a> {
@@ -73,19 +99,27 @@ fn assignments<'a>(source: &'a Source, lines: &'a [Line]) -> Vec<Assignment<'a>>
     found
 }
 
-/// The entries of each `"after": […]` that name the step.
-fn awaiting<'a>(lines: &'a [Line], id: &str) -> Vec<&'a Expr> {
+/// The changes to the texts that name a step by its id: an entry of `"after": […]`, and a reference in `wire.raw(…)`.
+fn mentions(source: &Source, lines: &[Line], old: &str, new: &str) -> Vec<(Span, String)> {
     let is_text = |expr: &Expr, text: &str| matches!(&expr.kind, Kind::Text(written) if written == text);
-    let (mut found, mut open) = (Vec::new(), Vec::from_iter(lines.iter().flat_map(Line::expressions)));
+    let (mut changes, mut open) = (Vec::new(), Vec::from_iter(lines.iter().flat_map(Line::expressions)));
+    let mut change = |expr: &Expr, text: String| changes.push((expr.span.clone(), Value::from(text).to_string()));
     while let Some(expr) = open.pop() {
-        if let Kind::Call { keywords, .. } = &expr.kind {
-            let own = keywords.iter().filter(|(name, _)| name.as_ref().is_some_and(|name| name.text == KEYS));
-            let keys = own.filter_map(|(_, keys)| if let Kind::Dict(keys) = &keys.kind { Some(keys) } else { None });
-            let lists = keys.flatten().filter(|(key, _)| key.as_ref().is_some_and(|key| is_text(key, "after")));
-            found.extend(lists.flat_map(|(_, ids)| ids.parts()).filter(|entry| is_text(entry, id)));
-        }
         open.extend(expr.parts());
+        let Kind::Call { function, arguments, keywords } = &expr.kind else { continue };
+        let own = keywords.iter().filter(|(name, _)| name.as_ref().is_some_and(|name| name.text == KEYS));
+        let keys = own.filter_map(|(_, keys)| if let Kind::Dict(keys) = &keys.kind { Some(keys) } else { None });
+        let lists = keys.flatten().filter(|(key, _)| key.as_ref().is_some_and(|key| is_text(key, "after")));
+        lists.flat_map(|(_, ids)| ids.parts()).filter(|id| is_text(id, old)).for_each(|id| change(id, new.to_owned()));
+        if let [raw @ Expr { kind: Kind::Text(text), .. }] = &arguments[..]
+            && source.of(&function.span) == format!("{WIRE}.raw")
+            && let Some(template) = Template::parse(text).filter(|it| it.references().any(|wire| wire.step == old))
+        {
+            let moved =
+                |wire: &Reference| (wire.step == old).then(|| Reference { step: new.to_owned(), ..wire.clone() });
+            change(raw, template.rewrite(moved));
+        }
     }
-    found.extend(lines.iter().flat_map(Line::blocks).flat_map(|block| awaiting(block, id)));
-    found
+    changes.extend(lines.iter().flat_map(Line::blocks).flat_map(|block| mentions(source, block, old, new)));
+    changes
 }

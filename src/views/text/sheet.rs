@@ -131,6 +131,9 @@ impl Sheet {
             typed.base = Base::Text(self.written.get().text);
         }
         let (reading, wide) = self.read(&typed.text)?;
+        if let Some(fault) = planwire_program::stranded_reader(&reading, &wide) {
+            return Err(Hindrance::Faults(vec![fault]));
+        }
         let applied = self.editor.apply_reading(&reading, &wide, &mut self.places.write_value(), None);
         if applied.map_err(|refusal| Hindrance::Faults(refused(&refusal)))? && !typed.is_own {
             self.editor.distrust();

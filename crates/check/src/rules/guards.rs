@@ -2,6 +2,7 @@
 
 use std::{cell::OnceCell, collections::HashSet};
 
+use planwire_document::deletion::Deleted;
 use planwire_document::{Document, Edit, Step};
 use planwire_language::Reference;
 use planwire_value::Path;
@@ -64,6 +65,9 @@ impl Guards<'_> {
 
     fn may_be_skipped(&self, id: &str) -> bool {
         let skips = || self.skips.get_or_init(|| Skips::of(self.document));
-        self.document.step_index(id).is_some_and(|index| !skips().always_runs(index))
+        match self.document.step_index(id) {
+            Some(index) => !skips().always_runs(index),
+            None => Deleted::of(self.document, id).guarded == Some(true),
+        }
     }
 }

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
+use planwire_document::deletion::Deleted;
 use planwire_document::{Document, Edit, INPUT_ID, ITEM_ID, OUTPUT_ID, Step};
 use planwire_language::Reference;
 use planwire_value::{Path, Segment};
@@ -26,6 +27,18 @@ impl Use<'_> {
             None => format!("`{}` waits for `{id}`", self.key),
         };
         error(code, format!("{subject}, but {problem}")).at(self.key, &self.at).wire(self.wire)
+    }
+
+    /// The step goes on waiting for what it waited for by way of the deleted one.
+    fn removal_in_order(&self, document: &Document, id: &str, passed_on: &Deleted) -> Fix {
+        let (Fix { label, edit }, reader) = (self.removal(id), document.step(self.key).filter(|it| !it.is_output()));
+        let is_due = |waited: &&String| {
+            document.step(waited).is_some() && reader.is_some_and(|it| it.dependencies().all(|read| read != *waited))
+        };
+        let wait = |after: &String| Edit::SetOrder { step: self.key.to_owned(), after: after.clone(), waits: true };
+        let edits =
+            Vec::from_iter([edit.clone()].into_iter().chain(passed_on.after.iter().flatten().filter(is_due).map(wait)));
+        fix(label, if edits.len() > 1 { Edit::Batch { edits } } else { edit })
     }
 
     fn removal(&self, id: &str) -> Fix {
@@ -65,11 +78,13 @@ pub(super) fn check(report: &mut Report<'_>) {
     let deleted = document.deleted_ids();
     for (id, mut uses) in unknown {
         if deleted.contains(id) {
+            let passed_on = Deleted::of(document, id);
             uses.dedup_by(|one, other| (one.key, &one.at) == (other.key, &other.at));
             for one in uses {
                 let advice = if one.wire.is_some() { "Wire something else there" } else { "Stop waiting" };
                 let problem = format!("`{id}` has been deleted. {advice}, or bring it back by Undo or Paste.");
-                report.add(one.fault(Code::UnknownStep, id, &problem).fixes([one.removal(id)]));
+                let removal = one.removal_in_order(document, id, &passed_on);
+                report.add(one.fault(Code::UnknownStep, id, &problem).fixes([removal]));
             }
             continue;
         }

@@ -11,7 +11,7 @@ use planwire_value::limits::MAX_STEPS;
 use serde_json::Value;
 
 use super::{EditError, entries};
-use crate::{Document, DocumentError, INPUT_ID, OUTPUT_ID, RESERVED_IDS, Step};
+use crate::{DELETED_KEY, Document, DocumentError, INPUT_ID, OUTPUT_ID, RESERVED_IDS, Step};
 
 impl Document {
     pub(super) fn index_for_edit(&self, key: &str) -> Result<usize, EditError> {
@@ -115,6 +115,10 @@ impl Document {
         if let Some(entry) = wordings.remove(key) {
             wordings.insert(id.to_owned(), Wording { name: None, ..entry });
             self.set_field(wording::KEY, wording::to_field(&wordings))?;
+        }
+        if let Some(Value::Object(deleted)) = self.fields.get_mut(DELETED_KEY).map(Arc::make_mut) {
+            let waited = deleted.values_mut().filter_map(|record| record.get_mut("after")?.as_array_mut()).flatten();
+            waited.filter(|waited| *waited == key).for_each(|waited| *waited = id.into());
         }
         let layout = Arc::make_mut(&mut self.layout);
         if let Some((place, _, position)) = layout.shift_remove_full(key) {

@@ -19,12 +19,12 @@ macro_rules! places {
 
 places! {
     Outline {
-        names "steps, in `Document::rename_step`": layout wording;
+        names "steps, in `Document::rename_step`": layout wording deleted;
         names "steps, fields and options, in `complete` and `fields`": tests;
         names "tools, in `complete`": guidance;
         names "fields and options, in `fields`": input_schema output_schema;
         names "what their own keys do": steps tools;
-        nothing: schema planwire name task definitions limits knowledge planned draft import_notes notes deleted;
+        nothing: schema planwire name task definitions limits knowledge planned draft import_notes notes;
     }
     StepKeys {
         names "steps, in `Step::with_dependencies_renamed`": id after inside of;
@@ -57,8 +57,8 @@ places! {
         nothing: by first;
     }
     Body {
-        names "what those of the document do": steps layout wording;
-        nothing: notes deleted;
+        names "what those of the document do": steps layout wording deleted;
+        nothing: notes;
     }
     Agent {
         names "tools and agents, in `Document::rename_tool`": tools handoff;

@@ -88,8 +88,8 @@ keys! {
         /// The comments and names of the steps' text, by step id.
         #[schemars(with = "Option<BTreeMap<String, Wording>>")]
         wording: InPlace,
-        /// The ids of deleted steps that something still names.
-        #[schemars(with = "Option<Vec<String>>")]
+        /// As `deleted` of the workflow.
+        #[schemars(with = "Option<BTreeMap<String, Value>>")]
         deleted: InPlace,
     }
 }

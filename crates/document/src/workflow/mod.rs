@@ -27,7 +27,7 @@ use crate::{OUTPUT_ID, RESERVED_IDS, Step, Tool, fresh_id};
 pub const FORMAT_VERSION: u64 = 1;
 pub const NEWEST_FORMAT: u64 = 2;
 
-/// The field that lists the ids of the deleted steps that something still names.
+/// The field that holds, by id, the deleted steps that something still names.
 pub const DELETED_KEY: &str = "deleted";
 
 /// A node's top left corner on the canvas.
@@ -168,8 +168,8 @@ impl Document {
 
     /// The ids of the steps that were deleted while something named them, and have not come back.
     pub fn deleted_ids(&self) -> IndexSet<&str> {
-        let listed = self.field(DELETED_KEY).and_then(Value::as_array).into_iter().flatten();
-        listed.filter_map(Value::as_str).filter(|id| !self.keys.contains(*id)).collect()
+        let listed = self.field(DELETED_KEY).and_then(Value::as_object).into_iter().flatten();
+        listed.map(|(id, _)| id.as_str()).filter(|id| !self.keys.contains(*id)).collect()
     }
 
     /// A schema of this document, with its shared definitions at hand. `None` means any value.

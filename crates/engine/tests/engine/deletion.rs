@@ -48,6 +48,22 @@ fn every_reader_is_marked() {
 }
 
 #[test]
+fn a_fix_keeps_the_order_and_the_guards_that_went_through_a_deleted_step() {
+    let before = plan(
+        "a = get(n=1)\nend(_step={'when': {'left': a.n, 'op': '>', 'right': 1}})\none = put(n=1)\ntwo = put(n=2)\nmail(to='x')\n",
+    );
+    let deleted =
+        after(&without(&without(&before, "two"), "one"), &Edit::RenameStep { step: "end".into(), id: "stop".into() });
+    let fixed = after(&deleted, &check(&deleted)[0].fixes[0].edit);
+    assert_eq!((Vec::from_iter(fixed.step("mail").unwrap().after()), check(&fixed)), (vec!["stop"], Vec::new()));
+
+    let guarded = "a = get(n=1)\nb = get(n=2, _step={'when': {'left': a.n, 'op': '>', 'right': 1}})\nc = get(n=b.n)\n";
+    let before = plan(&format!("{guarded}mail(to='x', text=wire.raw('Now source: c.output.n'))\n"));
+    let found = check(&without(&before, "c")).into_iter().find(|found| found.is_error()).unwrap();
+    assert_eq!((found.step.as_deref(), found.fixes), (Some("mail"), Vec::new()));
+}
+
+#[test]
 fn a_deleted_id_is_kept_from_other_steps_while_it_is_read() {
     let before = plan("get_1 = get(n=1)\nget_2 = get(n=2)\nput(n=get_2.n)\n");
     let deleted = without(&before, "get_2");

@@ -162,6 +162,9 @@ fn a_text_offers_to_rename_the_readers() {
     let offer = unfinished_renaming(&text.replacen("a =", "first =", 1), &before).unwrap();
     assert_eq!((offer.old.as_str(), offer.new.as_str()), ("a", "first"));
     assert_eq!(offer.text, text.replacen("a =", "first =", 1).replace("a.n", "first.n").replace("\"a\"", "\"first\""));
+    let text = "put(n=1)\nget(n=2, _step={\"after\": [\"put\"]})\nmail(to=wire.raw(\"source: put.output.n\"))\n";
+    let offer = unfinished_renaming(&format!("sent = {text}"), &plan(text)).unwrap();
+    assert_eq!(offer.text, format!("sent = {}", text.replace("\"put\"", "\"sent\"").replace(" put.", " sent.")));
     // A line that is gone has not been renamed to its neighbour.
-    assert_eq!(unfinished_renaming(&text.replacen("a = get(n=1)\n", "", 1), &before), None);
+    assert_eq!(unfinished_renaming("b = get(n=1)\nput(n=a.n + b.n)\n", &before), None);
 }
