@@ -96,14 +96,16 @@ impl Past {
     /// Settles a call that is due, and holds its stamp for the lines that it will add to the journal.
     fn look_up(&mut self, path: String, mut stamp: Stamp, recall: &Recall) -> Found {
         let (mut found, mut earlier) = (Found::New, self.find(&path, &stamp, recall.floor));
+        if earlier.is_none() {
+            self.by_sent.entry(stamp.sent).and_modify(|lines| lines.retain(|line| !self.calls[line].is_taken));
+        }
         if let Some(call) = earlier.and_then(|line| self.calls.get(&line)) {
             let is_retried = self.pass.retries && recall.is_in_item;
             found = verdict(call, call.is_absorbed || (recall.is_outlived && !is_retried), false);
         }
-        let is_first = earlier.is_none_or(|line| !self.calls[&line].has_landed);
-        let is_unsettled = stamp.kind == Kind::Write && matches!(found, Found::New);
-        if is_unsettled && self.foreseen.is_none() && (earlier.is_none() || !is_first) {
-            match earlier.or_else(|| self.pair(&path, &stamp)).map(|line| (line, self.made.choice(line))) {
+        if stamp.kind == Kind::Write && matches!(found, Found::New) && self.foreseen.is_none() {
+            let begun = earlier.filter(|line| self.calls[line].has_landed);
+            match begun.or_else(|| self.pair(&path, &stamp)).map(|line| (line, self.made.choice(line))) {
                 Some((line, Again::Keep)) => (found, earlier) = (verdict(&self.calls[&line], true, true), Some(line)),
                 Some((line, Again::Ask)) => found = Found::Unforeseen(self.calls[&line].path.clone()),
                 Some((_, Again::Send)) | None => {}

@@ -68,7 +68,7 @@ impl Made {
 /// What a rehearsal has met.
 #[derive(Default)]
 pub(super) struct Foreseen {
-    /// The writes that would be sent, each with the earlier one that it takes up if it is that.
+    /// The writes that would be sent, each with the earlier one of the same, if that got only some of its pages.
     due: Vec<(String, Stamp, Option<usize>)>,
     /// The paths that the writes which are kept had.
     settled: HashSet<String>,
@@ -85,8 +85,10 @@ impl Foreseen {
                 self.settled.insert(call.path.clone());
                 self.moved.extend((call.path != path).then_some(line));
             }
-            Some((_, call)) if !call.has_landed => {}
-            _ => self.due.push((path.to_owned(), stamp.clone(), earlier.map(|(line, _)| line))),
+            _ => {
+                let begun = earlier.filter(|(_, call)| call.has_landed).map(|(line, _)| line);
+                self.due.push((path.to_owned(), stamp.clone(), begun));
+            }
         }
     }
 }
@@ -95,9 +97,14 @@ impl Past {
     /// The earlier write that this one repeats: that of its step for its item, that of a step which is gone and had its
     /// tool, or that of its step for an item which is gone.
     pub(super) fn pair(&mut self, path: &str, stamp: &Stamp) -> Option<usize> {
+        // Or each new item of a long loop would go through all those before it.
+        if let Some(lines) = self.made.by_site.get_mut(&stamp.site) {
+            lines.retain(|line| !self.calls[line].is_taken && !self.made.paired.contains(line));
+        }
         let open = |lines: Option<&Vec<usize>>| {
             let calls = lines.into_iter().flatten().rev().map(|line| (*line, &self.calls[line]));
-            Vec::from_iter(calls.filter(|(line, call)| !call.is_taken && !self.made.paired.contains(line)))
+            let others = calls.filter(|(_, call)| !call.is_taken && call.stamp.sent != stamp.sent);
+            Vec::from_iter(others.filter(|(line, _)| !self.made.paired.contains(line)))
         };
         let of_item = open(self.made.by_items.get(&stamp.items));
         let is_own = |call: &PastCall| call.stamp.site == stamp.site;

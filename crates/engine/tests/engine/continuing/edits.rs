@@ -228,3 +228,15 @@ fn an_agent_whose_call_was_edited_is_not_asked_again() {
         assert_eq!(calls(&desk.edited(&document(n))), [format!("write {n}")]);
     }
 }
+
+#[test]
+fn a_repeat_that_has_failed_is_named_again() {
+    let desk = Desk::refusing(&["write 1 2", "write 5"]);
+    desk.run(&chain(1, 2));
+    desk.edited(&chain(5, 3)).assert_fails_with("503");
+    let desk = Desk { again: Again::Keep, ..desk };
+    assert_eq!(
+        (calls(&desk.edited(&chain(5, 3))), desk.named()),
+        (vec!["write 1 3".into(), "write 3".into()], vec!["order".into()])
+    );
+}

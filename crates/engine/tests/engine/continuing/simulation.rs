@@ -7,6 +7,7 @@ use planwire_engine::run::{Decision, Outcome, QuestionKind};
 use planwire_run::Pass;
 
 use super::{Desk, calls};
+use crate::fuzz::campaign;
 use crate::programs::plan;
 
 /// A line of a plan. Each write sends its line's `tag` and its item, by which a repeat is known, and then what it reads.
@@ -59,16 +60,15 @@ fn edit(statements: &mut Vec<Statement>, tag: usize, random: &mut Rng) {
 #[test]
 fn no_write_is_made_twice_none_is_repeated_unnamed_and_the_result_is_a_fresh_runs() {
     let (mut repeated, mut spared) = (0, 0);
-    for seed in 0..40 {
-        let mut random = Rng::with_seed(seed);
-        let mut statements = Vec::from_iter((0..random.usize(2..5)).map(|tag| statement(tag, &mut random)));
+    campaign(40, |random| {
+        let mut statements = Vec::from_iter((0..random.usize(2..5)).map(|tag| statement(tag, random)));
         let mut desk = Desk { decision: Decision::TakeAsDone, ..Desk::refusing(&[]) };
         // By tag and item, the calls that took effect and the paths that they had.
         let mut made = HashMap::<String, Vec<String>>::new();
         for round in 0..6 {
             let is_last = round == 5;
             if round > 0 {
-                edit(&mut statements, 4 + round, &mut random);
+                edit(&mut statements, 4 + round, random);
             }
             let (text, fresh) = (text(&statements), Desk::refusing(&[]));
             let (document, expected) = (plan(&text), fresh.run(&plan(&text)));
@@ -78,27 +78,28 @@ fn no_write_is_made_twice_none_is_repeated_unnamed_and_the_result_is_a_fresh_run
             desk.refused.replace(calls(&expected).into_iter().filter(is_refused).collect());
             let ran = desk.go(&document, (round > 0).then(|| Pass::retrying(is_last || random.bool())));
             let asked = desk.asked.borrow();
-            assert!(asked.iter().all(|it| it.kind == QuestionKind::OutcomeUnknown), "seed {seed}: {asked:?}\n{text}");
+            assert!(asked.iter().all(|it| it.kind == QuestionKind::OutcomeUnknown), "{asked:?}\n{text}");
             let writes = calls(&ran)
                 .into_iter()
                 .filter(|call| call.starts_with("mail") && !desk.refused.borrow().contains(call));
             for call in writes {
                 let key = call.split(' ').nth(1).unwrap().to_owned();
                 let (step, earlier) = (format!("w{}", key.split('.').next().unwrap()), made.entry(key).or_default());
-                assert!(!earlier.contains(&call), "seed {seed}: {call} was made twice\n{text}");
+                assert!(!earlier.contains(&call), "{call} was made twice\n{text}");
                 let is_named = desk.repeats.borrow().iter().any(|repeat| repeat.step.ends_with(&step));
-                assert!(earlier.is_empty() || is_named, "seed {seed}: {call} was not named\n{text}");
+                assert!(earlier.is_empty() || is_named, "{call} was not named\n{text}");
                 repeated += earlier.len().min(1);
                 earlier.push(call);
             }
             if is_last {
-                assert!(matches!(ran.outcome, Outcome::Succeeded { .. }), "seed {seed}: {:?}", ran.outcome);
-                assert_eq!(ran.result(), expected.result(), "seed {seed}\n{text}");
+                assert!(matches!(ran.outcome, Outcome::Succeeded { .. }), "{:?}", ran.outcome);
+                assert_eq!(ran.result(), expected.result(), "{text}");
                 let is_made = |call: &String| made.values().flatten().any(|it| it == call);
-                assert!(calls(&expected).iter().filter(|call| call.starts_with("mail")).all(is_made), "seed {seed}");
+                assert!(calls(&expected).iter().filter(|call| call.starts_with("mail")).all(is_made), "{text}");
                 spared += calls(&expected).len() - calls(&ran).len();
             }
         }
-    }
+        true
+    });
     assert!(repeated > 20 && spared > 100, "{repeated} writes were repeated, and {spared} calls spared");
 }

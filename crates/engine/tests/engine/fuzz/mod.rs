@@ -19,7 +19,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 
 /// Gives each case a seed of its own. `case` says whether its input got past the parser, which a tenth must.
-fn campaign(cases: u64, mut case: impl FnMut(&mut Rng) -> bool) {
+pub fn campaign(cases: u64, mut case: impl FnMut(&mut Rng) -> bool) {
     let number = |name, usual| std::env::var(name).map_or(usual, |text: String| text.parse::<u64>().unwrap());
     let (first, cases) = (number("PLANWIRE_FUZZ_FROM", 0), cases * number("PLANWIRE_FUZZ", 1));
     let (mut accepted, mut failed) = (0, Vec::new());
