@@ -34,7 +34,12 @@ pub fn unfinished_renaming(text: &str, document: &Document) -> Option<Renaming> 
     let mut fresh = assignments(&now, &now.program.body);
     fresh.retain(|one| known.iter().all(|(name, _)| name != one.name) && earlier.iter().all(|it| it.name != one.name));
     let deferred = names.deferred.iter().filter(|(name, _)| !names.assigns.contains(name));
-    let unbound = Vec::from_iter(names.reads.iter().chain(deferred));
+    // A step often has its tool's name, which its call goes on using.
+    let is_tool = |name: &str, at: &Span| {
+        document.tool(name).is_some()
+            && now.text.get(at.end..).is_some_and(|rest| rest.trim_start_matches(' ').starts_with('('))
+    };
+    let unbound = Vec::from_iter(names.reads.iter().chain(deferred).filter(|(name, at)| !is_tool(name, at)));
     let (old, new) = unbound.iter().find_map(|(old, _)| {
         let like = |is_like: &dyn Fn(&Assignment<'_>, &Assignment<'_>) -> bool| {
             let mut like = fresh.iter().filter(|new| earlier.iter().any(|it| it.name == *old && is_like(it, new)));

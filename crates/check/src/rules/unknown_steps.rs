@@ -79,7 +79,7 @@ pub(super) fn check(report: &mut Report<'_>) {
     for (id, mut uses) in unknown {
         if deleted.contains(id) {
             let passed_on = Deleted::of(document, id);
-            uses.dedup_by(|one, other| (one.key, &one.at) == (other.key, &other.at));
+            uses.dedup_by(|one, other| (one.key, &one.at, one.wire) == (other.key, &other.at, other.wire));
             for one in uses {
                 let advice = if one.wire.is_some() { "Wire something else there" } else { "Stop waiting" };
                 let problem = format!("`{id}` has been deleted. {advice}, or bring it back by Undo or Paste.");

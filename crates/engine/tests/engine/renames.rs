@@ -165,6 +165,8 @@ fn a_text_offers_to_rename_the_readers() {
     let text = "put(n=1)\nget(n=2, _step={\"after\": [\"put\"]})\nmail(to=wire.raw(\"source: put.output.n\"))\n";
     let offer = unfinished_renaming(&format!("sent = {text}"), &plan(text)).unwrap();
     assert_eq!(offer.text, format!("sent = {}", text.replace("\"put\"", "\"sent\"").replace(" put.", " sent.")));
+    let offer = unfinished_renaming("one = get(n=1)\nget(n=get.n)\n", &plan("get = get(n=1)\nget(n=get.n)\n")).unwrap();
+    assert_eq!(offer.text, "one = get(n=1)\nget(n=one.n)\n");
     // A line that is gone has not been renamed to its neighbour.
     assert_eq!(unfinished_renaming("b = get(n=1)\nput(n=a.n + b.n)\n", &before), None);
 }

@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
                 format!("`{name}` has no value yet on this line. Assign it above.")
             }
             _ if self.document.deleted_ids().contains(name) || self.document.step(name).is_some() => {
-                format!("There is no variable `{name}` any more. Put its line back, or read something else here.")
+                format!("There is no variable `{name}` any more. Rename it here too, or put its line back.")
             }
             (_, Some(guess)) => format!("There is no variable `{name}`. Did you mean `{guess}`?"),
             _ if self.document.tool(name).is_some() => {
