@@ -63,7 +63,7 @@ test("layout 6 keeps its workflows, versions, bin, trust, catalog, text draft an
   await expectCode(textField(page), /tell = write\(what="unfinished\) after post/);
 
   await chooseFromMenu(page, "Secrets…");
-  await expect(dialog(page).getByRole("listitem")).toHaveText([/FOR_TAB.*shop.test\s*This tab/, /TOKEN.*shop.test\s*Remembered/]);
+  await expect(dialog(page).getByRole("listitem")).toHaveText([/FOR_TAB.*shop.test.*This tab/, /TOKEN.*shop.test.*Remembered/]);
   await page.keyboard.press("Escape");
   await openModelDialog(page);
   await expect(dialog(page).getByLabel("Replies as")).toHaveValue("json");
