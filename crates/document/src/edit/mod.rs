@@ -1,6 +1,7 @@
 //! The one way to change a document, for pointer, keyboard, quick fix and model alike.
 
 mod bodies;
+mod comments;
 mod fields;
 mod steps;
 mod wires;

@@ -58,7 +58,7 @@ impl Document {
         keys.iter().try_for_each(|key| self.index_for_edit(key).map(drop))?;
         let removed = self.going_with(keys);
         let removed: HashSet<&str> = removed.iter().map(AsRef::as_ref).collect();
-        if let Some(wordings) = wording::without(self, |key| removed.contains(key)) {
+        if let Some(wordings) = super::comments::wordings_without(self, |key| removed.contains(key)) {
             self.set_field(wording::KEY, wording::to_field(&wordings))?;
         }
         let kept = self.keyed_steps().filter(|(key, _)| !removed.contains(key.as_ref()));
