@@ -121,7 +121,7 @@ test("every example opens whole and large enough, and a long workflow at its sta
     await expect(nameField(page)).toHaveValue(opened.name!);
     for (const { id, name } of opened.steps) await expectReadable(page, id ?? name, 50);
   }
-  await openWorkflow(page, workflow(mock, chain(40)));
+  await openWorkflow(page, workflow(mock, chain(90)));
   await expectReadable(page, "s0");
   await expect(page.locator(".minimap")).toBeVisible();
   await button(page, "Fit to window").click();

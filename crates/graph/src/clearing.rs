@@ -14,8 +14,8 @@ const LEAST_WHOLE_ZOOM: f64 = 0.5;
 const MOST_NODES_TO_READ: usize = 100;
 /// Kept free along the edges, and around what floats. On the screen.
 const MARGIN: f64 = 12.0;
-/// What a node draws outside itself: its ports, and above it its state and its buttons. On the plane.
-const HALO: Rect = Rect { min: point(-6.0, -30.0), max: point(6.0, 0.0) };
+/// What a node draws outside itself: its ports and the turns of their wires, and above it its state and its buttons. On the plane.
+const HALO: Rect = Rect { min: point(-18.0, -30.0), max: point(18.0, 0.0) };
 /// So that what has just been moved into view counts as in view.
 const ROUNDING: f64 = 1.0;
 

@@ -133,7 +133,7 @@ impl Curve {
 
     fn reach(self) -> f64 {
         match self.to.x - self.from.x {
-            _ if self.lane.is_some() => 24.0 + ((self.to.y - self.from.y).abs() / 16.0).min(20.0),
+            _ if self.lane.is_some() => 20.0 + ((self.to.y - self.from.y).abs() / 24.0).min(12.0),
             span if span >= 0.0 => (span / 2.0).clamp(24.0, 240.0),
             span => (24.0 - span / 2.0).min(160.0),
         }

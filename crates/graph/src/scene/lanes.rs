@@ -20,8 +20,8 @@ pub(super) fn gutters(rects: &[Rect]) -> Vec<f64> {
     tops
 }
 
-/// In the lowest gutter between the two points. Wires to different rows of ports keep apart.
-pub(super) fn lane(gutters: &[f64], from: Point, to: Point, row: usize) -> Option<f64> {
+/// In the lowest gutter between the two points. Wires whose `rank` is next to one another keep apart.
+pub(super) fn lane(gutters: &[f64], from: Point, to: Point, rank: usize) -> Option<f64> {
     let above = gutters.partition_point(|top| *top < from.y.max(to.y));
-    Some(gutters.get(above.checked_sub(1)?)? + SPACING * (LANES + 1 - row % LANES) as f64)
+    Some(gutters.get(above.checked_sub(1)?)? + SPACING * (LANES + 1 - rank % LANES) as f64)
 }

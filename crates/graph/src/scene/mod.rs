@@ -109,7 +109,8 @@ impl Scene {
             return Curve::new(from, to);
         }
         let row = if let Socket::Input(row) = wire.to.socket { row } else { 0 };
-        Curve::new(from, to).along(lanes::lane(self.gutters.get_or_init(|| lanes::gutters(&self.rects)), from, to, row))
+        let gutters = self.gutters.get_or_init(|| lanes::gutters(&self.rects));
+        Curve::new(from, to).along(lanes::lane(gutters, from, to, wire.to.node + row))
     }
 
     pub fn nodes_touching(&self, area: Rect) -> impl DoubleEndedIterator<Item = usize> {
