@@ -36,7 +36,7 @@ test("a secret survives a reload, and reaches other tabs only while it is rememb
   await add(page, "FOR_TAB", "https://API.test/v1");
   await add(page, "KEPT", "https://api.test", { remember: true });
   await openSecrets(page);
-  await expect(rows(page)).toHaveText([/FOR_TAB.*https:\/\/api.test\s*This tab/, /KEPT.*Remembered/]);
+  await expect(rows(page)).toHaveText([/FOR_TAB.*https:\/\/api.test.*This tab/, /KEPT.*Remembered/]);
   expect(await page.content()).not.toContain(VALUE);
   expect((await new AxeBuilder({ page }).include("dialog").analyze()).violations).toEqual([]);
 

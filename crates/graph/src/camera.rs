@@ -2,6 +2,8 @@
 
 use crate::geometry::{Point, Rect, point};
 
+/// From this zoom up, a node's text can be read.
+pub const READABLE_ZOOM: f64 = 0.6;
 const MIN_ZOOM: f64 = 0.004;
 const MAX_ZOOM: f64 = 2.5;
 

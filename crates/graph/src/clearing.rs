@@ -1,11 +1,9 @@
 //! The part of the canvas that nothing floats over, and the cameras that show things there.
 
-use crate::camera::Camera;
+use crate::camera::{Camera, READABLE_ZOOM};
 use crate::geometry::{Point, Rect, point};
 use crate::scene::Scene;
 
-/// From this zoom up, a node's text can be read.
-pub const READABLE_ZOOM: f64 = 0.6;
 /// What a node that is too small to read is enlarged to.
 const COMFORTABLE_ZOOM: f64 = 0.7;
 /// Down to this zoom titles can be read, and seeing all of something is worth more than reading the rest.

@@ -3,8 +3,8 @@
 use std::{collections::HashMap, fs, sync::Arc};
 
 use planwire_document::Document;
-use planwire_graph::camera::Camera;
-use planwire_graph::clearing::{Clearing, READABLE_ZOOM};
+use planwire_graph::camera::{Camera, READABLE_ZOOM};
+use planwire_graph::clearing::Clearing;
 use planwire_graph::geometry::{Point, Rect, point};
 use planwire_graph::{graph::Graph, scene::Scene};
 use serde_json::{Value, json};

@@ -4,10 +4,8 @@ use std::fmt;
 
 use planwire_value::{Path, path::visit_strings};
 use serde_json::Value;
-use url::Url;
 
 use super::{Endpoint, Piece, SecretName, pieces};
-use crate::{keys::Parsed, mcp::McpTool};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SecretPlace {
@@ -53,14 +51,6 @@ fn after_text(pieces: &[Piece]) -> Vec<(&str, String)> {
 }
 
 impl Endpoint {
-    /// That of a tool's `http` binding, or of its MCP server.
-    pub fn of_tool(tool: &Value, base: Option<&Url>) -> Option<Self> {
-        match tool.get("http") {
-            Some(http) => Self::new(&Parsed::of(http), base).ok(),
-            None => McpTool::new(&Parsed::of(tool.get("mcp")?), "", base).ok()?.server.endpoint().cloned(),
-        }
-    }
-
     pub fn secret_places(&self) -> Vec<(SecretName, SecretPlace)> {
         let mut places = Vec::new();
         let mut note = |pieces: &[Piece], place: &dyn Fn(&str) -> SecretPlace| {

@@ -1,6 +1,7 @@
 //! A tool's declaration.
 
 mod agent;
+mod endpoint;
 mod keys;
 
 pub use self::agent::{DEFAULT_HANDOFFS, DEFAULT_ITERATIONS};

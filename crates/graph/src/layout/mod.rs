@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use planwire_document::{INPUT_ID, OUTPUT_ID};
 
 pub(crate) use self::blocks::{FRAME_PADDING, GAP};
-use crate::clearing::READABLE_ZOOM;
+use crate::camera::READABLE_ZOOM;
 use crate::geometry::{Point, Rect, point};
 use crate::graph::Graph;
 
