@@ -57,7 +57,7 @@ impl Panels {
 
     pub fn show_stored(self) {
         let (sizes, shown): (Sizes, [bool; 2]) = web::read(web::device(), PANELS).unwrap_or(([None; 3], [true; 2]));
-        self.sizes.set(sizes);
+        self.sizes.maybe_update(|shown| std::mem::replace(shown, sizes) != sizes);
         if has_room_for_panels() {
             [Pane::Tools, Pane::Inspector]
                 .into_iter()

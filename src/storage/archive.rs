@@ -30,7 +30,7 @@ pub async fn read(id: &str) -> Result<Workflow, StorageError> {
         workflow.versions.push(file::Version { saved_ms, title, steps, document });
     }
     for (run, text) in history::read_all_from(&transaction.object_store(HISTORY)?, id).await? {
-        let summary = serde_json::to_value(history::PastRun { workflow_id: String::new(), ..run })?;
+        let summary = serde_json::to_value(history::PastRun { workflow_id: String::new(), is_foreign: false, ..run })?;
         workflow.runs.push(file::Run { summary, text });
     }
     for name in stores_by_workflow() {
