@@ -53,9 +53,11 @@ pub fn place(document: &Document, revision: &Revision) -> Result<Placed, EditErr
         let is_ahead = |(_, source): &(bool, usize)| {
             let has_waited = |step: &Arc<Step>| step.dependencies().any(|id| id == graph.key(*source));
             let at = scene.rects[*source].min.x;
-            at.is_finite()
-                && at > held.min.x
-                && (has_moved[*source] || document.step(key).is_some_and(|it| !has_waited(it)))
+            // A source that has moved up from a later row may have landed in this very column.
+            match has_moved[*source] {
+                true => at >= held.min.x,
+                false => at.is_finite() && at > held.min.x && document.step(key).is_some_and(|it| !has_waited(it)),
+            }
         };
         if held.min.x.is_finite() && (is_removed(key) || !sources[node].iter().any(is_ahead)) {
             continue;
