@@ -3,9 +3,10 @@
 import type { Page } from "@playwright/test";
 
 import { expect, test, type Mock } from "./support/index.ts";
-import { node } from "./support/canvas.ts";
+import { node, title } from "./support/canvas.ts";
 import { dialog, expectAccessible, goOn, header, hold, openAndRun, panel, row, status, workflow } from "./support/run.ts";
-import { exported } from "./support/workflows.ts";
+import { openText, textField } from "./support/text.ts";
+import { exported, openWorkflow } from "./support/workflows.ts";
 
 const button = (page: Page, name: string) => panel(page).getByRole("button", { name, exact: true });
 const inspector = (page: Page) => page.getByRole("complementary", { name: "Inspector" });
@@ -103,6 +104,20 @@ test("a step that is run again by itself, after a reload, counts when the run go
   expect(sent(mock)).toEqual(["ship", "notify 4"]);
 });
 
+test("a plan's loop is not taken for edited, and running one of its steps again says what it has sent", async ({ page, mock }) => {
+  await openWorkflow(page, shop(mock, []));
+  await openText(page);
+  await textField(page).fill('for s in ["A", "bad"]:\n    first = write(what="x" + s)\n    second = write(what=s)');
+  await expect(node(page, "second")).toBeVisible();
+  await header(page, "Run").click();
+  await goOn(page);
+  await expect(status(page)).toContainText("Failed");
+  await expect(panel(page)).toContainText("Resuming keeps its 3 finished calls");
+  await row(page, "second").click();
+  await button(page, "Run it again").click();
+  await expect(dialog(page)).toContainText(/already been made: first.*second/);
+});
+
 test("a saved output can be pinned after a reload, and from a past run", async ({ page, mock }) => {
   await failAtShip(page, mock);
   await page.reload();
@@ -131,6 +146,8 @@ test("a run that a later one has replaced is taken up from History, once", async
   await button(page, "Take up this run").click();
   await expect(panel(page).getByRole("group", { name: "Past run" })).toBeHidden();
   await button(page, "Resume").click();
+  await expect(dialog(page)).toContainText("has run since this run stopped");
+  await goOn(page);
   await expect(status(page)).toContainText("Succeeded");
   expect(sent(mock)).toEqual(["bad order", "ship", "notify 4"]);
   await openPastRun(page, /Failed at order/);
@@ -166,6 +183,24 @@ test("the input can be mended", async ({ page, mock }) => {
   await goOn(page);
   await expect(status(page)).toContainText("Succeeded");
   expect(sent(mock)).toEqual(["order", "bad", "Oslo"]);
+});
+
+test("the run's input follows a rename of its field", async ({ page, mock }) => {
+  const steps = [CHAIN[1]!, { id: "tell", name: "write", after: ["ship"], args: { what: "source: input_model.output.to" } }];
+  const input_schema = { type: "object", properties: { to: { type: "string", default: "Ada" } } };
+  await openWorkflow(page, { ...shop(mock, [CHAIN[0]!, ...steps]), input_schema });
+  await header(page, "Run").click();
+  await dialog(page).getByRole("textbox", { name: "to" }).fill("Ben");
+  await goOn(page);
+  await expect(status(page)).toHaveText("Failed at ship");
+  await mend(page, "ship", "ship");
+  await title(page, "input_model").click();
+  const name = inspector(page).getByRole("group", { name: "to", exact: true }).getByLabel("Field name");
+  await name.fill("customer");
+  await name.press("Enter");
+  await button(page, "Resume").click();
+  await expect(status(page)).toContainText("Succeeded");
+  expect(sent(mock)).toEqual(["order", "bad ship", "ship", "Ben"]);
 });
 
 test("a failed item is retried alone, also after a reload, and the summary that follows is asked about", async ({ page, mock }) => {

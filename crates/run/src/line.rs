@@ -27,6 +27,9 @@ impl From<Entry> for Line {
 pub(crate) struct Stamp {
     pub kind: Kind,
     pub tool: String,
+    /// Of the tool's binding, by which a write's tool is known after a rename.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bound: Option<Digest>,
     /// Of the tool's binding and the resolved arguments.
     pub sent: Digest,
     /// Its path without the items' numbers and a plan's loops, whose ids change as lines are added: `each/send`.
@@ -77,8 +80,10 @@ pub struct Pass {
     pub otherwise: Again,
     /// By the index of each write's first line.
     pub(crate) decided: Vec<(usize, Again)>,
-    /// The writes that are kept by another step than made them, and so are nobody's to repeat.
+    /// The writes that are kept by another step or item than made them, and so are nobody's to repeat.
     pub(crate) moved: Vec<usize>,
+    /// The writes that are known to be repeated by their own item, and so by no other.
+    pub(crate) claimed: Vec<usize>,
 }
 
 impl Pass {

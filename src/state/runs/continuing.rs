@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use leptos::{prelude::*, task::spawn_local};
-use planwire_run::debug::{Plan, Rehearsal, Withheld};
+use planwire_document::{chat::chat_field, rename::Renamed};
+use planwire_run::debug::{Aim, Plan, Rehearsal, Withheld};
 use planwire_run::{Again, Pass, Refusal, Repeat};
 
 use super::Runs;
@@ -14,13 +15,25 @@ use crate::vocabulary::Tone;
 
 impl Runs {
     /// Goes on with the open workflow's unfinished run, by way of the same checks and dialog as a new run.
-    pub fn go_on(self, wish: Wish) {
+    pub fn go_on(self, mut wish: Wish) {
         let id = self.editor.workflow_id.get_untracked();
         spawn_local(async move {
             match self.look_for_unfinished(&id).await {
                 _ if *self.editor.workflow_id.read_untracked() != id => {}
                 None => self.editor.notices.show(Tone::Danger, NotStarted::Gone),
-                Some(Unfinished { scope, message, .. }) => {
+                Some(Unfinished { mut scope, mut message, document, .. }) => {
+                    let now = self.editor.content.get_untracked();
+                    if let Some(renamed) = Renamed::between(&document, &now) {
+                        renamed.follow_in_input(&mut scope.input);
+                        if let Aim::Only(step) | Aim::UpTo(step) = &mut scope.aim {
+                            *step = renamed.step(None, step).to_owned();
+                        }
+                    }
+                    // A default must not stand in, unasked, for a value whose field is no longer known.
+                    let fields = now.schema(now.field("input_schema")).fields();
+                    let is_stray = |name: &String| !fields.is_empty() && fields.iter().all(|field| field.name != name);
+                    wish.changes_input |= scope.input.as_object().is_some_and(|given| given.keys().any(is_stray));
+                    message.iter_mut().zip(chat_field(&now)).for_each(|(message, field)| message.field = field);
                     let continuing = Continuing { wish, input: scope.input, repeats: Vec::new(), kept: HashSet::new() };
                     self.ask_for(Request { aim: scope.aim, message, continuing: Some(continuing) });
                 }

@@ -27,6 +27,9 @@ struct Page<'a> {
     /// The run has come to its end, and is kept for its failed items.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     has_ended: bool,
+    /// It has been taken up from the history, after later runs.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_overtaken: bool,
     entries: Cow<'a, [Line]>,
 }
 
@@ -39,6 +42,8 @@ pub struct Unfinished {
     /// Oldest first.
     pub starts: Vec<u64>,
     pub has_ended: bool,
+    /// Later runs have been made, and it has not gone on since.
+    pub is_overtaken: bool,
     pages: u32,
 }
 
@@ -51,9 +56,17 @@ impl Unfinished {
         let (scope, message, count) = (scope.clone(), message.clone(), pages.len() as u32);
         let starts = pages.iter().filter_map(|page| page.started_ms).collect();
         let has_ended = pages[head..].iter().any(|page| page.has_ended);
+        let is_overtaken =
+            pages.iter().rev().take_while(|page| page.started_ms.is_none()).any(|page| page.is_overtaken);
         let saved: SavedRun = pages.into_iter().flat_map(|page| page.entries.into_owned()).collect();
         let scope = Scope { input: saved.input().cloned().unwrap_or_default(), ..scope.unwrap_or_default() };
-        Ok(Some(Self { document, scope, message, saved, starts, has_ended, pages: count }))
+        Ok(Some(Self { document, scope, message, saved, starts, has_ended, is_overtaken, pages: count }))
+    }
+
+    pub async fn mark_as_overtaken(workflow_id: &str) -> Result<(), StorageError> {
+        let (pages, mark) =
+            (Self::read(workflow_id).await?.map(|run| run.pages), Page { is_overtaken: true, ..Page::default() });
+        journal::write(workflow_id, pages.ok_or(StorageError::RunGone)?, &serde_json::to_string(&mark)?).await
     }
 }
 

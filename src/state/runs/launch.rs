@@ -6,13 +6,13 @@ use leptos::prelude::*;
 use planwire_check::review::review;
 use planwire_check::{check, error_count};
 use planwire_document::{INPUT_ID, knowledge::is_searched};
-use planwire_run::debug::{Aim, Plan};
+use planwire_run::debug::{Aim, Plan, StepRecord};
 use planwire_run::{Refusal, StepState};
 use serde_json::json;
 
 use super::blanks::{Blanks, blanks};
 use super::request::{NotStarted, Questions, Request};
-use super::{Offer, Runs};
+use super::{Offer, Runs, bench::Bench};
 use crate::browser::page_url;
 use crate::state::{Panel, chats::Message};
 use crate::vocabulary::{Tone, counted, named};
@@ -124,13 +124,23 @@ impl Runs {
         let writes: Vec<String> = writes.map(str::to_owned).collect();
         let is_part = scope.aim.target().is_some();
         let was_sent = |id: &&String| {
-            self.with_bench(|bench| bench.results.was_called(id) && (is_part || bench.results.is_from_part(id)))
-                == Some(true)
+            // A step in a loop has no result of its own.
+            let is_done = |call: &StepRecord| matches!(call.state, StepState::Done(_)) || call.is_unknown();
+            let was_called = |bench: &Bench| match is_part {
+                true => {
+                    bench.results.was_called(id)
+                        || bench.record(id).is_some_and(|step| step.calls.values().any(|call| is_done(call)))
+                }
+                false => bench.results.was_called(id) && bench.results.is_from_part(id),
+            };
+            self.with_bench(was_called) == Some(true)
         };
         let (again, first): (Vec<&String>, Vec<&String>) = writes.iter().partition(was_sent);
         let mut cautions = Vec::from_iter(self.editor.unapplied.caution());
         // A rehearsal tells what that would repeat.
         if request.continuing.is_some() {
+            let text = "The workflow has run since this run stopped. What those runs have sent is not known here, and may be sent again.";
+            cautions.extend(self.offer().filter(|offer| offer.is_overtaken).map(|_| text.to_owned()));
             return cautions;
         }
         let is_replaced = |offer: &Offer| {
@@ -140,6 +150,9 @@ impl Runs {
         cautions.extend(self.offer().filter(is_replaced).map(|offer| starting_over(&offer)));
         if !again.is_empty() && scope.aim != Aim::Dry {
             cautions.push(format!("This sends a write again that has already been made: {}.", named(again)));
+            if self.offer().is_some_and(|offer| offer.takes_in(plan)) {
+                cautions.push("To send only what is left, go on with the run from the Run panel instead.".to_owned());
+            }
         }
         if is_part && !first.is_empty() {
             cautions.push(format!("This is a real run, and sends the writes of {}.", named(first)));

@@ -22,7 +22,8 @@ impl Runs {
                 let taken = history::detach_journal(&id, started_ms).await?.ok_or(StorageError::RunGone)?;
                 self.shelve(&id).await?;
                 journal::remove(&id).await?;
-                journal::put_back(&taken).await
+                journal::put_back(&taken).await?;
+                Unfinished::mark_as_overtaken(&id).await
             };
             if let Err(cause) = swap.await {
                 self.editor.notices.show(Tone::Danger, cause);

@@ -24,6 +24,7 @@ pub struct Offer {
     pub calls_done: usize,
     pub failed_items: usize,
     pub has_ended: bool,
+    pub is_overtaken: bool,
     /// Whether it can go on with edits.
     pub is_stamped: bool,
     /// Whether it can go on without them, as no part of the workflow has been run since.
@@ -38,7 +39,7 @@ pub struct Offer {
 impl Offer {
     fn new(
         workflow_id: &str,
-        Unfinished { document, scope, message, saved, starts, has_ended, .. }: &Unfinished,
+        Unfinished { document, scope, message, saved, starts, has_ended, is_overtaken, .. }: &Unfinished,
     ) -> Self {
         Self {
             workflow_id: workflow_id.to_owned(),
@@ -47,6 +48,7 @@ impl Offer {
             calls_done: saved.finished_calls(document),
             failed_items: if saved.is_stamped() { saved.failed_items(document) } else { 0 },
             has_ended: *has_ended,
+            is_overtaken: *is_overtaken,
             is_stamped: saved.is_stamped(),
             is_latest_pass: saved.is_run_of(document),
             starts: starts.clone(),

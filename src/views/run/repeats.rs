@@ -11,7 +11,8 @@ use crate::ui::{Prose, Tone, callout, counted, named};
 /// `kept` has the steps that are not to be sent again.
 pub fn repeats_view(repeats: Vec<(Repeat, Option<Withheld>)>, kept: RwSignal<HashSet<String>>) -> Option<AnyView> {
     let writes: usize = repeats.iter().map(|(repeat, _)| repeat.earlier.len()).sum();
-    let verb = if repeats.iter().all(|(repeat, _)| repeat.due.is_none()) { "may" } else { "would" };
+    let verb =
+        if repeats.iter().all(|(repeat, _)| repeat.due.is_none() || repeat.has_other_items) { "may" } else { "would" };
     let lead = format!(
         "Going on {verb} send {} again. Untick a step to keep its earlier result instead.",
         counted(writes, "write")
@@ -30,6 +31,11 @@ fn row(repeat: Repeat, call: Option<Withheld>, kept: RwSignal<HashSet<String>>) 
         format!("as {}", named(&repeat.earlier))
     };
     let cause = match repeat.due {
+        Some(_) if repeat.has_other_items => {
+            "Its items or its step have changed, so the calls that are due may be those. Unticked, each that cannot be told \
+             from them waits for your approval."
+        }
+        Some(_) if repeat.earlier.len() > 1 => "Its tool or arguments have changed since. The first would now be:",
         Some(_) => "Its tool or arguments have changed since.",
         None => "It depends on calls that are yet to be made, and is sent only if its arguments come out differently.",
     };

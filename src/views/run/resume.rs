@@ -16,7 +16,18 @@ pub fn ResumeOffer() -> impl IntoView {
 
 fn offer_view(offer: Offer) -> AnyView {
     let (editor, runs) = (use_editor(), use_runs());
-    let Offer { calls_done, failed_items, has_ended, is_stamped, is_latest_pass, document, aim, secrets, .. } = offer;
+    let Offer {
+        calls_done,
+        failed_items,
+        has_ended,
+        is_overtaken,
+        is_stamped,
+        is_latest_pass,
+        document,
+        aim,
+        secrets,
+        ..
+    } = offer;
     let is_latest = untrack(|| runs.with_bench(|bench| bench.is_journalled)).unwrap_or(true);
     let run = format!(
         "{} {}run",
@@ -52,7 +63,7 @@ fn offer_view(offer: Offer) -> AnyView {
         event.prevent_default();
         // A mend that is not valid yet is warned of on the way.
         let is_mended = is_edited.get_untracked() || untrack(|| editor.unapplied.caution()).is_some();
-        match has_ended || (is_stamped && (is_mended || !is_latest_pass)) {
+        match has_ended || (is_stamped && (is_mended || is_overtaken || !is_latest_pass)) {
             true => go_on(Wish { retries: has_ended, ..Wish::default() }),
             false => then(&|| runs.resume()),
         }
@@ -61,7 +72,7 @@ fn offer_view(offer: Offer) -> AnyView {
         view! { <button type="button" class="button small" on:click=once(act)>{label}</button> }.into_any()
     };
     let unedited = move || {
-        let is_offered = is_stamped && is_latest_pass && !has_ended && is_edited.get();
+        let is_offered = is_stamped && is_latest_pass && !has_ended && !is_overtaken && is_edited.get();
         is_offered.then(|| button("Ignore the edits", Box::new(move || then(&|| runs.resume()))))
     };
     let new_input = Box::new(move || go_on(Wish { retries: has_ended, changes_input: true }));

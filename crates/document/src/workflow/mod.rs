@@ -200,7 +200,9 @@ impl Document {
         }
         let covers = |one: &Self, another: &Self| {
             one.fields.iter().all(|(key, value)| {
-                key == "layout" || another.fields.get(key).is_some_and(|theirs| same(value, theirs))
+                key == "layout"
+                    || key == "planwire"
+                    || another.fields.get(key).is_some_and(|theirs| same(value, theirs))
             })
         };
         let same_tools = || {

@@ -3,12 +3,13 @@
 use std::{cell::RefCell, future::pending, pin::pin};
 
 use futures::{FutureExt, future::LocalBoxFuture};
+use indexmap::IndexSet;
 use planwire_connect::host::Host;
 
 use super::{Scope, Trace};
-use crate::doubts::open_doubts;
 use crate::journal::catch_up;
 use crate::line::Follows;
+use crate::past::Forecast;
 use crate::{Again, CallId, Decision, Entry, Line, Question, Repeat, Run, RunState, Supervisor};
 
 pub struct Rehearsal {
@@ -24,6 +25,7 @@ pub struct Rehearsal {
     /// The journal that the run will have once it has taken in what it keeps.
     pub entries: Vec<Entry>,
     moved: Vec<usize>,
+    claimed: Vec<usize>,
 }
 
 impl Run {
@@ -35,28 +37,43 @@ impl Run {
         let mut trace = Trace::new(document, scope, host.now_ms());
         let mut report = |event| _ = trace.take_in(document, event);
         self.walk(self.state().clone(), recall.clone(), host, &stand_in, pin!(pending()), &mut report).await;
-        let ((repeats, moved), lines) = (recall.past().repeats(document), stand_in.lines.into_inner());
+        let (Forecast { repeats, moved, claimed }, lines) =
+            (recall.past().forecast(document), stand_in.lines.into_inner());
         let is_kept = |line: &&Line| {
             line.entry.is_finished_call(document)
                 && line.stamp.as_ref().is_some_and(|stamp| matches!(stamp.follows, Some(Follows::Keeps(_))))
         };
         let kept = lines.iter().filter(is_kept).count();
+        let writes_in_doubt = [self.writes_in_doubt(), unanswered(&lines)].concat();
         let entries = Vec::from_iter(self.earlier.iter().cloned().chain(lines.into_iter().map(|line| line.entry)));
         let mut state = RunState::new(document, self.state().input.clone());
         // These entries are of this very workflow, so they name no step that it lacks.
         _ = catch_up(&mut state, document, &entries);
-        Rehearsal { trace, kept, repeats, state, writes_in_doubt: open_doubts(document, &entries), entries, moved }
+        Rehearsal { trace, kept, repeats, state, writes_in_doubt, entries, moved, claimed }
     }
 
     /// Has the new pass do as `choose` says about each of the rehearsal's repeats.
     #[must_use]
     pub fn deciding(mut self, rehearsal: &Rehearsal, choose: impl Fn(&Repeat) -> Again) -> Self {
         if let Some(pass) = &mut self.pass {
-            pass.moved.clone_from(&rehearsal.moved);
+            (pass.moved, pass.claimed) = (rehearsal.moved.clone(), rehearsal.claimed.clone());
             rehearsal.repeats.iter().for_each(|repeat| pass.decide(repeat, choose(repeat)));
         }
         self
     }
+}
+
+/// The writes that were taken over in doubt, as opposed to those that were kept with their end.
+fn unanswered(lines: &[Line]) -> Vec<CallId> {
+    let mut open = IndexSet::new();
+    for line in lines {
+        match &line.entry {
+            Entry::Sending { call } => _ = open.insert(call),
+            Entry::Done { call, .. } | Entry::Failed { call, .. } => _ = open.swap_remove(call),
+            _ => {}
+        }
+    }
+    open.into_iter().cloned().collect()
 }
 
 struct StandIn<'s> {

@@ -24,6 +24,8 @@ pub(super) struct PastCall {
     pub has_landed: bool,
     /// An agent that it was made for has answered since.
     pub is_absorbed: bool,
+    /// A write was made after it, and may rest on what it gave.
+    pub is_acted_on: bool,
     /// A later call has kept it, or has been made in its place.
     pub is_taken: bool,
     pub home: Home,
@@ -72,12 +74,14 @@ pub(super) fn read(document: &Document, saved: &SavedRun) -> BTreeMap<usize, Pas
             }
             let Some(stamp) = stamp else { continue };
             let first = *firsts.entry(path.clone()).or_insert(index);
-            let mut order = index;
+            let (mut order, mut is_acted_on) = (index, false);
             if let Some(follows @ (Follows::Keeps(line) | Follows::Replaces(line))) = stamp.follows
                 && let Some(earlier) = calls.get_mut(&line)
             {
                 earlier.is_taken = true;
-                order = if follows == Follows::Keeps(line) { earlier.order } else { order };
+                if follows == Follows::Keeps(line) {
+                    (order, is_acted_on) = (earlier.order, earlier.is_acted_on);
+                }
             }
             let own = calls.entry(first).or_insert_with(|| PastCall {
                 home: *homes.entry((&stamp.site, stamp.written)).or_insert_with(|| home_of(document, stamp)),
@@ -89,6 +93,7 @@ pub(super) fn read(document: &Document, saved: &SavedRun) -> BTreeMap<usize, Pas
                 is_in_doubt: false,
                 has_landed: false,
                 is_absorbed: false,
+                is_acted_on,
                 is_taken: false,
             });
             own.order = order;
@@ -100,7 +105,9 @@ pub(super) fn read(document: &Document, saved: &SavedRun) -> BTreeMap<usize, Pas
         let turns = calls.range(start..).filter(|(_, call)| call.stamp.tool == super::MODEL);
         let agents = turns.filter_map(|(_, turn)| outwards(&turn.path).nth(1));
         let answered: HashSet<String> = agents.filter(|agent| done.contains(*agent)).map(str::to_owned).collect();
-        for (_, call) in calls.range_mut(start..) {
+        let last_write = calls.range(start..).rfind(|(_, call)| call.may_have_written()).map_or(0, |(line, _)| *line);
+        for (line, call) in calls.range_mut(start..) {
+            call.is_acted_on |= *line < last_write;
             call.is_absorbed = outwards(&call.path).any(|outer| answered.contains(outer));
         }
         start += pass.len();

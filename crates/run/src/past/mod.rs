@@ -8,6 +8,7 @@ mod recall;
 mod repeats;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use planwire_connect::call::Output;
 use planwire_document::Document;
@@ -16,6 +17,7 @@ use serde_json::Value;
 pub(crate) use self::calls::written;
 use self::calls::{Home, PastCall};
 pub(crate) use self::recall::{Recall, Sought};
+pub(crate) use self::repeats::Forecast;
 pub use self::repeats::Repeat;
 use self::repeats::{Foreseen, Made};
 use crate::call_path::outwards;
@@ -35,7 +37,7 @@ pub(crate) const NOW: usize = usize::MAX;
 pub(crate) enum Found {
     /// Make it.
     New,
-    /// It repeats the write at this path, and nobody has agreed to that.
+    /// It repeats the write at this path, or may, and nobody has agreed to that.
     Unforeseen(String),
     Kept {
         result: Result<Output, Failure>,
@@ -43,12 +45,40 @@ pub(crate) enum Found {
         approved: Option<Value>,
         /// A write that took effect, or may have.
         was_sent: bool,
-        /// It was made with another tool or other arguments, and the user chose not to send it again.
-        differs: bool,
+        caveat: Option<Caveat>,
     },
     /// It was sent, with these arguments if a person had edited them, and its outcome is unknown.
     InDoubt(Option<Value>),
     Approved(Value),
+}
+
+/// How a result that is kept may differ from what the call would give now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Caveat {
+    /// It is of a write with another tool or other arguments, which the user chose not to send again.
+    OtherWrite,
+    /// It is of a read from before a write that it now waits for.
+    EarlierRead,
+}
+
+/// The digests of a loop's items.
+pub(crate) type Listed = Arc<HashSet<Digest>>;
+
+/// A call of this pass.
+#[derive(Clone)]
+struct Due {
+    path: String,
+    stamp: Stamp,
+    /// Of the loops that it is in, as its stamp's items are.
+    lists: Vec<Listed>,
+}
+
+impl Due {
+    /// Whether `earlier` was made for another item, and one that this call's loop still has.
+    fn is_beside(&self, earlier: &Stamp) -> bool {
+        let mut items = earlier.items.iter().zip(&self.stamp.items).zip(&self.lists);
+        items.find(|((earlier, own), _)| earlier != own).is_some_and(|((earlier, _), list)| list.contains(earlier))
+    }
 }
 
 #[derive(Default)]
@@ -59,8 +89,6 @@ pub(crate) struct Past {
     by_sent: HashMap<Digest, Vec<usize>>,
     by_path: HashMap<(Digest, String), Vec<usize>>,
     made: Made,
-    /// The items of the loops that this pass has begun.
-    present: HashSet<Digest>,
     /// By path, the order of each write of this pass, kept or new.
     writes: BTreeMap<String, usize>,
     /// By path, those of the calls that are under way.
@@ -94,47 +122,59 @@ impl Past {
     }
 
     /// Settles a call that is due, and holds its stamp for the lines that it will add to the journal.
-    fn look_up(&mut self, path: String, mut stamp: Stamp, recall: &Recall) -> Found {
-        let (mut found, mut earlier) = (Found::New, self.find(&path, &stamp, recall.floor));
+    fn look_up(&mut self, mut due: Due, recall: &Recall) -> Found {
+        let (mut found, mut earlier) = (Found::New, self.find(&due, recall));
         if earlier.is_none() {
-            self.by_sent.entry(stamp.sent).and_modify(|lines| lines.retain(|line| !self.calls[line].is_taken));
+            self.by_sent.entry(due.stamp.sent).and_modify(|lines| lines.retain(|line| !self.calls[line].is_taken));
         }
         if let Some(call) = earlier.and_then(|line| self.calls.get(&line)) {
             let is_retried = self.pass.retries && recall.is_in_item;
-            found = verdict(call, call.is_absorbed || (recall.is_outlived && !is_retried), false);
+            let caveat = (call.stamp.kind == Kind::Read && call.order < recall.floor).then_some(Caveat::EarlierRead);
+            found = verdict(call, call.is_absorbed || (recall.is_outlived && !is_retried), caveat);
         }
-        if stamp.kind == Kind::Write && matches!(found, Found::New) && self.foreseen.is_none() {
-            let begun = earlier.filter(|line| self.calls[line].has_landed);
-            match begun.or_else(|| self.pair(&path, &stamp)).map(|line| (line, self.made.choice(line))) {
-                Some((line, Again::Keep)) => (found, earlier) = (verdict(&self.calls[&line], true, true), Some(line)),
+        if due.stamp.kind == Kind::Write && matches!(found, Found::New) && self.foreseen.is_none() {
+            let repeated = earlier.filter(|line| self.calls[line].has_landed).or_else(|| self.pair(&due));
+            let choice = match repeated {
+                Some(line) => Some((line, self.made.choice(line))),
+                None => self.objection(&due).map(|line| (line, Again::Ask)),
+            };
+            match choice {
+                Some((line, Again::Keep)) => {
+                    (found, earlier) = (verdict(&self.calls[&line], true, Some(Caveat::OtherWrite)), Some(line));
+                }
                 Some((line, Again::Ask)) => found = Found::Unforeseen(self.calls[&line].path.clone()),
                 Some((_, Again::Send)) | None => {}
             }
         }
         if let Some(foreseen) = &mut self.foreseen {
-            foreseen.note(&path, &stamp, earlier.map(|line| (line, &self.calls[&line])), !matches!(found, Found::New));
+            foreseen.note(&due, earlier.map(|line| (line, &self.calls[&line])), !matches!(found, Found::New));
         }
         let mut order = NOW;
         if let Some((line, call)) = earlier.and_then(|line| Some((line, self.calls.get_mut(&line)?))) {
             let is_kept = matches!(found, Found::Kept { .. });
-            stamp.follows = Some(if is_kept { Follows::Keeps(line) } else { Follows::Replaces(line) });
+            due.stamp.follows = Some(if is_kept { Follows::Keeps(line) } else { Follows::Replaces(line) });
             (call.is_taken, order) = (true, if is_kept { call.order } else { NOW });
         }
-        if stamp.kind == Kind::Write && !self.calls.is_empty() && !matches!(found, Found::Kept { was_sent: false, .. })
-        {
-            self.writes.insert(path.clone(), order);
+        let writes = due.stamp.kind == Kind::Write && !matches!(found, Found::Kept { was_sent: false, .. });
+        if writes && !self.calls.is_empty() {
+            self.writes.insert(due.path.clone(), order);
         }
-        self.stamps.insert(path, stamp);
+        self.stamps.insert(due.path, due.stamp);
         found
     }
 
-    /// The earlier call that sent the same. A read counts only if it came after every write that this one waits for.
-    fn find(&self, path: &str, stamp: &Stamp, floor: usize) -> Option<usize> {
+    /// The earlier call that sent the same.
+    fn find(&self, due @ Due { path, stamp, .. }: &Due, recall: &Recall) -> Option<usize> {
+        // A read is made anew after a write that it waits for. But once the run has acted on it, it would see what the run
+        // itself has done since, and might take a half-finished item for a finished one.
+        let holds = |read: &PastCall| {
+            read.order >= recall.floor || (read.is_acted_on && !recall.is_strict && read.stamp.site == stamp.site)
+        };
         let is_free = |line: &&usize| {
             let call = &self.calls[*line];
-            !call.is_taken && call.stamp.kind == stamp.kind && (stamp.kind != Kind::Read || call.order >= floor)
+            !call.is_taken && call.stamp.kind == stamp.kind && (stamp.kind != Kind::Read || holds(call))
         };
-        let in_place = self.by_path.get(&(stamp.sent, path.to_owned())).into_iter().flatten().filter(is_free);
+        let in_place = self.by_path.get(&(stamp.sent, path.clone())).into_iter().flatten().filter(is_free);
         if let Some(line) = in_place.rev().find(|line| self.calls[*line].stamp.items == stamp.items) {
             return Some(*line);
         }
@@ -142,16 +182,10 @@ impl Past {
         let rank = |line: &usize| {
             let PastCall { stamp: own, home, path: own_path, .. } = &self.calls[line];
             let is_moved = own.site != stamp.site;
-            let is_spoken_for = (is_moved && *home == Home::Unchanged) || self.is_of_other_item(own, stamp);
+            let is_spoken_for = (is_moved && *home == Home::Unchanged) || due.is_beside(own);
             (!is_spoken_for).then(|| (is_moved, own.items != stamp.items, own_path != path, *line))
         };
         self.by_sent.get(&stamp.sent)?.iter().filter(is_free).filter_map(rank).min().map(|(.., line)| line)
-    }
-
-    /// Whether `earlier` was made for another item than `now`, and one that its loop still has.
-    fn is_of_other_item(&self, earlier: &Stamp, now: &Stamp) -> bool {
-        let other = earlier.items.iter().zip(&now.items).find(|(earlier, now)| earlier != now);
-        other.is_some_and(|(item, _)| self.present.contains(item))
     }
 
     /// The order of the latest write of the step at this path, in any item and at any depth.
@@ -162,9 +196,9 @@ impl Past {
     }
 }
 
-fn verdict(call: &PastCall, keeps_failure: bool, differs: bool) -> Found {
-    let approved = call.approved.clone().filter(|_| !differs);
-    let kept = |result| Found::Kept { result, approved: approved.clone(), was_sent: call.may_have_written(), differs };
+fn verdict(call: &PastCall, keeps_failure: bool, caveat: Option<Caveat>) -> Found {
+    let approved = call.approved.clone().filter(|_| caveat != Some(Caveat::OtherWrite));
+    let kept = |result| Found::Kept { result, approved: approved.clone(), was_sent: call.may_have_written(), caveat };
     match (&call.result, &call.approved) {
         (_, Some(args)) if call.stamp.kind == Kind::Gate => Found::Approved(args.clone()),
         (Some(Ok(output)), _) => kept(Ok(output.clone())),

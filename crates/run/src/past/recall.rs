@@ -1,10 +1,11 @@
 //! The past as one level, step or call of a run sees it.
 
+use std::borrow::Borrow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
-use super::{Found, NOW, Past};
+use super::{Due, Found, Listed, NOW, Past};
 use crate::digest::Digest;
 use crate::line::{Kind, Stamp};
 use crate::{CallId, Entry};
@@ -16,8 +17,11 @@ pub(crate) struct Recall {
     path: String,
     site: String,
     items: Vec<Digest>,
+    lists: Vec<Listed>,
     /// The order of the latest write that it waits for.
     pub floor: usize,
+    /// No read from before its floor is kept, whatever has been done with it.
+    pub is_strict: bool,
     /// The run goes on if it fails.
     pub is_outlived: bool,
     pub is_in_item: bool,
@@ -27,6 +31,7 @@ pub(crate) struct Recall {
 pub(crate) struct Sought<'a> {
     pub kind: Kind,
     pub tool: &'a str,
+    pub bound: Option<Digest>,
     pub sent: Digest,
     pub written: Digest,
 }
@@ -63,7 +68,8 @@ impl Recall {
     }
 
     /// That of this step's item or round.
-    pub fn of_item(mut self, index: usize, item: &Value) -> Self {
+    pub fn of_item(mut self, index: usize, item: &Value, list: Listed) -> Self {
+        self.lists.push(list);
         self.items.push(self.digest_of(item));
         self.path = CallId { step: self.path, item: Some(index) }.to_string();
         self
@@ -74,10 +80,8 @@ impl Recall {
     }
 
     /// For a step whose loop begins.
-    pub fn note_items(&self, items: &[Value]) {
-        if self.has_calls() {
-            self.past().present.extend(items.iter().map(|item| self.digest_of(item)));
-        }
+    pub fn listed(&self, items: impl Iterator<Item = impl Borrow<Value>>) -> Listed {
+        Arc::new(items.map(|item| self.digest_of(item.borrow())).collect())
     }
 
     /// Whether the call has been looked up, and has not ended since.
@@ -86,17 +90,18 @@ impl Recall {
     }
 
     pub fn look_up(&self, sought: &Sought<'_>) -> Found {
-        self.past().look_up(self.path.clone(), self.stamp(sought), self)
+        self.past().look_up(self.due(sought), self)
     }
 
     /// Whether an earlier pass has made the call, without settling it.
     pub fn knows(&self, sought: &Sought<'_>) -> bool {
-        self.past().find(&self.path, &self.stamp(sought), self.floor).is_some()
+        self.past().find(&self.due(sought), self).is_some()
     }
 
-    fn stamp(&self, &Sought { kind, tool, sent, written }: &Sought<'_>) -> Stamp {
+    fn due(&self, &Sought { kind, tool, bound, sent, written }: &Sought<'_>) -> Due {
         let (site, items) = (self.site.clone(), self.items.clone());
-        Stamp { kind, tool: tool.to_owned(), sent, site, written, items, follows: None }
+        let stamp = Stamp { kind, tool: tool.to_owned(), bound, sent, site, written, items, follows: None };
+        Due { path: self.path.clone(), stamp, lists: self.lists.clone() }
     }
 
     /// The floor of what waits for this step.

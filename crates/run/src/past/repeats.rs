@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use indexmap::IndexMap;
 use planwire_document::Document;
 
-use super::Past;
 use super::calls::{Home, PastCall};
+use super::{Due, Past};
 use crate::call_path::outwards;
 use crate::digest::Digest;
 use crate::line::{Kind, Stamp};
@@ -21,6 +21,9 @@ pub struct Repeat {
     pub earlier: Vec<String>,
     /// The path of the first that is known to be due. `None` if all depend on calls that are yet to be made.
     pub due: Option<String>,
+    /// Some were made for items that the list no longer has, and there is no telling whether its new items are those,
+    /// changed. To keep these means to ask about each new item.
+    pub has_other_items: bool,
     /// Whether one of the earlier writes never got its answer.
     pub is_in_doubt: bool,
     lines: Vec<usize>,
@@ -36,26 +39,27 @@ impl Pass {
 #[derive(Default)]
 pub(super) struct Made {
     by_items: HashMap<Vec<Digest>, Vec<usize>>,
-    by_site: HashMap<String, Vec<usize>>,
-    /// The sites and items at which a write was tried and not made, so that a new one there repeats nothing.
-    tried: HashSet<(String, Vec<Digest>)>,
+    /// Those that no call has been found for yet.
+    open: Vec<usize>,
+    /// By items, the writes that were tried and not made.
+    tried: HashMap<Vec<Digest>, Vec<usize>>,
     paired: HashSet<usize>,
+    claimed: HashSet<usize>,
+    /// By the site and the outer items of a loop, a write that its new items may repeat and that is not to be sent again.
+    objections: HashMap<(String, Vec<Digest>), Option<usize>>,
     choices: HashMap<usize, Again>,
     otherwise: Again,
 }
 
 impl Made {
     pub fn new(calls: &BTreeMap<usize, PastCall>, pass: &Pass) -> Self {
-        let (paired, choices) = (pass.moved.iter().copied().collect(), pass.decided.iter().copied().collect());
-        let mut made = Self { paired, choices, otherwise: pass.otherwise, ..Self::default() };
+        let (paired, claimed) = (pass.moved.iter().copied().collect(), pass.claimed.iter().copied().collect());
+        let choices = pass.decided.iter().copied().collect();
+        let mut made = Self { paired, claimed, choices, otherwise: pass.otherwise, ..Self::default() };
         for (line, call) in calls.iter().filter(|(_, call)| call.stamp.kind == Kind::Write) {
-            let (site, items) = (call.stamp.site.clone(), call.stamp.items.clone());
-            if call.may_have_written() {
-                made.by_items.entry(items).or_default().push(*line);
-                made.by_site.entry(site).or_default().push(*line);
-            } else {
-                made.tried.insert((site, items));
-            }
+            let by_items = if call.may_have_written() { &mut made.by_items } else { &mut made.tried };
+            by_items.entry(call.stamp.items.clone()).or_default().push(*line);
+            made.open.extend(call.may_have_written().then_some(line));
         }
         made
     }
@@ -69,7 +73,7 @@ impl Made {
 #[derive(Default)]
 pub(super) struct Foreseen {
     /// The writes that would be sent, each with the earlier one of the same, if that got only some of its pages.
-    due: Vec<(String, Stamp, Option<usize>)>,
+    due: Vec<(Due, Option<usize>)>,
     /// The paths that the writes which are kept had.
     settled: HashSet<String>,
     moved: Vec<usize>,
@@ -78,79 +82,142 @@ pub(super) struct Foreseen {
 }
 
 impl Foreseen {
-    pub fn note(&mut self, path: &str, stamp: &Stamp, earlier: Option<(usize, &PastCall)>, is_settled: bool) {
+    pub fn note(&mut self, due: &Due, earlier: Option<(usize, &PastCall)>, is_settled: bool) {
         match earlier {
-            _ if stamp.kind != Kind::Write => {}
+            _ if due.stamp.kind != Kind::Write => {}
             Some((line, call)) if is_settled => {
                 self.settled.insert(call.path.clone());
-                self.moved.extend((call.path != path).then_some(line));
+                self.moved.extend((call.path != due.path || call.stamp.items != due.stamp.items).then_some(line));
             }
-            _ => {
-                let begun = earlier.filter(|(_, call)| call.has_landed).map(|(line, _)| line);
-                self.due.push((path.to_owned(), stamp.clone(), begun));
-            }
+            _ => self.due.push((due.clone(), earlier.filter(|(_, call)| call.has_landed).map(|(line, _)| line))),
         }
     }
 }
 
+/// What a rehearsal has found out about the earlier writes.
+pub(crate) struct Forecast {
+    pub repeats: Vec<Repeat>,
+    /// As in [`Pass`].
+    pub moved: Vec<usize>,
+    pub claimed: Vec<usize>,
+}
+
+impl PastCall {
+    /// Whether its step is the one that makes `now`, or may have become that.
+    fn may_be_of(&self, now: &Stamp, homes: &[Home]) -> bool {
+        let has_its_tool = self.stamp.tool == now.tool || (self.stamp.bound.is_some() && self.stamp.bound == now.bound);
+        self.stamp.site == now.site || (has_its_tool && homes.contains(&self.home))
+    }
+}
+
+fn loop_of(stamp: &Stamp) -> (String, Vec<Digest>) {
+    (stamp.site.clone(), stamp.items.split_last().map_or_else(Vec::new, |(_, outer)| outer.to_vec()))
+}
+
 impl Past {
-    /// The earlier write that this one repeats: that of its step for its item, that of a step which is gone and had its
-    /// tool, or that of its step for an item which is gone.
-    pub(super) fn pair(&mut self, path: &str, stamp: &Stamp) -> Option<usize> {
-        // Or each new item of a long loop would go through all those before it.
-        if let Some(lines) = self.made.by_site.get_mut(&stamp.site) {
-            lines.retain(|line| !self.calls[line].is_taken && !self.made.paired.contains(line));
-        }
-        let open = |lines: Option<&Vec<usize>>| {
-            let calls = lines.into_iter().flatten().rev().map(|line| (*line, &self.calls[line]));
-            let others = calls.filter(|(_, call)| !call.is_taken && call.stamp.sent != stamp.sent);
-            Vec::from_iter(others.filter(|(line, _)| !self.made.paired.contains(line)))
-        };
-        let of_item = open(self.made.by_items.get(&stamp.items));
-        let is_own = |call: &PastCall| call.stamp.site == stamp.site;
-        let is_orphan = |call: &PastCall| call.home == Home::Gone && call.stamp.tool == stamp.tool;
-        let best = |calls: &[(usize, &PastCall)], suits: &dyn Fn(&PastCall) -> bool| {
-            let suited = calls.iter().filter(|(_, call)| suits(call));
-            suited.min_by_key(|(_, call)| call.path != path).map(|(line, _)| *line)
-        };
-        let line = best(&of_item, &is_own).or_else(|| best(&of_item, &is_orphan)).or_else(|| {
-            (!self.made.tried.contains(&(stamp.site.clone(), stamp.items.clone()))).then_some(())?;
-            best(&open(self.made.by_site.get(&stamp.site)), &|call| !self.is_of_other_item(&call.stamp, stamp))
-        })?;
+    fn is_open(&self, line: usize, now: &Stamp) -> bool {
+        let call = &self.calls[&line];
+        !call.is_taken && call.stamp.sent != now.sent && !self.made.paired.contains(&line)
+    }
+
+    /// The earlier write for the same item that this one repeats: that of its step, or else of one that is gone and had its
+    /// tool. No other may stand in for it.
+    pub(super) fn pair(&mut self, Due { path, stamp, .. }: &Due) -> Option<usize> {
+        let lines = self.made.by_items.get(&stamp.items)?.iter().rev().copied();
+        let suited =
+            lines.filter(|line| self.is_open(*line, stamp) && self.calls[line].may_be_of(stamp, &[Home::Gone]));
+        let line =
+            suited.min_by_key(|line| (self.calls[line].stamp.site != stamp.site, self.calls[line].path != *path))?;
         self.made.paired.insert(line);
         Some(line)
     }
 
-    /// After a rehearsal: what would be sent again, and the writes that are kept at another place.
-    pub fn repeats(&mut self, document: &Document) -> (Vec<Repeat>, Vec<usize>) {
-        let Foreseen { due, settled, moved, unknown } = self.foreseen.take().unwrap_or_default();
-        let mut named = Vec::new();
-        for (path, stamp, earlier) in due {
-            let line = earlier.or_else(|| self.pair(&path, &stamp));
-            named.extend(line.map(|line| (line, stamp.site, Some(path))));
-        }
-        let tools = document.called_tools();
-        let may_come = |call: &PastCall| {
-            let may_have_moved =
-                call.home != Home::Unchanged && tools.iter().any(|tool| tool.name() == call.stamp.tool);
-            (may_have_moved && !unknown.is_empty()) || outwards(&call.stamp.site).any(|site| unknown.contains(site))
+    /// For a write that has no [pair](Self::pair): the earlier ones that it may repeat all the same, as their items or
+    /// their steps have changed.
+    fn suspects(&mut self, due: &Due) -> Vec<usize> {
+        let Made { open, paired, claimed, .. } = &mut self.made;
+        open.retain(|line| !self.calls[line].is_taken && !paired.contains(line) && !claimed.contains(line));
+        let is_suspect = |line: &usize| {
+            let call = &self.calls[line];
+            self.is_open(*line, &due.stamp)
+                && call.may_be_of(&due.stamp, &[Home::Gone, Home::Edited])
+                && !due.is_beside(&call.stamp)
         };
-        for (line, call) in self.calls.iter().filter(|(line, call)| !call.is_taken && !self.made.paired.contains(line))
+        self.made.open.iter().copied().filter(is_suspect).collect()
+    }
+
+    /// Whether its step has tried this very item before, in vain.
+    fn was_tried(&self, stamp: &Stamp) -> bool {
+        let mut lines = self.made.tried.get(&stamp.items).into_iter().flatten();
+        lines.any(|line| self.calls[line].may_be_of(stamp, &[Home::Gone]))
+    }
+
+    /// One of the write's [suspects](Self::suspects) that the user has not agreed to send again.
+    pub(super) fn objection(&mut self, due: &Due) -> Option<usize> {
+        if self.made.open.is_empty() || self.was_tried(&due.stamp) {
+            return None;
+        }
+        let key = loop_of(&due.stamp);
+        if let Some(known) =
+            self.made.objections.get(&key).filter(|it| it.is_none_or(|line| self.is_open(line, &due.stamp)))
         {
-            if call.may_have_written() && !settled.contains(&call.path) && may_come(call) {
-                named.push((*line, call.stamp.site.clone(), None));
+            return *known;
+        }
+        let found = self.suspects(due).into_iter().find(|line| self.made.choice(*line) != Again::Send);
+        self.made.objections.insert(key, found);
+        found
+    }
+
+    /// For after a rehearsal.
+    pub fn forecast(&mut self, document: &Document) -> Forecast {
+        let Foreseen { due, settled, moved, unknown } = self.foreseen.take().unwrap_or_default();
+        let (mut named, mut claimed, mut unpaired) = (Vec::new(), Vec::new(), IndexMap::new());
+        for (due, begun) in due {
+            match begun.or_else(|| self.pair(&due)) {
+                Some(line) => {
+                    claimed.push(line);
+                    named.push((line, due.stamp.site, Some(due.path), false));
+                }
+                None if self.was_tried(&due.stamp) => {}
+                None => _ = unpaired.entry(loop_of(&due.stamp)).or_insert(due),
             }
         }
+        for due in unpaired.values() {
+            let suspects = self.suspects(due).into_iter();
+            named.extend(suspects.map(|line| (line, due.stamp.site.clone(), Some(due.path.clone()), true)));
+        }
+        let known: HashSet<usize> = named.iter().map(|(line, ..)| *line).collect();
+        let tools = document.called_tools();
+        let bindings: HashSet<Digest> = tools.iter().filter_map(|tool| Some(Digest::of([tool.binding()?.1]))).collect();
+        let may_come = |PastCall { stamp, home, .. }: &PastCall| {
+            let is_called = || {
+                tools.iter().any(|tool| tool.name() == stamp.tool)
+                    || stamp.bound.is_some_and(|it| bindings.contains(&it))
+            };
+            outwards(&stamp.site).any(|site| unknown.contains(site))
+                || (*home != Home::Unchanged && !unknown.is_empty() && is_called())
+        };
+        for (line, call) in self.calls.iter().filter(|(line, call)| !call.is_taken && !known.contains(line)) {
+            if call.may_have_written() && !settled.contains(&call.path) && may_come(call) {
+                named.push((*line, call.stamp.site.clone(), None, false));
+            }
+        }
+        Forecast { repeats: self.by_step(named), moved, claimed }
+    }
+
+    /// Each is an earlier write, its step, the write that is due for it, and whether it is only suspected of that.
+    fn by_step(&self, named: Vec<(usize, String, Option<String>, bool)>) -> Vec<Repeat> {
         let (mut by_step, mut listed) = (IndexMap::<String, Repeat>::new(), HashSet::new());
-        for (line, step, due) in named {
-            let none =
-                Repeat { step: step.clone(), earlier: Vec::new(), due: None, is_in_doubt: false, lines: Vec::new() };
+        for (line, step, due, is_suspect) in named {
+            let (earlier, lines, has_other_items, is_in_doubt) = Default::default();
+            let none = Repeat { step: step.clone(), earlier, due: None, has_other_items, is_in_doubt, lines };
             let (repeat, call) = (by_step.entry(step.clone()).or_insert(none), &self.calls[&line]);
             repeat.earlier.extend(listed.insert((step, &call.path)).then(|| call.path.clone()));
             repeat.due = repeat.due.take().or(due);
+            repeat.has_other_items |= is_suspect;
             repeat.is_in_doubt |= call.is_in_doubt;
             repeat.lines.push(line);
         }
-        (by_step.into_values().collect(), moved)
+        by_step.into_values().collect()
     }
 }

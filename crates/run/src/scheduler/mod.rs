@@ -30,7 +30,11 @@ use serde_json::Value;
 pub use self::loops::INTERNAL_KEYS;
 pub use self::protocol::{Call, Command, Event};
 use crate::{CallId, Failure, Note, Outcome, Phase, RunState, StepState, holdings::Holdings, repeat::Pager};
-use crate::{holdings::Loan, past::Recall, resolve::Input};
+use crate::{
+    holdings::Loan,
+    past::{Listed, Recall},
+    resolve::Input,
+};
 
 /// A step's index, and the place of a call among that step's.
 type At = (usize, usize);
@@ -81,6 +85,8 @@ struct Node {
     thrown: Option<Output>,
     /// The order of the latest write that it waits for, directly or not.
     floor: usize,
+    /// Its items, where there is an earlier pass to compare them with.
+    listed: Listed,
     /// By item, the earlier writes that its calls repeat without anybody having agreed to that.
     repeats: HashMap<usize, String>,
 }

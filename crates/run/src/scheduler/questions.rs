@@ -24,7 +24,7 @@ impl Scheduler {
     /// Why a call needs an approval that its step does not ask for.
     pub(super) fn caution(&self, (index, slot): At) -> Option<String> {
         let earlier = self.nodes[index].repeats.get(&slot)?;
-        Some(format!("This sends the write `{earlier}` again, with another tool or other arguments than it had."))
+        Some(format!("This may send the write `{earlier}` again, with another tool or other arguments than it had."))
     }
 
     pub(super) fn ask(&mut self, at @ (index, _): At, kind: QuestionKind, args: Value, problem: Option<String>) {

@@ -1,21 +1,33 @@
 //! Keeping a call that an earlier pass has made, and leaving out the others in a rehearsal.
 
+use std::borrow::Cow;
+
 use planwire_builtin::{Construct, Effect, Work};
 use planwire_connect::call::Output;
 use planwire_document::{paged_steps::Reads, step::Pages};
-use planwire_python_eval::{Datum, Job};
+use planwire_python_eval::{Datum, EXACT, Job};
 use serde_json::{Map, Value};
 
 use super::{At, wires_of};
 use crate::digest::Digest;
 use crate::line::Kind;
 use crate::note::skipped_output;
-use crate::past::{Found, Recall, Sought, written};
+use crate::past::{Caveat, Found, Recall, Sought, written};
 use crate::resolve::Unresolved;
 use crate::{CallId, Change, Command, Entry, Ruling, Scheduler};
 
-const NOT_AGAIN: &str = "It was not sent again, as you chose. Its result is that of the earlier write, which had another \
-    tool or other arguments.";
+fn warning(caveat: Caveat) -> &'static str {
+    match caveat {
+        Caveat::OtherWrite => {
+            "It was not sent again, as you chose. Its result is that of the earlier write, which had another tool or other \
+             arguments."
+        }
+        Caveat::EarlierRead => {
+            "It was not read again, since later writes of the run may rest on it. So it does not show what has been written \
+             before it in the meantime."
+        }
+    }
+}
 
 /// What looking a call up has come to.
 pub(super) enum Recalled {
@@ -35,6 +47,7 @@ impl Scheduler {
         };
         let mut recall = self.recall.as_ref()?.of_step(step.id(), name);
         recall.floor = recall.floor.max(self.nodes[index].floor);
+        recall.is_strict |= self.tool(index).is_some_and(|tool| tool.is_wait());
         recall.is_outlived |= self.document.outlives(index);
         recall.is_in_item |= self.has_items(index);
         Some(recall)
@@ -42,11 +55,23 @@ impl Scheduler {
 
     fn recall_of(&self, (index, slot): At) -> Option<Recall> {
         let recall = self.recall_of_step(index)?;
+        let list = self.nodes[index].listed.clone();
         Some(match self.nodes[index].items().get(slot) {
-            Some(item) => recall.of_item(slot, item),
-            None if self.keys(index).repeat.is_some() => recall.of_item(slot, &slot.into()),
+            Some(item) => recall.of_item(slot, &self.essence(index, item), list),
+            None if self.keys(index).repeat.is_some() => recall.of_item(slot, &slot.into(), list),
             None => recall,
         })
+    }
+
+    /// An item of a plan's loop stays the same when its variables are renamed, or the loop becomes a `for_each`.
+    fn essence<'v>(&self, index: usize, item: &'v Value) -> Cow<'v, Value> {
+        let Some(variables) = item.as_object().filter(|_| self.step(index).is(Construct::For)) else {
+            return Cow::Borrowed(item);
+        };
+        match Vec::from_iter(variables.iter().filter(|(name, _)| *name != EXACT).map(|(_, value)| value))[..] {
+            [only] => Cow::Borrowed(only),
+            ref all => Cow::Owned(all.iter().copied().cloned().collect()),
+        }
     }
 
     /// For the body, item or conversation of this call.
@@ -88,7 +113,8 @@ impl Scheduler {
             Value::Object(reads.iter().map(|path| (path.to_string(), Value::Null)).collect())
         });
         let sent = Digest::of([binding.map_or(&name, |(_, binding)| binding), args, &link, &needed.into()]);
-        Sought { kind, tool: step.name(), sent, written: written(&self.document, step) }
+        let bound = binding.filter(|_| kind == Kind::Write).map(|(_, binding)| Digest::of([binding]));
+        Sought { kind, tool: step.name(), bound, sent, written: written(&self.document, step) }
     }
 
     /// Once for each call, before anything is asked or sent.
@@ -111,7 +137,7 @@ impl Scheduler {
                 self.outbox.push_back(Command::Record(Entry::Sending { call }));
                 self.call(at).is_in_doubt = true;
             }
-            Found::Kept { result, approved, was_sent, differs } => {
+            Found::Kept { result, approved, was_sent, caveat } => {
                 match approved {
                     Some(approved) => self.approve(at, &args, approved),
                     None if result.is_err() && !was_sent && self.keys(index).approve == Some(true) => {
@@ -119,8 +145,10 @@ impl Scheduler {
                     }
                     None => {}
                 }
-                if differs && !std::mem::replace(&mut self.nodes[index].has_warned, true) {
-                    self.outbox.push_back(Command::Warn { step: call.step.clone(), message: NOT_AGAIN.into() });
+                if let Some(caveat) = caveat
+                    && !std::mem::replace(&mut self.nodes[index].has_warned, true)
+                {
+                    self.outbox.push_back(Command::Warn { step: call.step.clone(), message: warning(caveat).into() });
                 }
                 self.outbox.extend(was_sent.then_some(Command::Record(Entry::Sending { call })));
                 self.conclude(at, result);
@@ -134,9 +162,10 @@ impl Scheduler {
     fn skip_of(&self, at @ (index, _): At) -> Option<(Recall, Sought<'_>)> {
         let step = &self.document.steps()[index];
         let item = self.nodes[index].items().get(at.1).filter(|_| self.is_nested(index))?;
-        let (sent, written) = (Digest::of([&"skipped".into(), item]), written(&self.document, step));
+        let (sent, written) =
+            (Digest::of([&"skipped".into(), &*self.essence(index, item)]), written(&self.document, step));
         let recall = self.recall_of(at)?.named(if step.is(Construct::For) { step.id() } else { "" });
-        Some((recall, Sought { kind: Kind::Told, tool: step.name(), sent, written }))
+        Some((recall, Sought { kind: Kind::Told, tool: step.name(), bound: None, sent, written }))
     }
 
     pub(super) fn skip_for_good(&mut self, at: At) {
@@ -175,6 +204,7 @@ impl Scheduler {
         match self.recall_inside(call).look_up(&Sought {
             kind: Kind::Told,
             tool: step.name(),
+            bound: None,
             sent,
             written: written(&self.document, step),
         }) {
@@ -187,8 +217,11 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn note_items(&self, index: usize) {
-        self.recall_of_step(index).into_iter().for_each(|recall| recall.note_items(self.nodes[index].items()));
+    pub(super) fn note_items(&mut self, index: usize) {
+        if let Some(recall) = self.has_past().then(|| self.recall_of_step(index)).flatten() {
+            let listed = recall.listed(self.nodes[index].items().iter().map(|item| self.essence(index, item)));
+            self.nodes[index].listed = listed;
+        }
     }
 
     /// For a step whose calls, or whose later calls, a rehearsal cannot know.

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 
 use planwire_document::Document;
-use planwire_run::{Again, Pass, Repeat, Run, SavedRun, debug::Rehearsal};
+use planwire_run::{Again, Entry, Pass, Repeat, Run, SavedRun, debug::Rehearsal};
 use planwire_value::schema::some_of;
 use serde_json::Value;
 
@@ -54,12 +54,18 @@ impl ResumeArgs {
         if !self.edited && !is_unchanged {
             return Err(Failure::Edited { can_continue: saved.is_stamped() });
         }
+        let answered = answers.answered_steps();
         // A journal without stamps can only be resumed, which is all that an unchanged workflow needs.
         if !self.retry_failed && (!self.edited || (is_unchanged && !saved.is_stamped())) {
+            let is_answered =
+                |entry: &Entry| matches!(entry, Entry::Done { call, .. } if answered.contains(&call.step));
+            if saved.entries().iter().any(is_answered) {
+                note("The saved run keeps the answers and files that it has. To give it others, add --edited.");
+            }
             return Ok((None, input));
         }
         let mut pass = Pass::retrying(self.retry_failed);
-        (pass.asks_anew, pass.otherwise) = (answers.answered_steps(), self.choice(answers).unwrap_or_default());
+        (pass.asks_anew, pass.otherwise) = (answered, self.choice(answers).unwrap_or_default());
         Ok((Some(pass), input))
     }
 
@@ -101,14 +107,21 @@ fn describe(repeat: &Repeat, rehearsal: &Rehearsal) -> String {
         Some((path, call)) => {
             let target = call.request.as_ref().map(|request| format!("{} {} ", request.method, request.url));
             format!(
-                "would be sent again, with another tool or other arguments.\n  Now {path}: {}{}",
+                "{} be sent again, with another tool or other arguments.\n  Now {path}: {}{}",
+                if repeat.has_other_items { "may" } else { "would" },
                 target.unwrap_or_default(),
                 call.args
             )
         }
         None => "may be sent again, as it depends on calls that are yet to be made.".to_owned(),
     };
-    format!("{}: {due}\n  {made}: {}", repeat.step, repeat.earlier.join(", "))
+    let others = match repeat.has_other_items {
+        true => {
+            "\n  Some of those were for items or steps that are gone. If you keep them, each new call needs an approval."
+        }
+        false => "",
+    };
+    format!("{}: {due}\n  {made}: {}{others}", repeat.step, repeat.earlier.join(", "))
 }
 
 /// The saved input may have more fields than are given now, from defaults or from the first command.

@@ -1,5 +1,5 @@
 use planwire_connect::provider::Provider::Ollama;
-use planwire_engine::run::{Decision, Entry, Outcome, QuestionKind, Refusal};
+use planwire_engine::run::{Decision, Entry, Outcome, QuestionKind, Refusal, RunEvent};
 use planwire_run::{Again, Line, Pass, debug::up_to};
 use serde_json::{Value, json};
 
@@ -95,11 +95,46 @@ fn a_write_that_depends_on_a_changed_read_is_named_and_is_kept_if_it_comes_out_t
 }
 
 #[test]
-fn a_read_is_made_again_unless_it_came_after_every_write_that_it_follows() {
+fn a_read_is_made_again_after_a_new_write_unless_the_run_has_acted_on_it() {
     let desk = Desk::refusing(&["put 2"]);
-    desk.run(&plan("get(n=5)\nput(n=1)\nget(n=6)\nput(n=2)"));
-    assert_eq!(calls(&desk.edited(&plan("put(n=1)\nget(n=6)\nget(n=5)\nput(n=2)"))), ["get 5", "put 2"]);
-    assert_eq!(calls(&desk.edited(&plan("put(n=3)\nget(n=6)\nput(n=2)"))), ["put 3", "get 6", "put 2"]);
+    desk.run(&plan("a = get(n=5)\nput(n=1)\nb = get(n=6)\nput(n=2)"));
+    let ran = desk.edited(&plan("put(n=9)\na = get(n=5)\nput(n=1)\nb = get(n=6)\nput(n=2)"));
+    assert_eq!(calls(&ran), ["put 9", "get 6", "put 2"]);
+    let is_warning = |event: &RunEvent| matches!(event, RunEvent::Warning { step, .. } if step == "a");
+    assert!(ran.events.iter().any(is_warning));
+    // Under another name it is not known to be the read that was acted on.
+    assert_eq!(calls(&desk.edited(&plan("put(n=9)\nput(n=1)\nc = get(n=5)\nput(n=2)"))), ["get 5", "put 2"]);
+}
+
+#[test]
+fn a_loops_writes_are_known_though_its_step_its_variable_and_its_form_change() {
+    let first = "for s in [1, 2, 3]:\n    o = mail(to=str(s))";
+    let listed = "all = [1, 2, 3]\nmade = [put(n=s) for s in all]";
+    for (before, refused, after, left) in [
+        (first, "mail 3", "for k in [3, 2, 1]:\n    placed = mail(to=str(k), text='x')", "mail 3 x"),
+        (listed, "put 3", "for k in [1, 2, 3]:\n    get(n=0)\n    placed = put(n=k + 10)", "put 13"),
+    ] {
+        let desk = Desk { again: Again::Keep, ..Desk::refusing(&[refused]) };
+        desk.run(&plan(before));
+        let writes = calls(&desk.edited(&plan(after))).into_iter().filter(|call| call != "get 0");
+        assert_eq!((Vec::from_iter(writes), desk.named().len()), (vec![left.to_owned()], 1), "{after}");
+        assert!(desk.asked.borrow().is_empty());
+    }
+}
+
+#[test]
+fn an_item_that_may_be_an_earlier_one_changed_never_gets_that_ones_result() {
+    let each = |list: &str| plan(&format!("for s in {list}:\n    put(n=s)"));
+    for (again, asked) in [(Again::Keep, 1), (Again::Send, 0)] {
+        let desk = Desk { again, ..Desk::refusing(&["put 3"]) };
+        desk.run(&each("[1, 2, 3]"));
+        desk.recover();
+        assert_eq!(
+            (calls(&desk.edited(&each("[3, 4]"))), desk.asked.borrow().len()),
+            (vec!["put 3".into(), "put 4".into()], asked)
+        );
+        assert!(desk.repeats.borrow()[0].has_other_items);
+    }
 }
 
 #[test]

@@ -61,8 +61,8 @@ for k in [1, 2, 3]:
         mail(to=str(k))
     except Exception:
         pass
-get(n=9)
-mail(to='all', text=str(sent))";
+mail(to='all', text=str(sent))
+get(n=9)";
 
 #[test]
 fn a_plans_loop_retries_its_item_reads_anew_and_names_only_the_summary() {
@@ -70,7 +70,7 @@ fn a_plans_loop_retries_its_item_reads_anew_and_names_only_the_summary() {
     desk.run(&plan(COUNTED));
     assert_eq!(desk.saved().failed_items(&plan(COUNTED)), 1);
     desk.recover();
-    assert_eq!(calls(&desk.retry(&plan(COUNTED))), ["put 2", "mail 2", "get 9", "mail all 6"]);
+    assert_eq!(calls(&desk.retry(&plan(COUNTED))), ["put 2", "mail 2", "mail all 6", "get 9"]);
     assert_eq!(desk.named(), ["mail_2?"]);
 }
 
@@ -122,4 +122,17 @@ fn a_skipped_item_stays_skipped() {
             assert_eq!((calls(&desk.retry(&document)), desk.asked.borrow().len()), (vec![failing.into()], 1));
         }
     }
+}
+
+#[test]
+fn a_retry_does_not_read_anew_the_list_whose_items_it_has_half_done() {
+    let document = plan(
+        "for k in [1]:\n    try:\n        put(n=k)\n    except Exception:\n        pass\ntodo = get(n=5)\n\
+         for k in [todo.n]:\n    try:\n        put(n=k)\n        mail(to=str(k))\n    except Exception:\n        pass",
+    );
+    let desk = Desk::refusing(&["put 1", "mail 5"]);
+    desk.run(&document);
+    desk.refused.borrow_mut().remove("put 1");
+    assert_eq!(calls(&desk.retry(&document)), ["put 1", "mail 5"]);
+    assert_eq!((calls(&desk.retry(&document)), desk.named()), (vec!["mail 5".into()], vec![]));
 }

@@ -62,7 +62,7 @@ impl<'c, 'a> Conversation<'c, 'a> {
         }
         let mut place = self.place.clone();
         place.waiting.push(agent.to_owned());
-        place.recall.floor = if self.has_asked.get() { NOW } else { 0 };
+        (place.recall.floor, place.recall.is_strict) = if self.has_asked.get() { (NOW, true) } else { (0, false) };
         let start = Start { is_agents_call: true, ..Start::new(state, Vec::new()) };
         Ok((Box::new(Level::new(self.commons, lone, start, place, unbounded())), standing.is_some()))
     }

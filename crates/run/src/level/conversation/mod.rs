@@ -227,7 +227,7 @@ impl Conversation<'_, '_> {
 
     /// What an earlier pass was told for the same, which thereby becomes this pass's.
     fn kept(&self, id: &str, tool: &str, sent: Digest) -> Option<Value> {
-        let sought = Sought { kind: Kind::Told, tool, sent, written: Digest::of([]) };
+        let sought = Sought { kind: Kind::Told, tool, bound: None, sent, written: Digest::of([]) };
         let Found::Kept { result: Ok(output), .. } = self.place.recall.of_step(id, tool).look_up(&sought) else {
             return None;
         };
