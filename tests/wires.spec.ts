@@ -97,7 +97,7 @@ test("a broken wire stays, with its reason", async ({ page }) => {
   await title(page, "b").click();
   await page.keyboard.press("Delete");
   const loose = page.locator(".wire-label.loose");
-  await expect(loose).toHaveAttribute("title", /no step/);
+  await expect(loose).toHaveAttribute("title", /has been deleted/);
   await expect.poll(async () => isPainted(page, await shifted(port(page, "c", "in:text"), -10, 0))).toBe(true);
   await loose.click();
   await expect(node(page, "c")).toHaveClass(/selected/);
