@@ -56,8 +56,9 @@ impl Address {
         })
     }
 
-    /// The same field in `after`, if its owner or its body has another name there. It compares the two documents, since
-    /// undo, a plan's text and another tab all rename without an edit that says so.
+    /// The same field in `after`, if its owner or its body has another name there, or its step is in another body.
+    /// It compares the two documents, since undo, a plan's text and another tab all rename without
+    /// an edit that says so.
     pub fn renamed(&self, before: &Document, after: &Document) -> Option<Self> {
         if self.is_in(after) {
             return None;
@@ -68,8 +69,11 @@ impl Address {
             Owner::Tool(Some(name)) => Owner::Tool(Some(renamed.tool(name).to_owned())),
             other => other.clone(),
         };
-        let body = self.body.as_ref().map(|name| renamed.tool(name).to_owned());
-        Some(Self { body, owner, ..self.clone() }).filter(|it| it.is_in(after))
+        let body = match &self.owner {
+            Owner::Step(key) => renamed.body(self.body.as_deref(), key),
+            _ => self.body.as_deref().map(|name| renamed.tool(name)),
+        };
+        Some(Self { body: body.map(str::to_owned), owner, ..self.clone() }).filter(|it| it.is_in(after))
     }
 }
 

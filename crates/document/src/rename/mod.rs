@@ -1,14 +1,17 @@
 //! A rename reaches everything that names the thing.
 //!
-//! A field or an option is renamed by the edit that [`field`] or [`option`] gives. A step or a tool gets its new name from
-//! any edit, and [`Edit::RenameStep`] and [`Edit::RenameTool`] rewrite the steps and agents that name it. [`complete`] then
-//! brings along the rest of the document, and [`Renamed`] tells what is kept outside it. `places` lists every key.
+//! A field or an option is renamed by the edit that [`field`] or [`option`] gives, and [`leftovers`] finds the text in code
+//! that may have been missed. A step or a tool gets its new name from any edit, and [`Edit::RenameStep`] and
+//! [`Edit::RenameTool`] rewrite the steps and agents that name it. [`complete`] then brings along the rest of the document,
+//! and [`Renamed`] tells what is kept outside it. `places` lists every key.
 
 mod change;
 mod fields;
 mod flow;
 mod holder;
+mod leftovers;
 mod lists;
+mod moves;
 mod places;
 mod python;
 mod reach;
@@ -23,6 +26,7 @@ use serde_json::Value;
 use self::change::{Change, rename_key};
 use self::fields::changing;
 pub use self::holder::{Holder, Side, schema_argument};
+pub use self::leftovers::{Leftover, leftovers};
 pub use self::renamed::Renamed;
 use crate::catalog::{guidance, redirect_steps};
 use crate::edit::EditError;

@@ -10,6 +10,7 @@ use planwire_value::Path;
 use serde_json::Value;
 
 use super::change::Change;
+use super::moves::{Level, Move, nestings};
 use super::spots::Spots;
 use crate::{Document, Step, Tool, chat, step_path};
 
@@ -21,13 +22,16 @@ pub struct Renamed {
     before: Document,
     /// The new ids, by the old name of the tool whose body the step is in, and its old id.
     pub(super) steps: BTreeMap<(Option<String>, String), String>,
+    /// The steps that have gone into a body, and those that have come out of one.
+    nested: Vec<Move>,
+    lifted: Vec<Move>,
     tools: Vec<(String, String)>,
     inputs: Vec<(Change, Path)>,
 }
 
 impl Renamed {
     /// A thing is renamed if one of a new name and the same kind has taken its place, or for a step, makes the same
-    /// call. `None` if nothing is.
+    /// call. A step that has moved into a body or out of one has a new path. `None` if nothing has a new name or path.
     pub fn between(before: &Document, after: &Document) -> Option<Self> {
         let has_same_tools = std::ptr::eq(before.tools(), after.tools());
         let schemas = [before, after].map(|document| document.shared_field("input_schema"));
@@ -35,16 +39,18 @@ impl Renamed {
         if has_same_tools && has_same_input && before.has_same_keys(after) {
             return None;
         }
-        let mut renamed =
-            Self { before: before.clone(), steps: BTreeMap::new(), tools: Vec::new(), inputs: Vec::new() };
+        let (steps, nested, lifted, tools, inputs) = Default::default();
+        let mut renamed = Self { before: before.clone(), steps, nested, lifted, tools, inputs };
         if !has_same_tools {
             renamed.compare_tools(before, after);
+            renamed.find_moves(None, (before, before.steps()), (after, after.steps()));
         }
         renamed.compare_steps(None, before.steps(), after.steps());
         if let [Some(old), Some(new)] = schemas {
             compare_schemas(old, new, &Path::default(), &mut renamed.inputs);
         }
-        (renamed.steps.len() + renamed.tools.len() + renamed.inputs.len() > 0).then_some(renamed)
+        let moves = renamed.nested.len() + renamed.lifted.len();
+        (renamed.steps.len() + moves + renamed.tools.len() + renamed.inputs.len() > 0).then_some(renamed)
     }
 
     fn compare_tools(&mut self, before: &Document, after: &Document) {
@@ -60,7 +66,32 @@ impl Renamed {
             let new = after.declared_tool(self.tool(old.name())).filter(|new| !Arc::ptr_eq(old, new));
             if let Some((body, new)) = old.body().zip(new.and_then(|new| new.body())) {
                 self.compare_steps(Some(old.name()), &body.steps.0, &new.steps.0);
+                self.find_moves(Some(old.name()), (before, &body.steps.0), (after, &new.steps.0));
             }
+        }
+    }
+
+    /// A body that has only come with its tool's new name holds no step that has moved.
+    fn find_moves(&mut self, body: Option<&str>, before: Level<'_>, after: Level<'_>) {
+        let is_move = |it: &Move| self.tools.iter().all(|(old, new)| *old != it.tool && *new != it.tool);
+        self.nested.extend(nestings(body, before, after).into_iter().filter(is_move));
+        self.lifted.extend(nestings(body, after, before).into_iter().filter(is_move));
+    }
+
+    fn nesting(&self, body: Option<&str>, id: &str) -> Option<&Move> {
+        self.nested.iter().find(|it| it.outer.as_deref() == body && it.members.contains(id))
+    }
+
+    fn lifting(&self, body: Option<&str>, id: &str) -> Option<&Move> {
+        self.lifted.iter().find(|it| body == Some(&it.tool) && it.members.contains(id))
+    }
+
+    /// The tool in whose body the step with this id is now. `body` is the old name of the one that it was in.
+    pub fn body<'a>(&'a self, body: Option<&'a str>, id: &str) -> Option<&'a str> {
+        match (self.nesting(body, id), self.lifting(body, id)) {
+            (Some(nesting), _) => Some(&nesting.tool),
+            (_, Some(lifting)) => lifting.outer.as_deref().map(|tool| self.tool(tool)),
+            _ => body.map(|tool| self.tool(tool)),
         }
     }
 
@@ -97,12 +128,27 @@ impl Renamed {
 
     /// What the step with this [path](step_path) is called now.
     pub fn step_path(&self, path: &str) -> String {
-        let mut hops = step_path::hops(&self.before, path).into_iter();
-        let part = |part: &str| match hops.next() {
-            Some(hop) => part.replacen(hop.id, self.step(hop.body, hop.id), 1),
-            None => part.to_owned(),
-        };
-        Vec::from_iter(path.split('/').map(part)).join("/")
+        let hops = step_path::hops(&self.before, path);
+        let mut parts = Vec::new();
+        for (index, part) in path.split('/').enumerate() {
+            let Some(hop) = hops.get(index) else {
+                parts.push(part.to_owned());
+                continue;
+            };
+            let outer = hops[..index].last();
+            if let Some(nesting) = self.nesting(hop.body, hop.id) {
+                // A frame that has moved with it is behind the call already.
+                if outer.is_none_or(|outer| self.nesting(outer.body, outer.id).is_none()) {
+                    parts.push(nesting.caller.clone());
+                }
+            } else if let Some((lifting, outer)) = self.lifting(hop.body, hop.id).zip(outer)
+                && (outer.body, outer.id) == (lifting.outer.as_deref(), &lifting.caller)
+            {
+                parts.pop();
+            }
+            parts.push(part.replacen(hop.id, self.step(hop.body, hop.id), 1));
+        }
+        parts.join("/")
     }
 
     /// Makes an input of the earlier version one of the later.

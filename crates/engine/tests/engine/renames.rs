@@ -170,3 +170,57 @@ fn a_text_offers_to_rename_the_readers() {
     // A line that is gone has not been renamed to its neighbour.
     assert_eq!(unfinished_renaming("b = get(n=1)\nput(n=a.n + b.n)\n", &before), None);
 }
+
+#[test]
+fn text_that_still_spells_an_old_name_is_found() {
+    let found = |code: &str, old: &str, new: &str| {
+        let steps = json!([{"id": "code", "name": "python:lines", "code": code}]);
+        let tools = json!([{"name": "inner", "workflow": {"steps": steps}}]);
+        let mut json = plan("x = 1\nput(n=x)\n").to_json();
+        (json["steps"], json["tools"]) = (steps, tools);
+        Vec::from_iter(rename::leftovers(&document(json), old, new).into_iter().map(|it| (it.body, it.step)))
+    };
+    for (code, old, new) in [
+        (r#"x = {k: v for k, v in r.items() if k != "pw"}"#, "pw", "password"),
+        ("for k in [\"pw\", \"user\"]:\n    x = k", "pw", "password"),
+        (r#"x = "In {state}".format(**row)"#, "state", "region"),
+        ("def f():\n    col = 'state'\n    return col", "state", "region"),
+        (r#"x = level.lower() != "high""#, "High", "Urgent"),
+        (r#"x = level.startswith("high")"#, "high", "very high"),
+        (r#"x = f"{level}" == "high""#, "high", "High"),
+        (r#"x = key == f"{n}:high""#, "high", "hi"),
+    ] {
+        assert_eq!(found(code, old, new), [(None, "code".into()), (Some("inner".into()), "code".into())], "{code}");
+    }
+    for code in [r#"x = "very high""#, r#"x = "highway" + "sky_high""#, "high = 1  # high", r#"x = f"How high? {n}""#] {
+        assert_eq!(found(code, "high", "very high"), [], "{code}");
+    }
+    let expression = plan("a = get(n=1)\nsent = put(n=len(str(a.n).strip(\"pw\")))\n");
+    assert_eq!(rename::leftovers(&expression, "pw", "key"), [rename::Leftover { body: None, step: "sent".into() }]);
+}
+
+#[test]
+fn a_step_that_is_grouped_takes_its_path_along_and_back() {
+    let ask = |id: &str| json!({"id": id, "name": "ask", "args": {"question": "Well?"}});
+    let case = json!({"name": "One", "input": {}, "expect": {}, "answers": {"q": "a", "other": "b"}});
+    let flat = document(json!({"planwire": 1, "steps": [ask("q"), ask("other")], "tests": [case]}));
+    let group = |from: &Document| planwire_engine::edit::group(from, ["q"]).unwrap().edit;
+    let apply = |before: &Document, edit: Edit| {
+        let mut history = History::new(before.clone());
+        history.apply(&edit, None).unwrap();
+        history.document().clone()
+    };
+    let once = apply(&flat, group(&flat));
+    assert_eq!(at(&once, "/tests/0/answers"), json!({"grouped/q": "a", "other": "b"}));
+    let body = once.body_of(once.tool("grouped").unwrap()).unwrap();
+    let twice = apply(&once, Edit::Inside { tool: "grouped".into(), edit: Box::new(group(&body)) });
+    for (outer, inner, short, long) in
+        [(&flat, &once, "q #2/call", "grouped/q #2/call"), (&once, &twice, "grouped/q", "grouped/grouped_2/q")]
+    {
+        let [inward, outward] = [(outer, inner), (inner, outer)].map(|(from, to)| Renamed::between(from, to).unwrap());
+        assert_eq!([inward.step_path(short), outward.step_path(long)], [long, short]);
+        assert_eq!([inward.step_path("other"), outward.step_path("other")], ["other"; 2]);
+    }
+    assert_eq!(Renamed::between(&flat, &once).unwrap().body(None, "q"), Some("grouped"));
+    assert_eq!(Renamed::between(&once, &flat).unwrap().body(Some("grouped"), "q"), None);
+}
