@@ -262,3 +262,35 @@ test("pasting a cut step heals its readers", async ({ page }) => {
   expect(healed.steps).toEqual(expect.arrayContaining(weather().steps));
   expect(healed.deleted).toBeUndefined();
 });
+
+test("a warning that stays names the step whose Python still spells a renamed field", async ({ page }) => {
+  await page.clock.install();
+  const args = { row: "source: input_model.output" };
+  await openWorkflow(page, {
+    planwire: 2,
+    input_schema: fields({ pw: text, user: text }, ["pw", "user"]),
+    steps: [{ id: "strip", name: "python:lines", code: 'safe = {k: v for k, v in row.items() if k != "pw"}', args }],
+  });
+  // The parser has come by the time that the text shows.
+  await openText(page);
+  await expectCode(textField(page), /"pw"/);
+  await select(page, "input_model");
+  const warning = page.locator(".notice", { hasText: "still spells" });
+  await renameField(inspector(page), "user", "login");
+  await expect(inspector(page).getByRole("group", { name: "login", exact: true })).toBeVisible();
+  await expect(warning).toHaveCount(0);
+  await renameField(inspector(page), "pw", "password");
+  await expect(warning).toContainText("Python of strip still spells pw");
+  await page.clock.fastForward(60_000);
+  await warning.getByRole("button", { name: "Dismiss" }).click();
+  await expect(warning).toHaveCount(0);
+});
+
+test("grouping a step takes a test case's answer along", async ({ page }) => {
+  const tests = [{ name: "One", input: {}, expect: {}, answers: { q: "yes" } }];
+  await openWorkflow(page, { planwire: 1, steps: [{ id: "q", name: "ask", args: { question: "Well?" } }], tests });
+  await select(page, "q");
+  await page.keyboard.press("g");
+  await expect(node(page, "grouped")).toBeVisible();
+  expect(await exported(page)).toMatchObject({ tests: [{ answers: { "grouped/q": "yes" } }] });
+});

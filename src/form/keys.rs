@@ -1,4 +1,4 @@
-//! What Enter and Escape do in one-line fields.
+//! What Enter and Escape do in one-line fields, and Ctrl+Enter in a dialog.
 
 use leptos::{ev, html, prelude::*};
 use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use_event_listener_with_options};
@@ -31,6 +31,27 @@ pub fn write_guard(writes: Signal<bool>, button: &'static str) -> AnyView {
     _ = use_event_listener_with_options(window(), ev::keydown, on_key, first);
     let text = move || was_pressed.get().then(|| format!("Enter sends no write. Press {button} when you are ready."));
     view! { <p node_ref=note class="hint write-guard" role="status">{text}</p> }.into_any()
+}
+
+/// For the main button of a dialog that the user has opened: Ctrl+Enter presses it, wherever in there the focus is.
+/// A question that comes up in a run does without, since the same keys may have been meant to stop that run.
+pub fn pressed_by_ctrl_enter() -> NodeRef<html::Button> {
+    let main = NodeRef::<html::Button>::new();
+    let on_key = move |event: ev::KeyboardEvent| {
+        let is_shortcut = event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !event.is_composing();
+        let Some(button) = main.get_untracked().filter(|_| is_shortcut && !event.default_prevented()) else { return };
+        if comes_from(&event, "dialog").is_some_and(|dialog| dialog.contains(Some(&button))) {
+            event.prevent_default();
+            event.stop_immediate_propagation();
+            // The keys that opened the dialog may still be held.
+            if !event.repeat() {
+                button.click();
+            }
+        }
+    };
+    let first = UseEventListenerOptions::default().capture(true);
+    _ = use_event_listener_with_options(window(), ev::keydown, on_key, first);
+    main
 }
 
 /// Has Escape cancel the typing in each `input[data-name]`, and do no more than that. Such a field passes on every

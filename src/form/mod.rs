@@ -5,6 +5,7 @@ mod controls;
 mod field;
 mod json;
 mod keys;
+mod left;
 mod picker;
 mod spec;
 mod submit;
@@ -21,7 +22,8 @@ use serde_json::Value;
 pub use self::controls::{checkbox, fold, select, select_options};
 use self::field::groups::Fields;
 pub use self::json::{JsonEditor, JsonSwitch, json_mode};
-pub use self::keys::{let_escape_restore_names, write_guard};
+pub use self::keys::{let_escape_restore_names, pressed_by_ctrl_enter, write_guard};
+pub use self::left::LeftForm;
 pub use self::picker::{Choice, Picker};
 
 pub use self::spec::{blank, parse_number, plain, types};

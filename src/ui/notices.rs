@@ -7,7 +7,7 @@ use crate::state::notices::{Notice, Notices};
 
 #[component]
 pub fn NoticeList(notices: Notices) -> impl IntoView {
-    let notice = move |Notice { id, tone, text, action }: Notice| {
+    let notice = move |Notice { id, tone, text, action, .. }: Notice| {
         let button = action.map(|(label, act)| {
             let on_click = move |_| {
                 notices.dismiss(id);

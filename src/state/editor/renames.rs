@@ -1,10 +1,12 @@
 //! Renames: making one, and telling those who keep names outside the document.
 
 use leptos::prelude::*;
-use planwire_document::{Document, Edit, edit::EditError, rename::Renamed};
+use planwire_document::rename::{Leftover, Renamed, leftovers};
+use planwire_document::{Document, Edit, edit::EditError};
 
 use super::Editor;
 use crate::storage::tab;
+use crate::vocabulary::node_name;
 
 /// Is given the workflow's id.
 pub(super) type Follower = Box<dyn Fn(&str, &Renamed)>;
@@ -18,6 +20,19 @@ impl Editor {
     /// As [`Self::try_apply`], for an edit of the whole document.
     pub fn try_apply_to_whole(self, edit: Edit, group: Option<&str>) -> Result<(), EditError> {
         Self { follows_trail: false, ..self }.try_apply(edit, group)
+    }
+
+    /// After a field's or an option's rename, names the steps whose code still spells `old`. Gives the notice's id.
+    pub fn warn_of_leftovers(self, old: &str, new: &str) -> Option<u32> {
+        let place = |Leftover { body, step }| match body {
+            Some(tool) => format!("`{}` inside `{tool}`", node_name(&step)),
+            None => format!("`{}`", node_name(&step)),
+        };
+        let places = Vec::from_iter(leftovers(&self.whole_untracked(), old, new).into_iter().map(place)).join(", ");
+        let text = format!(
+            "Text in the Python of {places} still spells `{old}`. If it means what you renamed to `{new}`, change it before you run."
+        );
+        (!places.is_empty()).then(|| self.notices.warn_until_dismissed(text))
     }
 
     pub fn on_rename(self, follow: impl Fn(&str, &Renamed) + 'static) {

@@ -1,6 +1,7 @@
 //! The arguments of an `ask` step, with a simple choice of the answer's type.
 
-use leptos::prelude::*;
+use leptos::{ev, prelude::*};
+use leptos_use_event_listener::use_event_listener;
 use planwire_check::Diagnostic;
 use planwire_document::rename::{self, Holder};
 use planwire_language::literal;
@@ -39,16 +40,24 @@ fn label_of(schema: Option<&Value>) -> &'static str {
     }
 }
 
+/// The option that is being typed over: its name before the first key, and the warning about that name.
+type Retyped = StoredValue<Option<(String, Option<u32>)>>;
+
 /// Typing over an option renames it at each key. An empty or a taken name on the way is passed over.
-fn change_option(editor: Editor, id: String, change: Change) -> Result<(), RenameError> {
+fn change_option(editor: Editor, id: String, change: Change, retyped: Retyped) -> Result<(), RenameError> {
     let document = editor.document_untracked();
     let old = document.step(&id).and_then(|step| change.at.get(&step.args()["schema"]));
     let (old, new) = (old.and_then(literal).filter(|old| !old.is_empty()), change.value.as_ref().and_then(literal));
     match old.zip(new).filter(|_| change.is_typed) {
         Some((old, new)) if old != new => {
             let (whole, body) = editor.whole_and_body();
+            let (first, warning) = retyped.get_value().unwrap_or_else(|| (old.to_string(), None));
+            let name = new.to_string();
             let edit = rename::option(&whole, &Holder::Step { body, id }, &Path::default(), &old.into(), &new.into())?;
             editor.try_apply_to_whole(edit, Some(TYPING))?;
+            warning.into_iter().for_each(|id| editor.notices.dismiss(id));
+            let warning = editor.warn_of_leftovers(&first, &name);
+            retyped.set_value(Some((first, warning)));
         }
         _ => change_step(editor, id, Path::arg("schema"), change),
     }
@@ -84,6 +93,8 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
         view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::args(), |_| true) spot /> }
     };
     let refusal = RwSignal::new(None::<String>);
+    let retyped = Retyped::default();
+    _ = use_event_listener(window(), ev::focusin, move |_| retyped.set_value(None));
     let details = move || match label.get() {
         LISTED => {
             let options =
@@ -93,7 +104,8 @@ pub fn Ask(step: RwSignal<String>) -> impl IntoView {
                 Value::from_iter(args.read()["schema"].get("enum").map(|all| ("enum", all.clone())))
             });
             let on_change = move |change| {
-                refusal.set(change_option(editor, step.get_untracked(), change).err().map(|it| it.to_string()));
+                refusal
+                    .set(change_option(editor, step.get_untracked(), change, retyped).err().map(|it| it.to_string()));
             };
             view! { <ValueForm schema value on_change wiring=wiring(editor, step.into(), Path::arg("schema"), |_| true) spot=schema_spot /> }.into_any()
         }

@@ -149,6 +149,11 @@ impl Draft {
         }
     }
 
+    /// The old and the new name of each argument and result field that saving renames.
+    pub fn renames(&self) -> impl Iterator<Item = (&str, &str)> {
+        renames(&self.inputs).chain(renames(&self.outputs))
+    }
+
     /// The tool as it would be saved.
     pub fn to_json(&self) -> Value {
         let mut alone = Document::default();

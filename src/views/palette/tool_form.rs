@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, DraftError, Row};
 use crate::browser::page_url;
-use crate::form::{JsonEditor, JsonSwitch, SubmitError, json_mode, select_options, types};
+use crate::form::{JsonEditor, JsonSwitch, LeftForm, SubmitError, json_mode, select_options, types};
 use crate::state::use_editor;
 use crate::ui::{Dialog, Icon, IconButton, focus_last_row, icons, problem_callout};
 use crate::views::run::{Inferred, TryTool};
@@ -26,6 +26,15 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
         RwSignal::new(Draft::new(&editor.document_untracked(), tool.map_or(json!({}), |tool| tool.json().clone())));
     let spot = editor.spot(move || Owner::Tool(old_name.get_value()));
     let (problem, shows_json) = (RwSignal::new(None::<String>), json_mode(Some(spot)));
+    let (left_form, left) = LeftForm::open(spot, draft.read_untracked().to_json());
+    let left_note = left.map(|json| {
+        draft.write().reread(&editor.document_untracked(), json);
+        left_form.note(on_close)
+    });
+    let leave = move |()| {
+        left_form.keep(draft.read_untracked().to_json());
+        on_close.run(());
+    };
 
     let save = move || {
         draft.update(Draft::declare_url_arguments);
@@ -33,7 +42,9 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
         let binding =
             draft.read().to_json().get("http").map(|http| Endpoint::new(&Parsed::of(http), page_url().as_ref()));
         binding.transpose().map_err(DraftError::Binding)?;
-        editor.try_apply(edit, None).map_err(DraftError::Edit)
+        editor.try_apply(edit, None)?;
+        draft.read().renames().for_each(|(old, new)| _ = editor.warn_of_leftovers(old, new));
+        Ok::<_, DraftError>(())
     };
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
@@ -79,7 +90,8 @@ pub fn ToolForm(tool: Option<Arc<Tool>>, #[prop(into)] on_close: Callback<()>) -
         }
     };
     view! {
-        <Dialog title=if is_new { "Add an HTTP tool" } else { "Edit the tool" } on_close class:tool-form=true>
+        <Dialog title=if is_new { "Add an HTTP tool" } else { "Edit the tool" } on_close=leave class:tool-form=true>
+            {left_note}
             {move || is_trying.get().then(|| untrack(trial))}
             <form class="stack" class:try-actions=is_trying on:submit=on_submit>
                 <Show when=move || !is_trying.get()>

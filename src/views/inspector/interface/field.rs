@@ -2,7 +2,7 @@
 
 use leptos::{html, prelude::*};
 use planwire_document::rename::{self, Refusal};
-use planwire_value::Path;
+use planwire_value::{Path, Segment};
 
 use super::edits::{Fields, are_numbers};
 use super::holder::Holder;
@@ -26,6 +26,11 @@ impl Tree {
     fn fields(self) -> Fields {
         self.holder.read_value().fields(&self.editor.document_untracked())
     }
+}
+
+/// Where typing is kept for the field at this place. That stays the same when an object around it becomes a list of them.
+fn by_names(at: &Path) -> Path {
+    Path(at.0.iter().filter(|segment| matches!(segment, Segment::Key(_))).cloned().collect())
 }
 
 /// The fields inside the row that `trail` leads to, or with no trail those at the top.
@@ -85,7 +90,10 @@ fn commit(
             rename::option(&whole, &holder, &row.content, old, &new)
         }
     };
-    Ok(editor.try_apply_to_whole(edit?, None)?)
+    editor.try_apply_to_whole(edit?, None)?;
+    let old = option.and_then(|index| row.options.get(index)).map_or_else(|| row.name.clone(), plain);
+    editor.warn_of_leftovers(&old, new);
+    Ok(())
 }
 
 #[component]
@@ -96,7 +104,7 @@ fn FieldRow(tree: Tree, trail: Vec<usize>) -> impl IntoView {
     let fields = move || tree.fields();
     let at = move || row.read_untracked().at.clone();
     let rename = move |_: &str, new: &str| commit(editor, &holder, &trail, None, new);
-    let spot = tree.spot.within_changing(Signal::derive(move || row.read().at.clone()));
+    let spot = tree.spot.within_changing(Signal::derive(move || by_names(&row.read().at)));
     let retype = move |event| {
         if let Some((label, new)) = field_types().into_iter().find(|(label, _)| *label == event_target_value(&event)) {
             let row = row.get_untracked();
@@ -159,7 +167,8 @@ fn Options(tree: Tree, row: Memo<Row>, trail: StoredValue<Vec<usize>>) -> impl I
         let (trail, holder) = (trail.get_value(), tree.holder.get_value());
         let name = Signal::derive(move || row.read().options.get(index).map(plain).unwrap_or_default());
         let rename = move |_: &str, new: &str| commit(editor, &holder, &trail, Some(index), new);
-        let spot = tree.spot.within_changing(Signal::derive(move || row.read().at.join(name.read().as_str())));
+        let spot =
+            tree.spot.within_changing(Signal::derive(move || by_names(&row.read().at).join(name.read().as_str())));
         let remove = move |_| {
             spot.clear_all();
             editor.apply(fields().set_option(&row.get_untracked(), index, None));
