@@ -109,3 +109,13 @@ test("Escape cancels the typing of a name, and leaves its dialog open", async ({
   await page.keyboard.press("Enter");
   await cancels("Agent name");
 });
+
+test("Ctrl+Enter runs from the review, with the focus in no field", async ({ page, mock }) => {
+  mock.on("POST /write", () => ({ n: 1 }));
+  await openWorkflow(page, workflow(mock, [{ name: "write" }]));
+  await header(page, "Run").click();
+  await expect(dialog(page)).toContainText("Review before running");
+  await dialog(page).getByRole("button", { name: "Close", exact: true }).press("ControlOrMeta+Enter");
+  await expect(status(page)).toContainText("Succeeded");
+  expect(mock.requests.filter(({ method }) => method === "POST")).toHaveLength(1);
+});

@@ -321,3 +321,48 @@ test("the list opens the dialog of an agent, a tool or a test case at its text",
   }
   await saved(page);
 });
+
+test("the forms of a new tool and a new test case come back as Escape left them", async ({ page }) => {
+  await openWorkflow(page, plain({ input_schema: { type: "object", properties: { city: { type: "string" } }, required: ["city"] } }));
+  await page.getByRole("tab", { name: "Tests" }).click();
+  const field = (label: string) => dialog(page).getByLabel(label, { exact: true });
+  for (const [opener, other, value, discard] of [
+    ["Add an HTTP tool", "URL", "https://example.com/ping", "Discard and close"],
+    ["Add a case", "city", "Oslo", "Cancel"],
+  ]) {
+    await button(page, opener).click();
+    await field("Name").fill("typed");
+    await field(other).fill(value);
+    // In a name, Escape would only cancel the typing.
+    await dialog(page).getByRole("button", { name: "Close", exact: true }).press("Escape");
+    await expect(dialog(page)).toBeHidden();
+    await button(page, opener).click();
+    await expect(field("Name")).toHaveValue("typed");
+    await expect(field(other)).toHaveValue(value);
+    await dialog(page).getByRole("button", { name: discard, exact: true }).click();
+    await button(page, opener).click();
+    await expect(field(other)).toHaveValue("");
+    await page.keyboard.press("Escape");
+    await expect(dialog(page)).toBeHidden();
+  }
+});
+
+test("an unsent message and the task box's text survive a reload", async ({ page }) => {
+  const input_schema = { type: "object", properties: { message: { type: "string" } }, required: ["message"] };
+  const steps = [{ name: "helper", args: { message: "source: input_model.output.message" } }];
+  const tools = [{ name: "helper", input_schema, agent: { instructions: "Help." } }];
+  await openWorkflow(page, plain({ task: "Help", input_schema, tools, steps }));
+  const [tab, task] = [page.getByRole("tab", { name: "Chat" }), page.getByRole("textbox", { name: "Task", exact: true }).and(page.locator(".task-box *"))];
+  const message = page.getByRole("tabpanel", { name: "Chat" }).getByLabel("Message", { exact: true });
+  const showChat = async () => {
+    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
+  };
+  await task.fill("Help, and be brief");
+  await showChat();
+  await message.fill("Not sent yet");
+  await saved(page);
+  await page.reload();
+  await expect(task).toHaveValue("Help, and be brief");
+  await showChat();
+  await expect(message).toHaveValue("Not sent yet");
+});

@@ -1,9 +1,11 @@
 //! What a tab leaves behind in Web Storage, which unlike IndexedDB can still be written while the page closes.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::Save;
-use super::web::{self, LAST_INPUT, LAST_OPEN, PARKED};
+use super::web::{self, LAST_INPUT, LAST_OPEN, PARKED, UNSENT_MESSAGES, UNSENT_TASK};
 
 /// The id of the workflow that this tab showed before it was reloaded.
 pub fn last_open() -> Option<String> {
@@ -14,6 +16,24 @@ pub fn set_last_open(id: &str) {
     if let Some(storage) = web::tab() {
         _ = storage.set_item(LAST_OPEN, id);
     }
+}
+
+/// What this tab has in the chat's message box, by the workflow's id.
+pub fn unsent_messages() -> HashMap<String, String> {
+    web::read(web::tab(), UNSENT_MESSAGES).unwrap_or_default()
+}
+
+pub fn set_unsent_messages(messages: &HashMap<String, String>) {
+    web::write(web::tab(), UNSENT_MESSAGES, Some(messages).filter(|all| !all.is_empty()));
+}
+
+/// The id of a workflow, and what this tab has in the task box for it.
+pub fn unsent_task() -> Option<(String, String)> {
+    web::read(web::tab(), UNSENT_TASK)
+}
+
+pub fn set_unsent_task(unsent: Option<(String, String)>) {
+    web::write(web::tab(), UNSENT_TASK, unsent.as_ref());
 }
 
 /// The input of a workflow's latest run.

@@ -36,6 +36,8 @@ keys! {
     SECRET = "planwire.secret ", Stays;
     REFUSED = "planwire.refused", Stays;
     LAST_OPEN = "planwire.last-open", Stays;
+    UNSENT_MESSAGES = "planwire.unsent-messages", Stays;
+    UNSENT_TASK = "planwire.unsent-task", Stays;
     PARKED = "planwire.parked.", Stays;
 }
 

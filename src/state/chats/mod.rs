@@ -22,7 +22,7 @@ use super::{
     trace::{Legend, headline},
 };
 use crate::browser::BrowserHost;
-use crate::storage::{named::SESSIONS, unique_id};
+use crate::storage::{named::SESSIONS, tab, unique_id};
 use crate::vocabulary::Tone;
 
 const CHARACTERS_OF_NAME: usize = 48;
@@ -43,9 +43,10 @@ impl Chats {
         let chats = Self {
             editor,
             sessions: RwSignal::default(),
-            drafts: RwSignal::default(),
+            drafts: RwSignal::new(tab::unsent_messages()),
             underway: StoredValue::default(),
         };
+        Effect::new(move || tab::set_unsent_messages(&chats.drafts.read()));
         editor.on_rename(move |workflow_id, renamed| chats.follow(workflow_id, renamed));
         chats
     }

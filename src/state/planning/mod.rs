@@ -24,6 +24,7 @@ use super::{
     Catalog, Editor, Knowledge, Library, Panel, SecretStore, use_catalog, use_knowledge, use_library, use_secrets,
 };
 use crate::browser::{BrowserHost, page_url};
+use crate::storage::tab;
 use crate::vocabulary::{Tone, counted};
 
 /// Why planning left the workflow as it was.
@@ -81,6 +82,7 @@ impl Planning {
             made_for_plan: StoredValue::default(),
         };
         let open = Memo::new(move |_| (editor.workflow_id.get(), editor.content.read().task().map(str::to_owned)));
+        let mut unsent = tab::unsent_task();
         Effect::new(move |previous_id: Option<String>| {
             let (id, task) = open.get();
             let is_for_plan = planning.made_for_plan.write_value().take().is_some_and(|made| made == id);
@@ -90,7 +92,19 @@ impl Planning {
             if let Some(task) = task {
                 planning.task.set(task);
             }
+            // A new workflow that is still blank is not stored, and so comes back under another id.
+            if let Some((typed_for, text)) = unsent.take_if(|_| !id.is_empty())
+                && (typed_for == id || editor.document_untracked().steps().is_empty())
+            {
+                planning.task.set(text);
+            }
             id
+        });
+        Effect::new(move || {
+            let ((id, task), text) = (open.get(), planning.task.get());
+            if !id.is_empty() {
+                tab::set_unsent_task((!text.is_empty() && task.as_ref() != Some(&text)).then_some((id, text)));
+            }
         });
         planning
     }

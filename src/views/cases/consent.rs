@@ -2,7 +2,7 @@
 
 use leptos::{ev, prelude::*};
 
-use crate::form::write_guard;
+use crate::form::{pressed_by_ctrl_enter, write_guard};
 use crate::state::Consent;
 use crate::ui::{Dialog, Tone, callout, problem_callout};
 use crate::views::run::Reviewed;
@@ -31,7 +31,7 @@ pub fn ConsentDialog(asked: Consent, on_agree: Callback<Consent>, on_close: Call
                 {write_guard(writes.into(), "Run")}
                 <div class="dialog-actions">
                     <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
-                    <button type="submit" class="button primary">"Run"</button>
+                    <button node_ref=pressed_by_ctrl_enter() type="submit" class="button primary">"Run"</button>
                 </div>
             </form>
         </Dialog>

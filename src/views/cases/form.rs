@@ -7,7 +7,7 @@ use planwire_run::cases::{Need, attended_steps};
 use planwire_value::Path;
 use serde_json::{Value, json};
 
-use crate::form::{Change, FormSchema, JsonEditor, SubmitError, ValueForm, submitting};
+use crate::form::{Change, FormSchema, JsonEditor, LeftForm, SubmitError, ValueForm, submitting};
 use crate::state::{editor::Spot, use_editor};
 use crate::ui::{Dialog, Prose, problem_callout};
 
@@ -30,6 +30,19 @@ pub fn CaseDialog(index: usize, case: Value, on_close: Callback<()>) -> impl Int
         spot.clear_all();
         on_close.run(());
     };
+    // The fields of JSON keep their own text.
+    let typed = move || untrack(|| json!({"name": name.get(), "input": input.get(), "partial": is_partial.get()}));
+    let (left_form, left) = LeftForm::open(spot, typed());
+    let left_note = left.map(|left| {
+        name.set(left["name"].as_str().unwrap_or_default().to_owned());
+        input.set(left["input"].clone());
+        is_partial.set(left["partial"] == true);
+        left_form.note(on_close)
+    });
+    let leave = move |()| {
+        left_form.keep(typed());
+        on_close.run(());
+    };
     let problem = RwSignal::new(None::<String>);
 
     let save = move || {
@@ -42,7 +55,8 @@ pub fn CaseDialog(index: usize, case: Value, on_close: Callback<()>) -> impl Int
     };
     let on_submit = submitting(problem, move || untrack(save).map(|()| finish()));
     view! {
-        <Dialog title on_close>
+        <Dialog title on_close=leave>
+            {left_note}
             <form class="stack" on:submit=on_submit>
                 <label class="field">
                     <span class="field-label">"Name"</span>

@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 
 use super::repeats::repeats_view;
 use crate::browser::{BrowserHost, page_url};
-use crate::form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting, write_guard};
+use crate::form::{
+    Change, FormSchema, SubmitError, ValueForm, pressed_by_ctrl_enter, submit_once, submitting, write_guard,
+};
 use crate::state::runs::{Questions, Request, use_runs};
 use crate::state::{use_editor, use_knowledge};
 use crate::storage::tab;
@@ -100,7 +102,7 @@ pub fn RunActions(on_close: Callback<()>) -> impl IntoView {
     view! {
         <div class="dialog-actions">
             <button type="button" class="button" on:click=move |_| on_close.run(())>"Cancel"</button>
-            <button type="submit" class="button primary" on:click=submit_once><Icon icon=icons::LuPlay />"Run"</button>
+            <button node_ref=pressed_by_ctrl_enter() type="submit" class="button primary" on:click=submit_once><Icon icon=icons::LuPlay />"Run"</button>
         </div>
     }
 }
