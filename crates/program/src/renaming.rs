@@ -105,7 +105,7 @@ fn assignments<'a>(source: &'a Source, lines: &'a [Line]) -> Vec<Assignment<'a>>
 }
 
 /// The changes to the texts that name a step by its id: an entry of `"after": […]`, and a reference in `wire.raw(…)`.
-fn mentions(source: &Source, lines: &[Line], old: &str, new: &str) -> Vec<(Span, String)> {
+pub(crate) fn mentions(source: &Source, lines: &[Line], old: &str, new: &str) -> Vec<(Span, String)> {
     let is_text = |expr: &Expr, text: &str| matches!(&expr.kind, Kind::Text(written) if written == text);
     let (mut changes, mut open) = (Vec::new(), Vec::from_iter(lines.iter().flat_map(Line::expressions)));
     let mut change = |expr: &Expr, text: String| changes.push((expr.span.clone(), Value::from(text).to_string()));

@@ -2,7 +2,7 @@
 
 use crate::wording::{self, Wording};
 use planwire_builtin::Construct;
-use planwire_python_syntax::names::identifier_for;
+use planwire_python_syntax::{names::identifier_for, vocabulary::GLOBALS};
 use planwire_value::Path;
 use std::{collections::HashSet, sync::Arc};
 
@@ -106,14 +106,16 @@ impl Document {
         }
         let mut wordings = wording::read(self.field(wording::KEY));
         let variable = wordings.get(key).and_then(|entry| entry.name.clone()).unwrap_or_else(|| identifier_for(key));
+        let name = self.variable_in_place_of(id).filter(|_| self.steps[index].construct().is_none());
+        let new_variable = name.clone().unwrap_or_else(|| identifier_for(id));
         self.put_step(index, self.steps[index].with_id(id));
         for step in &mut self.steps {
             if step.dependencies().any(|read| read == key) {
-                *step = Arc::new(with_source_renamed(step, key, id, &variable));
+                *step = Arc::new(with_source_renamed(step, key, id, &variable, &new_variable));
             }
         }
-        if let Some(entry) = wordings.remove(key) {
-            wordings.insert(id.to_owned(), Wording { name: None, ..entry });
+        if let Some(entry) = wordings.remove(key).or_else(|| name.is_some().then(Wording::default)) {
+            wordings.insert(id.to_owned(), Wording { name, ..entry });
             self.set_field(wording::KEY, wording::to_field(&wordings))?;
         }
         if let Some(Value::Object(deleted)) = self.fields.get_mut(DELETED_KEY).map(Arc::make_mut) {
@@ -125,6 +127,20 @@ impl Document {
             layout.insert_before(place, id.into(), position);
         }
         Ok(())
+    }
+
+    /// A free variable for a step with this id, if the id would hide something of Python's that the plan uses.
+    fn variable_in_place_of(&self, id: &str) -> Option<String> {
+        let is_in_code = |name: &str| {
+            let mut words =
+                self.steps.iter().flat_map(|step| step.code().split(|it: char| !it.is_alphanumeric() && it != '_'));
+            words.any(|word| word == name)
+        };
+        (GLOBALS.contains(&id) && is_in_code(id)).then_some(())?;
+        let wordings = wording::read(self.field(wording::KEY));
+        let is_variable = |name: &str| wordings.values().any(|wording| wording.name.as_deref() == Some(name));
+        let mut names = (1..).map(|count| format!("{id}{}", "_".repeat(count)));
+        names.find(|name| !is_in_code(name) && !is_variable(name) && self.step(name).is_none())
     }
 
     pub(super) fn set_tool(&mut self, key: &str, tool: &str) -> Result<(), EditError> {
@@ -164,8 +180,8 @@ fn unwired_from(step: &Arc<Step>, removed: &HashSet<&str>) -> Arc<Step> {
 }
 
 /// `step` reading the step `new` where it read `old`. Its code follows, where it knew that step as `variable`.
-fn with_source_renamed(step: &Step, old: &str, new: &str, variable: &str) -> Step {
+fn with_source_renamed(step: &Step, old: &str, new: &str, variable: &str, new_variable: &str) -> Step {
     let renamed = step.with_dependencies_renamed(|read| (read == old).then(|| new.to_owned()));
     let is_that_step = step.args()[variable] == Reference::output(old, Path::default()).source();
-    is_that_step.then(|| renamed.with_variable_renamed(variable, &identifier_for(new))).flatten().unwrap_or(renamed)
+    is_that_step.then(|| renamed.with_variable_renamed(variable, new_variable)).flatten().unwrap_or(renamed)
 }

@@ -138,7 +138,13 @@ impl<'a> Reader<'a> {
         let Some(name) = name else {
             return self.refuse(at, "This does nothing. Assign it to a name, or pass it to a tool.");
         };
-        let args = Map::from_iter([(name.to_owned(), self.value(value, Path::arg(name), &mut Draft::default()))]);
+        let source = self.value(value, Path::arg(name), &mut Draft::default());
+        if let Some(wires) = self.earlier.broken_variable(name, &source) {
+            let assignments = wires.into_iter().map(|wire| (self.drafts.len(), wire)).collect();
+            self.scope.replace(name, Some(Binding::of(assignments, true)));
+            return;
+        }
+        let args = Map::from_iter([(name.to_owned(), source)]);
         let id =
             self.construct(Construct::Lines, name, json!({"code": format!("{name} = {name}"), "args": args}), at, head);
         self.assign(name, Reference::output(&id, Path::key(name)));

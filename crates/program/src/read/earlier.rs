@@ -7,8 +7,8 @@ use std::sync::Arc;
 use planwire_builtin::Construct;
 use planwire_document::pin::PIN;
 use planwire_document::wording::{self, Wordings};
-use planwire_document::{Document, Step, fresh_id};
-use planwire_language::{Alternative, Part, Template, default_id};
+use planwire_document::{Document, RESERVED_IDS, Step, fresh_id};
+use planwire_language::{Alternative, Part, Reference, Template, default_id};
 use planwire_value::Path;
 use serde_json::{Map, Value, json};
 
@@ -30,6 +30,8 @@ pub(super) struct Earlier<'a> {
     unclaimed: HashMap<Mark, VecDeque<&'a Step>>,
     /// The ids of the `python:` steps that the text seems to have still, which no new step may take.
     awaited: HashSet<&'a str>,
+    /// The ids that steps read and no step has. Only a call that is given such a name takes it.
+    missing: HashSet<&'a str>,
     taken: HashSet<String>,
     /// For each stem, the id that it gave last, so that thousands of namesakes do not each try all before them.
     latest: HashMap<String, String>,
@@ -58,7 +60,8 @@ impl<'a> Earlier<'a> {
             awaited.extend((step.construct().is_some() && text.contains(first_line)).then_some(step.id()));
             unclaimed.entry(mark).or_default().push_back(&**step);
         }
-        Self { document, unclaimed, awaited, taken: HashSet::new(), latest: HashMap::new() }
+        let missing = read.into_keys().filter(|id| document.step(id).is_none() && !RESERVED_IDS.contains(id)).collect();
+        Self { document, unclaimed, awaited, missing, taken: HashSet::new(), latest: HashMap::new() }
     }
 
     pub fn reserve(&mut self, id: String) -> String {
@@ -81,8 +84,10 @@ impl<'a> Earlier<'a> {
 
     fn fresh(&mut self, stem: &str, is_variable: bool, callees: &Callees<'_>) -> String {
         let is_anothers = |id: &str| !(is_variable && id == stem) && callees.variables.contains_key(id);
-        let is_taken =
-            |id: &str| self.taken.contains(id) || is_anothers(id) || (!is_variable && self.awaited.contains(id));
+        let is_kept = |id: &str| {
+            (!is_variable && self.awaited.contains(id)) || (!(is_variable && id == stem) && self.missing.contains(id))
+        };
+        let is_taken = |id: &str| self.taken.contains(id) || is_anothers(id) || is_kept(id);
         let id = fresh_id(self.latest.get(stem).map_or(stem, String::as_str), is_taken);
         self.latest.insert(stem.to_owned(), id.clone());
         self.reserve(id)
@@ -101,8 +106,8 @@ impl<'a> Earlier<'a> {
             &if kind == Construct::Value { Mark::Value(stem.to_owned(), code) } else { Mark::Code(kind.name(), code) },
             callees,
         );
-        let is_variable =
-            kind.gives_variables() && callees.variables.contains_key(stem) && !self.awaited.contains(stem);
+        let is_free = !self.awaited.contains(stem) && !self.missing.contains(stem);
+        let is_variable = kind.gives_variables() && callees.variables.contains_key(stem) && is_free;
         let id = old.map_or_else(|| self.fresh(stem, is_variable, callees), |old| old.id().to_owned());
         let mut json = json!({"id": id, "name": kind.name()});
         keys.as_object().into_iter().flatten().for_each(|(key, value)| json[key] = value.clone());
@@ -110,6 +115,17 @@ impl<'a> Earlier<'a> {
             old.iter().filter(|old| old.has(key)).for_each(|old| json[key] = old.json()[key].clone());
         }
         (id, json)
+    }
+
+    /// The wires of `source`, if that is how some code reads a missing step as `name`. The line that says so is no step.
+    pub fn broken_variable(&self, name: &str, source: &Value) -> Option<Vec<Reference>> {
+        let template = Template::parse(source.as_str()?)?;
+        let wires =
+            template.whole()?.alternatives.iter().map(|it| it.reference().cloned()).collect::<Option<Vec<_>>>()?;
+        wires.iter().find(|wire| self.missing.contains(&*wire.step))?;
+        let readers = self.document.steps().iter().filter(|step| step.form().is_some() && step.args()[name] == *source);
+        let codes = Vec::from_iter(readers.map(|step| step.code()));
+        (!codes.is_empty() && !codes.contains(&&*format!("{name} = {name}"))).then_some(wires)
     }
 
     /// What the step had at this place, if that is written as the same Python.
