@@ -44,16 +44,16 @@ test("state lasts across a reload, belongs to one workflow, and can be cleared",
     { name: "set_state", args: { key: "runs", value: "source: calculate.output" } },
   ];
   const state = page.getByRole("region", { name: "Stored state" });
-  const openAndCount = async () => {
-    await openWorkflow(page, { planwire: 1, steps });
+  const openAndCount = async (name: string) => {
+    await openWorkflow(page, { planwire: 1, name, steps });
     await expect(state).toBeHidden();
     await header(page, "Run").click();
     await expect(dialog(page)).toContainText("STORE STATE runs");
     await goOn(page);
     await expect(state).toContainText("runs: 1");
   };
-  await openAndCount();
-  await openAndCount();
+  await openAndCount("First");
+  await openAndCount("Second");
   await expect(page.getByRole("banner")).toContainText("Saved");
   await page.reload();
   await expect(state).toContainText("runs: 1");
