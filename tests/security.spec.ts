@@ -290,7 +290,7 @@ test("an unfinished run waits for Resume, and a copy of its workflow has none", 
   await button(page, "Resume").click();
   await expect.poll(() => paths(theirs)).toEqual(["/absent", "/absent"]);
   await expect(status(page)).toContainText("Failed");
-  await openWorkflow(page, stuck);
+  await openWorkflow(page, { ...stuck, name: "Copy" });
   await header(page, "Run").click();
   await expect(dialog(page)).toContainText("Review before running");
   await expect(button(page, "Resume")).toBeHidden();
