@@ -82,7 +82,7 @@ pub struct Pass {
     pub(crate) decided: Vec<(usize, Again)>,
     /// The writes that are kept by another step or item than made them, and so are nobody's to repeat.
     pub(crate) moved: Vec<usize>,
-    /// The writes that are known to be repeated by their own item, and so by no other.
+    /// The writes that are known to be kept or repeated by their own item, and so by no other.
     pub(crate) claimed: Vec<usize>,
 }
 

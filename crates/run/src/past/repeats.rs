@@ -39,7 +39,7 @@ impl Pass {
 #[derive(Default)]
 pub(super) struct Made {
     by_items: HashMap<Vec<Digest>, Vec<usize>>,
-    /// Those that no call has been found for yet.
+    /// The latest of each step and item, while no call has been found for it.
     open: Vec<usize>,
     /// By items, the writes that were tried and not made.
     tried: HashMap<Vec<Digest>, Vec<usize>>,
@@ -56,11 +56,13 @@ impl Made {
         let (paired, claimed) = (pass.moved.iter().copied().collect(), pass.claimed.iter().copied().collect());
         let choices = pass.decided.iter().copied().collect();
         let mut made = Self { paired, claimed, choices, otherwise: pass.otherwise, ..Self::default() };
+        let mut latest = IndexMap::new();
         for (line, call) in calls.iter().filter(|(_, call)| call.stamp.kind == Kind::Write) {
             let by_items = if call.may_have_written() { &mut made.by_items } else { &mut made.tried };
             by_items.entry(call.stamp.items.clone()).or_default().push(*line);
-            made.open.extend(call.may_have_written().then_some(line));
+            latest.extend(call.may_have_written().then_some(((&call.stamp.site, &call.stamp.items), *line)));
         }
+        made.open = latest.into_values().collect();
         made
     }
 
@@ -77,6 +79,8 @@ pub(super) struct Foreseen {
     /// The paths that the writes which are kept had.
     settled: HashSet<String>,
     moved: Vec<usize>,
+    /// The writes that are kept by their own step, though that has been edited.
+    claimed: Vec<usize>,
     /// The sites whose calls are not known, as they depend on a call that has yet to be made.
     pub unknown: HashSet<String>,
 }
@@ -87,6 +91,7 @@ impl Foreseen {
             _ if due.stamp.kind != Kind::Write => {}
             Some((line, call)) if is_settled => {
                 self.settled.insert(call.path.clone());
+                self.claimed.extend((call.home == Home::Edited).then_some(line));
                 self.moved.extend((call.path != due.path || call.stamp.items != due.stamp.items).then_some(line));
             }
             _ => self.due.push((due.clone(), earlier.filter(|(_, call)| call.has_landed).map(|(line, _)| line))),
@@ -170,8 +175,8 @@ impl Past {
 
     /// For after a rehearsal.
     pub fn forecast(&mut self, document: &Document) -> Forecast {
-        let Foreseen { due, settled, moved, unknown } = self.foreseen.take().unwrap_or_default();
-        let (mut named, mut claimed, mut unpaired) = (Vec::new(), Vec::new(), IndexMap::new());
+        let Foreseen { due, settled, moved, mut claimed, unknown } = self.foreseen.take().unwrap_or_default();
+        let (mut named, mut unpaired) = (Vec::new(), IndexMap::new());
         for (due, begun) in due {
             match begun.or_else(|| self.pair(&due)) {
                 Some(line) => {

@@ -275,3 +275,11 @@ fn a_repeat_that_has_failed_is_named_again() {
         (vec!["write 1 3".into(), "write 3".into()], vec!["order".into()])
     );
 }
+
+#[test]
+fn a_write_that_is_rewritten_to_the_same_effect_makes_no_other_look_like_its_repeat() {
+    let desk = Desk::refusing(&["put 3"]);
+    desk.run(&plan("late = put(n=2)\nput(n=3)"));
+    let ran = desk.edited(&plan("early = put(n=1)\nlate = put(n=1 + 1)"));
+    assert_eq!((calls(&ran), desk.named(), desk.asked.borrow().len()), (vec!["put 1".into()], vec![], 0));
+}
