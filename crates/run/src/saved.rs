@@ -23,10 +23,6 @@ impl FromIterator<Line> for SavedRun {
 }
 
 impl SavedRun {
-    pub fn is_empty(&self) -> bool {
-        self.lines.is_empty()
-    }
-
     /// Those of the latest pass, from which the run resumes if nothing has changed.
     pub fn entries(&self) -> Vec<Entry> {
         entries_of(&self.lines[self.latest_start()..])

@@ -77,7 +77,7 @@ impl Answers {
     pub fn read(args: AnswerArgs, document: &Document) -> Result<Self, Failure> {
         let attended = attended_steps(document);
         let find = |option: &str, need: Need, name: &str| {
-            let id = name.rsplit('/').next().and_then(|last| last.split(' ').next());
+            let id = ids_in(name).last();
             let steps = || attended.iter().filter(move |one| one.need == need);
             let is_named = |one: &&Attended| Some(one.step.id()) == id && one.path.contains('/') == name.contains('/');
             steps().find(is_named).ok_or_else(|| {
