@@ -1,0 +1,1 @@
+//! Published workflows, their triggers, and the store that keeps their runs.
