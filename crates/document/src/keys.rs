@@ -98,10 +98,7 @@ pub struct Parsed<T> {
 impl<T: Read + Default> Parsed<T> {
     pub fn of(value: &Value) -> Self {
         let mut faults = Vec::new();
-        Self {
-            keys: T::read(&Place { at: Path::default(), value, wanted: None }, &mut faults).unwrap_or_default(),
-            faults,
-        }
+        Self { keys: T::read(&Place::of(value), &mut faults).unwrap_or_default(), faults }
     }
 }
 
@@ -142,7 +139,11 @@ pub struct Place<'a> {
     wanted: Option<&'a str>,
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    pub(crate) fn of(value: &'a Value) -> Self {
+        Self { at: Path::default(), value, wanted: None }
+    }
+
     pub(crate) fn child<'c>(&'c self, key: &str, wanted: Option<&'c str>) -> Place<'c> {
         Place { at: self.at.join(key), value: &self.value[key], wanted }
     }

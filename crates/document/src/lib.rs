@@ -29,6 +29,7 @@ pub mod step_list;
 pub mod step_path;
 pub mod tool;
 pub mod trial;
+pub mod trigger;
 pub mod types;
 pub mod wording;
 mod workflow;

@@ -1,0 +1,93 @@
+//! What starts a workflow by itself. Each kind is a module, and a variant of [`Trigger`].
+
+mod failure;
+mod form;
+mod offer;
+mod poll;
+mod schedule;
+mod webhook;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use self::failure::Failure;
+pub use self::form::Form;
+pub use self::offer::Offer;
+pub use self::poll::Poll;
+pub use self::schedule::Schedule;
+pub use self::webhook::{Reply, Scheme, Verify, Webhook};
+use crate::Document;
+use crate::keys::{KeyFault, Place, Read, plain};
+
+/// The field of a document that lists them.
+pub const TRIGGERS_KEY: &str = "triggers";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Schedule,
+    Webhook,
+    Form,
+    Poll,
+    Failure,
+}
+
+plain! { Kind: "`schedule`, `webhook`, `form`, `poll` or `failure`", }
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Trigger {
+    Schedule(Schedule),
+    Webhook(Webhook),
+    Form(Form),
+    Poll(Poll),
+    Failure(Failure),
+}
+
+impl Trigger {
+    /// One entry of `triggers`, unless it lacks what its kind needs, and its faults as seen from that entry.
+    pub fn parse(entry: &Value) -> (Option<Self>, Vec<KeyFault>) {
+        let mut faults = Vec::new();
+        let mut rest = entry.clone();
+        rest.as_object_mut().map(|keys| keys.shift_remove("type"));
+        let place = Place::of(&rest);
+        let trigger = Kind::read_key(&Place::of(entry), "type", None, &mut faults).and_then(|kind| match kind {
+            Kind::Schedule => Read::read(&place, &mut faults).map(Self::Schedule),
+            Kind::Webhook => Read::read(&place, &mut faults).map(Self::Webhook),
+            Kind::Form => Read::read(&place, &mut faults).map(Self::Form),
+            Kind::Poll => Read::read(&place, &mut faults).map(Self::Poll),
+            Kind::Failure => Read::read(&place, &mut faults).map(Self::Failure),
+        });
+        (trigger, faults)
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Schedule(_) => Kind::Schedule,
+            Self::Webhook(_) => Kind::Webhook,
+            Self::Form(_) => Kind::Form,
+            Self::Poll(_) => Kind::Poll,
+            Self::Failure(_) => Kind::Failure,
+        }
+    }
+
+    /// Where a server takes its events, such as `/hooks/lead`.
+    pub fn route(&self) -> Option<String> {
+        match self {
+            Self::Webhook(webhook) => Some(format!("/hooks/{}", webhook.path)),
+            Self::Form(form) => Some(format!("/forms/{}", form.path)),
+            Self::Schedule(_) | Self::Poll(_) | Self::Failure(_) => None,
+        }
+    }
+}
+
+impl Document {
+    /// The entries of `triggers` as they are written, however faulty.
+    pub fn trigger_entries(&self) -> &[Value] {
+        self.field(TRIGGERS_KEY).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that can be read, which in a workflow without errors is all of them.
+    pub fn triggers(&self) -> Vec<Trigger> {
+        self.trigger_entries().iter().filter_map(|entry| Trigger::parse(entry).0).collect()
+    }
+}
