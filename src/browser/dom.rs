@@ -1,7 +1,7 @@
-//! Where an event comes from, and how wide the window is.
+//! Where an event comes from, how wide the window is, and its address.
 
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 
 /// Whether the event comes from somewhere that takes typing, where the page's shortcuts must keep out.
 pub fn is_typing(event: &web_sys::Event) -> bool {
@@ -16,4 +16,10 @@ pub fn comes_from(event: &web_sys::Event, selector: &str) -> Option<web_sys::Ele
 /// Whether the side panels fit beside the canvas. `style/shell.css` has the same threshold.
 pub fn has_room_for_panels() -> bool {
     window().inner_width().ok().and_then(|width| width.as_f64()).is_some_and(|width| width >= 900.0)
+}
+
+/// Takes what follows `#` out of the address, and out of this entry of the history.
+pub fn clear_hash() {
+    let page = location().pathname().unwrap_or_default() + &location().search().unwrap_or_default();
+    _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&page)));
 }

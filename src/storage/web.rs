@@ -34,6 +34,7 @@ keys! {
     MODEL_PLANNING = "planwire.model-planning", Stays;
     MODEL_KEY = "planwire.model-key", Stays;
     SECRET = "planwire.secret ", Stays;
+    OWNER_TOKEN = "planwire.owner-token", Stays;
     REFUSED = "planwire.refused", Stays;
     LAST_OPEN = "planwire.last-open", Stays;
     UNSENT_MESSAGES = "planwire.unsent-messages", Stays;

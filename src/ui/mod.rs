@@ -17,7 +17,7 @@ mod table;
 mod text;
 
 pub use self::badge::{StateIcon, StateTag, headline_view};
-pub use self::copy::copy_field;
+pub use self::copy::{copy_field, to_copy};
 pub use self::dialog::Dialog;
 pub use self::encoding::encoding_choice;
 pub use self::focus::{focus_first_field, focus_last_row, focus_neighbour};

@@ -15,5 +15,6 @@ pub mod planner;
 pub mod problems;
 pub mod run;
 pub mod secrets;
+pub mod server;
 pub mod text;
 pub mod unapplied;

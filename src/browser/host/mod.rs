@@ -2,6 +2,7 @@
 
 mod diagnose;
 mod mail;
+mod own_server;
 mod relay;
 mod vault;
 
@@ -26,6 +27,7 @@ use web_sys::{
 };
 
 pub use self::mail::{served_mail_accounts, test_mail_account};
+pub use self::own_server::ask_own_server;
 pub use self::vault::{PageVault, vault_changes};
 
 /// A longer `setTimeout` fires at once.

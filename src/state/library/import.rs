@@ -15,7 +15,7 @@ use wasm_bindgen::JsValue;
 use web_sys::File;
 
 use super::Library;
-use crate::browser::{files_of, is_typing, read_file};
+use crate::browser::{clear_hash, files_of, is_typing, read_file};
 use crate::state::{Panel, use_catalog};
 use crate::vocabulary::Tone;
 
@@ -57,8 +57,7 @@ pub async fn open_link_in_address(library: Library) {
     }
     // Left in the address, the link would hide later edits behind a fresh copy at each reload.
     if location.hash() == Ok(hash) {
-        let page = location.pathname().unwrap_or_default() + &location.search().unwrap_or_default();
-        _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&page)));
+        clear_hash();
     }
 }
 

@@ -1,9 +1,8 @@
 //! What the forms for connections are made of.
 
-use leptos::{html, prelude::*};
+use leptos::prelude::*;
 
 use crate::browser::popup::web_address;
-use crate::ui::{Icon, copy_field, icons};
 
 /// A line of text. It shows `value` at first, and is the user's from then on.
 #[derive(Default)]
@@ -40,23 +39,6 @@ impl Line {
         }
         .into_any()
     }
-}
-
-/// Text that the user is to enter elsewhere.
-pub(super) fn to_copy(label: &'static str, text: String, hint: &'static str) -> AnyView {
-    let (field, said) = (NodeRef::<html::Input>::new(), RwSignal::new(hint));
-    let copy = move |_| copy_field(field, said);
-    view! {
-        <div class="field to-copy">
-            <span class="field-label" aria-hidden="true">{label}</span>
-            <div class="row">
-                <input node_ref=field class="mono" readonly aria-label=label prop:value=text />
-                <button type="button" class="button" on:click=copy><Icon icon=icons::LuCopy />"Copy"</button>
-            </div>
-            <span class="hint" aria-live="polite">{said}</span>
-        </div>
-    }
-    .into_any()
 }
 
 /// Numbered steps under a title that folds them.

@@ -4,13 +4,13 @@ use leptos::{ev, html, prelude::*};
 use planwire_connect::sign_in::Draft;
 use planwire_document::sign_in::Flow;
 
-use super::fields::{Line, steps_view, to_copy};
+use super::fields::{Line, steps_view};
 use super::terms::{relay_view, terms_view};
 use super::waiting::waiting_view;
 use crate::browser::popup::redirect_url;
 use crate::form::fold;
 use crate::state::signing::{Signing, Wait, use_signing};
-use crate::ui::{Dialog, problem_callout};
+use crate::ui::{Dialog, problem_callout, to_copy};
 
 #[component]
 pub fn SignInDialog() -> impl IntoView {

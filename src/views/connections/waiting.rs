@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::fields::{link, to_copy};
+use super::fields::link;
 use crate::state::signing::Wait;
-use crate::ui::{Icon, Tone, callout, icons};
+use crate::ui::{Icon, Tone, callout, icons, to_copy};
 
 pub(super) fn waiting_view(wait: Wait) -> AnyView {
     let (device, text) = match wait {
