@@ -10,6 +10,7 @@ pub fn call(function: &str, args: &str) -> Option<String> {
         planwire_python_syntax::serve,
         planwire_python_eval::serve,
         planwire_run::serve,
+        planwire_schedule::serve,
     ];
     offers.into_iter().find_map(|serve| serve(function, args))
 }

@@ -11,7 +11,7 @@ const MARK: &str = "x-message";
 
 /// The text field `message` of the input or, failing that, the one that is marked, or its only required text field.
 pub fn chat_field(document: &Document) -> Option<String> {
-    let mut texts = document.schema(document.field("input_schema")).fields();
+    let mut texts = document.schema(document.input_schema()).fields();
     texts.retain(|field| field.schema.kind() == Some(Kind::String) && field.schema.choices().is_empty());
     let required: Vec<&Field<'_>> = texts.iter().filter(|field| field.required).collect();
     let only = if let [only] = required[..] { Some(only) } else { None };

@@ -58,9 +58,9 @@ pub fn new_input(document: &Document, step: String, at: Path) -> Edit {
     let unmapped = Step::call(OUTPUT_ID, OUTPUT_ID);
     let reader = document.step(&step).map_or(&unmapped, Arc::as_ref);
     let (wanted, inner) = wanted_schema(document, reader, &at);
-    let declared = document.schema(document.field("input_schema")).fields();
+    let declared = document.schema(document.input_schema()).fields();
     let name = field_name(&inner, "input", |name| declared.iter().any(|field| field.name == name));
-    let mut schema = document.field("input_schema").cloned().unwrap_or_else(|| json!({"type": "object"}));
+    let mut schema = document.input_schema().cloned().unwrap_or_else(|| json!({"type": "object"}));
     add_field(&mut schema, &name, portable(wanted.descend(&inner), COPIED_LEVELS), true);
     let declare = Edit::SetField { key: "input_schema".to_owned(), value: Some(schema) };
     let connect = Edit::Connect { from: Reference::output(INPUT_ID, Path::key(&name)), step, at };

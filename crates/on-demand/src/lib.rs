@@ -83,7 +83,7 @@ impl Module {
 
     fn handles(self) -> &'static str {
         match self {
-            Self::Formats => "Python, imports, YAML, HTML, Markdown and search",
+            Self::Formats => "Python, schedules, imports, YAML, HTML, Markdown and search",
             Self::Pdf => "PDF files",
             Self::Files => "workbooks, XML, feeds, web pages and mail",
         }

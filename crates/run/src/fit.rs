@@ -23,9 +23,9 @@ pub(crate) enum Misfit {
 
 /// The run's input with the defaults of its absent fields filled in and its warnings, or how it departs from its schema.
 pub(super) fn fit_input(document: &Document, input: Value) -> Result<(Value, Vec<String>), Misfit> {
-    let Some(schema) = document.field("input_schema") else { return Ok((input, Vec::new())) };
     let slips = unknown_input_keys(document, &input);
     let input = with_defaults(document, input);
+    let Some(schema) = document.enforced_input_schema() else { return Ok((input, slips)) };
     match fit_answer(document, schema, &input) {
         Ok(()) => Ok((input, slips)),
         // A misspelt key is often why a required one is missing.
@@ -35,7 +35,7 @@ pub(super) fn fit_input(document: &Document, input: Value) -> Result<(Value, Vec
 
 pub(super) fn with_defaults(document: &Document, mut input: Value) -> Value {
     if let Value::Object(given) = &mut input {
-        for field in document.schema(document.field("input_schema")).fields() {
+        for field in document.schema(document.input_schema()).fields() {
             if let Some(default) = field.schema.keyword("default").filter(|default| !default.is_null()) {
                 given.entry(field.name).or_insert_with(|| default.clone());
             }

@@ -23,7 +23,7 @@ pub struct Message {
 impl Message {
     /// The fields of the input that a session asks for once.
     pub fn other_fields(&self, document: &Document) -> Vec<Path> {
-        let fields = document.schema(document.field("input_schema")).fields();
+        let fields = document.schema(document.input_schema()).fields();
         fields.iter().filter(|field| field.name != self.field).map(|field| Path::default().join(field.name)).collect()
     }
 

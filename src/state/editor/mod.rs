@@ -71,7 +71,8 @@ impl Part {
         let (checker, loads_seen) = (StoredValue::new_local(Checker::default()), StoredValue::new(0));
         let content = Memo::new_owning(move |old: Option<Document>| {
             let (new, loads) = (document.get(), parser_loads.get());
-            let is_read_anew = std::mem::replace(&mut *loads_seen.write_value(), loads) != loads && new.uses_python();
+            let is_read_anew =
+                std::mem::replace(&mut *loads_seen.write_value(), loads) != loads && new.is_checked_on_demand();
             if is_read_anew {
                 checker.set_value(Checker::default());
             }

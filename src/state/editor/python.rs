@@ -13,9 +13,9 @@ impl Editor {
         self.parser_loads.get() > 0 && planwire_on_demand::is_ready()
     }
 
-    /// Whether the diagnostics are incomplete, as the workflow has Python that could not be read yet. Tracked.
+    /// Whether the diagnostics are incomplete, as the workflow has Python or a cron line that could not be read yet. Tracked.
     pub fn lacks_parser(self) -> bool {
-        !self.has_parser() && self.history.read().document().uses_python()
+        !self.has_parser() && self.history.read().document().is_checked_on_demand()
     }
 
     pub async fn fetch_parser(self) -> Result<(), Unavailable> {

@@ -30,7 +30,7 @@ impl Runs {
                         }
                     }
                     // A default must not stand in, unasked, for a value whose field is no longer known.
-                    let fields = now.schema(now.field("input_schema")).fields();
+                    let fields = now.schema(now.input_schema()).fields();
                     let is_stray = |name: &String| !fields.is_empty() && fields.iter().all(|field| field.name != name);
                     wish.changes_input |= scope.input.as_object().is_some_and(|given| given.keys().any(is_stray));
                     message.iter_mut().zip(chat_field(&now)).for_each(|(message, field)| message.field = field);

@@ -86,7 +86,7 @@ impl Runs {
             review(&document, page_url().as_ref()).map_or_else(|_| (own.clone(), false), |whole| (whole, true))
         });
         let takes_input = plan.document.steps().iter().any(|step| step.dependencies().any(|id| id == INPUT_ID))
-            || !plan.document.schema(plan.document.field("input_schema")).fields().is_empty();
+            || !plan.document.schema(plan.document.input_schema()).fields().is_empty();
         let (needs, input) = (needs_of(&plan.document), plan.scope.input.clone());
         // The inputs may have changed since the session asked for them.
         let is_outdated = |message: &Message| {

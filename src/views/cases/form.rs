@@ -22,7 +22,7 @@ pub fn CaseDialog(index: usize, case: Value, on_close: Callback<()>) -> impl Int
     let answers = RwSignal::new(case.get("answers").cloned());
     let asks = attended_steps(&document).into_iter().find(|step| step.need != Need::Approval);
     let asking = asks.map(|step| step.path).or_else(|| case.get("answers").map(|_| "STEP".to_owned()));
-    let schema = FormSchema::new(&document, document.field("input_schema"));
+    let schema = FormSchema::new(&document, document.input_schema());
     let title = if index < cases::all(&document).len() { "Edit the test case" } else { "Add a test case" };
     let known_as = (index < cases::all(&document).len()).then(|| written.name());
     let spot = editor.spot(move || Owner::Case(known_as.clone()));

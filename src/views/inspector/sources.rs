@@ -126,8 +126,7 @@ fn choices<'a>(
     let unmapped = Step::call(OUTPUT_ID, OUTPUT_ID);
     let reader = document.step(key).map_or(&unmapped, AsRef::as_ref);
     // `item` has a type only where it is at hand, so elsewhere it lists nothing.
-    let nearest =
-        [Some(ITEM_ID), at.is_under("repeat").then_some(key), document.field("input_schema").map(|_| INPUT_ID)];
+    let nearest = [Some(ITEM_ID), at.is_under("repeat").then_some(key), document.input_schema().map(|_| INPUT_ID)];
     let ids = || nearest.into_iter().flatten().chain(steps_before(document, key));
     let is_http = |id: &&str| document.step(id).and_then(|step| document.tool(step.name())?.http_method()).is_some();
     let may_fail = |id: &&str| *id != key && document.step(id).is_some_and(|step| step.continues_on_error());

@@ -88,7 +88,7 @@ pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl
                     <ValueForm
                         nostrip:title=only.is_none().then_some("Input")
                         nostrip:only=only
-                        schema=FormSchema::new(&document, document.field("input_schema"))
+                        schema=FormSchema::new(&document, document.input_schema())
                         value=input
                         on_change=move |change: Change| input.update(|input| change.apply(input))
                     />
@@ -131,7 +131,7 @@ fn outline(plan: &Plan) -> Option<String> {
 /// The last input, less any field that the workflow has since dropped and the form could not show.
 fn remembered_input(workflow_id: &str, document: &Document) -> Value {
     let mut input = tab::last_input(workflow_id).unwrap_or_else(|| json!({}));
-    let fields = document.schema(document.field("input_schema")).fields();
+    let fields = document.schema(document.input_schema()).fields();
     if let Some(given) = input.as_object_mut().filter(|_| !fields.is_empty()) {
         given.retain(|name, _| fields.iter().any(|field| field.name == name));
     }

@@ -38,9 +38,8 @@ fn offer_view(offer: Offer) -> AnyView {
         true => format!("{run} has {}.", counted(failed_items, "failed item")),
         false => format!("{run} is unfinished."),
     };
-    let takes_input = is_stamped
-        && offer.message_id.is_none()
-        && !document.schema(document.field("input_schema")).fields().is_empty();
+    let takes_input =
+        is_stamped && offer.message_id.is_none() && !document.schema(document.input_schema()).fields().is_empty();
     let is_edited = Memo::new(move |_| !aim.would_run(&runs.document(), &document));
     let kept = move || match (is_edited.get(), calls_done) {
         (true, _) if is_stamped => {

@@ -16,7 +16,7 @@ const MOST_WARNINGS: usize = 10;
 /// A sentence for each. A key that recurs in the elements of a list is named once.
 pub fn unknown_input_keys(document: &Document, input: &Value) -> Vec<String> {
     let mut walk = Walk::default();
-    if let Some(schema) = document.field("input_schema") {
+    if let Some(schema) = document.enforced_input_schema() {
         walk.visit(input, &shapes_of(&[document.schema(Some(schema))]), &Path::default());
     }
     let mut warnings: Vec<String> = walk.warnings.into_values().collect();

@@ -241,7 +241,8 @@ impl<'a> Checked<'a> {
 
 fn has_same_types(old: &Document, new: &Document) -> bool {
     let is_same = |key| old.shared_field(key).map(Arc::as_ptr) == new.shared_field(key).map(Arc::as_ptr);
-    std::ptr::eq(old.tools(), new.tools()) && ["input_schema", "output_schema", "definitions"].into_iter().all(is_same)
+    std::ptr::eq(old.tools(), new.tools())
+        && ["input_schema", "output_schema", "definitions", "triggers"].into_iter().all(is_same)
 }
 
 /// Whether the step is as it was, and the steps that it reads give what they did.

@@ -18,7 +18,7 @@ pub(super) fn declares(document: &Document, id: &str, name: &str) -> bool {
 
 /// Whether `id` is one of the names that people and models give to the run's input.
 pub(super) fn is_input_alias(document: &Document, id: &str) -> bool {
-    let title = document.field("input_schema").and_then(|schema| schema["title"].as_str());
+    let title = document.input_schema().and_then(|schema| schema["title"].as_str());
     let aliases = [INPUT_ID, "input", "inputs", "input_schema", "workflow_input", "user_input"];
     aliases.into_iter().chain(title).any(|alias| alias.eq_ignore_ascii_case(id))
 }

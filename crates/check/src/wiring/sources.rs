@@ -141,6 +141,6 @@ fn upstream<'a>(document: &'a Document, key: &str, readers: &Readers<'_>) -> Vec
 
 fn profile<'a>(document: &'a Document, id: &str) -> Profile<'a> {
     let step = document.step(id);
-    let gives = document.output_schema_of(id).filter(|_| step.is_some() || document.field("input_schema").is_some());
+    let gives = document.output_schema_of(id).filter(|_| step.is_some() || document.input_schema().is_some());
     Profile::new(step.map_or("", |step| step.name()), step.map(|step| document.args_schema(step)), gives)
 }

@@ -183,7 +183,7 @@ impl Parser<'_> {
     fn has_output_field(&self, reference: &Reference) -> bool {
         let schema = match self.ids.get(&reference.step) {
             Some(tool) => self.catalog.tool(tool).and_then(|tool| tool.output_schema()),
-            None if reference.step == INPUT_ID => self.catalog.field("input_schema"),
+            None if reference.step == INPUT_ID => self.catalog.input_schema(),
             None => self.catalog.tool(&reference.step).and_then(|tool| tool.output_schema()),
         };
         self.field_names(schema).contains(&"output")

@@ -9,8 +9,18 @@ use super::{EditError, check_depth, entries};
 use crate::{Document, Position, Tool};
 
 /// Where a new field goes. Fields that are already written keep their places.
-const FIELD_ORDER: [&str; 9] =
-    ["planwire", "name", "task", "input_schema", "output_schema", "tools", "definitions", "steps", "layout"];
+const FIELD_ORDER: [&str; 10] = [
+    "planwire",
+    "name",
+    "task",
+    "triggers",
+    "input_schema",
+    "output_schema",
+    "tools",
+    "definitions",
+    "steps",
+    "layout",
+];
 
 impl Document {
     pub(super) fn set_field(&mut self, key: &str, value: Option<Value>) -> Result<(), EditError> {

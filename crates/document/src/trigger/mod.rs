@@ -2,6 +2,8 @@
 
 mod failure;
 mod form;
+mod input;
+mod label;
 mod offer;
 mod poll;
 mod schedule;
@@ -12,6 +14,7 @@ use serde_json::Value;
 
 pub use self::failure::Failure;
 pub use self::form::Form;
+pub use self::input::{adding, path_in};
 pub use self::offer::Offer;
 pub use self::poll::Poll;
 pub use self::schedule::Schedule;
@@ -89,5 +92,19 @@ impl Document {
     /// Those that can be read, which in a workflow without errors is all of them.
     pub fn triggers(&self) -> Vec<Trigger> {
         self.trigger_entries().iter().filter_map(|entry| Trigger::parse(entry).0).collect()
+    }
+
+    /// The names of the tools that its polls call, those of faulty ones too.
+    pub fn polled_tools(&self) -> impl Iterator<Item = &str> {
+        self.entries_of("poll").filter_map(|entry| entry["tool"].as_str())
+    }
+
+    /// Whether a page needs its second module to check it: for its Python, or for a cron line.
+    pub fn is_checked_on_demand(&self) -> bool {
+        self.entries_of("schedule").next().is_some() || self.uses_python()
+    }
+
+    fn entries_of(&self, kind: &'static str) -> impl Iterator<Item = &Value> {
+        self.trigger_entries().iter().filter(move |entry| entry["type"] == kind)
     }
 }

@@ -50,7 +50,7 @@ impl Document {
 
 fn output_schema<'a>(document: &'a Document, id: &str, inferred: Option<&'a Arc<Inferred>>) -> Option<Schema<'a>> {
     if id == INPUT_ID {
-        return Some(document.schema(document.field("input_schema")));
+        return Some(document.schema(document.input_schema()));
     }
     let step = document.step(id)?;
     let declared = || document.tool(step.name())?.output_schema();

@@ -12,7 +12,7 @@ impl Document {
         self.types.0.optional_fields.get_or_init(|| {
             let calls = self.keyed_steps().filter(|(_, step)| step.construct().is_none());
             let mut open: Vec<Schema<'_>> = calls.filter_map(|(key, _)| self.output_schema_of(key)).collect();
-            open.push(self.schema(self.field("input_schema")));
+            open.push(self.schema(self.input_schema()));
             let (mut seen, mut names) = (HashSet::new(), BTreeSet::new());
             while let Some(schema) = open.pop() {
                 if seen.insert(std::ptr::from_ref(schema.node)) {

@@ -57,6 +57,6 @@ pub fn wanted_schema<'a>(document: &'a Document, step: &Step, at: &Path) -> (Sch
 
 /// Whether the reference reads a field of the run's input that the runner fills with its default.
 pub fn has_default(document: &Document, reference: &Reference) -> bool {
-    let default = || document.schema(document.field("input_schema")).descend(&reference.path).keyword("default");
+    let default = || document.schema(document.input_schema()).descend(&reference.path).keyword("default");
     reference.step == INPUT_ID && reference.path.0.len() == 1 && default().is_some_and(|default| !default.is_null())
 }

@@ -28,6 +28,7 @@ pub(crate) struct Types(pub Arc<Derived>);
 #[derive(Debug, Default)]
 pub(crate) struct Derived {
     pub inferred: OnceLock<Vec<Option<Arc<Inferred>>>>,
+    pub implied_input: OnceLock<Option<(Value, bool)>>,
     pub blocks: OnceLock<Blocks>,
     pub optional_fields: OnceLock<Vec<String>>,
     pub variables_read: OnceLock<HashMap<String, BTreeSet<String>>>,

@@ -23,7 +23,7 @@ pub use self::{body::MAX_NESTING, read::DocumentError, write::used_definitions};
 use crate::tool::{builtin_named, builtins};
 use crate::{OUTPUT_ID, RESERVED_IDS, Step, Tool, fresh_id};
 
-/// The format of a workflow without Python, which every release reads.
+/// The format of a workflow without Python or triggers, which every release reads.
 pub const FORMAT_VERSION: u64 = 1;
 pub const NEWEST_FORMAT: u64 = 2;
 

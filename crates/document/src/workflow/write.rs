@@ -17,7 +17,9 @@ impl Serialize for Document {
         let mut map = serializer.serialize_map(Some(self.fields.len()))?;
         for (key, value) in &self.fields {
             match key.as_str() {
-                "planwire" if self.uses_python() => map.serialize_entry(key, &NEWEST_FORMAT),
+                "planwire" if self.uses_python() || !self.trigger_entries().is_empty() => {
+                    map.serialize_entry(key, &NEWEST_FORMAT)
+                }
                 "planwire" if **value == NEWEST_FORMAT => map.serialize_entry(key, &FORMAT_VERSION),
                 "steps" => map.serialize_entry(key, &self.steps.iter().map(|step| step.json()).collect::<Vec<_>>()),
                 "tools" => map.serialize_entry(key, &self.tools.iter().map(|tool| tool.json()).collect::<Vec<_>>()),

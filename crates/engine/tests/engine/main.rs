@@ -91,6 +91,7 @@ mod run_simulation;
 mod run_values;
 mod run_writes;
 mod running;
+mod schedules;
 mod secret_places;
 mod secrets;
 mod sign_in;

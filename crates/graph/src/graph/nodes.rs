@@ -32,7 +32,7 @@ pub(super) struct Recipe {
 
 pub(super) fn input_node(document: &Document, reads: &Reads, folds: &Folds) -> Node {
     let Side { mut ports, hidden, .. } =
-        Side::results(document.schema(document.field("input_schema")), reads, folds, &[], Fill::USUAL);
+        Side::results(document.schema(document.input_schema()), reads, folds, &[], Fill::USUAL);
     ports.push(Port::new(Place::NewField, "new input"));
     let node = Node::new(NodeKind::Input, "Input", String::new());
     Node { outputs: ports, tags: control::limit_tags(document), hidden, shows_all: folds.shows_all, ..node }.sized()

@@ -121,7 +121,7 @@ impl Results {
             } else if !*tool.or_insert_with(|| is_same_tool(then, now, step.name())) {
                 Some(Stale::Tool)
             } else if sources(now, step).any(|id| id == INPUT_ID)
-                && (scope.input != *input || then.shared_field("input_schema") != now.shared_field("input_schema"))
+                && (scope.input != *input || then.input_schema() != now.input_schema())
             {
                 Some(Stale::Input)
             } else {

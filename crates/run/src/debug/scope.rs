@@ -82,6 +82,7 @@ pub fn up_to(document: &Document, step_id: &str) -> Result<Document, NoSuchStep>
     }
     if !part.steps().iter().any(|step| step.dependencies().any(|id| id == INPUT_ID)) {
         part.remove_field("input_schema");
+        part.remove_field(planwire_document::trigger::TRIGGERS_KEY);
     }
     Ok(part)
 }

@@ -60,7 +60,7 @@ fn field(document: &Document, written: &Value) -> Value {
 /// The input is validated, and a built-in gives what it declares.
 fn sure_type<'a>(document: &'a Document, wire: &Reference) -> Option<&'a Value> {
     let source = if wire.step == INPUT_ID {
-        document.field("input_schema")?
+        document.input_schema()?
     } else {
         let step = document.step(&wire.step).filter(|step| !step.is_loop() && !step.repeats())?;
         document.tool(step.name()).filter(|tool| tool.is_builtin() && !tool.talks_to_model())?.output_schema()?

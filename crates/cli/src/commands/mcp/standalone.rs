@@ -19,12 +19,12 @@ const BESIDE_REF: [&str; 5] = ["$ref", "$defs", "$schema", "title", "description
 type Keywords = Map<String, Value>;
 
 pub fn is_wrapped(document: &Document) -> bool {
-    let kinds = document.schema(document.field("input_schema")).kinds();
+    let kinds = document.schema(document.input_schema()).kinds();
     !kinds.is_empty() && !kinds.contains(&Kind::Object)
 }
 
 pub fn input_schema(document: &Document) -> Keywords {
-    let mut schema = document.field("input_schema").cloned().unwrap_or_else(|| json!({"properties": {}}));
+    let mut schema = document.input_schema().cloned().unwrap_or_else(|| json!({"properties": {}}));
     if is_wrapped(document) {
         relocate(&mut schema, &format!("#/properties/{WRAPPER}"), &HashMap::new());
         schema = json!({"type": "object", "properties": {WRAPPER: schema}, "required": [WRAPPER]});
