@@ -85,7 +85,7 @@ pub fn Dock() -> impl IntoView {
 }
 
 #[component]
-fn Switch(icon: icondata_core::Icon, label: &'static str, shown: RwSignal<bool>) -> impl IntoView {
+pub fn Switch(icon: icondata_core::Icon, label: &'static str, shown: RwSignal<bool>) -> impl IntoView {
     view! {
         <IconButton
             icon

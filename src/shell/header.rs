@@ -7,6 +7,7 @@ use crate::ui::{Icon, icons};
 use crate::views::commands;
 use crate::views::commands::CommandButton;
 use crate::views::library::{ShareButton, WorkflowBar};
+use crate::views::monitor::RunsLink;
 use crate::views::planner::ModelStatus;
 use crate::views::run::RunButton;
 
@@ -27,6 +28,7 @@ pub fn Header() -> impl IntoView {
                 <CommandButton command=&commands::REDO disabled=Signal::derive(move || !editor.can_redo()) />
             </div>
             <ModelStatus />
+            <RunsLink />
             <ShareButton />
             <RunButton />
         </header>

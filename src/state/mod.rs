@@ -9,6 +9,7 @@ pub mod editor;
 mod knowledge;
 pub mod learning;
 pub mod library;
+pub mod monitor;
 pub mod notices;
 pub mod panels;
 mod picking;
@@ -65,5 +66,6 @@ pub fn provide() -> Editor {
     let planning = Planning::new(editor, expect_context());
     provide_context(planning);
     provide_context(Learning::new(planning));
+    provide_context(monitor::Monitor::new(editor, runs));
     editor
 }

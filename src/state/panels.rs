@@ -29,17 +29,9 @@ pub fn use_panels() -> Panels {
 }
 
 impl Panels {
-    pub fn restore(editor: Editor) -> Self {
-        let sides = [editor.shows_tools, editor.shows_inspector];
+    /// At their usual sizes, and not kept.
+    pub fn new(editor: Editor) -> Self {
         let panels = Self { editor, sizes: RwSignal::default(), last_panel: StoredValue::new(Panel::Problems) };
-        panels.show_stored();
-        let keep = move |state: &(Sizes, [bool; 2]), _: Option<&_>, _| {
-            // On a small screen the sides come and go with the selection, which is no choice of the user's.
-            if has_room_for_panels() {
-                web::write(web::device(), PANELS, Some(state));
-            }
-        };
-        Effect::watch(move || (panels.sizes.get(), sides.map(|side| side.get())), keep, false);
         Effect::new(move || _ = editor.panel.get().map(|panel| panels.last_panel.set_value(panel)));
         // A small screen has room for the dock's panel or the inspector, not both.
         Effect::new(move || {
@@ -52,6 +44,20 @@ impl Panels {
                 editor.panel.set(None);
             }
         });
+        panels
+    }
+
+    pub fn restore(editor: Editor) -> Self {
+        let sides = [editor.shows_tools, editor.shows_inspector];
+        let panels = Self::new(editor);
+        panels.show_stored();
+        let keep = move |state: &(Sizes, [bool; 2]), _: Option<&_>, _| {
+            // On a small screen the sides come and go with the selection, which is no choice of the user's.
+            if has_room_for_panels() {
+                web::write(web::device(), PANELS, Some(state));
+            }
+        };
+        Effect::watch(move || (panels.sizes.get(), sides.map(|side| side.get())), keep, false);
         panels
     }
 

@@ -10,6 +10,7 @@ pub mod connections;
 pub mod inspector;
 pub mod knowledge;
 pub mod library;
+pub mod monitor;
 pub mod palette;
 pub mod planner;
 pub mod problems;

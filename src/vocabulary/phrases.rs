@@ -10,7 +10,14 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 pub fn duration(ms: u64) -> String {
-    if ms < 1000 { format!("{ms} ms") } else { format!("{}.{} s", ms / 1000, ms % 1000 / 100) }
+    let (seconds, minutes, hours) = (ms / 1000, ms / 60_000, ms / 3_600_000);
+    match seconds {
+        0 => format!("{ms} ms"),
+        1..120 => format!("{seconds}.{} s", ms % 1000 / 100),
+        120..3600 => format!("{minutes} min {} s", seconds % 60),
+        3600..86_400 => format!("{hours} h {} min", minutes % 60),
+        _ => format!("{} d {} h", hours / 24, hours % 24),
+    }
 }
 
 /// Step ids for a sentence.

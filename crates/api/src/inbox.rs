@@ -5,7 +5,9 @@ use planwire_run::{Decision, Question};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// `GET /api/inbox?after=ID` lists 50 of them, oldest first.
+pub const INBOX_PAGE: usize = 50;
+
+/// `GET /api/inbox?after=ID` lists [`INBOX_PAGE`] of them, oldest first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Waiting {
     pub id: String,

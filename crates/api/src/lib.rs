@@ -9,7 +9,7 @@ mod workflows;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::inbox::{Answer, Errand, Waiting};
+pub use self::inbox::{Answer, Errand, INBOX_PAGE, Waiting};
 pub use self::listening::{Heard, Listen};
 pub use self::runs::{Counts, Repeat, Retried, Retry, RunDetail, RunFilter, RunList, RunRow, Status};
 pub use self::workflows::{Key, Model, Publish, Published, Standing, TriggerState, Version, VersionSecrets, Workflow};

@@ -18,6 +18,7 @@ use planwire_graph::{graph::Graph, keys::key_after, node::Folds, scene::Scene};
 
 pub use self::{auto_wire::auto_wire, places::Places, spot::Spot, trust::may_disclose, unapplied::Unapplied};
 use super::Notices;
+use crate::browser::has_room_for_panels;
 pub use crate::storage::unapplied::{Base, Typed};
 use crate::vocabulary::{Badge, Tone};
 
@@ -92,6 +93,8 @@ pub struct Editor {
     document: Memo<Document>,
     shown_part: Part,
     follows_trail: bool,
+    /// It shows a version that the server has, and takes no edit.
+    pub is_read_only: bool,
     /// Counts the times that the parser for Python has arrived. It is fetched anew after a crash.
     parser_loads: RwSignal<u32>,
     /// The `workflow` tools that the user has gone into, outermost first.
@@ -143,6 +146,14 @@ fn always_new<T: Send + Sync + 'static>(make: impl Fn(Option<&T>) -> T + Send + 
 
 impl Editor {
     pub fn new(has_room_for_panels: bool) -> Self {
+        Self::telling(Notices::default(), has_room_for_panels)
+    }
+
+    pub fn read_only(notices: Notices) -> Self {
+        Self { is_read_only: true, ..Self::telling(notices, has_room_for_panels()) }
+    }
+
+    fn telling(notices: Notices, has_room_for_panels: bool) -> Self {
         let history = RwSignal::new(History::default());
         let trail = RwSignal::<Vec<String>>::default();
         let parser_loads = RwSignal::new(0);
@@ -161,13 +172,14 @@ impl Editor {
             Graph::build(&shown_part.content.read(), &folds.read(), previous.filter(|_| has_same_types))
         });
         let scene = always_new(move |_| Scene::new(graph.get(), &shown_part.document.read()));
-        let (workflow_id, notices) = Default::default();
+        let workflow_id = RwSignal::default();
         let editor = Self {
             history,
             parser_loads,
             document,
             shown_part,
             follows_trail: false,
+            is_read_only: false,
             trail,
             visit: RwSignal::default(),
             folds,
@@ -234,6 +246,9 @@ impl Editor {
     /// Makes an edit, and leaves a refusal to the caller. Consecutive edits with the same `group`, such as the
     /// keystrokes in one field, are one undo step until [`Self::close_group`].
     pub fn try_apply(self, edit: Edit, group: Option<&str>) -> Result<(), EditError> {
+        if self.is_read_only {
+            return Ok(());
+        }
         let pinning = self.scene.with_untracked(|scene| scene.pinning()).map(|edit| self.aimed_at_shown(edit));
         let edit = if self.follows_trail { self.aimed_at_shown(edit) } else { edit };
         let mut outcome = Ok(false);

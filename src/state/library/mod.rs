@@ -143,6 +143,23 @@ impl Library {
         self.show(unique_id(), Tracked::unsaved(), document, trusted);
     }
 
+    /// A new workflow under an id that the server has for it. It is reviewed before it runs in the page.
+    pub fn open_under(self, id: String, document: Document) {
+        self.show(id, Tracked::unsaved(), document, false);
+    }
+
+    /// Says whether the library has it. One that was deleted is brought back.
+    pub async fn open_if_stored(self, id: &str) -> Result<bool, StorageError> {
+        if self.is_open(id) {
+            return Ok(true);
+        }
+        let Some((record, _)) = workflows::read(id).await? else { return Ok(false) };
+        if record.deleted_ms.is_some() {
+            workflows::set_deleted(id, None).await?;
+        }
+        self.open_stored(record.id).await.map(|()| true)
+    }
+
     pub fn open_example(self, example: Document) {
         spawn_local(async move { _ = self.open_once(example, true).await });
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures::channel::oneshot;
 use leptos::prelude::*;
-use planwire_run::{Decision, ItemDecision, Outcome, Question};
+use planwire_run::{ItemDecision, Outcome, Question};
 
 use super::Runs;
 use crate::state::trace::headline;
@@ -46,10 +46,6 @@ impl Runs {
 
     pub fn offers_skip(self, question: &Arc<Question>) -> bool {
         self.questions.read_untracked().iter().any(|open| open.offers_skip && Arc::ptr_eq(&open.question, question))
-    }
-
-    pub fn answer(self, question: &Arc<Question>, decision: Decision) {
-        self.settle(question, ItemDecision::Call(decision));
     }
 
     pub fn settle(self, question: &Arc<Question>, decision: ItemDecision) {

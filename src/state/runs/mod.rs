@@ -9,6 +9,7 @@ mod foreign;
 mod history;
 mod journal;
 mod launch;
+mod remote;
 mod request;
 mod restoring;
 mod shelving;
@@ -73,7 +74,7 @@ pub fn use_runs() -> Runs {
 }
 
 impl Runs {
-    pub fn new(editor: Editor) -> Self {
+    fn idle(editor: Editor, chats: Chats) -> Self {
         let (benches, milestone) = (RwSignal::<HashMap<String, Bench>>::default(), Trigger::new());
         let stale = Memo::new(move |_| {
             milestone.track();
@@ -97,9 +98,14 @@ impl Runs {
             offer: RwSignal::default(),
             secrets: use_secrets(),
             connection: expect_context(),
-            chats: Chats::new(editor),
+            chats,
         };
         Effect::new(move || runs.mark_all_nodes());
+        runs
+    }
+
+    pub fn new(editor: Editor) -> Self {
+        let runs = Self::idle(editor, Chats::new(editor));
         Effect::new(move || {
             let id = editor.workflow_id.get();
             runs.show_past(None);

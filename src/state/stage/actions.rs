@@ -99,7 +99,9 @@ impl Stage {
     pub fn nudge(self, by: Point) {
         let (scene, document) = (self.editor.scene.get_untracked(), self.editor.document_untracked());
         let selection = self.editor.selection.get_untracked();
-        let Some(first) = selection.first() else { return self.move_camera(|camera| camera.panned(by * -8.0)) };
+        let Some(first) = selection.first().filter(|_| !self.editor.is_read_only) else {
+            return self.move_camera(|camera| camera.panned(by * -8.0));
+        };
         let edit = scene.moving(&document, &scene.graph.nesting().with_members(scene.indices(&selection)), by);
         self.editor.try_apply(edit, Some(&format!("nudge {first} {}", selection.len()))).ok();
         if selection.len() == 1 {

@@ -55,7 +55,7 @@ impl Stage {
         let tool = selection.last().and_then(|key| document.tool(document.step(key)?.name()));
         match tool {
             Some(tool) if tool.has_body() => self.enter(tool.name()),
-            Some(tool) if tool.is_agent() => self.editor.edit_agent(tool.name()),
+            Some(tool) if tool.is_agent() && !self.editor.is_read_only => self.editor.edit_agent(tool.name()),
             _ => self.editor.notices.show(Tone::Info, "Select a step that calls a workflow tool first."),
         }
     }

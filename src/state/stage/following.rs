@@ -143,7 +143,11 @@ impl Stage {
     }
 
     pub fn follow_looks(self) {
-        Effect::new(move || match self.editor.look.get() {
+        // A canvas that comes back to the screen keeps the view that it had.
+        let is_back = self.left_during.get_value() == Some(self.editor.visit.get_untracked());
+        on_cleanup(move || _ = self.left_during.try_set_value(self.editor.visit.try_get_untracked()));
+        Effect::new(move |has_run: Option<()>| match self.editor.look.get() {
+            _ if is_back && has_run.is_none() => {}
             Look::Afresh => self.frame_as(Framing::Opening),
             Look::AtEverything => self.frame_as(Framing::Whole),
             Look::At(_) if self.is_in_hand() => {}
@@ -171,6 +175,7 @@ impl Stage {
             match (self.framed(), last) {
                 (Some(camera), Some((old, _))) if old.x > 0.0 => self.glide_to(camera),
                 (Some(camera), _) => self.camera.set(camera),
+                (None, Some((old, _))) if old.x == 0.0 => {}
                 (None, Some((old, before))) if old != size => self.glide_to(self.after_resize(before)),
                 (None, Some((_, before))) if !self.is_in_hand() => {
                     let (camera, now) = (self.camera.get_untracked(), self.clearing());

@@ -208,6 +208,7 @@ impl Pointer {
         match hit {
             Hit::Empty if with_shift => Gesture::Boxing { origin, before: Arc::new(editor.selection.get_untracked()) },
             Hit::Empty => Gesture::Panning { start, camera },
+            _ if editor.is_read_only => Gesture::Panning { start, camera },
             Hit::Port(end) => {
                 let wiring = Arc::new(Wiring::grabbing(scene.graph.clone(), editor.document_untracked(), end));
                 stage.wiring.set(Some(wiring.clone()));
@@ -346,6 +347,10 @@ impl Pointer {
         let (stage, at) = (self.stage, self.stage.local(event));
         let graph = stage.editor.graph.get_untracked();
         match self.hit(at) {
+            Hit::Node(node) if stage.editor.is_read_only && graph.nodes[node].kind != NodeKind::Workflow => {
+                stage.editor.reveal(graph.key(node));
+            }
+            Hit::Empty if stage.editor.is_read_only => {}
             Hit::Empty => stage.pick_tool(Some(stage.camera.get_untracked().to_plane(at))),
             Hit::Node(node) if graph.nodes[node].kind == NodeKind::Note => stage.edit_selection(),
             Hit::Node(node) if matches!(graph.nodes[node].kind, NodeKind::Workflow | NodeKind::Agent) => {

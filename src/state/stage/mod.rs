@@ -44,6 +44,8 @@ pub struct Stage {
     framing: StoredValue<Framing>,
     /// The key of the node that was last brought into view, and of the one that was selected then.
     looked_at: StoredValue<Option<(String, Option<String>)>>,
+    /// The visit during which the canvas left the screen.
+    left_during: StoredValue<Option<u32>>,
     /// Fires when something that floats over the canvas changes its size.
     covers: Trigger,
     /// True from a zoom until a moment after.
@@ -89,6 +91,7 @@ impl Stage {
             camera,
             framing: StoredValue::new(Framing::Opening),
             looked_at: StoredValue::default(),
+            left_during: StoredValue::default(),
             covers: Trigger::new(),
             is_zooming,
             zoom_timer: StoredValue::default(),

@@ -19,8 +19,7 @@ pub fn Controls() -> impl IntoView {
             <CommandButton command=&commands::ZOOM_IN />
             <CommandButton command=&commands::FIT />
             <hr />
-            <CommandButton command=&commands::TIDY />
-            <CommandButton command=&commands::ADD_NOTE />
+            {(!stage.editor.is_read_only).then(|| [&commands::TIDY, &commands::ADD_NOTE].map(|command| view! { <CommandButton command /> }))}
             <CommandButton command=&commands::FIND />
             <CommandButton command=&commands::PALETTE />
         </div>

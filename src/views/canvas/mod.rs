@@ -23,7 +23,9 @@ pub fn Canvas() -> impl IntoView {
     let stage = use_stage();
     let (editor, root) = (stage.editor, stage.root);
     stage.follow_looks();
-    stage.listen_to_clipboard();
+    if !editor.is_read_only {
+        stage.listen_to_clipboard();
+    }
     stage.keep_wire_selection_apart();
     let pointer = Pointer::new(stage);
     stage.listen_to_wheel();
@@ -55,7 +57,10 @@ pub fn Canvas() -> impl IntoView {
             <overlay::GestureMarks />
         </div>
         <p id="canvas-help" class="visually-hidden">
-            "Press ] and [ to go through the steps, W to wire one, Enter to edit it, and ? for all shortcuts."
+            {match editor.is_read_only {
+                true => "Press ] and [ to go through the steps. The inspector shows what each one did.",
+                false => "Press ] and [ to go through the steps, W to wire one, Enter to edit it, and ? for all shortcuts.",
+            }}
         </p>
         <p class="visually-hidden" aria-live="polite">{move || stage.announcement.get()}</p>
         <controls::Controls />

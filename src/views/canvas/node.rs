@@ -82,6 +82,7 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
         is_selected.get()
             && editor.selection.read().len() == 1
             && editor.open_tool().is_none()
+            && !editor.is_read_only
             && node.get().is_some_and(|node| node.kind.is_call())
     });
     let fits = Memo::new(move |_| {
@@ -201,7 +202,7 @@ impl Parts {
             MemberKind::Others => (icons::LuEllipsis, "", ""),
         };
         let content = view! { <Icon icon /><span class="truncate">{format!("{before}{text}{after}")}</span> };
-        if *kind != MemberKind::Handoff {
+        if *kind != MemberKind::Handoff || self.stage.editor.is_read_only {
             return view! { <div class="node-row node-member">{content}</div> }.into_any();
         }
         let name = text.clone();

@@ -50,7 +50,7 @@ pub fn WireLabels() -> impl IntoView {
     };
     let remover = move || {
         let scene = editor.scene.get();
-        let wire = scene.graph.wires.get(stage.selected_wire_index()?)?;
+        let wire = scene.graph.wires.get(stage.selected_wire_index()?).filter(|_| !editor.is_read_only)?;
         Some(view! {
             <button
                 type="button"

@@ -14,6 +14,7 @@ use wasm_bindgen::JsCast;
 use crate::browser::{comes_from, is_typing};
 use crate::form::let_escape_restore_names;
 use crate::state::editor::{Panel, auto_wire};
+use crate::state::monitor::{Monitor, Place, Tab, use_monitor};
 use crate::state::panels::{Panels, use_panels};
 use crate::state::{
     Appearance, Choice, Picking, Runs, SecretStore, Stage, use_appearance, use_catalog, use_runs, use_secrets,
@@ -42,6 +43,16 @@ pub struct Command {
     run: fn(Commands),
 }
 
+/// Which commands a screen has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Repertoire {
+    Editing,
+    /// Its canvas only shows.
+    Viewing,
+    /// It has no canvas.
+    Lists,
+}
+
 /// What commands act on.
 #[derive(Clone, Copy)]
 pub struct Commands {
@@ -50,6 +61,8 @@ pub struct Commands {
     secrets: SecretStore,
     runs: Runs,
     panels: Panels,
+    monitor: Monitor,
+    repertoire: Repertoire,
     shows_sheet: RwSignal<bool>,
 }
 
@@ -83,6 +96,15 @@ pub static SHORTCUTS: Command =
     command("Keyboard shortcuts", icons::LuKeyboard, &["?"], Scope::Page, |on| on.shows_sheet.set(true));
 pub static THEME: Command =
     command("Switch light and dark", icons::LuSunMoon, &[], Scope::Page, |on| on.appearance.toggle());
+static RUNS: Command =
+    command("Runs on the server", icons::LuActivity, &[], Scope::Page, |on| on.monitor.go(Place::Tab(Tab::Runs)));
+static INBOX: Command = command("Inbox", icons::LuInbox, &[], Scope::Page, |on| on.monitor.go(Place::Tab(Tab::Inbox)));
+static PUBLISHED: Command =
+    command("Published workflows", icons::LuServer, &[], Scope::Page, |on| on.monitor.go(Place::Tab(Tab::Published)));
+static EDITOR: Command =
+    command("Back to the editor", icons::LuArrowLeft, &[], Scope::Page, |on| on.monitor.go(Place::Editor));
+static SELECT_NOTHING: Command =
+    command("Select nothing", icons::LuX, &["Escape"], Scope::Canvas, |on| on.stage.select_nothing());
 
 #[rustfmt::skip]
 static GROUPS: [(&str, &[&Command]); 3] = [
@@ -98,6 +120,9 @@ static GROUPS: [(&str, &[&Command]); 3] = [
         &command("Secrets", icons::LuKeyRound, &[], Scope::Page, |on| on.secrets.shows_dialog.set(true)),
         &command("Connections", icons::LuCable, &[], Scope::Page, |on| on.secrets.connections.shows_dialog.set(true)),
         &command("Show problems", icons::LuCircleAlert, &["P"], Scope::Canvas, |on| on.stage.editor.panel.set(Some(Panel::Problems))),
+        &RUNS,
+        &INBOX,
+        &PUBLISHED,
         &UNDO,
         &REDO,
         &SHORTCUTS,
@@ -123,7 +148,7 @@ static GROUPS: [(&str, &[&Command]); 3] = [
         &command("Duplicate", icons::LuCopy, &["Mod+D"], Scope::Canvas, |on| on.stage.duplicate()),
         &command("Delete", icons::LuTrash2, &["Delete", "Backspace"], Scope::Canvas, |on| on.stage.delete_selection()),
         &command("Select all", icons::LuSquareDashed, &["Mod+A"], Scope::Canvas, |on| on.stage.select_all()),
-        &command("Select nothing", icons::LuX, &["Escape"], Scope::Canvas, |on| on.stage.select_nothing()),
+        &SELECT_NOTHING,
         &TIDY,
     ]),
     ("View", &[
@@ -141,8 +166,15 @@ static GROUPS: [(&str, &[&Command]); 3] = [
     ]),
 ];
 
-fn all() -> impl Iterator<Item = &'static Command> {
-    GROUPS.iter().flat_map(|(_, commands)| commands.iter().copied())
+impl Repertoire {
+    fn commands(self) -> Vec<&'static Command> {
+        let ([(_, workflow), (_, edit), (_, view)], places) = (GROUPS, [&PALETTE, &EDITOR, &RUNS, &INBOX, &PUBLISHED]);
+        match self {
+            Self::Editing => [workflow, edit, view].concat(),
+            Self::Viewing => [&places[..], &[&SELECT_NOTHING], view].concat(),
+            Self::Lists => [&places[..], &[&THEME]].concat(),
+        }
+    }
 }
 
 /// A control that another part of the page owns, and marks with `data-command`.
@@ -159,23 +191,26 @@ fn commit_typing(event: &ev::KeyboardEvent) {
 }
 
 impl Commands {
-    pub fn new() -> Self {
+    pub fn new(repertoire: Repertoire) -> Self {
         Self {
             stage: use_stage(),
             appearance: use_appearance(),
             secrets: use_secrets(),
             runs: use_runs(),
             panels: use_panels(),
+            monitor: use_monitor(),
+            repertoire,
             shows_sheet: RwSignal::new(false),
         }
     }
 
     fn open_palette(self) {
-        let choices = all().filter(|command| !std::ptr::eq(*command, &PALETTE)).map(|command| {
-            Choice::new(command.icon, command.title, command.shortcut().unwrap_or_default(), move || {
-                (command.run)(self)
-            })
-        });
+        let choices =
+            self.repertoire.commands().into_iter().filter(|command| !std::ptr::eq(*command, &PALETTE)).map(|command| {
+                Choice::new(command.icon, command.title, command.shortcut().unwrap_or_default(), move || {
+                    (command.run)(self)
+                })
+            });
         self.stage.picking.set(Some(Picking::new("Commands", "No command matches.", choices)));
     }
 
@@ -196,7 +231,12 @@ impl Commands {
             "ArrowDown" => Some(point(0.0, GRID)),
             _ => None,
         };
-        if let Some(command) = all().find(|command| command.is_pressed(event) && is_in_scope(command.scope)) {
+        if let Some(command) = self
+            .repertoire
+            .commands()
+            .into_iter()
+            .find(|command| command.is_pressed(event) && is_in_scope(command.scope))
+        {
             match command.scope == Scope::Editing && is_typing(event) {
                 true if event.repeat() => {}
                 true => {
@@ -206,7 +246,9 @@ impl Commands {
                 }
                 false => (command.run)(self),
             }
-        } else if let Some(arrow) = arrow.filter(|_| self.stage.has_focus() && !event.alt_key() && !event.meta_key()) {
+        } else if let Some(arrow) = arrow.filter(|_| {
+            self.repertoire != Repertoire::Lists && self.stage.has_focus() && !event.alt_key() && !event.meta_key()
+        }) {
             self.stage.nudge(arrow * if event.shift_key() { 5.0 } else { 1.0 });
         } else {
             if event.key() == "Escape" && comes_from(event, ".side").is_some() {

@@ -2,7 +2,7 @@
 
 use leptos::{ev, prelude::*, task::spawn_local};
 
-use super::{dialog::LibraryDialog, drop_target::DropTarget, gallery::GalleryDialog};
+use super::{dialog::LibraryDialog, gallery::GalleryDialog};
 use super::{left_out::ExportDialog, share::ShareDialog, summary::summary};
 use crate::browser::take_chosen_files;
 use crate::state::library::{SaveState, Shown, naming, open_files, title, use_library};
@@ -35,7 +35,6 @@ pub fn WorkflowBar() -> impl IntoView {
         <Name />
         <SaveStatus />
         <UnappliedStatus />
-        <DropTarget />
         {move || library.dialog.get().map(|shown| match shown {
             Shown::Library => view! { <LibraryDialog /> }.into_any(),
             Shown::Examples => view! { <GalleryDialog /> }.into_any(),

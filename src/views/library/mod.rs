@@ -10,4 +10,4 @@ mod restored;
 mod share;
 mod summary;
 
-pub use self::{banners::Banners, bar::WorkflowBar, gallery::Gallery, share::ShareButton};
+pub use self::{banners::Banners, bar::WorkflowBar, drop_target::DropTarget, gallery::Gallery, share::ShareButton};

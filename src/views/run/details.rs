@@ -5,7 +5,6 @@ use planwire_run::{Outcome, debug::Aim};
 
 use super::cause::StepInSight;
 use super::follow::follow_end;
-use super::question::NextQuestion;
 use super::result::RunResult;
 use super::step_call::step_view;
 use super::timeline::Timeline;
@@ -78,11 +77,11 @@ fn caveats(record: &Record) -> Vec<AnyView> {
     caveats.into_iter().map(|(tone, text)| callout(tone, text)).collect()
 }
 
+/// `question` draws what the run waits for, while it `is_asking`.
 #[component]
-pub fn Details(in_sight: StepInSight) -> impl IntoView {
+pub fn Details(in_sight: StepInSight, is_asking: Memo<bool>, question: Callback<(), AnyView>) -> impl IntoView {
     let (editor, runs) = (use_editor(), use_runs());
     let (picked, shown) = (RwSignal::new(None), RwSignal::new(STEPS_PER_PAGE));
-    let is_asking = Memo::new(move |_| runs.next_question().is_some());
     // A question comes to the front. While it is open, the steps can still be looked at.
     Effect::watch(move || is_asking.get(), move |_, _, _| picked.set(None), false);
     let subject = Memo::new(move |_| {
@@ -138,7 +137,7 @@ pub fn Details(in_sight: StepInSight) -> impl IntoView {
         (Some(subject.get()) == purpose).then(|| untrack(|| runs.with_record(caveats)))
     };
     let content = move || match subject.get() {
-        Subject::Question => NextQuestion().into_any(),
+        Subject::Question => question.run(()),
         Subject::Result => RunResult().into_any(),
         Subject::Writes => Writes().into_any(),
         Subject::Input => input.clone().map(|value| view! { <JsonTree value /> }).into_any(),
@@ -147,12 +146,16 @@ pub fn Details(in_sight: StepInSight) -> impl IntoView {
         }
         Subject::Step(path) => {
             let name = title_of(&path).unwrap_or_default();
-            let title = if untrack(|| runs.shows_past()) { name } else { format!("Last run of {name}") };
+            let title = if untrack(|| runs.shows_past()) || runs.are_the_servers() {
+                name
+            } else {
+                format!("Last run of {name}")
+            };
             step_view(
                 title.into(),
                 path.clone().into(),
                 Memo::new(move |_| runs.with_record(|record| Seen::in_run(record, &path))?),
-                true,
+                !runs.are_the_servers(),
             )
         }
     };

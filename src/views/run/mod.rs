@@ -23,10 +23,12 @@ mod trial;
 mod writes;
 
 pub use self::button::{RunButton, StepButtons};
+pub use self::cause::StepInSight;
+pub use self::details::Details;
 pub use self::dialog::Reviewed;
 pub use self::panel::RunPanel;
 pub use self::pin::PinnedOutput;
-pub use self::question::NextQuestion;
+pub use self::question::{NextQuestion, Reply, question_view};
 pub use self::resume::ResumeOffer;
 pub use self::step_call::StepCall;
 pub use self::trial::{Inferred, TryDialog, TryTool};

@@ -4,7 +4,7 @@ use leptos::{prelude::*, task::spawn_local};
 use planwire_run::{Outcome, debug::Aim};
 
 use super::cause::{CauseLine, StepInSight};
-use super::{details::Details, resume::ResumeOffer};
+use super::{details::Details, question::NextQuestion, resume::ResumeOffer};
 use crate::state::trace::{Record, headline};
 use crate::state::{use_editor, use_runs, use_secrets};
 use crate::storage::history;
@@ -15,11 +15,14 @@ pub fn RunPanel() -> impl IntoView {
     let runs = use_runs();
     let run = Memo::new(move |_| runs.with_record(|record| (record.started_ms, runs.shows_past())));
     let has_offer = Memo::new(move |_| runs.offer().is_some());
-    let in_sight = StepInSight::default();
+    let (in_sight, is_asking) = (StepInSight::default(), Memo::new(move |_| runs.next_question().is_some()));
+    let question = Callback::new(|()| NextQuestion().into_any());
     move || match run.get() {
-        Some((_, false)) => view! { <Summary in_sight /> <ResumeOffer /> <Details in_sight /> }.into_any(),
+        Some((_, false)) => {
+            view! { <Summary in_sight /> <ResumeOffer /> <Details in_sight is_asking question /> }.into_any()
+        }
         Some((started_ms, true)) => {
-            view! { <Summary in_sight /> <PastBar started_ms /> <Details in_sight /> }.into_any()
+            view! { <Summary in_sight /> <PastBar started_ms /> <Details in_sight is_asking question /> }.into_any()
         }
         None if has_offer.get() => {
             view! { <div class="run-summary"><span class="grow" />{other_runs()}</div> <ResumeOffer /> }.into_any()

@@ -19,7 +19,9 @@ pub fn StepCall(#[prop(into)] step: Signal<String>) -> impl IntoView {
     let runs = use_runs();
     let name = move || runs.document().step(&step.read()).map_or_else(|| step.get(), |step| code::title(step));
     step_view(
-        Signal::derive(move || format!("Last run of {}", name())),
+        Signal::derive(move || {
+            if runs.are_the_servers() { "In this run".to_owned() } else { format!("Last run of {}", name()) }
+        }),
         step,
         Memo::new(move |_| runs.seen(&step.read())),
         false,
@@ -39,7 +41,7 @@ pub fn step_view(title: Signal<String>, path: Signal<String>, seen: Memo<Option<
             <div class="row step-call-head">
                 <h3 class="truncate">{title}</h3>
                 <StateTag badge />
-                {fix_button(path, &step).filter(|_| has_run_ended && stale.is_none())}
+                {fix_button(path, &step).filter(|_| has_run_ended && stale.is_none() && !runs.are_the_servers())}
                 {(has_actions && has_run_ended).then(|| step_actions(path.get()))}
             </div>
             {stale.map(|cause| callout(Tone::Warning, format!("This result is stale. {cause}")))}

@@ -11,7 +11,7 @@ use planwire_value::limits::MAX_BYTES;
 use serde_json::{Value, json};
 use web_sys::File;
 
-use super::{call_name, deciding, taking_focus};
+use super::{Reply, call_name, taking_focus};
 use crate::browser::{read_file, take_chosen_files};
 use crate::form::{Change, FormSchema, SubmitError, ValueForm, submit_once, submitting};
 use crate::state::use_runs;
@@ -22,7 +22,8 @@ const FIELD: &str = "answer";
 
 /// The frame that both forms share. `on_submit` gives the reason when it has no answer to send.
 fn frame(
-    question: Arc<Question>,
+    question: &Question,
+    reply: Reply,
     problem: RwSignal<Option<String>>,
     fields: AnyView,
     on_submit: Option<Callback<(), Result<(), SubmitError>>>,
@@ -31,7 +32,7 @@ fn frame(
     let name = call_name(runs, &question.call);
     let title = question.args["question"].as_str().unwrap_or("Choose a file").to_owned();
     let submit = submitting(problem, move || on_submit.map_or(Ok(()), |send| send.run(())));
-    let decline = deciding(runs, StoredValue::new(question), Decision::Reject);
+    let decline = reply.deciding(Decision::Reject);
     view! {
         <form node_ref=taking_focus() class="run-question stack" tabindex="-1" aria-label=name.clone() on:submit=submit>
             <div class="row result-head">
@@ -47,7 +48,7 @@ fn frame(
 }
 
 #[component]
-pub fn AnswerForm(question: Arc<Question>) -> impl IntoView {
+pub fn AnswerForm(question: Arc<Question>, reply: Reply) -> impl IntoView {
     let runs = use_runs();
     let wanted = question.args.get("schema").cloned().unwrap_or_else(|| json!({"type": "string"}));
     // `$defs` goes along, so that a `$ref` from the root still finds it.
@@ -55,36 +56,33 @@ pub fn AnswerForm(question: Arc<Question>) -> impl IntoView {
     let document = untrack(|| runs.with_record(|record| record.document.clone())).unwrap_or_default();
     let schema = FormSchema::new(&document, Some(&root));
     // An answer that was refused comes back to be corrected.
-    let sent = runs.sent_answers;
+    let (sent, key) = (runs.sent_answers, format!("{}/{}", reply.run.read_value(), question.call));
     let offered = question.args.get("default").filter(|default| !default.is_null());
-    let start = question
-        .problem
-        .as_ref()
-        .and_then(|_| sent.write_value().remove(&question.call.to_string()))
-        .or(offered.cloned());
+    let start = question.problem.as_ref().and_then(|_| sent.write_value().remove(&key)).or(offered.cloned());
     let value = RwSignal::new(Value::from_iter(start.map(|start| (FIELD, start))));
     let on_change = move |change: Change| value.update(|value| change.apply(value));
-    let (problem, asked) = (RwSignal::new(question.problem.clone()), question.clone());
+    let problem = RwSignal::new(question.problem.clone());
     let send = Callback::new(move |()| {
         let answer = value.read_untracked().get(FIELD).cloned().ok_or(SubmitError::NoAnswer)?;
-        sent.write_value().insert(asked.call.to_string(), answer.clone());
-        runs.answer(&asked, Decision::Edit(answer));
+        sent.write_value().insert(key.clone(), answer.clone());
+        reply.decide(Decision::Edit(answer));
         Ok(())
     });
-    frame(question, problem, view! { <ValueForm schema value on_change /> }.into_any(), Some(send))
+    frame(&question, reply, problem, view! { <ValueForm schema value on_change /> }.into_any(), Some(send))
 }
 
 #[component]
-pub fn FileForm(question: Arc<Question>) -> impl IntoView {
-    let (runs, problem, asked) =
-        (use_runs(), RwSignal::new(question.problem.clone()), StoredValue::new(question.clone()));
+pub fn FileForm(question: Arc<Question>, reply: Reply) -> impl IntoView {
+    let (problem, asked) = (RwSignal::new(question.problem.clone()), StoredValue::new(question.clone()));
     let is_binary = question.args["binary"] == true;
     // The file that waits for its encoding, and the sentence that says so.
     let undecoded = RwSignal::new(None::<(String, Arc<[u8]>, String)>);
     let answer = move |name: String, bytes: Arc<[u8]>, encoding: Encoding| {
-        let Some(asked) = asked.try_get_value() else { return };
+        if asked.is_disposed() {
+            return;
+        }
         match encoding.decode(&bytes) {
-            Ok(text) => runs.answer(&asked, Decision::Edit(json!({"name": name, "text": text}))),
+            Ok(text) => reply.decide(Decision::Edit(json!({"name": name, "text": text}))),
             Err(cause) => {
                 let title = format!("Could not read “{name}”: {cause}.");
                 undecoded.set(Some((name, bytes.clone(), title)));
@@ -98,7 +96,7 @@ pub fn FileForm(question: Arc<Question>) -> impl IntoView {
         undecoded.set(None);
         spawn_local(async move {
             match open(&file, &asked).await {
-                Ok((bytes, _)) if is_binary => runs.answer(&asked, Decision::Edit(Binary::named(&file.name(), &bytes))),
+                Ok((bytes, _)) if is_binary => reply.decide(Decision::Edit(Binary::named(&file.name(), &bytes))),
                 Ok((bytes, encoding)) => answer(file.name(), bytes.into(), encoding),
                 Err(cause) => _ = problem.try_set(Some(format!("Could not read “{}”. {cause}", file.name()))),
             }
@@ -124,7 +122,7 @@ pub fn FileForm(question: Arc<Question>) -> impl IntoView {
         </label>
         <p class="hint">{hint}</p>
     };
-    frame(question, problem, fields.into_any(), None)
+    frame(&question, reply, problem, fields.into_any(), None)
 }
 
 /// Why a file is no answer.

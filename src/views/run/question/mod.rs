@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use leptos::{ev, html, prelude::*};
 use planwire_run::{CallId, Decision, ItemDecision, Question, QuestionKind};
+use serde_json::Value;
 
 use self::answer::{AnswerForm, FileForm};
 use super::{call::request_view, items::item_view};
@@ -24,12 +25,48 @@ pub fn NextQuestion() -> impl IntoView {
     );
     // Rebuilt in place, a form would keep the focus on Approve, and a held key would approve the next call unseen.
     let key = |question: &Arc<Question>| Arc::as_ptr(question) as usize;
-    let form = |question: Arc<Question>| match question.kind {
-        QuestionKind::Answer => view! { <AnswerForm question /> }.into_any(),
-        QuestionKind::File => view! { <FileForm question /> }.into_any(),
-        QuestionKind::Approval | QuestionKind::OutcomeUnknown => view! { <QuestionForm question /> }.into_any(),
+    let form = move |question: Arc<Question>| {
+        let (asked, offers_skip) = (question.clone(), runs.offers_skip(&question));
+        let settle = Callback::new(move |decision| runs.settle(&asked, decision));
+        question_view(question, Reply::new(String::new(), offers_skip, settle), None)
     };
     view! { <For each=move || next.get() key children=form /> }
+}
+
+/// Where the answer to a question goes.
+#[derive(Clone, Copy)]
+pub struct Reply {
+    /// Tells the question's run from others that wait at the same call.
+    run: StoredValue<String>,
+    offers_skip: bool,
+    settle: Callback<ItemDecision>,
+}
+
+impl Reply {
+    pub fn new(run: String, offers_skip: bool, settle: Callback<ItemDecision>) -> Self {
+        Self { run: StoredValue::new(run), offers_skip, settle }
+    }
+
+    /// The form may have gone while its file was read.
+    fn decide(self, decision: Decision) {
+        self.settle.try_run(ItemDecision::Call(decision));
+    }
+
+    /// The second click of a double click would answer the next question unseen.
+    fn deciding(self, decision: Decision) -> impl Fn(ev::MouseEvent) {
+        once(move || self.decide(decision.clone()))
+    }
+}
+
+/// The form for a question of the run on show. `item` is the one that the call is for, where the run's notes may lack it.
+pub fn question_view(question: Arc<Question>, reply: Reply, item: Option<Value>) -> AnyView {
+    match question.kind {
+        QuestionKind::Answer => view! { <AnswerForm question reply /> }.into_any(),
+        QuestionKind::File => view! { <FileForm question reply /> }.into_any(),
+        QuestionKind::Approval | QuestionKind::OutcomeUnknown => {
+            view! { <QuestionForm question reply item /> }.into_any()
+        }
+    }
 }
 
 /// Where a call is, in words: `each #2/send` is "each, item 2 of 3 › send".
@@ -69,34 +106,31 @@ fn taking_focus() -> NodeRef<html::Form> {
     form
 }
 
-/// The second click of a double click would answer the next question unseen.
-fn deciding(runs: Runs, question: StoredValue<Arc<Question>>, decision: Decision) -> impl Fn(ev::MouseEvent) {
-    once(move || runs.answer(&question.get_value(), decision.clone()))
-}
-
 #[component]
-fn QuestionForm(question: Arc<Question>) -> impl IntoView {
+fn QuestionForm(question: Arc<Question>, reply: Reply, item: Option<Value>) -> impl IntoView {
     let runs = use_runs();
     let Question { call, kind, args, request, problem, .. } = Question::clone(&question);
     let (schema, item) = untrack(|| {
         runs.with_record(|record| {
             let schema = record.document.tool(&question.tool).and_then(|tool| tool.input_schema());
-            let item = record.legend.notes.item_around(&call.to_string()).map(item_view);
+            let item = item.as_ref().or(record.legend.notes.item_around(&call.to_string())).map(item_view);
             (Some(FormSchema::new(&record.document, schema)), item)
         })
     })
     .unwrap_or_default();
     let name = call_name(runs, &call);
     let (agent, tool) = (asking_agent(runs, &call), question.tool.clone());
-    let (is_approval, offers_skip) = (kind == QuestionKind::Approval, runs.offers_skip(&question));
+    let (is_approval, offers_skip) = (kind == QuestionKind::Approval, reply.offers_skip);
     let (is_editing, problem) = (RwSignal::new(problem.is_some()), RwSignal::new(problem));
-    let (edited, question) = (RwSignal::new(args.clone()), StoredValue::new(question));
+    let edited = RwSignal::new(args.clone());
 
-    let answer = move |decision| runs.answer(&question.get_value(), decision);
-    let on_click = move |decision| deciding(runs, question, decision);
-    let skip = once(move || runs.settle(&question.get_value(), ItemDecision::Skip));
+    let skip = once(move || reply.settle.run(ItemDecision::Skip));
     let on_submit = submitting(problem, move || {
-        answer(if is_editing.get_untracked() { Decision::Edit(edited.get_untracked()) } else { Decision::Approve });
+        reply.decide(if is_editing.get_untracked() {
+            Decision::Edit(edited.get_untracked())
+        } else {
+            Decision::Approve
+        });
         Ok(())
     });
     let call_view = move || match (schema.clone().filter(|_| is_editing.get()), request.clone()) {
@@ -121,7 +155,7 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
             <div class="row result-head">
                 <h3 class="grow">{title}</h3>
                 {write_guard(true.into(), yes)}
-                <button type="button" class="button small danger" on:click=on_click(Decision::Reject)>{no}</button>
+                <button type="button" class="button small danger" on:click=reply.deciding(Decision::Reject)>{no}</button>
                 {offers_skip.then(|| view! {
                     <button type="button" class="button small" title="Send nothing more for this item, and go on with the others" on:click=skip>
                         <Icon icon=icons::LuSkipForward />"Skip this item"
@@ -133,7 +167,7 @@ fn QuestionForm(question: Arc<Question>) -> impl IntoView {
                     </button>
                 </Show>
                 {(!is_approval).then(|| view! {
-                    <button type="button" class="button small" on:click=on_click(Decision::TakeAsDone)>"Take it as done"</button>
+                    <button type="button" class="button small" on:click=reply.deciding(Decision::TakeAsDone)>"Take it as done"</button>
                 })}
                 <button type="submit" class="button small" class:primary=is_approval on:click=submit_once>{yes}</button>
             </div>
