@@ -8,6 +8,7 @@ mod host;
 mod lock;
 pub mod modules;
 pub mod popup;
+mod random;
 
 pub use self::crash::{has_crashed, show_notice_on_panic};
 pub use self::dom::{clear_hash, comes_from, has_room_for_panels, is_typing};
@@ -17,3 +18,4 @@ pub use self::host::{
     test_mail_account, vault_changes,
 };
 pub use self::lock::{Lock, has_locks, lock_workflow};
+pub use self::random::random_secret;

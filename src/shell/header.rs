@@ -9,6 +9,7 @@ use crate::views::commands::CommandButton;
 use crate::views::library::{ShareButton, WorkflowBar};
 use crate::views::monitor::RunsLink;
 use crate::views::planner::ModelStatus;
+use crate::views::publish::{PublishButton, PublishedTag};
 use crate::views::run::RunButton;
 
 #[component]
@@ -22,6 +23,7 @@ pub fn Header() -> impl IntoView {
             </h1>
             <div class="header-workflow">
                 <WorkflowBar />
+                <PublishedTag />
             </div>
             <div class="header-group wide-only">
                 <CommandButton command=&commands::UNDO disabled=Signal::derive(move || !editor.can_undo()) />
@@ -30,6 +32,7 @@ pub fn Header() -> impl IntoView {
             <ModelStatus />
             <RunsLink />
             <ShareButton />
+            <PublishButton />
             <RunButton />
         </header>
     }

@@ -14,9 +14,11 @@ pub mod notices;
 pub mod panels;
 mod picking;
 pub mod planning;
+pub mod publishing;
 pub mod runs;
 pub mod secrets;
 pub mod server;
+pub mod server_vault;
 pub mod signing;
 pub mod stage;
 mod suite;
@@ -50,6 +52,7 @@ pub fn provide() -> Editor {
     provide_context(editor);
     provide_context(Appearance::restore());
     provide_context(Server::restore(editor.notices));
+    provide_context(server_vault::ServerVault::new(use_server()));
     provide_context(vault::Connections::restore(editor.content.into()));
     provide_context(SecretStore::restore());
     provide_context(signing::Signing::new());
@@ -63,6 +66,7 @@ pub fn provide() -> Editor {
     provide_context(Suite::new());
     knowledge::provide();
     library::provide();
+    provide_context(publishing::Publishing::new());
     let planning = Planning::new(editor, expect_context());
     provide_context(planning);
     provide_context(Learning::new(planning));

@@ -139,6 +139,11 @@ impl SecretStore {
         self.held.read_untracked().iter().map(described).collect()
     }
 
+    /// For the server, when a workflow is published. Not tracked.
+    pub fn value(self, secret: &SecretName) -> Option<String> {
+        self.held.read_untracked().get(secret).map(|held| held.value.clone())
+    }
+
     /// Tracked.
     pub fn has(self, secret: &SecretName) -> bool {
         self.held.read().contains_key(secret)

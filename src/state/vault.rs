@@ -35,6 +35,15 @@ fn account_argument(tool: &Tool) -> Option<&'static str> {
     if let ToolEffect::SendMail { account, .. } = tool.effect()? { Some(account) } else { None }
 }
 
+/// The accounts that the steps with these ids, and all bodies, send mail from, where they are written out.
+pub fn mail_accounts_of(document: &Document, calls: &mut dyn Iterator<Item = &str>) -> Vec<String> {
+    let own = calls.filter_map(|id| document.step(id)).map(AsRef::as_ref);
+    let steps = own.chain(document.called_tools().into_iter().flat_map(|tool| tool.body_steps()));
+    let names: IndexSet<&str> =
+        steps.filter_map(|step| literal(&step.args()[account_argument(document.tool(step.name())?)?])).collect();
+    names.into_iter().map(str::to_owned).collect()
+}
+
 pub fn use_connections() -> Connections {
     expect_context()
 }
@@ -78,13 +87,9 @@ impl Connections {
 
     /// The accounts that a run would send mail from, where they are written out, and that nobody holds. Tracked.
     pub fn missing_mail_accounts(self, plan: &Plan) -> Vec<String> {
-        let document = &plan.document;
-        let own = plan.calls().filter_map(|id| document.step(id)).map(AsRef::as_ref);
-        let steps = own.chain(document.called_tools().into_iter().flat_map(|tool| tool.body_steps()));
-        let names: IndexSet<&str> =
-            steps.filter_map(|step| literal(&step.args()[account_argument(document.tool(step.name())?)?])).collect();
+        let names = mail_accounts_of(&plan.document, &mut plan.calls());
         let is_missing = |name: &String| self.mail_account(name).is_none() && !self.served.read().contains(name);
-        names.into_iter().map(str::to_owned).filter(|name| plan.scope.aim != Aim::Dry && is_missing(name)).collect()
+        names.into_iter().filter(|name| plan.scope.aim != Aim::Dry && is_missing(name)).collect()
     }
 
     pub async fn store(self, connection: &Connection) -> Result<(), SignInError> {

@@ -14,6 +14,7 @@ pub mod monitor;
 pub mod palette;
 pub mod planner;
 pub mod problems;
+pub mod publish;
 pub mod run;
 pub mod secrets;
 pub mod server;

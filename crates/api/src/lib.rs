@@ -2,6 +2,7 @@
 //!
 //! All routes are under `/api`, on the page's own origin, and need `Authorization: Bearer` and the owner's token.
 
+mod connections;
 mod inbox;
 mod listening;
 mod runs;
@@ -9,6 +10,7 @@ mod workflows;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::connections::{BeginSignIn, GoOnSigningIn, SignInStep};
 pub use self::inbox::{Answer, Errand, INBOX_PAGE, Waiting};
 pub use self::listening::{Heard, Listen};
 pub use self::runs::{Counts, Repeat, Retried, Retry, RunDetail, RunFilter, RunList, RunRow, Status};

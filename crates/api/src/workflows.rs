@@ -80,6 +80,9 @@ pub enum Standing {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TriggerState {
     pub kind: Kind,
+    /// A few words, such as `Every weekday at 08:00`.
+    #[serde(default)]
+    pub label: String,
     /// The whole address of a webhook or form.
     pub url: Option<String>,
     /// Why it last started no run, if that was a fault: a poll that failed, a delivery that was refused, a time that was skipped.

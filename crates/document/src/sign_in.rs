@@ -10,7 +10,7 @@ use crate::keys::{KeyFault, Place, Read, keys, plain};
 keys! {
     Closed,
     /// How to get one secret: by OAuth 2 if there is a `token_url`, or as a key.
-    #[derive(Default)]
+    #[derive(Default, Serialize, Deserialize)]
     pub struct SignIn {
         /// Who is signed in to, such as `Google`.
         title: Option<String>,

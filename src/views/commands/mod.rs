@@ -117,6 +117,7 @@ static GROUPS: [(&str, &[&Command]); 3] = [
         &command("Dry run", icons::LuFlaskConical, &[], Scope::Page, |on| on.runs.request(Aim::Dry)),
         &command("Run history", icons::LuHistory, &[], Scope::Page, |on| on.runs.open_history()),
         &command("Share", icons::LuShare2, &[], Scope::Page, |_| _ = control("share").map(|button| button.click())),
+        &command("Publish", icons::LuRocket, &[], Scope::Page, |_| _ = control("publish").map(|button| button.click())),
         &command("Secrets", icons::LuKeyRound, &[], Scope::Page, |on| on.secrets.shows_dialog.set(true)),
         &command("Connections", icons::LuCable, &[], Scope::Page, |on| on.secrets.connections.shows_dialog.set(true)),
         &command("Show problems", icons::LuCircleAlert, &["P"], Scope::Canvas, |on| on.stage.editor.panel.set(Some(Panel::Problems))),

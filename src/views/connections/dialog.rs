@@ -1,16 +1,18 @@
 //! The Connections screen: it lists, tests, signs in again and removes. It shows no token or password.
 
 use leptos::{html, prelude::*, task::spawn_local};
-use planwire_connect::connection::{Account, Connection, Standing};
+use planwire_connect::connection::{Account, Connection};
 use planwire_connect::sign_in::{self, Draft, Need};
 use planwire_document::http::SecretName;
 
 use super::mail::MailDialog;
+use super::on_server::OnServer;
+use super::summary::{Summary, summary};
 use crate::browser::{BrowserHost, has_locks, test_mail_account};
 use crate::state::signing::use_signing;
 use crate::state::vault::{needs_of, use_connections};
 use crate::state::{use_editor, use_secrets};
-use crate::ui::{Dialog, Empty, Icon, Prose, Tone, callout, icons, once, problem_callout};
+use crate::ui::{Dialog, Empty, Icon, Tone, callout, icons, once, problem_callout};
 
 #[component]
 pub fn ConnectionsDialog() -> impl IntoView {
@@ -19,6 +21,7 @@ pub fn ConnectionsDialog() -> impl IntoView {
         <Show when=move || shows.get()>
             <Dialog title="Connections" on_close=move |()| shows.set(false) class:connections=true>
                 <Contents />
+                <OnServer />
             </Dialog>
         </Show>
         <MailDialog />
@@ -117,38 +120,6 @@ fn unmet_needs() -> AnyView {
     (move || unmet.get().into_iter().map(offer).collect_view()).into_any()
 }
 
-/// What a row says of its connection. A renewal changes none of it.
-#[derive(Clone, PartialEq)]
-struct Summary {
-    name: String,
-    title: Option<String>,
-    /// The tone and the words.
-    tag: (&'static str, &'static str),
-    lines: Vec<String>,
-}
-
-fn summary(connection: Connection, has_key: &dyn Fn(&SecretName) -> bool) -> Summary {
-    let Connection { name, title, account } = connection;
-    let (tag, lines) = match account {
-        Account::Mail(mail) => (("", "Mail"), vec![format!("Sends as {}, through {}.", mail.from, mail.server)]),
-        Account::OAuth(grant) => {
-            let mut lines = vec![format!("Sent only to {}.", grant.origins.join(", "))];
-            let scopes = Vec::from_iter(grant.client.scopes.iter().map(|scope| format!("`{scope}`")));
-            lines.extend((!scopes.is_empty()).then(|| format!("Scopes: {}", scopes.join(" "))));
-            if grant.origins.into_iter().any(|origin| has_key(&SecretName { name: name.clone(), origin })) {
-                lines.push("A key of this name is sent in its place, until you forget that under Secrets.".to_owned());
-            }
-            match grant.standing {
-                Standing::SignedIn(_) => ((Tone::Success.class(), "Signed in"), lines),
-                Standing::SignedOut { reason } => {
-                    ((Tone::Warning.class(), "Signed out"), [lines, vec![reason]].concat())
-                }
-            }
-        }
-    };
-    Summary { name, title, tag, lines }
-}
-
 fn row(id: String, remove: Callback<String>) -> Option<AnyView> {
     let (store, signing, id) = (use_secrets(), use_signing(), StoredValue::new(id));
     let connections = store.connections;
@@ -156,13 +127,7 @@ fn row(id: String, remove: Callback<String>) -> Option<AnyView> {
     let first = untrack(current)?;
     let (name, is_mail) = (first.name.clone(), first.grant().is_none());
     let shown = Memo::new(move |_| Some(summary(current()?, &|secret| store.has(secret))));
-    let about = move || {
-        let Summary { name, title, tag: (tone, word), lines } = shown.get()?;
-        Some(view! {
-            <p class="connection-name"><strong>{name}</strong><span class="muted">{title}</span><span class=format!("tag {tone}")>{word}</span></p>
-            <div class="hint">{lines.into_iter().map(|text| view! { <p><Prose text /></p> }).collect_view()}</div>
-        })
-    };
+    let about = move || shown.get().map(Summary::view);
     let verdict = RwSignal::new(None::<(Tone, String)>);
     Effect::watch(move || signing.signed_in.track(), move |(), _, _| verdict.set(None), false);
     let test = move || {

@@ -5,19 +5,34 @@ use planwire_connect::connection::{Account, Connection, MailAccount};
 use planwire_connect::mail::MailServer;
 
 use super::fields::Line;
-use crate::state::vault::use_connections;
+use crate::state::{server_vault::ServerVault, signing::Holder, vault::use_connections};
 use crate::ui::{Dialog, Icon, Prose, focus_first_field, icons, problem_callout};
 
 /// Adds an account, or changes the one of that name. It has a `<form>` of its own, so it must not stand inside another.
 #[component]
 pub(super) fn MailDialog() -> impl IntoView {
-    let asked = use_connections().mail_form;
-    move || asked.get().map(|name| untrack(|| dialog(name)))
+    let forms =
+        [(use_connections().mail_form, Holder::Page), (expect_context::<ServerVault>().mail_form, Holder::Server)];
+    forms.map(|(asked, holder)| move || asked.get().map(|name| untrack(|| dialog(name, holder, asked))))
 }
 
-fn dialog(name: String) -> AnyView {
-    let connections = use_connections();
-    let earlier = connections.mail_account(&name);
+fn dialog(name: String, holder: Holder, asked: RwSignal<Option<String>>) -> AnyView {
+    let (connections, on_server) = (use_connections(), expect_context::<ServerVault>());
+    let stored = move |name: &str| match holder {
+        Holder::Page => connections.mail_account(name),
+        Holder::Server => on_server.mail_account(name),
+    };
+    let (whose, reaching, keeping) = match holder {
+        Holder::Page => (
+            "",
+            "A page reaches it through planwire serve --smtp HOST:PORT.",
+            "It is stored unencrypted in this browser, until you remove it under Connections.",
+        ),
+        Holder::Server => {
+            (" on the server", "", "The server keeps it encrypted, until you remove it under Connections.")
+        }
+    };
+    let earlier = stored(&name);
     let MailAccount { server, from, user, password: kept } = earlier.clone().unwrap_or(MailAccount {
         server: String::new(),
         from: String::new(),
@@ -25,19 +40,19 @@ fn dialog(name: String) -> AnyView {
         password: None,
     });
     let is_named = !name.is_empty();
-    let title = if is_named { format!("Mail account {name}") } else { "New mail account".to_owned() };
+    let title = if is_named { format!("Mail account {name}{whose}") } else { format!("New mail account{whose}") };
     let [name, server, from, user, password] =
         [name, server, from, user.unwrap_or_default(), String::new()].map(RwSignal::new);
     let line = |text: RwSignal<String>, line: Line| {
         Line { value: text.get_untracked(), ..line }.view(Box::new(move |typed| text.set(typed)))
     };
     let placeholder = if kept.is_some() { "Leave empty to keep it" } else { "" };
-    let (problem, close) = (RwSignal::new(None), move || connections.mail_form.set(None));
+    let (problem, close) = (RwSignal::new(None), move || asked.set(None));
 
     let on_submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         let [name, server, from, user] = [name, server, from, user].map(|text| text.read_untracked().trim().to_owned());
-        if !is_named && untrack(|| connections.mail_account(&name)).is_some() {
+        if !is_named && untrack(|| stored(&name)).is_some() {
             return problem.set(Some(format!(
                 "There is a mail account `{name}` already. Choose another name, or edit that one."
             )));
@@ -52,9 +67,18 @@ fn dialog(name: String) -> AnyView {
         let password = Some(password.get_untracked()).filter(|typed| !typed.is_empty()).or(kept);
         let account = MailAccount { server, from, user, password };
         spawn_local(async move {
-            match connections.store(&Connection { name, title: None, account: Account::Mail(account) }).await {
+            let outcome = match holder {
+                Holder::Page => {
+                    let connection = Connection { name, title: None, account: Account::Mail(account) };
+                    connections.store(&connection).await.map_err(|cause| cause.to_string())
+                }
+                Holder::Server => {
+                    on_server.store_mail_account(&name, &account).await.map_err(|cause| cause.to_string())
+                }
+            };
+            match outcome {
                 Ok(()) => close(),
-                Err(cause) => _ = problem.try_set(Some(cause.to_string())),
+                Err(cause) => _ = problem.try_set(Some(cause)),
             }
         });
     };
@@ -62,13 +86,13 @@ fn dialog(name: String) -> AnyView {
         <Dialog title on_close=move |()| close()>
             <form node_ref=focus_first_field(true) class="stack" on:submit=on_submit>
                 {(!is_named).then(|| line(name, Line::required("Name", "work", "What a send_mail step gives as its account.")))}
-                {line(server, Line::required("Server", "smtps://smtp.example.com:465", "A page reaches it through planwire serve --smtp HOST:PORT."))}
+                {line(server, Line::required("Server", "smtps://smtp.example.com:465", reaching))}
                 {line(from, Line::required("Sender", "Reports <reports@example.com>", ""))}
                 <div class="sign-in-pair">
                     {line(user, Line { label: "User name", placeholder: "If the server asks for one", ..Line::default() })}
                     {line(password, Line { label: "Password", placeholder, is_masked: true, ..Line::default() })}
                 </div>
-                <p class="hint">"It is stored unencrypted in this browser, until you remove it under Connections."</p>
+                <p class="hint">{keeping}</p>
                 {problem_callout(problem)}
                 <div class="dialog-actions">
                     <button type="button" class="button" on:click=move |_| close()>"Cancel"</button>

@@ -5,11 +5,11 @@ use planwire_connect::sign_in::Draft;
 use planwire_document::sign_in::Flow;
 
 use super::fields::{Line, steps_view};
-use super::terms::{relay_view, terms_view};
+use super::terms::{relay_view, shared_client_view, terms_view};
 use super::waiting::waiting_view;
 use crate::browser::popup::redirect_url;
 use crate::form::fold;
-use crate::state::signing::{Signing, Wait, use_signing};
+use crate::state::signing::{Holder, Signing, Wait, use_signing};
 use crate::ui::{Dialog, problem_callout, to_copy};
 
 #[component]
@@ -21,9 +21,11 @@ pub fn SignInDialog() -> impl IntoView {
 
 fn dialog(signing: Signing) -> Option<AnyView> {
     let first = signing.draft.get()?;
-    let title = match first.is_by_hand {
-        true => "New connection".to_owned(),
-        false => format!("Sign in to {}", first.sign_in.title.unwrap_or(first.name)),
+    let who = first.sign_in.title.unwrap_or(first.name);
+    let title = match signing.holder.get() {
+        _ if first.is_by_hand => "New connection".to_owned(),
+        Holder::Page => format!("Sign in to {who}"),
+        Holder::Server => format!("Sign the server in to {who}"),
     };
     let is_waiting = Memo::new(move |_| signing.wait.get().is_some_and(|wait| wait != Wait::LostPopup));
     let on_submit = move |event: ev::SubmitEvent| {
@@ -41,6 +43,7 @@ fn dialog(signing: Signing) -> Option<AnyView> {
         <Dialog title on_close=move |()| signing.close() class:sign-in=true>
             <form class="stack" on:submit=on_submit>
                 <div class="stack" hidden=is_waiting>{fields(signing)}</div>
+                {shared_client_view(signing)}
                 <div class="stack sign-in-wait" role="status">{move || signing.wait.get().map(waiting_view)}</div>
                 <div class="sign-in-end stack">
                     {problem_callout(signing.problem)}
@@ -96,14 +99,21 @@ fn fields(signing: Signing) -> Option<AnyView> {
         false => client.into_any(),
     };
     let is_by_hand = first.is_by_hand;
+    let holder = signing.holder.get_untracked();
+    let keeping = match holder {
+        Holder::Page => "The tokens are stored unencrypted in this browser, until you remove them under Connections.",
+        Holder::Server => {
+            "The tokens go to the server alone, which keeps them encrypted until you remove them under Connections."
+        }
+    };
     let view = view! {
-        {relay_view(&first)}
+        {(holder == Holder::Page).then(|| relay_view(&first))}
         {is_by_hand.then(|| identity(signing))}
         {flow_choice(signing, &first)}
         {is_by_hand.then(|| addresses(signing, flow))}
         {client}
-        {move || signing.draft.read().as_ref().filter(|_| !is_by_hand).map(terms_view)}
-        <p class="hint">"The tokens are stored unencrypted in this browser, until you remove them under Connections."</p>
+        {move || signing.draft.read().as_ref().filter(|_| !is_by_hand).map(|draft| terms_view(draft, holder))}
+        <p class="hint">{keeping}</p>
     };
     Some(view.into_any())
 }

@@ -5,7 +5,8 @@ use planwire_connect::{relay, sign_in::Draft};
 use planwire_document::{http::SecretName, sign_in::Flow};
 
 use crate::browser::{is_relayed, popup::web_address};
-use crate::state::use_secrets;
+use crate::state::signing::{Holder, Signing};
+use crate::state::{server_vault::use_server_vault, use_secrets};
 use crate::ui::{Tone, callout};
 
 fn origins_of(addresses: &[&Option<String>]) -> Vec<String> {
@@ -13,7 +14,7 @@ fn origins_of(addresses: &[&Option<String>]) -> Vec<String> {
     Vec::from_iter(indexmap::IndexSet::<String>::from_iter(urls.map(|url| url.origin().ascii_serialization())))
 }
 
-pub(super) fn terms_view(draft: &Draft) -> AnyView {
+pub(super) fn terms_view(draft: &Draft, holder: Holder) -> AnyView {
     let (sign_in, added_origins) = (&draft.sign_in, draft.added_origins());
     let list = |title: &'static str, items: Vec<String>, added: &[String]| {
         let item = |text: String| {
@@ -35,7 +36,9 @@ pub(super) fn terms_view(draft: &Draft) -> AnyView {
         list("Access token goes to", draft.origins.clone(), &added_origins),
     ];
     let store = use_secrets();
-    let has_key = |origin: &String| store.has(&SecretName { name: draft.name.clone(), origin: origin.clone() });
+    let has_key = |origin: &String| {
+        holder == Holder::Page && store.has(&SecretName { name: draft.name.clone(), origin: origin.clone() })
+    };
     let notes = [
         (!added_origins.is_empty()).then(|| {
             (Tone::Warning, "This workflow wants your token sent to a new host. Go on only if you trust it.".to_owned())
@@ -71,4 +74,19 @@ pub(super) fn relay_view(draft: &Draft) -> Option<AnyView> {
         }));
     });
     Some((move || note.get().map(|(tone, text)| callout(tone, text))).into_any())
+}
+
+/// Some providers count the renewals of a user and a client together, so two holders would sign each other out.
+pub(super) fn shared_client_view(signing: Signing) -> AnyView {
+    use_server_vault();
+    let shares = Memo::new(move |_| signing.shares_client());
+    let note = move || {
+        let other = if signing.holder.get() == Holder::Server { "This browser" } else { "The server" };
+        let text = format!(
+            "{other} is signed in with this client too. Some providers, such as a Gitea that invalidates refresh \
+             tokens, then sign out whichever signed in first. A second client avoids that."
+        );
+        shares.get().then(|| callout(Tone::Warning, text))
+    };
+    note.into_any()
 }

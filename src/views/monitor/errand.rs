@@ -10,6 +10,7 @@ use planwire_run::{Decision, ItemDecision, QuestionKind};
 use crate::state::server::segment;
 use crate::state::use_server;
 use crate::ui::{Prose, icons, problem_callout, small_button};
+use crate::views::connections::SignServerInAgain;
 use crate::views::run::{Reply, question_view};
 
 pub fn errand_words(errand: &Errand) -> (icondata_core::Icon, String) {
@@ -72,7 +73,7 @@ fn sign_in(secret: SecretName, try_again: impl Fn() + 'static) -> AnyView {
         <section class="stack" aria-label="Sign-in">
             <h3>"Sign the server in again"</h3>
             <p><Prose text /></p>
-            <div class="row">{small_button(icons::LuRotateCw, "Try the call again", false.into(), try_again)}</div>
+            <div class="row"><SignServerInAgain secret />{small_button(icons::LuRotateCw, "Try the call again", false.into(), try_again)}</div>
         </section>
     }
     .into_any()

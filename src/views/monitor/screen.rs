@@ -8,6 +8,7 @@ use crate::state::monitor::{Place, Tab, use_monitor};
 use crate::state::{use_editor, use_server};
 use crate::ui::{Icon, NoticeList, focus_neighbour, icons};
 use crate::views::commands::{self, CommandButton};
+use crate::views::publish::PublishedList;
 use crate::views::server::NeedsServer;
 
 /// How many entries the inbox has, unless it has none.
@@ -69,7 +70,7 @@ pub fn RunsScreen() -> impl IntoView {
     let content = move |tab: Tab| match tab {
         Tab::Runs => RunsList().into_any(),
         Tab::Inbox => view! { <InViewer><Inbox /></InViewer> }.into_any(),
-        Tab::Published => ().into_any(),
+        Tab::Published => view! { <PublishedList on_opened=move |()| monitor.go(Place::Editor) /> }.into_any(),
     };
     view! {
         <header class="header">

@@ -25,7 +25,7 @@ mod writes;
 pub use self::button::{RunButton, StepButtons};
 pub use self::cause::StepInSight;
 pub use self::details::Details;
-pub use self::dialog::Reviewed;
+pub use self::dialog::{ReviewList, Reviewed};
 pub use self::panel::RunPanel;
 pub use self::pin::PinnedOutput;
 pub use self::question::{NextQuestion, Reply, question_view};

@@ -97,6 +97,21 @@ impl Connection {
         format!("{}@{}", self.name, self.grant().and_then(|grant| grant.origins.first()).map_or("mail", String::as_str))
     }
 
+    /// With each token, client secret and password as empty text, so that it shows only whether there is one.
+    #[must_use]
+    pub fn without_secrets(mut self) -> Self {
+        match &mut self.account {
+            Account::Mail(account) => account.password.iter_mut().for_each(String::clear),
+            Account::OAuth(grant) => {
+                grant.client.secret.iter_mut().for_each(String::clear);
+                if let Standing::SignedIn(Tokens { access, refresh, .. }) = &mut grant.standing {
+                    refresh.iter_mut().chain([access]).for_each(String::clear);
+                }
+            }
+        }
+        self
+    }
+
     pub fn grant(&self) -> Option<&Grant> {
         if let Account::OAuth(grant) = &self.account { Some(grant) } else { None }
     }

@@ -28,6 +28,11 @@ impl Authorization {
     }
 }
 
+/// For a front end that has only the [`Authorization::url`] of a sign-in that another has begun.
+pub fn is_answer_to(url: &str, callback_url: &str) -> bool {
+    query_of(url)["state"].as_str().is_some_and(|state| query_of(callback_url)["state"] == state)
+}
+
 pub async fn begin_code(client: &Client, redirect_url: &str) -> Result<Authorization, SignInError> {
     web_address("redirect", redirect_url)?;
     web_address("authorisation", client.authorize_url.as_deref().unwrap_or_default())?;

@@ -160,12 +160,19 @@ impl Draft {
         self.registrar.as_deref().filter(|_| self.flow == Flow::Code && self.client_id.trim().is_empty())
     }
 
-    fn typed_client(&self) -> Result<Client, SignInError> {
-        let known = self.earlier().map(|grant| &grant.client).filter(|client| client.id == self.client_id.trim());
+    fn known_client(&self) -> Option<&Client> {
+        self.earlier().map(|grant| &grant.client).filter(|client| client.id == self.client_id.trim())
+    }
+
+    /// The client secret that is typed, or else the one that this client id has.
+    pub fn secret(&self) -> Option<&str> {
         let typed = Some(self.client_secret.as_str()).filter(|secret| !secret.trim().is_empty());
-        let client =
-            Client::new(&self.sign_in, self.flow, &self.client_id, typed.or_else(|| known?.secret.as_deref()))?;
-        Ok(Client { secret_in_body: known.is_some_and(|known| known.secret_in_body), ..client })
+        typed.or_else(|| self.known_client()?.secret.as_deref())
+    }
+
+    fn typed_client(&self) -> Result<Client, SignInError> {
+        let client = Client::new(&self.sign_in, self.flow, &self.client_id, self.secret())?;
+        Ok(Client { secret_in_body: self.known_client().is_some_and(|known| known.secret_in_body), ..client })
     }
 
     /// Registers one if need be, and only once, however many attempts it takes to sign in.

@@ -14,7 +14,7 @@ mod provider;
 mod renewal;
 mod renewer;
 
-pub use self::code::{Authorization, begin_code, finish_code};
+pub use self::code::{Authorization, begin_code, finish_code, is_answer_to};
 pub use self::device::{Device, begin_device, finish_device};
 pub use self::discovery::{Discovery, discover};
 pub use self::draft::{Draft, DraftError};

@@ -1,5 +1,7 @@
 //! Signing in: what the dialog holds, and the attempt that is under way.
 
+mod for_server;
+
 use futures::future::{AbortHandle, LocalBoxFuture, abortable};
 use leptos::{prelude::*, task::spawn_local};
 use planwire_connect::connection::{Client, Tokens};
@@ -7,6 +9,8 @@ use planwire_connect::sign_in::{self, Draft, DraftError, Need, SignInError};
 use planwire_document::{http::SecretName, sign_in::Flow};
 
 use super::secrets::{SecretStore, use_secrets};
+use super::server::{Server, ServerError, use_server};
+use super::server_vault::ServerVault;
 use crate::browser::BrowserHost;
 use crate::browser::popup::{Popup, PopupError, redirect_url};
 
@@ -23,6 +27,13 @@ pub enum Wait {
     },
 }
 
+/// Who gets the tokens.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holder {
+    Page,
+    Server,
+}
+
 #[derive(Debug, thiserror::Error)]
 enum Failure {
     #[error(transparent)]
@@ -31,11 +42,16 @@ enum Failure {
     Popup(#[from] PopupError),
     #[error(transparent)]
     Provider(#[from] SignInError),
+    #[error(transparent)]
+    Server(#[from] ServerError),
 }
 
 #[derive(Clone, Copy)]
 pub struct Signing {
     secrets: SecretStore,
+    server: Server,
+    server_vault: ServerVault,
+    pub holder: RwSignal<Holder>,
     /// The dialog is open while there is one.
     pub draft: RwSignal<Option<Draft>>,
     pub wait: RwSignal<Option<Wait>>,
@@ -53,6 +69,9 @@ impl Signing {
     pub fn new() -> Self {
         Self {
             secrets: use_secrets(),
+            server: use_server(),
+            server_vault: expect_context(),
+            holder: RwSignal::new(Holder::Page),
             draft: RwSignal::default(),
             wait: RwSignal::default(),
             problem: RwSignal::default(),
@@ -63,8 +82,13 @@ impl Signing {
 
     /// Opens the dialog, and starts at once if the user has agreed to all of this before. Call it in a click.
     pub fn open(self, draft: Draft) {
-        self.stop();
         let is_agreed = draft.asks_nothing_new();
+        self.show(draft, Holder::Page, is_agreed);
+    }
+
+    fn show(self, draft: Draft, holder: Holder, is_agreed: bool) {
+        self.stop();
+        self.holder.set(holder);
         self.draft.set(Some(draft));
         if is_agreed {
             self.start();
@@ -79,10 +103,18 @@ impl Signing {
     /// Signs in as the draft says. Call it in a click, or the browser blocks the popup.
     pub fn start(self) {
         let Some(mut draft) = self.draft.get_untracked() else { return };
-        let ready = draft.check(&self.secrets.connections.all.read_untracked()).map_err(Failure::from);
+        let holder = self.holder.get_untracked();
+        let ready = match holder {
+            Holder::Page => draft.check(&self.secrets.connections.all.read_untracked()).map_err(Failure::from),
+            // Only the server knows the client secret that it has.
+            Holder::Server => Ok(()),
+        };
         let popup = ready.and_then(|()| Ok((draft.flow == Flow::Code).then(Popup::open).transpose()?));
         self.attempt(Box::pin(async move {
             let popup = popup?;
+            if holder == Holder::Server {
+                return self.sign_server_in(draft, popup).await;
+            }
             let mut client = draft.client(&BrowserHost, &redirect_url()).await?;
             // A client that has just been registered serves the next attempt too.
             self.draft.set(Some(draft.clone()));
@@ -104,11 +136,8 @@ impl Signing {
         Ok(match popup {
             Some(popup) => {
                 let authorization = sign_in::begin_code(client, &redirect_url()).await?;
-                self.wait.set(Some(Wait::Popup));
                 let is_answer = |address: &str| authorization.is_answered_by(address);
-                let on_lost = || self.wait.set(Some(Wait::LostPopup));
-                let answer = popup.visit(&authorization.url, &is_answer, &on_lost).await?;
-                self.wait.set(Some(Wait::Provider));
+                let answer = self.visit(popup, &authorization.url, &is_answer).await?;
                 sign_in::finish_code(host, client, &authorization, &answer).await?
             }
             None if client.flow == Flow::Device => {
@@ -119,6 +148,13 @@ impl Signing {
             }
             None => sign_in::as_client(host, client).await?,
         })
+    }
+
+    async fn visit(self, popup: Popup, url: &str, is_answer: &dyn Fn(&str) -> bool) -> Result<String, PopupError> {
+        self.wait.set(Some(Wait::Popup));
+        let answer = popup.visit(url, is_answer, &|| self.wait.set(Some(Wait::LostPopup))).await?;
+        self.wait.set(Some(Wait::Provider));
+        Ok(answer)
     }
 
     fn attempt(self, work: LocalBoxFuture<'static, Result<(), Failure>>) {
