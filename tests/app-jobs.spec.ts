@@ -268,6 +268,8 @@ test("each of Gitea's tools works on a real Gitea, with a token of just its scop
       ["get_issue", issue, { assignees: [{ login: "lead" }] }],
       ["list_issues", { ...repo, state: "all" }, [{ number: 1 }]],
       ["list_issues", { ...repo, state: "all", labels: ["label 8"] }, []],
+      ["list_new_issues", repo, { issues: [{ number: 1 }] }],
+      ["list_new_issues", { ...repo, since: "2999-01-01T00:00:00Z" }, { issues: [] }],
       ["list_labels", repo, Array(51).fill({ color: "ff0000" })],
       ["list_comments", issue, [{ body: "Seen" }]],
       ["list_pull_requests", repo, [{ head: { ref: "work" } }]],
@@ -276,7 +278,8 @@ test("each of Gitea's tools works on a real Gitea, with a token of just its scop
     ];
     expect(new Set(calls.map(([name]) => `gitea_${name}`))).toEqual(new Set(app.tools.map((tool: Json) => tool.name)));
     for (const [index, [short, args, expected]] of calls.entries()) {
-      const { name, paging, sign_in } = app.tools.find((tool: Json) => tool.name === `gitea_${short}`);
+      const named = (wanted: string) => app.tools.find((tool: Json) => tool.name === `gitea_${wanted}`);
+      const { name, paging, sign_in = named("list_issues").sign_in } = named(short);
       const key = await tokenFor(gitea, `token ${index}`, sign_in.GITEA_TOKEN.scopes);
       const { result, stderr } = await runSteps(app, gitea.url, [{ name, args, ...(paging && { pages: "all" }) }], key);
       expect(result?.[name], stderr).toMatchObject(expected);

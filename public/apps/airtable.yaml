@@ -20,8 +20,8 @@ sign_in:
     test_url: "{server}/v0/meta/whoami"
 
 in_paths:
-  base_id: string - The part of the base's address that starts with `app`
-  table: string - Its name or its id
+  base_id: &base_id string - The part of the base's address that starts with `app`
+  table: &table string - Its name or its id
   record_id: string - It starts with `rec`
 
 shapes:
@@ -31,6 +31,7 @@ shapes:
     id: string
     createdTime: string
     fields: object - Values by the field's name. Empty ones are left out
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
 
 tools:
   - name: airtable_list_records
@@ -48,6 +49,20 @@ tools:
       parameters: {formula: {name: filterByFormula}, fields: {name: "fields[]"}, sort: {style: deepObject}}
     paging: {by: cursor, arg: offset, size: pageSize, items: records, next: offset}
     output: {records: [*record], offset?: string}
+
+  - name: airtable_list_new_records
+    description: Gives what is new in an Airtable table since a time, oldest first.
+    read_only: true
+    input: {base_id: *base_id, table: *table, since?: *since}
+    output: {records: [*record]}
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      formula = f"IS_AFTER(CREATED_TIME(), '{start.astimezone(timezone.utc).strftime('%Y-%m-%dT%H:%M:%SZ')}')"
+      found = airtable_list_records(base_id=input.base_id, table=input.table, formula=formula)
+      return {"records": sorted(found.records, key=lambda it: it.createdTime)}
+    starts:
+      - title: New row
+        trigger: {type: poll, key: id, since: since}
 
   - name: airtable_get_record
     description: Gives one Airtable record by its id.

@@ -17,7 +17,7 @@ whole_api: {}
 
 in_paths:
   server_id: string - The server's id
-  channel_id: string - The channel's id
+  channel_id: &channel_id string - The channel's id
   message_id: string
   user_id: string
   role_id: string
@@ -34,6 +34,7 @@ shapes:
     timestamp: string
     author: *user
     attachments: [{filename: string, url: string, size: integer}]
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
 
 tools:
   - name: discord_send_message
@@ -78,6 +79,30 @@ tools:
       defaults: {limit: 100}
     paging: {by: last_item, arg: before, size: limit, items: []}
     output: [*message]
+
+  - name: discord_list_new_messages
+    description: Gives what people have newly written in a Discord channel since a time, oldest first.
+    read_only: true
+    input: {channel_id: *channel_id, since?: *since}
+    output: {messages: [*message]}
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      found, before, is_whole = [], str(2**63 - 1), False
+      for page_number in range(200):
+          page = discord_list_messages(channel_id=input.channel_id, before=before, _step={"pages": "one"})
+          recent = [it for it in page if datetime.fromisoformat(it.timestamp) >= start]
+          found = found + recent
+          if not page or len(recent) < len(page):
+              is_whole = True
+              break
+          before = page[-1].id
+      if not is_whole:
+          raise ValueError(f"The channel has more than {len(found)} messages since {start.isoformat()}.")
+      # A workflow that answered its own posts would never end.
+      return {"messages": [it for it in found[::-1] if not it["author"].get("bot")]}
+    starts:
+      - title: New message
+        trigger: {type: poll, key: id, since: since}
 
   - name: discord_open_direct_chat
     description: Gives the channel in which your Discord bot can write to one person.

@@ -46,8 +46,8 @@ whole_api:
   scope_prefixes: {read: "read:", write: "write:"}
 
 in_paths:
-  owner: string - The user or organisation that has the repository
-  repo: string - The repository's name, without its owner
+  owner: &owner string - The user or organisation that has the repository
+  repo: &repo string - The repository's name, without its owner
   issue_number: integer - The number of the issue or pull request
 
 shapes:
@@ -94,6 +94,9 @@ shapes:
     default_branch: string
     stars_count: integer
     open_issues_count: integer
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
+  - &signed {scheme: gitea, secret: GITEA_WEBHOOK_SECRET}
+  - &source {name: string, full_name: string, owner: {login: string}, html_url: string}
 
 tools:
   - name: gitea_get_my_profile
@@ -135,6 +138,24 @@ tools:
       parameters: {labels: {style: form, explode: false}, search: {name: q}, assignee: {name: assigned_by}}
     paging: *paging
     output: [*issue]
+    starts:
+      - title: Issue opened
+        trigger: {type: webhook, path: gitea-issues, verify: *signed, event: issues, only: {action: opened}}
+        event: {action: string, issue: *issue, repository: *source, sender: *person}
+
+  - name: gitea_list_new_issues
+    description: Lists what was newly reported in a Gitea repository since a time, oldest first.
+    read_only: true
+    input: {owner: *owner, repo: *repo, since?: *since}
+    output: {issues: [*issue]}
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      changed = gitea_list_issues(owner=input.owner, repo=input.repo, state="all", since=start.isoformat(timespec="seconds"))
+      new = [it for it in changed if datetime.fromisoformat(it.created_at) >= start]
+      return {"issues": sorted(new, key=lambda it: it.number)}
+    starts:
+      - title: New issue
+        trigger: {type: poll, key: id, since: since}
 
   - name: gitea_get_issue
     description: Gives one Gitea issue by its number.
@@ -205,6 +226,10 @@ tools:
     http: *large_pages
     paging: *paging
     output: [*pull_request]
+    starts:
+      - title: Pull request opened
+        trigger: {type: webhook, path: gitea-pull-requests, verify: *signed, event: pull_request, only: {action: opened}}
+        event: {action: string, pull_request: *pull_request, repository: *source, sender: *person}
 
   - name: gitea_create_pull_request
     description: Opens a Gitea pull request from one branch into another.
@@ -244,3 +269,6 @@ tools:
     paging: *paging
     output:
       - {id: integer, tag_name: string, name: string, body: string, draft: boolean, prerelease: boolean, html_url: string}
+    starts:
+      - title: New release
+        trigger: {type: poll, every_ms: 300000, key: id}

@@ -23,8 +23,8 @@ sign_in:
 whole_api: {}
 
 in_paths:
-  owner: string - The user or organisation, as in github.com/OWNER/REPO
-  repo: string - The repository's name, without its owner
+  owner: &owner string - The user or organisation, as in github.com/OWNER/REPO
+  repo: &repo string - The repository's name, without its owner
   issue_number: integer - The number of the issue or pull request
 
 shapes:
@@ -76,6 +76,9 @@ shapes:
     stargazers_count: integer
     forks_count: integer
     open_issues_count: integer
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
+  - &signed {scheme: github, secret: GITHUB_WEBHOOK_SECRET}
+  - &source {name: string, full_name: string, owner: {login: string}, html_url: string}
 
 tools:
   - name: github_get_my_profile
@@ -121,6 +124,24 @@ tools:
       parameters: {labels: {style: form, explode: false}}
     paging: *paging
     output: [*issue]
+    starts:
+      - title: Issue opened
+        trigger: {type: webhook, path: github-issues, verify: *signed, event: issues, only: {action: opened}}
+        event: {action: string, issue: *issue, repository: *source, sender: *person}
+
+  - name: github_list_new_issues
+    description: Lists what was newly reported in a GitHub repository since a time, oldest first.
+    read_only: true
+    input: {owner: *owner, repo: *repo, since?: *since}
+    output: {issues: [*issue]}
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      changed = github_list_issues(owner=input.owner, repo=input.repo, state="all", since=start.isoformat(timespec="seconds"))
+      new = [it for it in changed if datetime.fromisoformat(it.created_at) >= start and not it.pull_request]
+      return {"issues": sorted(new, key=lambda it: it.number)}
+    starts:
+      - title: New issue
+        trigger: {type: poll, key: id, since: since}
 
   - name: github_get_issue
     description: Gives one GitHub issue by its number.
@@ -200,6 +221,10 @@ tools:
     http: *large_pages
     paging: *paging
     output: [*pull_request]
+    starts:
+      - title: Pull request opened
+        trigger: {type: webhook, path: github-pull-requests, verify: *signed, event: pull_request, only: {action: opened}}
+        event: {action: string, pull_request: *pull_request, repository: *source, sender: *person}
 
   - name: github_create_pull_request
     description: Opens a GitHub pull request from one branch into another.
@@ -250,3 +275,6 @@ tools:
         prerelease: boolean
         html_url: string
         published_at: string|null
+    starts:
+      - title: New release
+        trigger: {type: poll, every_ms: 300000, key: id}

@@ -34,6 +34,7 @@ shapes:
     cc?: *addresses
     bcc?: *addresses
     attachments?: file[]
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
 
 tools:
   - name: gmail_send_raw
@@ -103,7 +104,7 @@ tools:
     description: Reads one email in Gmail, and gives its sender, subject, text and the names of its attachments.
     read_only: true
     input: {message_id: *message_id}
-    output:
+    output: &mail
       id: string
       thread_id: string
       labels: string[] - Their ids
@@ -161,6 +162,23 @@ tools:
           "html": body_of(parts, "text/html"),
           "attachments": attachments,
       }
+
+  - name: gmail_list_new_messages
+    description: Gives what has newly arrived in Gmail since a time, oldest first, each with its content.
+    read_only: true
+    input:
+      query?: string - As in Gmail's search box, such as `from:ada@example.com has:attachment`. The inbox unless you say
+      since?: *since
+    output: {messages: [*mail]}
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      found = gmail_search_messages(query=f"({input.query or 'in:inbox'}) after:{int(start.timestamp())}")
+      ids = [it["id"] for it in found.messages or []][::-1]
+      messages = [gmail_read_message(message_id=it) for it in ids]
+      return {"messages": messages}
+    starts:
+      - title: New mail
+        trigger: {type: poll, key: id, since: since}
 
   - name: gmail_get_part_data
     description: Gives one part of a message in Base64 for URLs.

@@ -18,7 +18,7 @@ sign_in:
     parameters: {access_type: offline, prompt: consent}
 
 in_paths:
-  calendar_id?: string - Your main calendar unless you say
+  calendar_id?: &calendar_id string - Your main calendar unless you say
   event_id: string
 
 shapes:
@@ -41,9 +41,11 @@ shapes:
     location?: string
     status?: string
     htmlLink?: string
+    created?: string
     start: *moment
     end: *moment
     attendees?: [{email?: string, responseStatus?: string}]
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
 
 tools:
   - name: calendar_list_events
@@ -62,6 +64,31 @@ tools:
       parameters: {search: {name: q}}
     paging: {by: cursor, arg: pageToken, size: maxResults, items: items, next: nextPageToken}
     output: {items: [*event], nextPageToken?: string}
+
+  - name: calendar_list_changes
+    description: Lists the events that were changed since a time. Of a cancelled one there may be only its id.
+    helper: true
+    call: GET /calendars/{calendar_id}/events
+    scopes: *read
+    input: {updatedMin: *time, pageToken?: string}
+    http: *main_calendar
+    paging: {by: cursor, arg: pageToken, items: items, next: nextPageToken}
+    output: {items: [object], nextPageToken?: string}
+
+  - name: calendar_list_new_events
+    description: Gives what was newly put in a Google Calendar since a time, oldest first. A series counts once.
+    read_only: true
+    input: {calendar_id?: *calendar_id, since?: *since}
+    output: {events: [*event]}
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      changed = calendar_list_changes(calendar_id=input.calendar_id, updatedMin=start.isoformat(timespec="seconds"))
+      standing = [it for it in changed.items if it.get("status") != "cancelled" and "created" in it and "recurringEventId" not in it]
+      new = [it for it in standing if datetime.fromisoformat(it["created"]) >= start]
+      return {"events": sorted(new, key=lambda it: it["created"])}
+    starts:
+      - title: New event
+        trigger: {type: poll, key: id, since: since}
 
   - name: calendar_get_event
     description: Gives one event of a Google Calendar.

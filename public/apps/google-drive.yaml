@@ -32,9 +32,11 @@ shapes:
     name: string
     mimeType: string
     size?: string - In bytes
+    createdTime?: string
     modifiedTime?: string
     parents?: string[] - The id of its folder
     webViewLink?: string
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
 
 tools:
   - name: drive_query_files
@@ -47,7 +49,7 @@ tools:
       defaults: {pageSize: 1000}
       fixed:
         includeItemsFromAllDrives: true
-        fields: nextPageToken,files(id,name,mimeType,size,modifiedTime,parents,webViewLink)
+        fields: nextPageToken,files(id,name,mimeType,size,createdTime,modifiedTime,parents,webViewLink)
     paging: {by: cursor, arg: pageToken, size: pageSize, items: files, next: nextPageToken}
     output: {files: [*about], nextPageToken?: string}
 
@@ -73,6 +75,23 @@ tools:
       terms = [term.format(quoted(value)) for term, value in wishes if value is not None]
       found = drive_query_files(q=" and ".join(terms + ["trashed = false"]))
       return {"files": found.files}
+
+  - name: drive_list_new_files
+    description: Gives what is new in Google Drive since a time, oldest first.
+    read_only: true
+    input:
+      folder_id?: string - Only those directly in this folder. `root` is My Drive
+      since?: *since
+    output: {files: [*about]}
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      terms = [f"createdTime > '{start.isoformat(timespec='seconds')}'", "mimeType != 'application/vnd.google-apps.folder'", "trashed = false"]
+      folder = (input.folder_id or "").replace("\\", "\\\\").replace("'", "\\'")
+      found = drive_query_files(q=" and ".join(terms + ([f"'{folder}' in parents"] if folder else [])))
+      return {"files": sorted(found.files, key=lambda it: it.createdTime or "")}
+    starts:
+      - title: New file
+        trigger: {type: poll, key: id, since: since}
 
   - name: drive_get_details
     description: Gives the name, type, size and link of a file in Google Drive.

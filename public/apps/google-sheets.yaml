@@ -188,6 +188,39 @@ tools:
           "sheet": sheet,
       }
 
+  - name: sheets_identify_rows
+    description: Gives each row of Google Sheets a key that outlasts sorting and edits, to tell which are new.
+    read_only: true
+    input:
+      spreadsheet: *spreadsheet
+      sheet?: *sheet
+      header_row?: *header_row
+      key_columns?: string[] - The columns that tell one row from another, and that do not change. The first unless you say
+    output:
+      rows:
+        - key: string - Empty while those columns are
+          row_number: integer
+          fields: object - Values by column
+    python: |
+      def keyed(table, columns):
+          unknown = [name for name in columns if name not in table["columns"]]
+          if unknown and table["columns"]:
+              raise ValueError(f"The sheet has no column {unknown}. Its columns are {table['columns']}.")
+          rows, counts = [], {}
+          for number, row in zip(table["row_numbers"], table["rows"]):
+              cells = [str(row[name]).strip() for name in columns]
+              name = json.dumps(cells, ensure_ascii=False)
+              # Rows that agree in those columns are told apart by their order.
+              counts[name] = counts.get(name, 0) + 1
+              rows.append({"key": f"{name} {counts[name]}" if any(cells) else "", "row_number": number, "fields": row})
+          return rows
+
+      table = sheets_read_rows(spreadsheet=input.spreadsheet, sheet=input.sheet, header_row=input.header_row)
+      return {"rows": keyed(table, input.key_columns or table.columns[:1])}
+    starts:
+      - title: New row
+        trigger: {type: poll, key: key}
+
   - name: sheets_place_rows
     description: Turns objects into lists of cells, in the order of a sheet's columns.
     helper: true

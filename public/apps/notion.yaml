@@ -27,6 +27,7 @@ shapes:
   - &values object - Plain values by column, such as text, a number, a date, an option's name or a list of them
   - &filter 'object - In Notion''s own form, such as {"property": "Done", "checkbox": {"equals": false}}'
   - &sorts [{property: string, direction: ascending|descending}]
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
 
 tools:
   - name: notion_search
@@ -133,7 +134,7 @@ tools:
     description: Reads the rows of a Notion database, with plain values by column.
     read_only: true
     input: {database_id: *database_id, filter?: *filter, sorts?: *sorts}
-    output:
+    output: &rows
       rows: [{id: string - That of its page, url: string, fields: *values}]
     python: |
       def named(item):
@@ -158,6 +159,20 @@ tools:
           {"id": page.id, "url": page.url or "", "fields": {name: plain(it) for name, it in (page.properties or {}).items()}}
           for page in found.results
       ]}
+
+  - name: notion_list_new_rows
+    description: Gives what is new in a Notion database since a time.
+    read_only: true
+    input: {database_id: *database_id, since?: *since}
+    output: *rows
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      recent = {"timestamp": "created_time", "created_time": {"on_or_after": start.isoformat(timespec="seconds")}}
+      found = notion_read_rows(database_id=input.database_id, filter=recent)
+      return {"rows": found.rows}
+    starts:
+      - title: New row
+        trigger: {type: poll, key: id, since: since}
 
   - name: notion_write_properties
     description: Turns plain values into properties in Notion's own form, by the types of the columns.

@@ -49,6 +49,7 @@ shapes:
     deleted?: boolean
     is_bot?: boolean
     profile: {display_name?: string, email?: string|null, title?: string}
+  - &since string - A time, such as 2025-01-31T00:00:00Z. A day ago unless you say
 
 tools:
   - name: slack_send_message
@@ -115,6 +116,21 @@ tools:
     http: *large_pages
     paging: &messages {by: cursor, arg: cursor, size: limit, items: messages, next: [response_metadata, next_cursor]}
     output: {messages: [*message]}
+
+  - name: slack_list_new_messages
+    description: Gives what people have newly written in a Slack channel since a time, oldest first.
+    read_only: true
+    input: {channel: *channel, since?: *since}
+    output: {messages: [*message]}
+    python: |
+      start = datetime.fromisoformat(input.since) if input.since else datetime.now(timezone.utc) - timedelta(days=1)
+      found = slack_list_messages(channel=input.channel, oldest=int(start.timestamp()))
+      # A workflow that answered its own posts would never end. Other subtypes are notices, such as who has joined.
+      written = [it for it in found.messages if not it.get("bot_id") and it.get("subtype") in (None, "file_share", "thread_broadcast", "me_message")]
+      return {"messages": written[::-1]}
+    starts:
+      - title: New message
+        trigger: {type: poll, key: ts, since: since}
 
   - name: slack_list_replies
     description: Reads a Slack thread, from the message that began it.

@@ -57,6 +57,9 @@ tools:
     http: *dated
     paging: *paging
     output: {data: [*customer_record], has_more: boolean}
+    starts:
+      - title: New customer
+        trigger: {type: poll, key: id, since: since}
 
   - name: stripe_get_customer
     description: Gives one Stripe customer by id.
@@ -85,7 +88,8 @@ tools:
     paging: *paging
     output:
       data:
-        - id: string
+        - &payment
+          id: string
           amount: *amount
           amount_refunded: integer
           currency: string
@@ -96,6 +100,16 @@ tools:
           failure_message?: string|null
           created: *time
       has_more: boolean
+    starts:
+      - title: New payment
+        trigger: {type: poll, key: id, since: since}
+      - title: Payment succeeded
+        trigger:
+          type: webhook
+          path: stripe-payments
+          verify: {scheme: stripe, secret: STRIPE_WEBHOOK_SECRET}
+          only: {type: charge.succeeded}
+        event: {id: string, type: string, created: *time, data: {object: *payment}}
 
   - name: stripe_refund_payment
     description: Refunds a Stripe payment, wholly or in part.

@@ -74,9 +74,13 @@ tools:
     description: Reads up to 100 of the messages that your Telegram bot was sent in the last day, oldest first.
     call: GET /bot{secret:TELEGRAM_BOT_TOKEN}/getUpdates
     input:
-      offset?: integer - The first `update_id` to give. Telegram then forgets all earlier ones
+      offset?: integer - The first `update_id` to give, or below 0 so many of the latest. Telegram then forgets all earlier ones
     output:
       result: [{update_id: integer, message?: *message, channel_post?: *message}]
+    starts:
+      - title: New message
+        # Telegram gives no more than 100, so it is asked for the latest.
+        trigger: {type: poll, every_ms: 10000, args: {offset: -100}, key: update_id}
 
   - name: telegram_get_chat
     description: Gives the name and kind of a Telegram chat.

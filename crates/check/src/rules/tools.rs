@@ -96,7 +96,7 @@ fn problems(document: &Document, tool: &Tool) -> Vec<String> {
     if let Some(Paged::Faulty(fault)) = &tool.keys().paging {
         problems.push(fault.to_string());
     }
-    if let Some(fault) = tool.keys().fault_in("sign_in") {
+    for fault in ["sign_in", "starts"].into_iter().filter_map(|key| tool.keys().fault_in(key)) {
         problems.push(format!("has a faulty key: `{}` {}", fault.at, fault.predicate()));
     }
     let bindings: Vec<&str> = BINDING_KEYS.into_iter().filter(|key| !json[key].is_null()).collect();

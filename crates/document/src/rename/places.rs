@@ -42,7 +42,7 @@ places! {
         names "tools, in `Document::rename_tool`": name;
         names "fields and options, in `fields`": input_schema output_schema;
         names "what their own keys do": http mcp workflow agent paging;
-        nothing: description read_only helper sign_in catalog;
+        nothing: description read_only helper sign_in starts catalog;
     }
     Http {
         names "arguments, in `fields`": url parameters body_argument fixed defaults;

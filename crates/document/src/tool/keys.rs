@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::Agent;
+use super::{Agent, Offer};
 use crate::Step;
 use crate::http::Http;
 use crate::keys::{InPlace, KeyFault, Parsed, Place, Read, Type, at_most_one, keys};
@@ -53,6 +53,8 @@ keys! {
         paging: Option<Paged>,
         /// By the name of a secret that it sends, how that secret is come by.
         sign_in: Option<IndexMap<String, SignIn>>,
+        /// The ready-made triggers that it brings, which the palette offers.
+        starts: Option<Vec<Offer>>,
         /// Where an imported tool came from, so that importing again can update it.
         #[schemars(with = "Option<Value>")]
         catalog: InPlace,

@@ -3,6 +3,7 @@
 mod agent;
 mod endpoint;
 mod keys;
+mod offer;
 
 pub use self::agent::{DEFAULT_HANDOFFS, DEFAULT_ITERATIONS};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -13,6 +14,7 @@ use serde_json::{Map, Value};
 pub use self::agent::{Agent, Allowed, ToolCalls};
 pub(crate) use self::keys::Steps;
 pub use self::keys::{BINDING_KEYS, Binding, Body, ToolKeys};
+pub use self::offer::Offer;
 use crate::Step;
 use crate::keys::Parsed;
 use crate::pagination::{Paged, Pagination};

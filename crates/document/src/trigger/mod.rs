@@ -4,7 +4,6 @@ mod failure;
 mod form;
 mod input;
 mod label;
-mod offer;
 mod poll;
 mod schedule;
 mod webhook;
@@ -15,12 +14,12 @@ use serde_json::Value;
 pub use self::failure::Failure;
 pub use self::form::Form;
 pub use self::input::{adding, path_in};
-pub use self::offer::Offer;
-pub use self::poll::Poll;
+pub use self::poll::{ItemsError, Poll};
 pub use self::schedule::Schedule;
 pub use self::webhook::{Reply, Scheme, Verify, Webhook};
 use crate::Document;
 use crate::keys::{KeyFault, Place, Read, plain};
+pub use crate::tool::Offer;
 
 /// The field of a document that lists them.
 pub const TRIGGERS_KEY: &str = "triggers";

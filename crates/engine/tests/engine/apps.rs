@@ -2,6 +2,7 @@
 
 use planwire_connect::sign_in::needs;
 use planwire_document::catalog::{Update, source_from, widened};
+use planwire_document::trigger::Trigger;
 use planwire_document::{Document, Tool};
 use planwire_import::apps::{embedded, find};
 use planwire_import::{Imported, Options, import, import_app};
@@ -108,5 +109,28 @@ fn a_faulty_file_is_refused_with_its_cause() {
     ] {
         let message = import_app(&text, &Options::default()).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn each_app_has_ready_made_triggers_that_are_sound() {
+    for app in embedded::index().unwrap() {
+        let source = source(&app.name);
+        let offers: Vec<_> =
+            source.tools().iter().flat_map(|tool| tool.offers().iter().map(move |it| (tool, it))).collect();
+        assert!(!offers.is_empty(), "{}", app.name);
+        for (tool, offer) in offers {
+            let (trigger, faults) = Trigger::parse(&offer.entry(tool));
+            assert_eq!([&faults, &tool.keys().faults], [&[]; 2], "{}", offer.title);
+            match trigger.unwrap() {
+                Trigger::Poll(poll) => {
+                    assert!(poll.tool == tool.name() && !source.writes(tool), "{}", offer.title);
+                    let arguments = source.schema(tool.input_schema()).fields();
+                    assert!(poll.since.is_none_or(|since| arguments.iter().any(|it| it.name == since && !it.required)));
+                }
+                Trigger::Webhook(webhook) => assert!(webhook.verify.is_some() && offer.input_schema.is_some()),
+                other => panic!("{other:?}"),
+            }
+        }
     }
 }

@@ -69,6 +69,7 @@ mod paging;
 mod plan;
 mod plan_meaning;
 mod plan_options;
+mod polls;
 mod postman;
 mod programs;
 mod python;

@@ -1,6 +1,7 @@
 //! An app's file as tools. A body is left as the text of its Python, which `bodies` reads.
 
 use planwire_document::http::{Piece, pieces};
+use planwire_value::Path;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -40,6 +41,17 @@ struct Entry {
     paging: Option<Value>,
     read_only: Option<bool>,
     helper: Option<bool>,
+    #[serde(default)]
+    starts: Vec<Start>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Start {
+    title: String,
+    trigger: Map<String, Value>,
+    /// What a webhook is sent.
+    event: Option<Value>,
 }
 
 pub(crate) fn read(text: &str, options: &Options) -> Result<Imported, AppError> {
@@ -84,6 +96,13 @@ impl Entry {
                 tool["sign_in"] = head.sign_in_at(server, &self.scopes);
             }
             _ => return Err("It needs either a `call`, such as `GET /user`, or `python`.".into()),
+        }
+        for (index, Start { title, trigger, event }) in self.starts.iter().enumerate() {
+            let mut offer = json!({"title": title, "trigger": trigger});
+            if let Some(event) = event {
+                offer["input_schema"] = typed(event, Side::Output)?;
+            }
+            Path::key("starts").join(index).set(&mut tool, offer);
         }
         Ok(tool)
     }
