@@ -44,6 +44,7 @@ pub const WAIT: &str = "wait";
 pub const END: &str = "end";
 pub const LLM: &str = "llm";
 pub const ASK: &str = "ask";
+pub const SET_STATE: &str = "set_state";
 pub const READ_FILE: &str = "read_file";
 
 static ALL: LazyLock<Vec<Builtin>> = LazyLock::new(|| {

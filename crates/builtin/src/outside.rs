@@ -69,7 +69,7 @@ pub(crate) fn entries() -> Vec<Builtin> {
             .takes("default", json!({}), "The output until a value is stored.")
             .typed(stored_type),
         errand(
-            "set_state",
+            crate::SET_STATE,
             "Store a value for later runs of this workflow.",
             Effect::WriteState { key: "key" },
             set_state,

@@ -129,6 +129,10 @@ impl Host for NativeHost {
         SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64)
     }
 
+    fn keeps_real_time(&self) -> bool {
+        true
+    }
+
     fn embedding_model(&self) -> Option<String> {
         self.embedding_model.clone()
     }

@@ -34,6 +34,10 @@ pub type Reimport<'a> = &'a dyn Fn(&str, Option<&Document>) -> Result<Option<Imp
 const AS_IMPORTED: Reimport<'static> = &|_, _| Ok(None);
 
 impl Workflow {
+    pub fn at(file: PathBuf, tools: Option<PathBuf>) -> Self {
+        Self { file, tools, lines: OnceLock::new() }
+    }
+
     pub fn open(&self) -> Result<Document, Failure> {
         self.open_as(&Options::default(), None, AS_IMPORTED).map(|(document, _)| document)
     }

@@ -6,6 +6,7 @@ mod input;
 mod knowledge;
 mod mail;
 mod model;
+mod output_folder;
 mod programs;
 mod replace;
 mod saved;
@@ -20,8 +21,9 @@ mod vault;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tokio::task::LocalSet;
 
-use crate::commands::{check, connect, eval, import, link, mcp, plan, revise, run, schema, test};
+use crate::commands::{backup, check, connect, eval, import, link, mcp, plan, revise, run, runs, schema, test};
 
 /// Check, plan, run and serve Planwire workflows.
 #[derive(Parser)]
@@ -54,8 +56,12 @@ enum Command {
     Schema,
     /// Print a workflow's share link
     Link(link::Args),
-    /// Serve the app and the sample API on this computer
-    Serve(serve::Args),
+    /// Serve the app and the sample API. With --data, also run workflows on their triggers
+    Serve(Box<serve::Args>),
+    /// Print a server's runs as JSON
+    Runs(runs::Args),
+    /// Copy a server's data, also while it is running
+    Backup(backup::Args),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -72,7 +78,9 @@ async fn main() -> ExitCode {
         Command::Mcp(args) => mcp::mcp(*args).await,
         Command::Schema => schema::schema(),
         Command::Link(args) => link::link(&args),
-        Command::Serve(args) => serve::serve(args).await,
+        Command::Serve(args) => LocalSet::new().run_until(serve::serve(*args)).await,
+        Command::Runs(args) => runs::runs(&args),
+        Command::Backup(args) => backup::backup(&args),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -72,6 +72,11 @@ impl<'a> ProgramHost<'a> {
         }
     }
 
+    /// `None` leaves it as it is.
+    pub fn with_model(self, model: Option<ModelSettings>) -> Self {
+        Self { model: model.or(self.model), ..self }
+    }
+
     pub async fn stop(self) {
         join_all(self.programs.into_iter().filter_map(|(_, process)| Some(process.into_inner()?.ok()?.stop()))).await;
     }
@@ -108,6 +113,10 @@ impl Host for ProgramHost<'_> {
 
     fn model(&self) -> Option<ModelSettings> {
         self.model.clone()
+    }
+
+    fn keeps_real_time(&self) -> bool {
+        true
     }
 
     fn embedding_model(&self) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The options that let a workflow reach its tools, which the commands that run one share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use planwire_check::Checked;
 use planwire_check::review::ANY_HOST;
@@ -8,6 +8,7 @@ use planwire_check::review::{MAIL_SERVER, MODEL_SERVER, Review, Targets};
 use planwire_connect::provider::ModelSettings;
 use planwire_document::{Document, http::SecretName};
 use planwire_run::{Pass, Refusal, Run, RunOptions, SavedRun};
+use planwire_server::{TOKEN_VARIABLE, key::KEY_VARIABLE};
 use url::Url;
 
 use crate::input::web_address;
@@ -39,11 +40,19 @@ pub struct ToolArgs {
 impl ToolArgs {
     /// With the connections as they are stored now.
     pub fn options(&self) -> Result<RunOptions, Failure> {
-        let mut secrets = self.secrets.read()?;
+        let mut options = self.options_without_connections()?;
         if let Some(vault) = self.vault() {
-            vault.connections()?.iter().for_each(|connection| secrets.connect(connection));
+            vault.connections()?.iter().for_each(|connection| options.secrets.connect(connection));
         }
-        Ok(RunOptions { base: self.base_url.clone(), secrets, ..RunOptions::default() })
+        Ok(options)
+    }
+
+    pub fn options_without_connections(&self) -> Result<RunOptions, Failure> {
+        Ok(RunOptions { base: self.base_url.clone(), secrets: self.secrets.read()?, ..RunOptions::default() })
+    }
+
+    pub fn data(&self) -> Option<&Path> {
+        self.data.as_deref()
     }
 
     pub fn vault(&self) -> Option<DiskVault> {
@@ -106,7 +115,8 @@ impl ToolArgs {
     }
 
     pub fn host_with(&self, model: Option<ModelSettings>) -> Result<ProgramHost<'_>, Failure> {
-        Ok(ProgramHost::new(&self.mcp, self.secrets.variables(), model, self.knowledge.read()?, self.vault()))
+        let hidden = [self.secrets.variables(), vec![KEY_VARIABLE, TOKEN_VARIABLE]].concat();
+        Ok(ProgramHost::new(&self.mcp, hidden, model, self.knowledge.read()?, self.vault()))
     }
 }
 

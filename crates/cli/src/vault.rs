@@ -73,6 +73,14 @@ impl DiskVault {
         self.change(|_| {}).await
     }
 
+    /// For a backup.
+    pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
+        match fs::read(self.folder.join(FILE)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            read => replace(&folder.join(FILE), &read?, 0o600),
+        }
+    }
+
     /// A folder within it, for its owner alone.
     pub fn private_folder(&self, name: &str) -> io::Result<PathBuf> {
         let (mut builder, folder) = (DirBuilder::new(), self.folder.join(name));

@@ -17,6 +17,11 @@ pub trait Host {
     /// Milliseconds since the Unix epoch.
     fn now_ms(&self) -> u64;
 
+    /// Whether its clock goes on by itself. One that jumps ahead whenever nothing is to be done, as a test's, does not.
+    fn keeps_real_time(&self) -> bool {
+        false
+    }
+
     /// The model that the user has chosen. A document can name another of that server's, but never an address or key.
     fn model(&self) -> Option<ModelSettings> {
         None

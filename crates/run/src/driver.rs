@@ -2,6 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    future::pending,
     pin::{Pin, pin},
 };
 
@@ -16,6 +17,7 @@ use planwire_document::{Document, INPUT_ID, Limits};
 use serde_json::{Map, Value};
 use url::Url;
 
+use crate::activity::Activity;
 use crate::call::Caller;
 use crate::doubts::open_doubts;
 use crate::fit::fit_input;
@@ -48,6 +50,14 @@ impl Default for RunOptions {
     fn default() -> Self {
         Self { input: Value::Object(Map::new()), base: None, secrets: Secrets::default(), journal: Vec::new() }
     }
+}
+
+/// How a run is ended from outside.
+pub(crate) enum Stopping<'s> {
+    /// The calls in flight are aborted.
+    Cancel(Pin<&'s mut dyn Future<Output = ()>>),
+    /// They are waited for.
+    WindDown(Pin<&'s mut dyn Future<Output = ()>>),
 }
 
 /// A snapshot of a workflow that is fit to run.
@@ -207,9 +217,36 @@ impl Run {
         cancel: impl Future<Output = ()>,
         mut report: impl FnMut(RunEvent),
     ) -> Outcome {
-        // Moved, so that the run can let go of outputs.
-        let state = std::mem::replace(&mut self.state, RunState::new(&self.document, Value::Null));
-        self.walk(state, self.recall(false), host, supervisor, pin!(cancel), &mut report).await
+        let (state, cancel) = (self.take_state(), pin!(cancel));
+        self.walk(state, self.recall(false), (host, supervisor), Stopping::Cancel(cancel), None, &mut report).await
+    }
+
+    /// As [`Self::execute_with`], for one who keeps runs. After `wind_down` nothing new starts, and the calls in flight end
+    /// first, so that no write is left in doubt.
+    ///
+    /// Once the run only waits for its supervisor's answers and alarms, `put_aside` is called while those are still open,
+    /// and the run ends as cancelled, with no further event. It can then be resumed from its journal.
+    pub async fn execute_until_idle(
+        mut self,
+        host: &dyn Host,
+        supervisor: &dyn Supervisor,
+        wind_down: impl Future<Output = ()>,
+        mut put_aside: impl FnMut(),
+        mut report: impl FnMut(RunEvent),
+    ) -> Outcome {
+        let (state, wind_down) = (self.take_state(), pin!(wind_down));
+        let stopping = Stopping::WindDown(wind_down);
+        self.walk(state, self.recall(false), (host, supervisor), stopping, Some(&mut put_aside), &mut report).await
+    }
+
+    /// So that the run can let go of outputs.
+    fn take_state(&mut self) -> RunState {
+        std::mem::replace(&mut self.state, RunState::new(&self.document, Value::Null))
+    }
+
+    /// The pass that it begins, with what has been decided about it.
+    pub fn pass(&self) -> Option<&Pass> {
+        self.pass.as_ref()
     }
 
     pub(crate) fn recall(&self, is_rehearsal: bool) -> Recall {
@@ -220,9 +257,9 @@ impl Run {
         &self,
         state: RunState,
         recall: Recall,
-        host: &dyn Host,
-        supervisor: &dyn Supervisor,
-        mut cancel: Pin<&mut dyn Future<Output = ()>>,
+        (host, supervisor): (&dyn Host, &dyn Supervisor),
+        mut stopping: Stopping<'_>,
+        put_aside: Option<&mut dyn FnMut()>,
         report: &mut dyn FnMut(RunEvent),
     ) -> Outcome {
         let Self { document, targets, saved, pass, earlier, base, secrets, input_warnings, .. } = self;
@@ -236,7 +273,8 @@ impl Run {
                 let missing = missing_account(document, targets, &state, host).await;
                 missing.map_or(Ok(()), |(step, cause)| Err(Outcome::Failed { step, failure: Failure::of(cause) }))?;
             }
-            fetch_module(document, cancel.as_mut()).await
+            let (Stopping::Cancel(stop) | Stopping::WindDown(stop)) = &mut stopping;
+            fetch_module(document, stop.as_mut()).await
         };
         if let Err(outcome) = readiness.await {
             if let Outcome::Failed { step, failure } = outcome.clone() {
@@ -246,7 +284,7 @@ impl Run {
             return outcome;
         }
         let is_resumed = !earlier.is_empty();
-        let (report, orders) = (RefCell::new(report), unbounded());
+        let (report, orders, activity) = (RefCell::new(report), unbounded(), Activity::default());
         let caller = Caller::new(document, secrets, base.as_ref(), host);
         for Line { entry, .. } in &saved.lines {
             match entry {
@@ -270,6 +308,7 @@ impl Run {
             gates: Gates::default(),
             holdings: Holdings::default(),
             talker: Talker::default(),
+            activity: &activity,
             is_dry: self.is_dry || is_rehearsal,
             report: &|event| report.borrow_mut()(event),
             to_outermost: orders.0.clone(),
@@ -289,11 +328,27 @@ impl Run {
         }
         let mut level =
             Level::new(&commons, document.clone(), Start::new(state, Vec::new()), Place::outermost(recall), orders);
-        level.cancel_on(cancel);
+        match stopping {
+            Stopping::Cancel(stop) => level.cancel_on(stop),
+            Stopping::WindDown(stop) => level.wind_down_on(stop),
+        }
         if let Some(ms) = commons.meter.limits.timeout_ms {
             level.time_out_after(ms, format!("The run has used its {ms} ms. To go on, raise `limits.timeout_ms`."));
         }
-        let outcome = level.run().await;
+        let idle = async {
+            let Some(put_aside) = put_aside else { return pending().await };
+            activity.standstill(host).await;
+            // What could not be saved would be done again.
+            if commons.ledger.unsaved_step().is_some() { pending().await } else { put_aside() }
+        };
+        let ended = match select(pin!(level.run()), pin!(idle)).await {
+            Either::Left((outcome, _)) => Some(outcome),
+            Either::Right(_) => None,
+        };
+        let Some(outcome) = ended else {
+            commons.caller.close(host).await;
+            return Outcome::Cancelled;
+        };
         let at_ms = host.now_ms();
         level.save_or_warn().await;
         commons.caller.close(host).await;

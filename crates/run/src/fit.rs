@@ -33,6 +33,12 @@ pub(super) fn fit_input(document: &Document, input: Value) -> Result<(Value, Vec
     }
 }
 
+/// Why a run would refuse this input, place by place.
+pub fn input_violations(document: &Document, input: &Value) -> Vec<Violation> {
+    let Some(schema) = document.input_schema() else { return Vec::new() };
+    document.violations(schema, &with_defaults(document, input.clone()))
+}
+
 pub(super) fn with_defaults(document: &Document, mut input: Value) -> Value {
     if let Value::Object(given) = &mut input {
         for field in document.schema(document.input_schema()).fields() {

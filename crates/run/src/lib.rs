@@ -1,5 +1,6 @@
 //! Running a workflow: [`Scheduler`] decides what happens next, and [`Run`] carries it out over a host.
 
+mod activity;
 mod call;
 mod call_path;
 mod condition;
@@ -41,8 +42,10 @@ pub mod memory;
 
 pub use self::driver::{Run, RunOptions};
 pub use self::event::RunEvent;
+pub use self::fit::input_violations;
 pub use self::journal::Entry;
 pub use self::line::{Again, Line, Pass};
+pub use self::mail_accounts::missing_mail_account;
 pub use self::note::{Change, Note, Ruling};
 pub use self::past::Repeat;
 pub use self::python::{evaluate_in_worker, serve};

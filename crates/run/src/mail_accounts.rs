@@ -9,6 +9,11 @@ use planwire_language::literal;
 
 use crate::RunState;
 
+/// Why a new run of the workflow could send no mail over this host.
+pub async fn missing_mail_account(document: &Document, targets: &Targets, host: &dyn Host) -> Option<HostError> {
+    Some(missing_account(document, targets, &RunState::new(document, serde_json::Value::Null), host).await?.1)
+}
+
 /// The first step of the workflow that is still to run and leads to an account which cannot be used, and why. An account
 /// whose name is wired in is found out by its step.
 pub(crate) async fn missing_account(

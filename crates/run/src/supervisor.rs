@@ -23,6 +23,11 @@ pub trait Supervisor {
         self.settle(question).map(|decision| decision.map(ItemDecision::Call)).boxed_local()
     }
 
+    /// For the step `wait`, from one who keeps its time while the run is put aside. `None` leaves the wait to the host.
+    fn alarm(&self, _call: &CallId, _ms: u64) -> Option<LocalBoxFuture<'_, ()>> {
+        None
+    }
+
     /// Appends to the journal. A write is sent only once this has succeeded; after an error the entries come again.
     fn save<'a>(&'a self, entries: &'a [Entry]) -> LocalBoxFuture<'a, Result<(), String>>;
 

@@ -1,1 +1,104 @@
 //! Published workflows, their triggers, and the store that keeps their runs.
+
+mod archive;
+mod edition;
+mod guard;
+mod hub;
+mod intake;
+pub mod key;
+mod outside;
+mod owner;
+mod publishing;
+mod runner;
+mod settings;
+mod starting;
+mod steering;
+mod store;
+mod time;
+mod trouble;
+mod underway;
+mod upkeep;
+
+use std::{rc::Rc, sync::Arc};
+
+use axum::{Router, middleware::from_fn_with_state};
+use base64::{Engine as _, prelude::BASE64_URL_SAFE_NO_PAD};
+
+pub use self::archive::Archive;
+pub use self::outside::{Folder, Outside, RunHost};
+pub use self::settings::Settings;
+pub use self::starting::{StartError, WorkflowFile};
+pub use self::store::OpenError;
+use crate::{hub::Hub, key::Key, outside::Engine, store::Store};
+
+/// Sets the owner's token, which otherwise follows from the key.
+pub const TOKEN_VARIABLE: &str = "PLANWIRE_TOKEN";
+
+/// All of it is to be used within a `LocalSet`.
+pub struct Server {
+    hub: Arc<Hub>,
+    outside: Rc<dyn Outside>,
+    token: Arc<str>,
+    is_token_given: bool,
+}
+
+impl Server {
+    /// No run starts before [`Self::run`].
+    pub async fn open(
+        settings: Settings,
+        files: Vec<WorkflowFile>,
+        outside: Rc<dyn Outside>,
+    ) -> Result<Self, StartError> {
+        let (key, store) = (Key::find(&settings.data)?, Store::open(&settings.data)?);
+        let given =
+            std::env::var(TOKEN_VARIABLE).ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
+        let is_token_given = given.is_some();
+        let token = given.unwrap_or_else(|| BASE64_URL_SAFE_NO_PAD.encode(key.derive("the owner's token"))).into();
+        let (engine, working) = Engine::new(outside.clone());
+        tokio::task::spawn_local(working);
+        let hub = Arc::new(Hub::new(settings, key, store, engine));
+        starting::start(&hub, files, &*outside).await?;
+        Ok(Self { hub, outside, token, is_token_given })
+    }
+
+    /// The owner's token, unless the owner has set it and so need not be told.
+    pub fn token_to_tell(&self) -> Option<&str> {
+        (!self.is_token_given).then_some(&self.token)
+    }
+
+    /// A line for each trigger that is live or paused.
+    pub fn triggers(&self) -> Vec<String> {
+        let (live, mut lines) = (self.hub.live().borrow().clone(), Vec::new());
+        for listed in live.iter() {
+            for trigger in &listed.edition.triggers {
+                let url = trigger.route().map(|route| format!("{}{route}", self.hub.settings.public_url));
+                let paused = if listed.is_paused { " (paused)" } else { "" };
+                let what = url.unwrap_or_else(|| trigger.label());
+                lines.push(format!("{}: {what}{paused}", listed.edition.name));
+            }
+        }
+        lines
+    }
+
+    pub fn router(&self) -> Router {
+        let owned = owner::routes().route_layer(from_fn_with_state(self.token.clone(), guard::owner_only));
+        owned.with_state(self.hub.clone())
+    }
+
+    /// Runs what is queued and what falls due. After [`Self::close`], it ends once the calls in flight have.
+    pub async fn run(&self) {
+        let (hub, outside) = (&self.hub, &*self.outside);
+        let for_ever = async {
+            tokio::join!(upkeep::prune_for_ever(hub, outside), upkeep::watch_the_disk(hub, outside));
+        };
+        tokio::select! {
+            () = runner::run_all(hub.clone(), self.outside.clone()) => {}
+            () = for_ever => {}
+        }
+    }
+
+    /// Nothing new starts, and requests that only wait are answered.
+    pub fn close(&self) {
+        self.hub.underway.is_closing.send_replace(true);
+    }
+}

@@ -51,7 +51,11 @@ impl Host for BrowserHost {
     }
 
     fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
-        TimeoutFuture::new(duration.as_millis().min(LONGEST_SLEEP_MS) as u32).boxed_local()
+        let slept = TimeoutFuture::new(duration.as_millis().min(LONGEST_SLEEP_MS) as u32);
+        match duration.checked_sub(Duration::from_millis(LONGEST_SLEEP_MS as u64)) {
+            Some(rest) => slept.then(move |()| self.sleep(rest)).boxed_local(),
+            None => slept.boxed_local(),
+        }
     }
 
     fn now_ms(&self) -> u64 {

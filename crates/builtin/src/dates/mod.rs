@@ -15,6 +15,9 @@ use crate::{Args, Builtin, BuiltinError, Effect, Errand, Objection, WAIT, Work};
 /// A directive can be padded to 255 characters, so an endless format would multiply.
 const LONGEST_FORMAT: usize = 1000;
 
+/// A year.
+const LONGEST_WAIT_MS: u64 = 366 * 86_400_000;
+
 const UNITS: [(&str, Unit); 7] = [
     ("years", Unit::Year),
     ("months", Unit::Month),
@@ -40,7 +43,7 @@ pub(crate) fn entries() -> Vec<Builtin> {
     };
     let mut entries = vec![
         Builtin::new(WAIT, "Pause for a number of milliseconds.", Work::Wait)
-            .needs("ms", json!({"type": "integer", "minimum": 0, "maximum": 86_400_000}), "")
+            .needs("ms", json!({"type": "integer", "minimum": 0, "maximum": LONGEST_WAIT_MS}), "")
             .gives(a("null")),
         Builtin::new("now", "The current date and time.", Work::Errand(Effect::ReadClock, now))
             .takes("zone", text(), "A time zone, such as Europe/Berlin. By default UTC.")

@@ -230,6 +230,11 @@ impl<'a> Checked<'a> {
         Self { document, diagnostics: check(document) }
     }
 
+    /// For a document that was found to have no errors when it was stored.
+    pub fn as_stored(document: &'a Document) -> Self {
+        Self { document, diagnostics: Vec::new() }
+    }
+
     pub fn document(&self) -> &'a Document {
         self.document
     }

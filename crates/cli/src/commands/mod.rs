@@ -1,5 +1,6 @@
 //! One module for each command that works on a workflow.
 
+pub mod backup;
 pub mod check;
 pub mod connect;
 pub mod eval;
@@ -9,5 +10,6 @@ pub mod mcp;
 pub mod plan;
 pub mod revise;
 pub mod run;
+pub mod runs;
 pub mod schema;
 pub mod test;

@@ -33,6 +33,7 @@ mod revise;
 mod run;
 mod schema;
 mod serve;
+mod server;
 mod store;
 mod support;
 mod trucks;

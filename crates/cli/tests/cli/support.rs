@@ -12,9 +12,12 @@ use serde_json::Value;
 pub const BIRD_REPORT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../public/examples/bird-report.json");
 pub const PUBLIC: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../public");
 
+/// So that no test makes a key in the home folder.
+pub const KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
+
 pub fn planwire(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_planwire"));
-    command.args(arguments).env_remove("OPENAI_API_KEY").env("NO_PROXY", "127.0.0.1");
+    command.args(arguments).env_remove("OPENAI_API_KEY").env("NO_PROXY", "127.0.0.1").env("PLANWIRE_KEY", KEY);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }

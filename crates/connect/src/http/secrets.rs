@@ -79,6 +79,11 @@ impl Secrets {
         serving.min_by_key(|live| live.lapse().is_some())
     }
 
+    /// Those that have a value, and are no connections.
+    pub fn bound(&self) -> impl Iterator<Item = &SecretName> {
+        self.values.keys()
+    }
+
     /// A connection that is signed out does not count.
     pub fn contains(&self, secret: &SecretName) -> bool {
         self.require(secret).is_ok()

@@ -1,6 +1,7 @@
 //! Debugging a workflow: pinned outputs, running a part of it over earlier results, and the record of a run.
 
 mod abridge;
+mod carry;
 mod dry;
 mod notes;
 mod part;

@@ -39,6 +39,13 @@ impl Notes {
         }
     }
 
+    /// Those that still hold when the run goes on.
+    #[must_use]
+    pub fn for_resuming(mut self) -> Self {
+        self.calls.values_mut().for_each(|noted| _ = noted.ruling.take_if(|ruling| *ruling == Ruling::Rejected));
+        Self { signed_out: BTreeSet::new(), ..self }
+    }
+
     /// Whether the run has halted for the user to sign in again, which is no failure of a step.
     pub fn is_paused(&self, run: &Trace) -> bool {
         matches!(&run.end, Some((Outcome::Failed { step, .. }, _)) if self.is_signed_out_in(step))

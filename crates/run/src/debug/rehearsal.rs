@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use planwire_connect::host::Host;
 
 use super::{Scope, Trace};
+use crate::driver::Stopping;
 use crate::journal::catch_up;
 use crate::line::Follows;
 use crate::past::Forecast;
@@ -36,7 +37,9 @@ impl Run {
         let scope = Scope { input: self.state().input.clone(), ..Scope::default() };
         let mut trace = Trace::new(document, scope, host.now_ms());
         let mut report = |event| _ = trace.take_in(document, event);
-        self.walk(self.state().clone(), recall.clone(), host, &stand_in, pin!(pending()), &mut report).await;
+        let never = pin!(pending());
+        self.walk(self.state().clone(), recall.clone(), (host, &stand_in), Stopping::Cancel(never), None, &mut report)
+            .await;
         let (Forecast { repeats, moved, claimed }, lines) =
             (recall.past().forecast(document), stand_in.lines.into_inner());
         let is_kept = |line: &&Line| {

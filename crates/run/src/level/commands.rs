@@ -31,10 +31,10 @@ impl<'a> Level<'_, 'a> {
             Command::Call(Call { id, tool, args, .. })
                 if let Some(Work::Convert(convert)) = self.document.tool(&tool).and_then(|tool| tool.work()) =>
             {
-                self.pending.push(Box::pin(async move {
-                    let result = convert_apart(convert, args).await.map(Into::into).map_err(Failure::of);
+                self.work(async move {
+                    let result = convert_apart(convert, args, commons.host).await.map(Into::into).map_err(Failure::of);
                     Turn::Tell(Event::CallEnded { call: id, result })
-                }));
+                });
             }
             Command::Call(call) => match commons.targets.get(&call.tool) {
                 _ if self.document.tool(&call.tool).is_some_and(|tool| tool.talks_to_model()) => self.converse(call),
@@ -47,10 +47,7 @@ impl<'a> Level<'_, 'a> {
                 self.report(RunEvent::Withheld { step, item, at_ms, tool, args, request });
             }
             Command::Ask(question) => self.ask(question).await,
-            Command::Sleep { call, ms } => {
-                let slept = commons.host.sleep(Duration::from_millis(ms));
-                self.pending.push(slept.map(|()| Turn::Tell(Event::Woke { call })).boxed_local());
-            }
+            Command::Sleep { call, ms } => self.sleep(call, ms),
             Command::Record(entry) => self.record(entry),
             Command::Warn { step, message } => self.report(RunEvent::Warning { step, message }),
             Command::Started { step, items } => self.report(RunEvent::Started { step, at_ms, items }),
@@ -60,6 +57,16 @@ impl<'a> Level<'_, 'a> {
             Command::ReportItem { step, item, state } => self.report(RunEvent::ItemEnded { step, item, at_ms, state }),
             Command::Report { step, state } => self.report(RunEvent::Ended { step, at_ms, state }),
             Command::Finish(_) => {}
+        }
+    }
+
+    fn sleep(&mut self, call: CallId, ms: u64) {
+        let commons = self.commons;
+        let alarm = self.scheduler.is_sleeping(&call).then(|| commons.supervisor.alarm(&self.place.in_run(&call), ms));
+        let woke = Turn::Tell(Event::Woke { call });
+        match alarm.flatten() {
+            Some(alarm) => self.pending.push(alarm.map(|()| woke).boxed_local()),
+            None => self.work(commons.host.sleep(Duration::from_millis(ms)).map(|()| woke)),
         }
     }
 
@@ -86,10 +93,10 @@ impl<'a> Level<'_, 'a> {
             return self.take_computed(call, computed);
         }
         let job = python::in_full(job);
-        self.pending.push(Box::pin(async move {
+        self.work(async move {
             let code = job.code.clone();
             Turn::Computed(call, python::settled(&code, python::evaluate_apart(job).await))
-        }));
+        });
     }
 
     pub(super) fn take_computed(&mut self, call: CallId, computed: Result<Value, Thrown>) {
@@ -113,13 +120,13 @@ impl<'a> Level<'_, 'a> {
     fn queue(&mut self, call: Call) {
         let commons = self.commons;
         match self.prepare(&call) {
-            Ok(ready) => self.pending.push(Box::pin(async move {
+            Ok(ready) => self.work(async move {
                 let pass = match ready.origin.clone() {
                     Some(origin) => Some(commons.gates.enter(commons.host, &commons.meter.limits, origin).await),
                     None => None,
                 };
                 Turn::Admitted(call, Box::new(ready), pass)
-            })),
+            }),
             Err(message) => self.fail(call.id, message),
         }
     }
@@ -148,10 +155,10 @@ impl<'a> Level<'_, 'a> {
             let CallId { step, item } = id.clone();
             self.report(RunEvent::Sent { step, item, at_ms: commons.host.now_ms(), request });
         }
-        self.pending.push(Box::pin(async move {
+        self.work(async move {
             let performed = commons.caller.perform(&prepared, commons.host, commons.supervisor, timeout_ms).await;
             Turn::Performed(id, Box::new(performed), pass)
-        }));
+        });
     }
 
     pub(super) fn take_in(&mut self, call: CallId, attempted: Attempted) {

@@ -26,6 +26,7 @@ use planwire_connect::{host::Host, model::Talker};
 use planwire_document::{Document, MAX_NESTING};
 
 pub(super) use self::{conversation::NO_MODEL, place::Place};
+use crate::activity::Activity;
 use crate::call::{Attempted, Caller, Prepared};
 use crate::gate::{Gates, Pass};
 use crate::holdings::Holdings;
@@ -51,6 +52,7 @@ pub(super) struct Commons<'a> {
     pub gates: Gates,
     pub holdings: Holdings,
     pub talker: Talker,
+    pub activity: &'a Activity,
     pub is_dry: bool,
     pub report: &'a dyn Fn(RunEvent),
     pub to_outermost: UnboundedSender<Order>,
@@ -185,11 +187,25 @@ impl<'c, 'a> Level<'c, 'a> {
         self.pending.push(cancel.map(|()| Turn::Ordered(Order::Cancel)).boxed_local());
     }
 
+    /// As [`Self::cancel_on`], but the calls in flight are waited for.
+    pub fn wind_down_on(&mut self, order: impl Future<Output = ()> + 'c) {
+        self.pending.push(order.map(|()| Turn::Tell(Event::Halt(Outcome::Cancelled))).boxed_local());
+    }
+
+    /// For all that is waited for and that a resumed run could not take up where it was.
+    fn work(&mut self, work: impl Future<Output = Turn<'a>> + 'c) {
+        let busy = self.commons.activity.busy();
+        self.pending.push(work.inspect(move |_| drop(busy)).boxed_local());
+    }
+
     pub async fn run(&mut self) -> Outcome {
+        let mut busy = self.commons.activity.busy();
         loop {
             self.spread_halt();
             self.rest_if_due().await;
+            drop(busy);
             let turn = poll_fn(|context| self.next_turn(context)).await;
+            busy = self.commons.activity.busy();
             self.pass_on_notes();
             match turn {
                 Turn::Ordered(order) => self.follow(order),

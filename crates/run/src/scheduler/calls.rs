@@ -167,6 +167,11 @@ impl Scheduler {
         self.handle(Event::Abandoned { call: id.clone(), is_in_doubt: false });
     }
 
+    /// Whether the call is a `wait`, and not between two attempts or rounds.
+    pub(crate) fn is_sleeping(&self, id: &CallId) -> bool {
+        matches!(self.find(id), Some((_, Phase::Sleeping)))
+    }
+
     pub(super) fn pause(&mut self, at: At, phase: Phase, ms: u64) {
         self.enter(at, phase);
         self.outbox.push_back(Command::Sleep { call: self.id(at), ms });

@@ -97,10 +97,10 @@ pub async fn run(args: Args) -> Result<(), Failure> {
         let rehearsal = run.rehearse(&host, &|question| answers.decision(question)).await;
         run = args.resuming.decide(run, &rehearsal, &answers).await?;
         answers.cover(&document, &rehearsal.state, &rehearsal.writes_in_doubt, false)?;
-        disk.remember(&rehearsal.entries);
+        disk.folder.remember(&rehearsal.entries);
     } else {
         answers.cover(&document, run.state(), &run.writes_in_doubt(), args.dry_run)?;
-        disk.remember(&entries);
+        disk.folder.remember(&entries);
     }
     if !args.dry_run
         && let Some(missing) = run.missing_mail_account(&host).await

@@ -15,10 +15,10 @@ use planwire_run::{
 use serde_json::Value;
 
 use super::answers::Answers;
-use super::disk::{Disk, DiskError};
+use super::disk::Disk;
 use super::prompt::prompt;
 use super::state_file::StateFile;
-use crate::terminal::note;
+use crate::{output_folder::SaveError, terminal::note};
 
 pub struct Operator {
     answers: Answers,
@@ -92,13 +92,13 @@ impl Operator {
         self.session.as_ref().map(|name| format!("session {name}: {step}"))
     }
 
-    fn write(&self, name: &str, bytes: &[u8]) -> Result<String, DiskError> {
-        self.disk.save_file(name, bytes).inspect(|path| note(&format!("Saved {path}")))
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<String, SaveError> {
+        self.disk.folder.save_file(name, bytes).inspect(|path| note(&format!("Saved {path}")))
     }
 }
 
 /// A step fails with a sentence.
-fn told<'a, T: 'a>(outcome: Result<T, DiskError>) -> LocalBoxFuture<'a, Result<T, String>> {
+fn told<'a, T: 'a>(outcome: Result<T, impl ToString>) -> LocalBoxFuture<'a, Result<T, String>> {
     ready(outcome.map_err(|error| error.to_string())).boxed_local()
 }
 

@@ -110,6 +110,7 @@ impl Conversation<'_, '_> {
             Heard::Progress(Progress::Thinking(_)) => {}
         };
         let asking = async {
+            let _busy = commons.activity.busy();
             let _pass = commons.gates.enter(commons.host, &commons.meter.limits, origin).await;
             self.go_on()?;
             if !commons.spend_call(&self.place, &turn) {

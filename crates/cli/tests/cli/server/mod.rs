@@ -1,0 +1,3 @@
+//! `planwire serve --data`.
+
+mod harness;

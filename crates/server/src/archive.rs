@@ -1,0 +1,61 @@
+//! A server's data from outside, whether or not the server is running: listing its runs, and copying it.
+
+use std::{fs, io, path::Path};
+
+use planwire_api::{RunRow, Status};
+use rusqlite::Connection;
+
+use crate::hub::FILES;
+use crate::store::file::{self, DATABASE, private_file, unusable};
+use crate::store::history::{self, Selection};
+use crate::store::{OpenError, workflows};
+
+pub struct Archive<'a> {
+    data: &'a Path,
+    db: Connection,
+}
+
+impl<'a> Archive<'a> {
+    pub fn open(data: &'a Path) -> Result<Self, OpenError> {
+        Ok(Self { data, db: file::for_reading(data)? })
+    }
+
+    /// The ids of the workflows that have this name or id.
+    pub fn workflows_called(&self, name: &str) -> Result<Vec<String>, OpenError> {
+        let all = workflows::all(&self.db).map_err(unusable(&self.data.join(DATABASE)))?;
+        Ok(all.into_iter().filter(|row| row.name == name || row.id == name).map(|row| row.id).collect())
+    }
+
+    /// The newest `limit`, oldest first.
+    pub fn runs(&self, workflow: Option<String>, status: Option<Status>, limit: u32) -> Result<Vec<RunRow>, OpenError> {
+        let runs = history::list(&self.db, &Selection { workflow, status, before: None, limit });
+        Ok(runs.map_err(unusable(&self.data.join(DATABASE)))?.into_iter().rev().collect())
+    }
+
+    /// The database as it is at one moment, and the runs' files. `to` is an empty folder.
+    pub fn copy(&self, to: &Path) -> Result<(), OpenError> {
+        let (draft, path) = (to.join(format!("{DATABASE}.part")), to.join(DATABASE));
+        let file = private_file(&draft)?;
+        self.db.execute("VACUUM INTO ?", [draft.to_string_lossy()]).map_err(unusable(&draft))?;
+        copy_folder(&self.data.join(FILES), &to.join(FILES)).map_err(|error| OpenError::File(to.join(FILES), error))?;
+        // Only a whole copy gets the name under which a server would open it.
+        file.sync_all().and_then(|()| fs::rename(&draft, &path)).map_err(|error| OpenError::File(path, error))
+    }
+}
+
+/// What is pruned meanwhile is left out.
+fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
+    let copy_entry = |entry: fs::DirEntry| match entry.file_type()?.is_dir() {
+        true => copy_folder(&entry.path(), &to.join(entry.file_name())),
+        false => fs::copy(entry.path(), to.join(entry.file_name())).map(drop),
+    };
+    let copied = fs::read_dir(from).and_then(|mut entries| {
+        fs::create_dir_all(to)?;
+        entries.try_for_each(|entry| unless_gone(entry.and_then(copy_entry)))
+    });
+    unless_gone(copied)
+}
+
+fn unless_gone(done: io::Result<()>) -> io::Result<()> {
+    done.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

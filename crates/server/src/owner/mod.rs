@@ -1,0 +1,64 @@
+//! The routes under `/api`, as `planwire_api` describes them.
+
+mod extract;
+mod runs;
+mod workflows;
+
+use std::{sync::Arc, time::Duration};
+
+use axum::extract::{DefaultBodyLimit, State};
+use axum::routing::{get, post, put};
+use axum::{Json, Router};
+use planwire_api::{About, Changes};
+use planwire_value::limits::MAX_BYTES;
+use serde::Deserialize;
+
+use self::extract::Asked;
+use crate::{hub::Hub, trouble::Trouble};
+
+/// Under the time after which proxies give up on a reply.
+const LONGEST_SILENCE: Duration = Duration::from_secs(25);
+
+pub fn routes() -> Router<Arc<Hub>> {
+    Router::new()
+        .route("/api/server", get(about))
+        .route("/api/changes", get(changes))
+        .route("/api/workflows", get(workflows::list).post(workflows::publish))
+        .route("/api/workflows/{id}/standing", put(workflows::set_standing))
+        .route("/api/workflows/{id}/version", put(workflows::roll_to))
+        .route("/api/workflows/{id}/versions", get(workflows::versions))
+        .route("/api/workflows/{id}/versions/{number}", get(workflows::document))
+        .route("/api/runs", get(runs::list))
+        .route("/api/runs/{id}", get(runs::detail))
+        .route("/api/runs/{id}/files/{name}", get(runs::file))
+        .route("/api/runs/{id}/retry", post(runs::retry))
+        .route("/api/runs/{id}/stop", post(runs::stop))
+        .route("/api/inbox", get(runs::inbox))
+        .route("/api/inbox/{id}", post(runs::answer))
+        // A file grows when it is written as JSON.
+        .layer(DefaultBodyLimit::max(2 * MAX_BYTES))
+}
+
+async fn about(State(hub): State<Arc<Hub>>) -> Result<Json<About>, Trouble> {
+    let secrets = hub.engine.run(async |outside| outside.options().secrets.bound().cloned().collect()).await?;
+    Ok(Json(About {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        public_url: hub.settings.public_url.clone(),
+        secrets,
+    }))
+}
+
+#[derive(Deserialize)]
+struct Seen {
+    after: Option<u64>,
+}
+
+async fn changes(State(hub): State<Arc<Hub>>, Asked(Seen { after }): Asked<Seen>) -> Json<Changes> {
+    let mut mark = hub.store.mark().subscribe();
+    tokio::select! {
+        _ = mark.wait_for(|mark| Some(*mark) != after) => {}
+        () = tokio::time::sleep(LONGEST_SILENCE) => {}
+        () = hub.underway.closing() => {}
+    }
+    Json(Changes { mark: *hub.store.mark().borrow() })
+}

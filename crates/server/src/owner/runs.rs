@@ -1,0 +1,91 @@
+//! The routes under `/api/runs` and `/api/inbox`.
+
+use std::{fs, sync::Arc};
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use planwire_api::{Answer, Retried, Retry, RunDetail, RunFilter, RunList, Waiting};
+use serde::Deserialize;
+
+use super::extract::{Asked, Sent};
+use crate::store::history::{self, Selection};
+use crate::store::{RunId, waits};
+use crate::{hub::Hub, steering, trouble::Trouble, underway::locked};
+
+const USUAL_PAGE: u32 = 50;
+const LONGEST_PAGE: u32 = 500;
+
+type Reply<T> = Result<Json<T>, Trouble>;
+
+fn number_of(id: &str, what: &str) -> Result<i64, Trouble> {
+    id.parse().map_err(|_| Trouble::absent(what))
+}
+
+pub async fn list(State(hub): State<Arc<Hub>>, Asked(filter): Asked<RunFilter>) -> Reply<RunList> {
+    let RunFilter { workflow, status, before, limit } = filter;
+    let before = before.map(|run| number_of(&run, "run")).transpose()?;
+    let selection = Selection { workflow, status, before, limit: limit.unwrap_or(USUAL_PAGE).min(LONGEST_PAGE) };
+    let listed = hub.store.read(move |db| {
+        let counts = history::counts(db, selection.workflow.as_deref())?;
+        Ok(RunList { runs: history::list(db, &selection)?, counts, inbox: waits::inbox_size(db)? })
+    });
+    Ok(Json(listed.await?))
+}
+
+pub async fn detail(State(hub): State<Arc<Hub>>, Path(id): Path<String>) -> Reply<RunDetail> {
+    let run = number_of(&id, "run")?;
+    let stored = hub.store.read(move |db| {
+        Ok((
+            history::row(db, run)?.zip(history::input(db, run)?),
+            history::account(db, run)?,
+            waits::inbox_of(db, run)?,
+        ))
+    });
+    let (found, account, waiting) = stored.await?;
+    let (row, input) = found.ok_or_else(|| Trouble::absent("run"))?;
+    let running = hub.underway.running(run).filter(|_| !row.status.has_ended());
+    let account = running.and_then(|running| locked(&running.shown).account()).or(account);
+    let (trace, notes) = account.map(|account| (account.trace, account.notes)).unzip();
+    Ok(Json(RunDetail { row, input, trace, notes: notes.unwrap_or_default(), waiting, files: saved_files(&hub, run) }))
+}
+
+fn saved_files(hub: &Hub, run: RunId) -> Vec<String> {
+    let entries = fs::read_dir(hub.files_of(run)).into_iter().flatten().flatten();
+    let mut names = Vec::from_iter(entries.filter_map(|entry| entry.file_name().into_string().ok()));
+    names.sort();
+    names
+}
+
+/// Always as a download, since a saved web page must not run on the server's origin.
+pub async fn file(
+    State(hub): State<Arc<Hub>>,
+    Path((id, name)): Path<(String, String)>,
+) -> Result<impl IntoResponse, Trouble> {
+    let run = number_of(&id, "run")?;
+    let bytes = saved_files(&hub, run).contains(&name).then(|| fs::read(hub.files_of(run).join(&name)).ok());
+    let headers = [(CONTENT_TYPE, "application/octet-stream"), (CONTENT_DISPOSITION, "attachment")];
+    Ok((headers, bytes.flatten().ok_or_else(|| Trouble::absent("file"))?))
+}
+
+pub async fn retry(State(hub): State<Arc<Hub>>, Path(id): Path<String>, Sent(retry): Sent<Retry>) -> Reply<Retried> {
+    steering::retry(&hub, number_of(&id, "run")?, retry).await.map(Json)
+}
+
+pub async fn stop(State(hub): State<Arc<Hub>>, Path(id): Path<String>) -> Reply<()> {
+    steering::stop(&hub, number_of(&id, "run")?).await.map(Json)
+}
+
+#[derive(Deserialize)]
+pub struct Seen {
+    after: Option<i64>,
+}
+
+pub async fn inbox(State(hub): State<Arc<Hub>>, Asked(Seen { after }): Asked<Seen>) -> Reply<Vec<Waiting>> {
+    Ok(Json(hub.store.read(move |db| waits::inbox(db, after.unwrap_or_default())).await?))
+}
+
+pub async fn answer(State(hub): State<Arc<Hub>>, Path(id): Path<String>, Sent(answer): Sent<Answer>) -> Reply<()> {
+    steering::answer(&hub, number_of(&id, "entry")?, answer).await.map(Json)
+}

@@ -1,0 +1,96 @@
+//! Reading runs.
+
+use planwire_api::{Counts, RunRow, Status};
+use planwire_run::debug::{Notes, Trace};
+use rusqlite::{Connection, Result, Row, params};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::RunId;
+use super::sql::{Json, Sql, Word};
+
+const ROWS: &str =
+    "SELECT runs.id, name, workflow, runs.version, trigger, status, accepted_ms, ended_ms, wakes_ms, step, error,
+    failed_items FROM runs CROSS JOIN workflows ON workflows.id = workflow";
+
+/// What a run shows of itself, abridged.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Account {
+    pub trace: Trace,
+    pub notes: Notes,
+}
+
+#[derive(Default)]
+pub struct Selection {
+    pub workflow: Option<String>,
+    pub status: Option<Status>,
+    pub before: Option<RunId>,
+    pub limit: u32,
+}
+
+/// Newest first. Each filter has a statement of its own, which finds its index.
+pub fn list(db: &Connection, Selection { workflow, status, before, limit }: &Selection) -> Result<Vec<RunRow>> {
+    let of_workflow = if workflow.is_some() { "AND workflow = ?1" } else { "" };
+    let of_status = if status.is_some() { "AND status = ?2" } else { "" };
+    let sql = format!("{ROWS} WHERE runs.id < ?3 {of_workflow} {of_status} ORDER BY runs.id DESC LIMIT ?4");
+    db.all(&sql, params![workflow, status.map(Status::name), before.unwrap_or(RunId::MAX), limit], read_row)
+}
+
+pub fn row(db: &Connection, run: RunId) -> Result<Option<RunRow>> {
+    db.first(&format!("{ROWS} WHERE runs.id = ?"), [run], read_row)
+}
+
+fn read_row(row: &Row<'_>) -> Result<RunRow> {
+    let (
+        id,
+        workflow,
+        workflow_id,
+        version,
+        Word(trigger),
+        Word(status),
+        accepted_ms,
+        ended_ms,
+        wakes_ms,
+        step,
+        error,
+        failed_items,
+    ) = row.try_into()?;
+    let id = RunId::to_string(&id);
+    Ok(RunRow {
+        id,
+        workflow,
+        workflow_id,
+        version,
+        trigger,
+        status,
+        accepted_ms,
+        ended_ms,
+        wakes_ms,
+        step,
+        error,
+        failed_items,
+    })
+}
+
+/// Of one workflow, or of all.
+pub fn counts(db: &Connection, workflow: Option<&str>) -> Result<Counts> {
+    let mut counts = Counts::default();
+    db.all("SELECT status, runs FROM counts WHERE ?1 IS NULL OR workflow = ?1", [workflow], |row| {
+        let (Word(status), runs) = row.try_into()?;
+        counts.add(status, runs);
+        Ok(())
+    })?;
+    Ok(counts)
+}
+
+pub fn input(db: &Connection, run: RunId) -> Result<Option<Value>> {
+    Ok(db.value("SELECT input FROM run_values WHERE run = ?", [run])?.map(|Json(input)| input))
+}
+
+pub fn result(db: &Connection, run: RunId) -> Result<Option<Value>> {
+    Ok(db.value("SELECT result FROM run_values WHERE run = ?", [run])?.map(|Json(result)| result))
+}
+
+pub fn account(db: &Connection, run: RunId) -> Result<Option<Account>> {
+    Ok(db.value("SELECT account FROM run_values WHERE run = ?", [run])?.map(|Json(account)| account))
+}

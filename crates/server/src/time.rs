@@ -1,0 +1,10 @@
+//! The wall clock, as the store keeps it.
+
+use std::time::SystemTime;
+
+pub const DAY_MS: u64 = 86_400_000;
+
+/// Milliseconds since the Unix epoch.
+pub fn now_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64)
+}
