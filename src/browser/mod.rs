@@ -9,6 +9,7 @@ mod lock;
 pub mod modules;
 pub mod popup;
 mod random;
+pub mod zones;
 
 pub use self::crash::{has_crashed, show_notice_on_panic};
 pub use self::dom::{clear_hash, comes_from, has_room_for_panels, is_typing};

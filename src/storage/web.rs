@@ -39,6 +39,7 @@ keys! {
     LAST_OPEN = "planwire.last-open", Stays;
     UNSENT_MESSAGES = "planwire.unsent-messages", Stays;
     UNSENT_TASK = "planwire.unsent-task", Stays;
+    CAUGHT = "planwire.caught.", Stays;
     PARKED = "planwire.parked.", Stays;
 }
 

@@ -2,6 +2,8 @@
 
 use leptos::{ev, prelude::*};
 use planwire_check::{Code, Diagnostic, Fix, Vetter};
+use planwire_document::trigger::{TRIGGERS_KEY, place};
+use planwire_graph::triggers;
 
 use crate::state::{Editor, Panel, use_editor, use_shown};
 use crate::ui::{Empty, Icon, Prose, Tone, counted, icons, node_name};
@@ -75,12 +77,16 @@ fn row(problem: Diagnostic) -> impl IntoView {
     let (tone, severity) = tone(&problem);
     let inner = problem.inner_step().map(|(tool, key)| (tool.to_owned(), key.to_owned()));
     let (is_limit, is_guidance) = (is_about_limits(&problem), is_about_guidance(&problem));
+    let trigger = triggers::concerned(&problem).map(place::key);
+    let is_trigger = problem.step.is_none() && problem.at.as_ref().is_some_and(|at| at.is_under(TRIGGERS_KEY));
     let Diagnostic { step, code, message, fixes, .. } = problem;
     let is_case = code == Code::InvalidTest.word();
     let part = if is_limit {
         "Limits"
     } else if is_guidance {
         "Guidance"
+    } else if is_trigger {
+        "Triggers"
     } else if is_case {
         "Tests"
     } else {
@@ -88,7 +94,7 @@ fn row(problem: Diagnostic) -> impl IntoView {
     };
     let node = step.as_deref().map(node_name);
     // A problem of the whole workflow has no node to go to.
-    let go = move |_| match (&inner, &step) {
+    let go = move |_| match (&inner, step.as_ref().or(trigger.as_ref())) {
         (Some((tool, key)), _) => {
             editor.enter(tool);
             editor.shown().reveal(key);

@@ -2,7 +2,7 @@
 
 pub use icondata_lu::*;
 use planwire_builtin::{Construct, LLM};
-use planwire_document::Tool;
+use planwire_document::{Tool, trigger::Kind};
 use planwire_graph::node::NodeKind;
 
 pub fn tool_icon(tool: &Tool) -> icondata_core::Icon {
@@ -39,5 +39,17 @@ pub fn kind_icon(kind: NodeKind) -> icondata_core::Icon {
         NodeKind::Agent => LuBot,
         NodeKind::Unknown => LuCircleHelp,
         NodeKind::Note => LuStickyNote,
+        NodeKind::Trigger(kind) => trigger_icon(kind),
+    }
+}
+
+pub fn trigger_icon(kind: Option<Kind>) -> icondata_core::Icon {
+    match kind {
+        Some(Kind::Schedule) => LuCalendarClock,
+        Some(Kind::Webhook) => LuWebhook,
+        Some(Kind::Form) => LuClipboardList,
+        Some(Kind::Poll) => LuRadar,
+        Some(Kind::Failure) => LuSiren,
+        None => LuZap,
     }
 }

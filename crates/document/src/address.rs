@@ -5,7 +5,7 @@ use std::fmt;
 use planwire_value::Path;
 use serde::{Deserialize, Serialize};
 
-use crate::{Document, INPUT_ID, OUTPUT_ID, cases, rename::Renamed};
+use crate::{Document, INPUT_ID, OUTPUT_ID, cases, rename::Renamed, trigger::place};
 
 /// What a field belongs to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,6 +46,19 @@ pub struct Address {
 }
 
 impl Address {
+    /// The index of the trigger that the field is in.
+    pub fn trigger(&self) -> Option<usize> {
+        place::index_at(&self.at).filter(|_| self.owner == Owner::Workflow && self.body.is_none())
+    }
+
+    /// Whether `before` has the field's owner, and `after` does not.
+    pub fn is_lost(&self, before: &Document, after: &Document) -> bool {
+        match self.trigger() {
+            Some(index) => index < before.trigger_entries().len() && place::index_after(before, after, index).is_none(),
+            None => self.is_in(before) && !self.is_in(after),
+        }
+    }
+
     /// Whether `document` has the owner.
     pub fn is_in(&self, document: &Document) -> bool {
         part(document, self.body.as_deref()).is_some_and(|part| match &self.owner {
@@ -60,6 +73,11 @@ impl Address {
     /// It compares the two documents, since undo, a plan's text and another tab all rename without
     /// an edit that says so.
     pub fn renamed(&self, before: &Document, after: &Document) -> Option<Self> {
+        if let Some(index) = self.trigger() {
+            let moved = place::index_after(before, after, index).filter(|new| *new != index)?;
+            let at = place::path(moved).0.into_iter().chain(self.at.0.iter().skip(2).cloned());
+            return Some(Self { at: Path(at.collect()), ..self.clone() });
+        }
         if self.is_in(after) {
             return None;
         }

@@ -23,6 +23,7 @@ mod ports;
 pub mod revision;
 pub mod scene;
 pub mod snap;
+pub mod triggers;
 pub mod wiring;
 
 pub use new_fields::new_input;

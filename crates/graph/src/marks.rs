@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use planwire_check::{Diagnostic, Severity};
+use planwire_document::trigger::place;
 use planwire_language::Reference;
 use planwire_value::{Path, Segment};
 
 use crate::graph::{Graph, Link};
+use crate::triggers;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mark {
@@ -31,7 +33,9 @@ impl Marks {
         let mut by_place: HashMap<(usize, &Path), Vec<(&Diagnostic, Mark)>> = HashMap::new();
         let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|found| found.is_error());
         for found in errors.into_iter().chain(warnings) {
-            let Some((key, index)) = found.step.as_deref().and_then(|key| Some((key, graph.node_of(key)?))) else {
+            let trigger = triggers::concerned(found).map(place::key);
+            let key = found.step.as_deref().or(trigger.as_deref());
+            let Some((key, index)) = key.and_then(|key| Some((key, graph.node_of(key)?))) else {
                 continue;
             };
             // All that is wrong with an expression shows in the row that it stands in.

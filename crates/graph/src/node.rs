@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use planwire_document::trigger;
 use planwire_language::Channel;
 use planwire_value::Path;
 
@@ -36,9 +37,20 @@ pub enum NodeKind {
     /// A step whose tool is not declared.
     Unknown,
     Note,
+    /// With `None` for an entry that names no kind.
+    Trigger(Option<trigger::Kind>),
 }
 
 impl NodeKind {
+    pub fn is_trigger(self) -> bool {
+        matches!(self, Self::Trigger(_))
+    }
+
+    /// Whether wires decide its place. A note stays where it is put, and a trigger goes by Input.
+    pub fn is_in_flow(self) -> bool {
+        self != Self::Note && !self.is_trigger()
+    }
+
     pub fn is_call(self) -> bool {
         matches!(
             self,

@@ -8,7 +8,6 @@ use planwire_plan::Revision;
 use crate::geometry::{Rect, point};
 use crate::graph::{Graph, Link};
 use crate::layout::COLUMN_GAP;
-use crate::node::NodeKind;
 use crate::scene::Scene;
 
 pub struct Placed {
@@ -48,7 +47,7 @@ pub fn place(document: &Document, revision: &Revision) -> Result<Placed, EditErr
         sources[wire.to.node].extend(wire.from.map(|from| (!matches!(wire.link, Link::Order { .. }), from.node)));
     }
     let mut has_moved = vec![false; sources.len()];
-    for node in 0..sources.len() {
+    for node in (0..sources.len()).filter(|node| !graph.nodes[*node].kind.is_trigger()) {
         let (key, held) = (graph.key(node), scene.rects[node]);
         let is_ahead = |(_, source): &(bool, usize)| {
             let has_waited = |step: &Arc<Step>| step.dependencies().any(|id| id == graph.key(*source));
@@ -71,7 +70,7 @@ pub fn place(document: &Document, revision: &Revision) -> Result<Placed, EditErr
         let size = graph.nodes[node].size;
         scene.rects[node] = Rect::at(scene.free_place(wanted, size), size);
     }
-    let nodes = graph.nodes.iter().zip(&scene.rects).filter(|((_, node), _)| node.kind != NodeKind::Note);
+    let nodes = graph.nodes.iter().zip(&scene.rects).filter(|((_, node), _)| node.kind.is_in_flow());
     let mut positions: Vec<_> = nodes.map(|((key, _), rect)| (key.to_string(), rect.min.position())).collect();
     preview.apply(&Edit::Move { positions: positions.clone() })?;
     positions.retain(|(key, _)| !is_removed(key));
@@ -86,7 +85,7 @@ fn in_blocks(
     is_removed: &dyn Fn(&str) -> bool,
 ) -> Result<Placed, EditError> {
     let places = |scene: &Scene| -> Vec<_> {
-        let nodes = scene.graph.nodes.iter().zip(&scene.rects).filter(|((_, node), _)| node.kind != NodeKind::Note);
+        let nodes = scene.graph.nodes.iter().zip(&scene.rects).filter(|((_, node), _)| node.kind.is_in_flow());
         nodes.map(|((key, _), rect)| (key.to_string(), rect.min.position())).collect()
     };
     let graph = Arc::new(Graph::build(&preview, &HashMap::new(), None));

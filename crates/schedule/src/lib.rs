@@ -5,6 +5,7 @@
 
 mod error;
 mod line;
+mod simple;
 mod timetable;
 mod words;
 mod zone;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::error::{Field, ScheduleError};
 use self::line::Line;
+pub use self::simple::{Pace, Simple};
 pub use self::timetable::Timetable;
 
 /// The zone of a schedule that names none.

@@ -3,6 +3,7 @@
 pub mod binary;
 pub mod compare;
 pub mod encoding;
+pub mod example;
 pub mod limits;
 pub mod merge;
 pub mod path;

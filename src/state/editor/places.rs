@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use leptos::prelude::*;
+use planwire_document::trigger::place;
 use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Position, catalog::adopt, edit::EditError, wording};
 use planwire_graph::keys::key_after;
 use planwire_program::Reading;
@@ -26,7 +27,9 @@ impl Places {
                 self.0.insert(key_after(before, &after, key).unwrap_or_else(|| key.to_owned()), position);
             }
         }
-        let positions = keys(&after).filter_map(|key| Some((key.to_owned(), *self.0.get(key)?))).collect();
+        let steps = keys(&after).filter_map(|key| Some((key, *self.0.get(key)?)));
+        let triggers = before.positions().filter(|(key, _)| place::index_of(key).is_some());
+        let positions = steps.chain(triggers).map(|(key, position)| (key.to_owned(), position)).collect();
         Ok([replace, Edit::Move { positions }])
     }
 }

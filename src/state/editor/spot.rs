@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use planwire_document::address::{Address, Control, Owner};
+use planwire_document::trigger::place;
 use planwire_value::{Path, Segment};
 use serde_json::Value;
 
@@ -45,6 +46,7 @@ impl Editor {
         let is_agent = |name: &str| self.whole_untracked().declared_tool(name).is_some_and(|tool| tool.is_agent());
         match &address.owner {
             Owner::Workflow if address.control == Control::Text => self.panel.set(Some(Panel::Text)),
+            Owner::Workflow if let Some(index) = address.trigger() => self.reveal(&place::key(index)),
             Owner::Workflow => {
                 self.selection.set(Selection::new());
                 self.shows_inspector.set(true);

@@ -149,9 +149,10 @@ impl Unapplied {
 
     /// After a change in this tab. What belongs to something that it has deleted goes too.
     pub(super) fn follow(self, before: &Document, after: &Document) {
-        self.follow_renames(before, after);
         for typed in self.all.get_untracked() {
-            if !typed.address.is_in(after) && typed.address.is_in(before) {
+            if let Some(address) = typed.address.renamed(before, after) {
+                self.put(Typed { address, ..typed });
+            } else if typed.address.is_lost(before, after) {
                 self.remove(&typed.name);
                 self.shelved.write_value().push(typed);
             }
@@ -160,7 +161,7 @@ impl Unapplied {
 
     /// After undo or redo. A new step that only has a deleted one's id gets nothing of it.
     pub(super) fn bring_back(self, before: &Document, after: &Document) {
-        let is_back = |typed: &mut Typed| typed.address.is_in(after) && !typed.address.is_in(before);
+        let is_back = |typed: &mut Typed| typed.address.is_lost(after, before);
         let back = Vec::from_iter(self.shelved.write_value().extract_if(.., is_back));
         back.into_iter().for_each(|typed| self.put(typed));
     }

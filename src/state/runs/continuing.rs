@@ -35,7 +35,7 @@ impl Runs {
                     wish.changes_input |= scope.input.as_object().is_some_and(|given| given.keys().any(is_stray));
                     message.iter_mut().zip(chat_field(&now)).for_each(|(message, field)| message.field = field);
                     let continuing = Continuing { wish, input: scope.input, repeats: Vec::new(), kept: HashSet::new() };
-                    self.ask_for(Request { aim: scope.aim, message, continuing: Some(continuing) });
+                    self.ask_for(Request { aim: scope.aim, message, continuing: Some(continuing), event: None });
                 }
             }
         });

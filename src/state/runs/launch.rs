@@ -8,7 +8,7 @@ use planwire_check::{check, error_count};
 use planwire_document::{INPUT_ID, knowledge::is_searched};
 use planwire_run::debug::{Aim, Plan, StepRecord};
 use planwire_run::{Refusal, StepState};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::blanks::{Blanks, blanks};
 use super::request::{NotStarted, Questions, Request};
@@ -21,12 +21,17 @@ use crate::vocabulary::{Tone, counted, named};
 impl Runs {
     /// Starts a run of the open workflow, or first opens the dialog if there is something to ask or to warn of.
     pub fn request(self, aim: Aim) {
-        self.ask_for(Request { aim, message: None, continuing: None });
+        self.ask_for(Request { aim, message: None, continuing: None, event: None });
     }
 
     /// As [`Self::request`], for a turn of a chat.
     pub fn send(self, message: Message) {
-        self.ask_for(Request { aim: Aim::Whole, message: Some(message), continuing: None });
+        self.ask_for(Request { aim: Aim::Whole, message: Some(message), continuing: None, event: None });
+    }
+
+    /// As [`Self::request`], with a trigger's event.
+    pub fn request_with(self, event: Value) {
+        self.ask_for(Request { aim: Aim::Whole, message: None, continuing: None, event: Some(event) });
     }
 
     pub fn ask_for(self, request: Request) {
@@ -52,7 +57,7 @@ impl Runs {
     }
 
     fn launch(self, request: Request) -> Result<(), NotStarted> {
-        let Request { aim, message, continuing } = &request;
+        let Request { aim, message, continuing, event } = &request;
         if self.is_running() {
             return Err(NotStarted::Running);
         }
@@ -67,7 +72,8 @@ impl Runs {
             (None, Some(message)) => message.input(&document),
             (None, None) => known.filter(|_| matches!(aim, Aim::Only(_))),
         };
-        let plan = self.plan(aim.clone(), known.clone().unwrap_or_else(|| json!({}))).map_err(NotStarted::NoPlan)?;
+        let input = known.clone().or_else(|| event.clone()).unwrap_or_else(|| json!({}));
+        let plan = self.plan(aim.clone(), input).map_err(NotStarted::NoPlan)?;
         let found = if aim.target().is_some() { Arc::new(check(&plan.document)) } else { editor.diagnostics.get() };
         let errors = error_count(&found);
         if errors > 0 && errors == blanks(&found).count() {

@@ -19,6 +19,8 @@ pub struct Request {
     pub message: Option<Message>,
     /// Set if it goes on with the unfinished run.
     pub continuing: Option<Continuing>,
+    /// A trigger's event, which the dialog offers as the input.
+    pub event: Option<Value>,
 }
 
 /// How the user wants the run to go on.

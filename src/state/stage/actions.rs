@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::{ev, prelude::*};
 use leptos_use_event_listener::{UseEventListenerOptions, use_event_listener, use_event_listener_with_options};
 use planwire_builtin::Construct;
-use planwire_document::{Document, Edit, catalog};
+use planwire_document::{Document, Edit, catalog, trigger::place};
 use planwire_graph::geometry::{Point, Rect, point};
 use planwire_graph::node::{Folds, NodeKind, Place};
 use planwire_graph::wiring::{Continuation, Wiring};
@@ -118,7 +118,8 @@ impl Stage {
             self.announce("Wire removed");
         } else if !selection.is_empty() && editor.apply(scene::removing(&document, &selection)) {
             let count = |document: &Document| {
-                document.steps().iter().filter(|step| !step.is(Construct::Value)).count() + notes::all(document).len()
+                let steps = document.steps().iter().filter(|step| !step.is(Construct::Value)).count();
+                steps + notes::all(document).len() + document.trigger_entries().len()
             };
             let removed = count(&document) - count(&editor.document_untracked());
             self.announce(format!("{} deleted", counted(removed, "node")));
@@ -284,6 +285,12 @@ impl Stage {
         }
     }
 
+    /// Triggers are not copied, so a cut leaves them.
+    fn delete_copied(self) {
+        self.editor.selection.write().retain(|key| place::index_of(key).is_none());
+        self.delete_selection();
+    }
+
     pub fn duplicate(self) {
         if let Some(copied) = self.copied() {
             self.paste(&copied, true);
@@ -306,7 +313,7 @@ impl Stage {
             Some(())
         };
         _ = use_event_listener(window(), ev::copy, move |event| _ = copy(event));
-        _ = use_event_listener(window(), ev::cut, move |event| _ = copy(event).map(|()| self.delete_selection()));
+        _ = use_event_listener(window(), ev::cut, move |event| _ = copy(event).map(|()| self.delete_copied()));
         let paste = move |event: ev::ClipboardEvent| {
             let text =
                 event.clipboard_data().filter(|_| !is_typing(&event)).and_then(|data| data.get_data("text/plain").ok());

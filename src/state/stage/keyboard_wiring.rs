@@ -40,6 +40,9 @@ impl Stage {
         let Some(node) = scene.indices(self.editor.selection.read_untracked().last()).pop() else {
             return self.editor.notices.show(Tone::Info, "Select a step first: click it, or press `]`.");
         };
+        if graph.nodes[node].kind.is_trigger() {
+            return self.editor.notices.show(Tone::Info, "A trigger's event is the run's input. Wire the Input node.");
+        }
         let ports = graph.nodes[node].sockets().map(|socket| {
             let end = End { node, socket };
             socket_choice(graph, end, socket_name(graph, end), move || self.pick_other_end(end))

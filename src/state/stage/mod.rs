@@ -6,6 +6,7 @@ mod following;
 mod frames;
 mod gesture;
 mod keyboard_wiring;
+mod triggers;
 mod viewport;
 
 use std::{collections::HashSet, sync::Arc};
@@ -19,7 +20,7 @@ use planwire_graph::marks::Marks;
 use planwire_graph::snap::Snapped;
 use planwire_graph::wiring::Wiring;
 
-pub use self::{bodies::new_agent, gesture::Pointer};
+pub use self::{bodies::new_agent, gesture::Pointer, triggers::NewTrigger};
 use self::{following::Framing, viewport::Frame};
 use super::{Editor, Picking};
 

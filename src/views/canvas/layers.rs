@@ -51,7 +51,18 @@ impl<'a> Part<'a> {
                 is_order: matches!(wire.link, Link::Order { .. }),
             })
         };
-        candidates.filter_map(stroke).collect()
+        candidates.filter_map(stroke).chain(self.trigger_lines(selected)).collect()
+    }
+
+    /// Those that move with a drag are on the live layer, and the others on the still one.
+    fn trigger_lines(&self, selected: &HashSet<usize>) -> impl Iterator<Item = Stroke> {
+        self.scene.trigger_lines().filter_map(move |(trigger, input, resting)| {
+            let is_moving = self.dragged.contains(&trigger) || self.dragged.contains(&input);
+            let curve = Curve::new(resting.from + self.shift(trigger), resting.to + self.shift(input));
+            let ink = if selected.contains(&trigger) { Ink::Accent } else { Ink::Plain };
+            let is_ours = is_moving == self.drag.is_some() && curve.bounds().touches(self.area);
+            is_ours.then_some(Stroke { curve, ink, is_order: false })
+        })
     }
 
     fn outlines<'r>(

@@ -96,6 +96,7 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
 
     let label = move || {
         let mut words = vec![node.get().map(|node| node.title.clone()).unwrap_or_default()];
+        words.extend(node.get().filter(|node| node.kind.is_trigger()).map(|_| "trigger".to_owned()));
         words.extend(Some(marks.read().len()).filter(|count| *count > 0).map(|count| counted(count, "problem")));
         words.extend(badge.get().map(|badge| badge.state.word().to_owned()));
         words.join(", ")
@@ -113,6 +114,7 @@ pub fn NodeView(key: Arc<str>) -> impl IntoView {
             class:has-body=move || node.get().is_some_and(|node| node.kind == NodeKind::Workflow)
             class:thinks=move || node.get().is_some_and(|node| matches!(node.kind, NodeKind::Model | NodeKind::Agent))
             class:agent=move || node.get().is_some_and(|node| node.kind == NodeKind::Agent)
+            class:trigger=move || node.get().is_some_and(|node| node.kind.is_trigger())
             class:cramped=move || node.get().is_some_and(|node| node.is_cramped()) || code.read().is_some()
             data-inside=frame
             data-step=key.read_value().to_string()

@@ -245,7 +245,8 @@ impl<'a> Painter<'a> {
         let (rect, context, zoom) = (self.camera.rect_to_screen(*rect), &self.context, self.camera.zoom);
         let (corner, size) = (point(rect.min.x.round() + 0.5, rect.min.y.round() + 0.5), rect.size());
         context.begin_path();
-        context.round_rect_with_f64(corner.x, corner.y, size.x.round(), size.y.round(), 10.0 * zoom).ok();
+        let radius = if node.kind.is_trigger() { size.y / 2.0 } else { 10.0 * zoom };
+        context.round_rect_with_f64(corner.x, corner.y, size.x.round(), size.y.round(), radius).ok();
         context.set_fill_style_str(if node.kind == NodeKind::Note { &self.colours.note } else { &self.colours.node });
         context.fill();
         context.set_line_width(if *ink == Ink::Plain { 1.0 } else { 1.5 });

@@ -17,7 +17,7 @@ use crate::state::editor::{Panel, auto_wire};
 use crate::state::monitor::{Monitor, Place, Tab, use_monitor};
 use crate::state::panels::{Panels, use_panels};
 use crate::state::{
-    Appearance, Choice, Picking, Runs, SecretStore, Stage, use_appearance, use_catalog, use_runs, use_secrets,
+    Appearance, Catalog, Choice, Picking, Runs, SecretStore, Stage, use_appearance, use_catalog, use_runs, use_secrets,
     use_stage,
 };
 use crate::ui::{IconButton, Picker, icons};
@@ -63,6 +63,7 @@ pub struct Commands {
     panels: Panels,
     monitor: Monitor,
     repertoire: Repertoire,
+    catalog: Catalog,
     shows_sheet: RwSignal<bool>,
 }
 
@@ -201,6 +202,7 @@ impl Commands {
             panels: use_panels(),
             monitor: use_monitor(),
             repertoire,
+            catalog: use_catalog(),
             shows_sheet: RwSignal::new(false),
         }
     }
@@ -212,6 +214,8 @@ impl Commands {
                     (command.run)(self)
                 })
             });
+        let triggers = (self.repertoire == Repertoire::Editing).then(|| self.stage.trigger_choices(self.catalog));
+        let choices = choices.chain(triggers.unwrap_or_default());
         self.stage.picking.set(Some(Picking::new("Commands", "No command matches.", choices)));
     }
 

@@ -20,12 +20,13 @@ mod pages;
 mod sources;
 mod step;
 mod stored_state;
+mod trigger;
 mod workflow_tool;
 
 use leptos::prelude::*;
 use planwire_check::Diagnostic;
 use planwire_document::rename::Side;
-use planwire_document::{Edit, INPUT_ID, OUTPUT_ID};
+use planwire_document::{Edit, INPUT_ID, OUTPUT_ID, trigger::place};
 
 pub use self::agent::AgentDialog;
 use crate::state::{Editor, use_shown};
@@ -37,6 +38,8 @@ enum Subject {
     Interface(Side),
     /// The step's key, which follows a rename so that the panel, and the focus in it, can stay.
     Step(ArcRwSignal<String>),
+    /// Its index in `triggers`.
+    Trigger(usize),
     Several,
 }
 
@@ -50,6 +53,7 @@ pub fn Inspector() -> impl IntoView {
             _ if selection.len() > 1 => Subject::Several,
             (Some(INPUT_ID), _) => Subject::Interface(Side::Input),
             (Some(OUTPUT_ID), _) => Subject::Interface(Side::Output),
+            (Some(key), _) if let Some(index) = place::index_of(key) => Subject::Trigger(index),
             (Some(key), _) if editor.content.read().step(key).is_none() => Subject::Workflow,
             (Some(key), Some(Subject::Step(shown))) if *shown.read_untracked() == key => Subject::Step(shown.clone()),
             (Some(key), _) => Subject::Step(ArcRwSignal::new(key.to_owned())),
@@ -61,6 +65,7 @@ pub fn Inspector() -> impl IntoView {
         Subject::Workflow => overview::Overview().into_any(),
         Subject::Interface(side) => view! { <interface::Interface side /> }.into_any(),
         Subject::Step(key) => view! { <step::StepPanel shared_key=key /> }.into_any(),
+        Subject::Trigger(index) => trigger::panel(index),
         Subject::Several => overview::Several().into_any(),
     };
     // Keyed, so that no element, and no caret or draft in it, is carried over from one subject to the next.

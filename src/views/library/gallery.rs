@@ -85,7 +85,8 @@ fn Cards() -> impl IntoView {
 
 fn miniature(document: &Document) -> impl IntoView + use<> {
     let scene = Scene::new(Arc::new(Graph::build(document, &HashMap::new(), None)), document);
-    let wires = scene.graph.wires.iter().flat_map(|wire| scene.curve(wire).pieces()).map(|piece| {
+    let curves = scene.graph.wires.iter().map(|wire| scene.curve(wire)).chain(scene.trigger_lines().map(|line| line.2));
+    let wires = curves.flat_map(|curve| curve.pieces()).map(|piece| {
         let [from, first, second, to] = piece.map(|at| format!("{} {}", at.x, at.y));
         format!("M{from}C{first} {second} {to}")
     });

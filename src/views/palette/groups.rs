@@ -1,4 +1,4 @@
-//! The palette's list: the workflow's tools, the catalog's by source, models and agents, and the other built-ins.
+//! The palette's list: triggers, the workflow's tools, the catalog's by source, models and agents, and the other built-ins.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -6,7 +6,7 @@ use leptos::{html, prelude::*};
 use planwire_builtin::LLM;
 use planwire_document::{Document, Tool};
 
-use super::{Edited, Entry, python};
+use super::{Edited, Entry, python, triggers};
 use crate::state::catalog::{OWN_TOOLS, use_catalog};
 use crate::state::{use_editor, use_stage};
 use crate::ui::{Empty, Icon, IconButton, icons, search};
@@ -44,7 +44,8 @@ pub fn Groups(query: RwSignal<String>, edited: Edited) -> impl IntoView {
         let offers_agent = !search(&query, [NEW_AGENT].into_iter()).is_empty();
         let has_models = offers_agent || !models.is_empty();
         let mut python = python::section(&query);
-        let has_others = has_models || python.is_some() || !builtins.is_empty();
+        let triggers = triggers::section(&query, &workflow.read());
+        let has_others = has_models || triggers.is_some() || python.is_some() || !builtins.is_empty();
         let empty = (own.is_empty() && groups.is_empty() && !(has_others && is_searching)).then(|| {
             let title = if is_searching { "No tool matches" } else { "No tools yet" };
             let hint =
@@ -72,6 +73,7 @@ pub fn Groups(query: RwSignal<String>, edited: Edited) -> impl IntoView {
         let is_long = !is_searching && groups.iter().map(|(_, tools)| tools.len()).sum::<usize>() > MOST_ABOVE_MODELS;
         let above_catalog = (model_steps.take_if(|_| is_long), python.take_if(|_| is_long));
         view! {
+            {triggers}
             {empty}
             {(!own.is_empty()).then(|| view! {
                 <section aria-label="In this workflow">

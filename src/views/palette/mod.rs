@@ -6,6 +6,7 @@ mod groups;
 mod offer;
 mod python;
 mod tool_form;
+mod triggers;
 
 use std::sync::Arc;
 

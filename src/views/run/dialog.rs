@@ -22,12 +22,15 @@ use crate::views::secrets::{SecretAnswers, SecretFields};
 #[component]
 pub fn RunDialog(asked: Questions, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
     let (editor, runs) = (use_editor(), use_runs());
-    let Questions { request: Request { aim, message, continuing }, review, unread, needs_input, input } = asked.clone();
+    let Questions { request: Request { aim, message, continuing, event }, review, unread, needs_input, input } =
+        asked.clone();
     let (asked, kept) =
         (StoredValue::new(asked), RwSignal::new(continuing.as_ref().map(|it| it.kept.clone()).unwrap_or_default()));
     let (workflow_id, document) = (editor.workflow_id.get_untracked(), untrack(|| runs.document()));
-    let is_known =
-        !needs_input || continuing.is_some() || message.as_ref().is_some_and(|message| message.given.is_some());
+    let is_known = !needs_input
+        || event.is_some()
+        || continuing.is_some()
+        || message.as_ref().is_some_and(|message| message.given.is_some());
     let input = RwSignal::new(if is_known { input } else { remembered_input(&workflow_id, &document) });
     let only = message.as_ref().map(|message| message.other_fields(&document));
     let (answers, problem) = (SecretAnswers::new(review.secrets.clone()), RwSignal::new(None::<String>));

@@ -27,6 +27,9 @@ impl Document {
         if ["planwire", "steps", "tools", "layout"].contains(&key) {
             return Err(EditError::Protected(key.to_owned()));
         }
+        if key == crate::trigger::TRIGGERS_KEY {
+            self.lay_out_triggers_as(value.as_ref());
+        }
         match value {
             Some(value) => {
                 check_depth(1, &value)?;

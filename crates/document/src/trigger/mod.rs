@@ -1,11 +1,14 @@
 //! What starts a workflow by itself. Each kind is a module, and a variant of [`Trigger`].
 
+pub mod event;
 mod failure;
 mod form;
 mod input;
 mod label;
+pub mod place;
 mod poll;
 mod schedule;
+pub mod starter;
 mod webhook;
 
 use serde::{Deserialize, Serialize};

@@ -102,5 +102,6 @@ mod support;
 mod thinking;
 mod tool_search;
 mod trial;
+mod trigger_editing;
 mod validate;
 mod workbooks;

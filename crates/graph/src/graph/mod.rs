@@ -6,6 +6,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use indexmap::IndexMap;
 use planwire_builtin::Construct;
+use planwire_document::trigger::place;
 use planwire_document::{Document, Edit, INPUT_ID, OUTPUT_ID, Step};
 use planwire_language::Reference;
 use planwire_value::Path;
@@ -15,7 +16,7 @@ use crate::code::{self, Code, Expression};
 use crate::nesting::Nesting;
 use crate::node::{Folds, Node, Port, Socket};
 use crate::ports::Reads;
-use crate::{models, notes};
+use crate::{models, notes, triggers};
 
 /// One socket of one node. It holds only until the graph is next built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,7 +42,7 @@ pub struct Wire {
 
 #[derive(Debug, Default)]
 pub struct Graph {
-    /// By key: notes, which lie lowest, then Input, the steps, and Output.
+    /// By key: notes, which lie lowest, then the triggers, Input, the steps, and Output.
     pub nodes: IndexMap<Arc<str>, Arc<Node>>,
     pub wires: Vec<Wire>,
     recipes: HashMap<Arc<str>, Recipe>,
@@ -76,6 +77,8 @@ impl Graph {
             is_program.then(|| Code::of(step, expressions.remove(key).unwrap_or_default()))?.map(Arc::new)
         };
         graph.nodes.extend(notes::read(document).map(|note| (note.key().into(), Arc::new(note.node()))));
+        let entries = document.trigger_entries().iter().enumerate();
+        graph.nodes.extend(entries.map(|(index, entry)| (place::key(index).into(), Arc::new(triggers::node(entry)))));
         let input = input_node(document, &reads.remove(INPUT_ID).unwrap_or_default(), &folds_of(INPUT_ID));
         graph.nodes.insert(INPUT_ID.into(), Arc::new(input));
         for (key, step) in document.keyed_steps().filter(|(key, _)| key.as_ref() != OUTPUT_ID) {
@@ -160,6 +163,11 @@ impl Graph {
     /// The node that shows the step with this key: its own, or that of the step which has it as an expression.
     pub fn node_of(&self, key: &str) -> Option<usize> {
         self.nodes.get_index_of(key).or_else(|| self.nodes.get_index_of(self.readers.get(key)?))
+    }
+
+    /// The nodes of the triggers, in their order.
+    pub fn triggers(&self) -> impl Iterator<Item = usize> {
+        (0..self.node_of(INPUT_ID).unwrap_or_default()).filter(|node| self.nodes[*node].kind.is_trigger())
     }
 
     /// Whether the workflow has `python:` steps.

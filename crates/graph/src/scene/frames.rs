@@ -81,7 +81,7 @@ impl Scene {
         }
         let has_placed_step = all.clone().any(|node| graph.nodes[node].kind.is_call() && !waiting.contains(&node));
         if !has_placed_step || by_frame.len() > MOST_GROWN_FRAMES {
-            waiting = all.filter(|node| graph.nodes[*node].kind != NodeKind::Note).collect();
+            waiting = all.filter(|node| graph.nodes[*node].kind.is_in_flow()).collect();
             by_frame = BTreeMap::from([(None, Vec::from_iter(waiting.iter().copied()))]);
         }
         let mut changed = waiting.clone();
@@ -110,9 +110,8 @@ impl Scene {
 
     /// The placed steps that are directly in a frame, or in none, with their extents.
     fn block(&self, frame: Option<usize>, waiting: &BTreeSet<usize>) -> Vec<(usize, Rect)> {
-        let is_in_it = |node: &usize| {
-            self.graph.nesting().parent(*node) == frame && self.graph.nodes[*node].kind != NodeKind::Note
-        };
+        let is_in_it =
+            |node: &usize| self.graph.nesting().parent(*node) == frame && self.graph.nodes[*node].kind.is_in_flow();
         (0..self.rects.len()).filter(is_in_it).filter_map(|node| Some((node, self.extent(node, waiting)?))).collect()
     }
 

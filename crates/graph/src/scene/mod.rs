@@ -2,17 +2,19 @@
 
 mod frames;
 mod lanes;
+mod triggers;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use planwire_document::deletion::deleting;
+use planwire_document::trigger::place;
 use planwire_document::{Document, Edit, INPUT_ID, Step};
 
 use crate::geometry::{Curve, Point, Rect, point};
 use crate::graph::{End, Graph, Wire};
 use crate::layout::{self, COLUMN_GAP, ROW_GAP};
-use crate::node::{NodeKind, Socket};
+use crate::node::Socket;
 use crate::notes;
 
 /// How far a wire from a step that does not exist sticks out.
@@ -37,7 +39,8 @@ impl Scene {
         let mut places: Vec<Option<Point>> =
             graph.nodes.keys().map(|key| document.position(key).map(Point::from_position)).collect();
         notes::read(document).zip(&mut places).for_each(|(note, place)| *place = Some(note.position()));
-        let unplaced = (0..places.len()).filter(|node| places[*node].is_none()).collect();
+        let unplaced = (0..places.len()).filter(|node| places[*node].is_none());
+        let (triggers, unplaced) = unplaced.partition(|node| graph.nodes[*node].kind.is_trigger());
         let rects = graph.nodes.values().zip(&places);
         let rects = rects.map(|(node, place)| Rect::at(place.unwrap_or_default(), node.size)).collect();
         let mut scene = Self { graph, rects, unplaced, frames: BTreeMap::new(), gutters: OnceLock::new() };
@@ -47,6 +50,7 @@ impl Scene {
         } else {
             scene.place_the_rest(&places);
         }
+        scene.place_triggers(triggers);
         scene
     }
 
@@ -57,7 +61,7 @@ impl Scene {
     /// With nothing placed, lays all out. Otherwise new steps go below what is there, Input left and Output right.
     fn place_the_rest(&mut self, places: &[Option<Point>]) {
         let graph = self.graph.clone();
-        let is_placed = |node: &usize| places[*node].is_some() && graph.nodes[*node].kind != NodeKind::Note;
+        let is_placed = |node: &usize| places[*node].is_some() && graph.nodes[*node].kind.is_in_flow();
         let placed = Rect::around((0..places.len()).filter(is_placed).map(|node| self.rects[node]));
         let (members, ends): (Vec<usize>, Vec<usize>) =
             self.unplaced.iter().partition(|node| placed.is_none() || graph.nodes[**node].kind.is_call());
@@ -173,12 +177,14 @@ impl Scene {
         Edit::Batch { edits }
     }
 
-    /// The edit that lays the steps out afresh. Notes stay where they are.
+    /// The edit that lays the steps and triggers out afresh. Notes stay where they are.
     pub fn tidying(&self) -> Edit {
         let members: Vec<usize> =
-            (0..self.rects.len()).filter(|node| self.graph.nodes[*node].kind != NodeKind::Note).collect();
-        let places = members.iter().zip(layout::arrange(&self.graph, &members));
-        Edit::Move { positions: places.map(|(node, at)| (self.graph.key(*node).to_owned(), at.position())).collect() }
+            (0..self.rects.len()).filter(|node| self.graph.nodes[*node].kind.is_in_flow()).collect();
+        let flow = Vec::from_iter(members.iter().copied().zip(layout::arrange(&self.graph, &members)));
+        let input = flow.iter().find(|(node, _)| self.graph.key(*node) == INPUT_ID).map(|(_, at)| *at);
+        let places = flow.into_iter().chain(self.trigger_column(input.unwrap_or_default()));
+        Edit::Move { positions: places.map(|(node, at)| (self.graph.key(node).to_owned(), at.position())).collect() }
     }
 }
 
@@ -187,11 +193,15 @@ fn nearest<T>(candidates: impl Iterator<Item = (f64, T)>, reach: f64) -> Option<
     within.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, found)| found)
 }
 
-/// The edit that removes these steps and notes. Input cannot go, and Output only loses its mapping.
+/// The edit that removes these steps, triggers and notes. Input cannot go, and Output only loses its mapping.
 pub fn removing<'a>(document: &Document, keys: impl IntoIterator<Item = &'a String> + Copy) -> Edit {
     let steps = keys.into_iter().filter(|key| document.step(key).is_some()).cloned().collect();
     let gone: HashSet<usize> = keys.into_iter().filter_map(|key| notes::index_of(key)).collect();
     let mut edits = vec![deleting(document, steps)];
+    let triggers: HashSet<usize> = keys.into_iter().filter_map(|key| place::index_of(key)).collect();
+    if !triggers.is_empty() {
+        edits.push(place::removing(document, &|index| triggers.contains(&index)));
+    }
     if !gone.is_empty() {
         let kept = notes::all(document).iter().enumerate().filter(|(index, _)| !gone.contains(index));
         edits.push(notes::edit(document, |all| *all = kept.map(|(_, note)| note.clone()).collect()));

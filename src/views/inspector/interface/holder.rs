@@ -21,6 +21,7 @@ pub enum Holder {
 impl Holder {
     pub fn schema<'a>(&self, document: &'a Document) -> Option<&'a Value> {
         match self {
+            Self::Workflow(Side::Input) => document.input_schema(),
             Self::Workflow(side) => document.field(side.key()),
             Self::Reply(step) => document.step(step)?.args().get(Side::Output.key()),
             Self::Agent(name, side) => document.declared_tool(name)?.json().get(side.key()),

@@ -38,10 +38,17 @@ pub fn Interface(side: Side) -> impl IntoView {
         let document = editor.content.read();
         side == Side::Output && (document.field(side.key()).is_some() || document.step(OUTPUT_ID).is_some())
     };
+    let is_implied = move || {
+        let document = editor.content.read();
+        side == Side::Input && document.field(side.key()).is_none() && document.input_schema().is_some()
+    };
     view! {
         <section class="inspector-section">
             <h2>{title}</h2>
             <p class="muted">{about}</p>
+            <Show when=is_implied>
+                <p class="hint">"These fields follow from the triggers. Once you change one, they stay as you have them."</p>
+            </Show>
             <OtherProblems step=key.to_owned() />
         </section>
         <section class="inspector-section">{field_editor(editor, Holder::Workflow(side), "Fields")}</section>

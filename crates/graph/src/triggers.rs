@@ -1,0 +1,44 @@
+//! The node of each entry of `triggers`, however faulty.
+
+use planwire_check::Diagnostic;
+use planwire_document::trigger::{Kind, Trigger, place};
+use serde_json::Value;
+
+use crate::geometry::point;
+use crate::node::{HEADER_HEIGHT, Node, NodeKind};
+
+/// What the palette and the inspector call a kind.
+pub fn name(kind: Option<Kind>) -> &'static str {
+    match kind {
+        Some(Kind::Schedule) => "Schedule",
+        Some(Kind::Webhook) => "Webhook",
+        Some(Kind::Form) => "Form",
+        Some(Kind::Poll) => "Poll",
+        Some(Kind::Failure) => "When a workflow fails",
+        None => "Trigger",
+    }
+}
+
+/// The kind that an entry names, even if it lacks what that needs.
+pub fn kind_of(entry: &Value) -> Option<Kind> {
+    serde_json::from_value(entry["type"].clone()).ok()
+}
+
+/// The index of the trigger that a diagnostic is about.
+pub fn concerned(found: &Diagnostic) -> Option<usize> {
+    place::index_at(found.at.as_ref().filter(|_| found.step.is_none())?)
+}
+
+pub(crate) fn node(entry: &Value) -> Node {
+    let kind = kind_of(entry);
+    let (title, subtitle) = match Trigger::parse(entry).0 {
+        Some(ref trigger @ Trigger::Schedule(ref it)) => {
+            (trigger.label(), it.zone.as_deref().unwrap_or("UTC").to_owned())
+        }
+        Some(Trigger::Poll(poll)) if poll.tool.is_empty() => (name(kind).to_owned(), "no tool yet".to_owned()),
+        Some(trigger) => (trigger.label(), "trigger".to_owned()),
+        None => (name(kind).to_owned(), "incomplete".to_owned()),
+    };
+    let node = Node::new(NodeKind::Trigger(kind), &title, subtitle).sized();
+    Node { size: point(node.size.x, HEADER_HEIGHT), ..node }
+}
