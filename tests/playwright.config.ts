@@ -2,6 +2,9 @@ import { defineConfig } from "@playwright/test";
 
 import { findChromium } from "./support/paths.ts";
 
+// Otherwise the binary would make a key in the home folder, the first time that it stores a connection.
+process.env.PLANWIRE_KEY = Buffer.alloc(32, "test").toString("base64");
+
 export default defineConfig({
   testMatch: "*.spec.ts",
   forbidOnly: Boolean(process.env.CI),

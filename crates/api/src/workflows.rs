@@ -17,6 +17,9 @@ pub struct Publish {
     /// What is needed and left out is taken from the current version.
     #[serde(default)]
     pub secrets: VersionSecrets,
+    /// The keys not to take from it, so that the server's connection stands in for them.
+    #[serde(default)]
+    pub dropped_keys: Vec<SecretName>,
 }
 
 /// They go to the server, and never come back.

@@ -96,6 +96,7 @@ fn candidate(WorkflowFile { path, document }: WorkflowFile) -> Result<Candidate,
         name,
         document,
         secrets: VersionSecrets { hooks, ..VersionSecrets::default() },
+        dropped_keys: Vec::new(),
         is_from_file: true,
     })
 }

@@ -79,6 +79,8 @@ pub struct Supplies {
     /// What the server has, and the user wants replaced.
     pub replaced_keys: RwSignal<HashSet<SecretName>>,
     pub replaced_hooks: RwSignal<HashSet<String>>,
+    /// Those that the user has chosen to sign the server in for, in place of any key.
+    pub by_sign_in: RwSignal<HashSet<SecretName>>,
     pub sends_model: RwSignal<bool>,
 }
 
@@ -94,6 +96,7 @@ impl Supplies {
             typed_hooks: RwSignal::default(),
             replaced_keys: RwSignal::default(),
             replaced_hooks: RwSignal::default(),
+            by_sign_in: RwSignal::default(),
             sends_model: RwSignal::new(true),
         }
     }
@@ -109,12 +112,17 @@ impl Supplies {
         let is_enough = |connection: Connection| {
             connection.tokens().is_some() && self.need(secret).is_none_or(|need| need.lacking(&connection).is_empty())
         };
+        let is_signed_in = self.vault.serving(secret).is_some_and(is_enough);
+        let is_given_to_all = server.about().is_some_and(|about| about.secrets.contains(secret));
+        if is_signed_in && !is_given_to_all && self.by_sign_in.read().contains(secret) {
+            return KeySource::SignedIn;
+        }
         let on_server = if own.read().as_ref().is_some_and(|own| own.keys.contains(secret)) {
             Some(KeySource::Kept)
-        } else if server.about().is_some_and(|about| about.secrets.contains(secret)) {
+        } else if is_given_to_all {
             Some(KeySource::CommandLine)
         } else {
-            self.vault.serving(secret).is_some_and(is_enough).then_some(KeySource::SignedIn)
+            is_signed_in.then_some(KeySource::SignedIn)
         };
         match (on_server, library.secrets.has(secret)) {
             (Some(_), true) if self.replaced_keys.read().contains(secret) => KeySource::Page,
@@ -196,6 +204,12 @@ impl Supplies {
             name: title(&document).to_owned(),
             document: document.to_json(),
             secrets: VersionSecrets { keys: self.keys_to_send()?, hooks, model },
+            dropped_keys: self
+                .keys
+                .get_value()
+                .into_iter()
+                .filter(|it| self.source(it) == KeySource::SignedIn)
+                .collect(),
         };
         Ok((request, made))
     }

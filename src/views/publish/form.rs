@@ -2,6 +2,7 @@
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use planwire_api::Standing;
+use planwire_builtin::Effect as ToolEffect;
 use planwire_check::{error_count, review::review};
 use planwire_connect::library::own;
 use planwire_document::{Document, knowledge::is_searched};
@@ -19,7 +20,8 @@ use crate::views::run::ReviewList;
 pub(super) fn form(outcome: RwSignal<Option<Outcome>>) -> AnyView {
     let editor = use_editor();
     let shown = move || {
-        let errors = (editor.content.track(), error_count(&editor.diagnostics.read())).1;
+        editor.content.track();
+        let errors = error_count(&editor.diagnostics.read());
         untrack(|| form_for(&editor.document_untracked(), errors, outcome))
     };
     view! { {standing_line()}{shown} }.into_any()
@@ -147,13 +149,17 @@ fn starts(document: &Document) -> AnyView {
 
 /// What a run in the page has, and one on the server will not.
 fn left_behind(open: &Document) -> AnyView {
-    let (editor, knowledge, open) = (use_editor(), use_knowledge(), open.clone());
+    let (editor, knowledge, publishing, open) = (use_editor(), use_knowledge(), use_publishing(), open.clone());
     let notes = move || {
         let (pinned, included) = (pinned_steps(&open), own(&open));
         let shown = knowledge.shown.read();
         let files = shown.holdings.files.iter().filter(|file| is_searched(&open) && !included.contains(file));
         let files = Vec::from_iter(files.map(|file| file.name().to_owned()));
+        let reads_state =
+            open.called_tools().iter().any(|tool| matches!(tool.effect(), Some(ToolEffect::ReadState { .. })));
         let notes = [
+            (reads_state && publishing.own.read().is_none())
+                .then(|| "The stored state stays in this browser. The server keeps its own, which starts empty.".to_owned()),
             (!editor.unapplied.waiting().is_empty())
                 .then(|| "There is unapplied text. What you typed there is not published.".to_owned()),
             (!pinned.is_empty())

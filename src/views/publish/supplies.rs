@@ -131,16 +131,23 @@ fn key_row(supplies: Supplies, secret: SecretName) -> AnyView {
             _ => "Leave empty to keep it",
         }),
         is_shown: Signal::derive(move || source.get() == KeySource::Missing || is_replaced() || is_typed()),
-        uncover: Box::new(move || _ = supplies.replaced_keys.write().insert(secret.get_value())),
+        uncover: Box::new(move || {
+            supplies.by_sign_in.write().remove(&*secret.read_value());
+            supplies.replaced_keys.write().insert(secret.get_value());
+        }),
         on_input: Box::new(move |key| _ = supplies.typed_keys.write().insert(secret.get_value(), key)),
         help: steps_view("How to get a key", key_steps, false).into_any(),
     }
     .views();
     let offers_sign_in = move || {
         let is_open_to_it = matches!(source.get(), KeySource::Missing | KeySource::Page) || is_replaced();
-        can_sign_in.get() && is_open_to_it
+        can_sign_in.get() && is_open_to_it && source.get() != KeySource::CommandLine
     };
-    let sign_in = move || untrack(draft).into_iter().for_each(|draft| signing.open_for_server(draft));
+    let sign_in = move || {
+        supplies.by_sign_in.write().insert(secret.get_value());
+        supplies.replaced_keys.write().remove(&*secret.read_value());
+        untrack(draft).into_iter().for_each(|draft| signing.open_for_server(draft));
+    };
     let actions = view! {
         <button
             type="button"
@@ -223,7 +230,7 @@ fn model_row(supplies: Supplies) -> AnyView {
     let said = Memo::new(move |_| {
         let text = match settings.get().filter(|_| supplies.sends_model.get()) {
             Some(settings) => {
-                let key = if settings.api_key.is_some() { "with your key" } else { "with no key" };
+                let key = if settings.api_key.is_some() { "with your key" } else { "with no new key" };
                 format!("The server calls `{}` at {}, {key}.", settings.model, settings.origin().unwrap_or_default())
             }
             None => "The server uses the model of the current version, or else that of its command line.".to_owned(),

@@ -8,7 +8,8 @@ use url::Url;
 use super::outside::CommandLine;
 use crate::commands::check::report_and_refuse_errors;
 use crate::input::{Workflow, web_address};
-use crate::{model::ModelArgs, terminal::Failure, tools::ToolArgs};
+use crate::terminal::{Failure, note};
+use crate::{model::ModelArgs, tools::ToolArgs, vault::DiskVault};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Triggers")]
@@ -53,11 +54,22 @@ impl TriggerArgs {
             forgets_secrets: self.forget_secrets,
         };
         let files = self.files.iter().map(|path| self.read(path.clone())).collect::<Result<_, _>>()?;
+        let vault = DiskVault::new(data);
+        if self.forget_secrets
+            && let Some(aside) = vault.set_aside_unopened().await?
+        {
+            note(&format!("The key does not open the stored connections. They are now in {}.", aside.display()));
+        }
         let opened = Server::open(settings, files, Rc::new(CommandLine::read(tools, model, own)?)).await;
-        opened.map(Some).map_err(|error| match error {
+        let server = opened.map_err(|error| match error {
             StartError::Store(_) | StartError::Stored(_) => Failure::failed(error),
             _ => Failure::usage(error),
-        })
+        })?;
+        // Only now is the key known to be the one that the rest of the data is under.
+        if vault.seal().await? {
+            note("The stored connections are now encrypted.");
+        }
+        Ok(Some(server))
     }
 
     fn read(&self, path: PathBuf) -> Result<WorkflowFile, Failure> {

@@ -1,5 +1,6 @@
 //! The routes under `/api`, as `planwire_api` describes them.
 
+mod connections;
 mod extract;
 mod runs;
 mod workflows;
@@ -35,6 +36,7 @@ pub fn routes() -> Router<Arc<Hub>> {
         .route("/api/runs/{id}/stop", post(runs::stop))
         .route("/api/inbox", get(runs::inbox))
         .route("/api/inbox/{id}", post(runs::answer))
+        .merge(connections::routes())
         // A file grows when it is written as JSON.
         .layer(DefaultBodyLimit::max(2 * MAX_BYTES))
 }

@@ -23,12 +23,19 @@ pub async fn list(State(hub): State<Arc<Hub>>) -> Reply<Vec<Workflow>> {
 }
 
 pub async fn publish(State(hub): State<Arc<Hub>>, Sent(publish): Sent<Publish>) -> Reply<Published> {
-    let Publish { id, name, document, secrets } = publish;
+    let Publish { id, name, document, secrets, dropped_keys } = publish;
     if id.is_empty() || name.trim().is_empty() {
         return Err(Trouble::unfit("A workflow needs an id and a name."));
     }
     let document = Document::from_json(document).map_err(Trouble::unfit)?;
-    let candidate = Candidate { id: id.clone(), name: name.trim().to_owned(), document, secrets, is_from_file: false };
+    let candidate = Candidate {
+        id: id.clone(),
+        name: name.trim().to_owned(),
+        document,
+        secrets,
+        dropped_keys,
+        is_from_file: false,
+    };
     let (workflow, warnings) = change(hub, id, async |hub, _| publishing::publish(&hub, candidate).await).await?;
     Ok(Json(Published { workflow, warnings }))
 }

@@ -5,7 +5,7 @@ mod vetting;
 use std::sync::Arc;
 
 use planwire_api::{Standing, TriggerState, VersionSecrets, Workflow};
-use planwire_document::Document;
+use planwire_document::{Document, http::SecretName};
 
 pub use self::vetting::hook_secrets;
 use self::vetting::{needed_secrets, vet};
@@ -18,6 +18,7 @@ pub struct Candidate {
     pub name: String,
     pub document: Document,
     pub secrets: VersionSecrets,
+    pub dropped_keys: Vec<SecretName>,
     pub is_from_file: bool,
 }
 
@@ -26,7 +27,7 @@ const OF_A_FILE: &str = "This workflow comes from a file on the server's command
 /// Gives its warnings. What is the same as the current version makes no new one.
 pub async fn publish(hub: &Arc<Hub>, candidate: Candidate) -> Result<Vec<String>, Trouble> {
     let _turn = hub.publishing.lock().await;
-    let Candidate { id, name, document, secrets, is_from_file } = candidate;
+    let Candidate { id, name, document, secrets, dropped_keys, is_from_file } = candidate;
     let stored = find(hub, &id).await?;
     if stored.as_ref().is_some_and(|row| row.is_from_file && !is_from_file) {
         return Err(Trouble::conflict(OF_A_FILE));
@@ -39,7 +40,9 @@ pub async fn publish(hub: &Arc<Hub>, candidate: Candidate) -> Result<Vec<String>
     let newest =
         hub.store.read(move |db| workflows::versions(db, &of)).await?.first().map_or(0, |newest| newest.number);
     let mut edition = Edition::new(id.clone(), newest + 1, name.clone(), document, VersionSecrets::default());
-    let kept = current.as_ref().filter(|_| !is_from_file).map(|current| current.secrets.clone()).unwrap_or_default();
+    let mut kept =
+        current.as_ref().filter(|_| !is_from_file).map(|current| current.secrets.clone()).unwrap_or_default();
+    kept.keys.retain(|key| !dropped_keys.contains(&key.secret));
     let completing = hub.engine.run(async move |outside| {
         edition.secrets = needed_secrets(&edition, &*outside, secrets, kept);
         edition

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planwire_api::VersionSecrets;
+use planwire_api::{Model, VersionSecrets};
 use planwire_check::{check, review::Targets};
 use planwire_connect::{host::Host, http::SecretError};
 use planwire_document::trigger::Trigger;
@@ -64,8 +64,15 @@ pub fn needed_secrets(
             .cloned()
             .collect(),
         hooks: hook_secrets(&edition.triggers).filter_map(hook).collect(),
-        model: given.model.or(current.model).filter(|_| needs_model),
+        model: model_of(given.model, current.model).filter(|_| needs_model),
     }
+}
+
+/// A page forgets a model's key with its tab, so settings that come without one keep that of the same server.
+fn model_of(given: Option<Model>, current: Option<Model>) -> Option<Model> {
+    let Some(Model { settings, api_key }) = given else { return current };
+    let same_server = current.filter(|current| current.settings.origin() == settings.origin());
+    Some(Model { settings, api_key: api_key.or_else(|| same_server?.api_key) })
 }
 
 fn find_routes_free(hub: &Hub, edition: &Edition) -> Result<(), Trouble> {
