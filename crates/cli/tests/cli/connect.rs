@@ -1,94 +1,22 @@
 //! `planwire connect` and `--data`, against a provider that the test plays. tests/connect-gitea.spec.ts has a real one.
 
 use std::{
-    collections::HashMap,
     io::{BufRead, BufReader},
     path::PathBuf,
     process::Command,
     sync::{Arc, Mutex},
 };
 
-use axum::{
-    Json, Router,
-    http::{HeaderMap, StatusCode, Uri},
-};
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
-use crate::support::{Ended, block_on, client, mock, planwire, scratch, start};
+use crate::provider::{Form, Provider};
+use crate::support::{Ended, block_on, client, planwire, scratch, start};
 
 const FIXTURE: &str = include_str!("../fixtures/connections-1.json");
 
-type Form = HashMap<String, String>;
-
-#[derive(Default)]
-struct Provider {
-    /// The form of each request for tokens.
-    asked: Vec<Form>,
-    /// The number in the tokens that are good.
-    issued: usize,
-    is_expired: bool,
-    is_revoked: bool,
-    writes: usize,
-}
-
-impl Provider {
-    fn answer(&mut self, path: &str, headers: &HeaderMap, body: &str) -> (u16, Value) {
-        let origin = format!("http://{}", headers["host"].to_str().unwrap());
-        let bearer = format!("Bearer made-up-access-{}", self.issued);
-        let is_allowed =
-            headers.get("authorization").is_some_and(|sent| *sent == bearer) && !self.is_expired && !self.is_revoked;
-        let reply = match path {
-            "/token" => {
-                return self.issue(url::form_urlencoded::parse(body.as_bytes()).into_owned().collect(), headers);
-            }
-            "/device" => {
-                json!({"device_code": "made-up-device-code", "user_code": "WXYZ", "verification_uri": origin + "/enter", "interval": 1})
-            }
-            "/.well-known/oauth-authorization-server" => json!({
-                "authorization_endpoint": format!("{origin}/authorize"), "token_endpoint": format!("{origin}/token"),
-                "registration_endpoint": format!("{origin}/register"),
-            }),
-            "/register" => json!({"client_id": "registered"}),
-            _ if !is_allowed => return (401, json!({})),
-            "/mcp" => {
-                let result = json!({"protocolVersion": "2025-06-18", "tools": [{"name": "find"}]});
-                json!({"jsonrpc": "2.0", "id": serde_json::from_str::<Value>(body).unwrap_or_default()["id"], "result": result})
-            }
-            "/write" | "/revoke" => {
-                (self.writes, self.is_revoked) = (self.writes + 1, path == "/revoke");
-                json!({})
-            }
-            _ => json!({"saw": bearer}),
-        };
-        (200, reply)
-    }
-
-    fn issue(&mut self, form: Form, headers: &HeaderMap) -> (u16, Value) {
-        self.asked.push(form.clone());
-        let fault = match form["grant_type"].as_str() {
-            "refresh_token"
-                if self.is_revoked || form["refresh_token"] != format!("made-up-refresh-{}", self.issued) =>
-            {
-                "invalid_grant"
-            }
-            // That is `app:made-up-secret`.
-            "client_credentials"
-                if headers.get("authorization").is_none_or(|sent| sent != "Basic YXBwOm1hZGUtdXAtc2VjcmV0") =>
-            {
-                "invalid_client"
-            }
-            _ if form.contains_key("device_code") && self.asked.len() == 1 => "authorization_pending",
-            _ => "",
-        };
-        if !fault.is_empty() {
-            return (400, json!({"error": fault}));
-        }
-        (self.issued, self.is_expired, self.is_revoked) = (self.issued + 1, false, false);
-        let [access, refresh] = ["access", "refresh"].map(|kind| format!("made-up-{kind}-{}", self.issued));
-        (200, json!({"access_token": access, "refresh_token": refresh, "token_type": "bearer", "expires_in": 3600}))
-    }
-}
+/// The same connections, under the tests' key.
+const SEALED_FIXTURE: &str = include_str!("../fixtures/connections-2.json");
 
 /// A folder to work in, whose `data` does not exist yet, and a provider that is its own API.
 struct Desk {
@@ -99,12 +27,7 @@ struct Desk {
 
 impl Desk {
     fn new(name: &str) -> Self {
-        let provider = Arc::<Mutex<Provider>>::default();
-        let served = provider.clone();
-        let origin = mock(Router::new().fallback(async move |uri: Uri, headers: HeaderMap, body: String| {
-            let (status, reply) = served.lock().unwrap().answer(uri.path(), &headers, &body);
-            (StatusCode::from_u16(status).unwrap(), Json(reply))
-        }));
+        let (provider, origin) = Provider::start();
         Self { folder: scratch(name), origin, provider }
     }
 
@@ -277,9 +200,41 @@ fn a_vault_of_version_1_is_listed_without_its_secrets_and_changed_one_connection
     }
     desk.finish("connect OTHER --remove").assert_failed(2, "holds no connection `OTHER`");
     desk.finish("connect SHOP --remove --origin https://staging.example.com").assert_failed(0, "Removed");
-    let mut expected: Value = serde_json::from_str(FIXTURE).unwrap();
-    expected["connections"].as_array_mut().unwrap().remove(1);
-    assert_eq!(crate::support::read_json(path), expected);
+    assert_eq!(desk.finish("connect").json(0), json!([listed[0], listed[2]]));
+    let written = std::fs::read_to_string(path).unwrap();
+    assert!(written.contains("\"version\": 2") && !written.contains("made-up-") && !written.contains("example.com"));
+}
+
+#[test]
+fn a_vault_of_version_2_opens_only_with_its_key_and_loses_nothing_to_another() {
+    let desk = Desk::new("connect-sealed");
+    desk.write_workflow(&["read"]);
+    desk.write_vault(FIXTURE);
+    let listed = desk.finish("connect").json(0);
+    let path = desk.write_vault(SEALED_FIXTURE);
+    let other = format!("{}=", "A".repeat(43));
+    for (key, saying) in [(&*other, "encrypted with another key"), ("short", "PLANWIRE_KEY should hold 32 bytes")] {
+        for words in ["connect", "run flow.json", "connect work --remove", "serve --port 0"] {
+            Ended::of(start(desk.command(words).env("PLANWIRE_KEY", key), "")).assert_failed(2, saying);
+        }
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), SEALED_FIXTURE);
+    assert_eq!(desk.finish("connect").json(0), listed);
+}
+
+#[test]
+fn the_key_file_is_made_outside_the_data_when_something_is_first_stored() {
+    let desk = Desk::new("connect-key-file");
+    let with_file = |words: &str, file: &str| {
+        Ended::of(start(desk.command(words).env_remove("PLANWIRE_KEY").env("PLANWIRE_KEY_FILE", file), ""))
+    };
+    with_file("connect", "key").json(0);
+    assert!(!desk.folder.join("key").exists());
+    desk.write_vault(FIXTURE);
+    with_file("connect work --remove", "data/key").assert_failed(2, "would lie within --data");
+    with_file("connect work --remove", "key").assert_failed(0, "Removed");
+    assert_eq!(with_file("connect", "key").json(0).as_array().unwrap().len(), 2);
+    with_file("connect", "another-key").assert_failed(2, "encrypted with another key");
 }
 
 #[test]
@@ -290,7 +245,9 @@ fn a_damaged_or_newer_vault_is_named_and_left_as_it_is() {
         (FIXTURE[..900].to_owned(), "connections.json is damaged"),
         (String::new(), "connections.json is damaged"),
         (FIXTURE.replace("1798761600000", "\"made-up-token\""), "connections.json is damaged"),
-        (FIXTURE.replace("\"version\": 1", "\"version\": 2"), "connections.json is of version 2"),
+        (FIXTURE.replace("\"version\": 1", "\"version\": 3"), "connections.json is of version 3"),
+        (SEALED_FIXTURE.replace("\"sealed\": \"", "\"sealed\": \"!"), "connections.json is damaged"),
+        (SEALED_FIXTURE.replace("\"sealed\": \"", "\"sealed\": \"AAAA"), "or has been changed"),
     ] {
         let path = desk.write_vault(&text);
         for words in ["connect", "run flow.json", "connect SHOP --tools flow.json --client-id app", "serve --port 0"] {

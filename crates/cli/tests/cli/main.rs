@@ -27,6 +27,7 @@ mod packaged;
 mod people;
 mod plan;
 mod programs;
+mod provider;
 mod resaved;
 mod resume;
 mod revise;

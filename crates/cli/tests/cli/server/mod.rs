@@ -1,3 +1,4 @@
 //! `planwire serve --data`.
 
+mod connections;
 mod harness;
