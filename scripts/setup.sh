@@ -103,6 +103,14 @@ set_up_real_apis() {
         { has micromamba && conda_install "$servers" gitea=1.25.5 mailpit=1.30.1; }
 }
 
+# The peer of the server's benchmark, with the newer Node.js that it needs. Fails where they cannot be had.
+set_up_node_red() {
+    local root="$cache_dir/node-red-5.0.7"
+    [[ -x "$root/bin/node" ]] || { has micromamba && conda_install "$root" nodejs=22; } || return
+    [[ -e "$root/node_modules/node-red/red.js" ]] ||
+        PATH="$root/bin:$PATH" npm install --prefix "$root" --ignore-scripts --no-audit --no-fund node-red@5.0.7 >&2
+}
+
 # Other writers and a reader of workbooks, which ours are tested against. Fails where they cannot be had.
 set_up_workbook_tools() {
     local python

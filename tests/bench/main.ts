@@ -1,4 +1,4 @@
-// ./dev bench [--nodes 100,1000,5000] [--steps 1000] [--runs 3] [--only TEXT] [PART...]
+// ./dev bench [--nodes 100,1000,5000] [--steps 1000] [--runs 3] [--only TEXT] [--events 1000] [--seed 1] [--seconds 10] [--history 100000] [PART...]
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -7,13 +7,16 @@ import { chromium } from "@playwright/test";
 
 import config from "../playwright.config.ts";
 import { benchCanvas } from "./canvas.ts";
+import { benchCrashes } from "./crashes.ts";
 import { benchDownload } from "./download.ts";
 import { benchGrowth } from "./growth.ts";
+import { benchHistory } from "./history.ts";
 import { benchImport } from "./import.ts";
 import { benchKnowledge } from "./knowledge.ts";
 import { benchPython } from "./python.ts";
 import { benchRunner } from "./runner.ts";
 import { benchScale } from "./scale.ts";
+import { benchWebhooks } from "./webhooks.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -22,6 +25,10 @@ const { values, positionals } = parseArgs({
     steps: { type: "string", default: "1000" },
     runs: { type: "string", default: "3" },
     only: { type: "string" },
+    events: { type: "string", default: "1000" },
+    seed: { type: "string", default: "1" },
+    seconds: { type: "string", default: "10" },
+    history: { type: "string", default: "100000" },
   },
 });
 const browser = await chromium.launch(config.use?.launchOptions);
@@ -33,6 +40,9 @@ const parts: Record<string, () => Promise<void>> = {
   python: () => benchPython(browser, Number(values.runs)),
   scale: () => benchScale(browser, Number(values.steps), Number(values.runs)),
   growth: () => benchGrowth(Number(values.steps), Number(values.runs), values.only),
+  crashes: () => benchCrashes(Number(values.events), Number(values.seed), Number(values.runs)),
+  webhooks: () => benchWebhooks(Number(values.seconds), Number(values.runs)),
+  history: () => benchHistory(browser, Number(values.history), Number(values.runs)),
   canvas: () => benchCanvas(browser, values.nodes.split(",").map(Number), Number(values.runs)),
 };
 try {

@@ -20,10 +20,12 @@ export interface OwnServer extends Server {
   data: string;
   /** The token and the key, for other commands on the same data. */
   env: Record<string, string>;
+  /** Of the latest process. */
+  pid: number;
   /** Ends the process, and keeps the data. */
-  stop(): Promise<void>;
-  /** Starts it again on the same port and data. */
-  start(): Promise<void>;
+  stop(signal?: NodeJS.Signals): Promise<void>;
+  /** Starts it again on the same data, and by default on the same port. */
+  start(port?: string): Promise<void>;
   /** The JSON of a route under /api, such as `runs`. A failure throws. */
   api<T = unknown>(route: string, method?: string, body?: unknown): Promise<T>;
 }
@@ -37,14 +39,15 @@ export async function serveWithData(...options: string[]): Promise<OwnServer> {
     data,
     env,
     stop: async () => {},
-    async start() {
-      const port = server.url ? new URL(server.url).port : "0";
+    pid: 0,
+    async start(port = server.url ? new URL(server.url).port : "0") {
       const args = ["serve", "--port", port, "--dist", DIST, "--data", data, ...options];
       const child = spawn(BINARY, args, { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
       let said = "";
       child.stderr.setEncoding("utf8").on("data", (text) => (said += text));
       const closed = once(child, "close");
-      server.stop = async () => void (child.kill(), await closed);
+      server.pid = child.pid!;
+      server.stop = async (signal) => void (child.kill(signal), await closed);
       for await (const line of createInterface(child.stdout)) {
         const url = /http:\S+/.exec(line)?.[0];
         if (url) return void (server.url = url);
