@@ -1,6 +1,7 @@
 //! Published workflows, their triggers, and the store that keeps their runs.
 
 mod archive;
+pub mod clock;
 mod edition;
 mod guard;
 mod hub;
@@ -89,7 +90,11 @@ impl Server {
     pub async fn run(&self) {
         let (hub, outside) = (&self.hub, &*self.outside);
         let for_ever = async {
-            tokio::join!(upkeep::prune_for_ever(hub, outside), upkeep::watch_the_disk(hub, outside));
+            tokio::join!(
+                upkeep::prune_for_ever(hub, outside),
+                upkeep::watch_the_disk(hub, outside),
+                clock::keep(hub.clone())
+            );
         };
         tokio::select! {
             () = runner::run_all(hub.clone(), self.outside.clone()) => {}

@@ -2,13 +2,15 @@
 
 mod vetting;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use planwire_api::{Standing, TriggerState, VersionSecrets, Workflow};
 use planwire_document::{Document, http::SecretName};
+use tokio::sync::MutexGuard;
 
 pub use self::vetting::hook_secrets;
-use self::vetting::{needed_secrets, vet};
+use self::vetting::{find_routes_free, needed_secrets, vet};
+use crate::clock::Beginning;
 use crate::hub::{Hub, Listed};
 use crate::store::workflows::{self, WorkflowRow};
 use crate::{edition::Edition, time::now_ms, trouble::Trouble};
@@ -22,11 +24,12 @@ pub struct Candidate {
     pub is_from_file: bool,
 }
 
+const LONGEST_LOOK_AT_THE_START: Duration = Duration::from_secs(5);
 const OF_A_FILE: &str = "This workflow comes from a file on the server's command line. Change it there.";
 
 /// Gives its warnings. What is the same as the current version makes no new one.
 pub async fn publish(hub: &Arc<Hub>, candidate: Candidate) -> Result<Vec<String>, Trouble> {
-    let _turn = hub.publishing.lock().await;
+    let turn = hub.publishing.lock().await;
     let Candidate { id, name, document, secrets, dropped_keys, is_from_file } = candidate;
     let stored = find(hub, &id).await?;
     if stored.as_ref().is_some_and(|row| row.is_from_file && !is_from_file) {
@@ -56,24 +59,24 @@ pub async fn publish(hub: &Arc<Hub>, candidate: Candidate) -> Result<Vec<String>
     let standing =
         stored.map(|row| row.standing).filter(|standing| *standing == Standing::Paused).unwrap_or(Standing::Live);
     let row = WorkflowRow { id, name, standing, version: edition.number, is_from_file };
-    make_current(hub, row, edition.number > newest, edition).await
+    make_current(hub, turn, row, edition.number > newest, edition).await
 }
 
 pub async fn roll_to(hub: &Arc<Hub>, workflow: &str, version: u32) -> Result<(), Trouble> {
-    let _turn = hub.publishing.lock().await;
+    let turn = hub.publishing.lock().await;
     let row = published(hub, workflow).await?;
     if row.is_from_file {
         return Err(Trouble::conflict(OF_A_FILE));
     }
     let edition = hub.edition(workflow, version).await?;
-    make_current(hub, WorkflowRow { version, name: edition.name.clone(), ..row }, false, edition).await.map(drop)
+    make_current(hub, turn, WorkflowRow { version, name: edition.name.clone(), ..row }, false, edition).await.map(drop)
 }
 
 pub async fn set_standing(hub: &Arc<Hub>, workflow: &str, standing: Standing) -> Result<(), Trouble> {
     let _turn = hub.publishing.lock().await;
     let row = WorkflowRow { standing, ..published(hub, workflow).await? };
     let edition = hub.edition(workflow, row.version).await?;
-    store_and_list(hub, row, false, edition).await
+    store_and_list(hub, row, false, Beginning::of(&edition), edition).await
 }
 
 /// Lists what was live or paused when the server last ended, but for what came from files.
@@ -86,21 +89,46 @@ pub async fn restore(hub: &Hub) -> Result<(), Trouble> {
     Ok(())
 }
 
-async fn make_current(
-    hub: &Arc<Hub>,
+async fn make_current<'a>(
+    hub: &'a Arc<Hub>,
+    mut turn: MutexGuard<'a, ()>,
     row: WorkflowRow,
     is_new: bool,
     edition: Arc<Edition>,
 ) -> Result<Vec<String>, Trouble> {
     let warnings = vet(hub, &edition).await?;
-    // The polls' baselines are taken here.
-    store_and_list(hub, row, is_new, edition).await.map(|()| warnings)
+    let mut beginning = Beginning::of(&edition);
+    if row.is_from_file {
+        // An API that is down must not keep the server from starting. Its poll goes on trying, and tells why.
+        _ = tokio::time::timeout(LONGEST_LOOK_AT_THE_START, beginning.look(hub, &edition)).await;
+    } else if beginning.has_polls() {
+        let state = async || find(hub, &row.id).await.map(|row| row.map(|row| (row.standing, row.version)));
+        let before = state().await?;
+        // Nor must it keep the owner from changing other workflows.
+        drop(turn);
+        beginning.look(hub, &edition).await?;
+        turn = hub.publishing.lock().await;
+        if state().await? != before {
+            return Err(Trouble::conflict("The workflow was changed while its polls were read. Try again."));
+        }
+        find_routes_free(hub, &edition)?;
+    }
+    store_and_list(hub, row, is_new, beginning, edition).await?;
+    drop(turn);
+    Ok(warnings)
 }
 
-async fn store_and_list(hub: &Hub, row: WorkflowRow, is_new: bool, edition: Arc<Edition>) -> Result<(), Trouble> {
+async fn store_and_list(
+    hub: &Hub,
+    row: WorkflowRow,
+    is_new: bool,
+    beginning: Beginning,
+    edition: Arc<Edition>,
+) -> Result<(), Trouble> {
     let (version, standing) = (is_new.then(|| edition.to_row(&hub.key)).transpose()?, row.standing);
     let stored = hub.store.write(move |db| {
         version.iter().try_for_each(|version| workflows::add_version(db, &row.id, row.version, version, now_ms()))?;
+        beginning.store(db, standing)?;
         workflows::put(db, &row)
     });
     stored.await?;

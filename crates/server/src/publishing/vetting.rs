@@ -75,7 +75,7 @@ fn model_of(given: Option<Model>, current: Option<Model>) -> Option<Model> {
     Some(Model { settings, api_key: api_key.or_else(|| same_server?.api_key) })
 }
 
-fn find_routes_free(hub: &Hub, edition: &Edition) -> Result<(), Trouble> {
+pub fn find_routes_free(hub: &Hub, edition: &Edition) -> Result<(), Trouble> {
     let (live, routes) =
         (hub.live().borrow().clone(), Vec::from_iter(edition.triggers.iter().filter_map(Trigger::route)));
     for other in live.iter().map(|listed| &listed.edition).filter(|other| other.workflow != edition.workflow) {

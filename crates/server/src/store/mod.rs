@@ -9,6 +9,7 @@ pub mod queue;
 pub mod sql;
 pub mod state;
 pub mod waits;
+pub mod watches;
 pub mod workflows;
 mod writer;
 

@@ -130,6 +130,21 @@ impl Server {
         until(|| self.get(&format!("runs/{run}")), |detail| detail["row"]["status"] == status)
     }
 
+    /// Waits until the workflow's first trigger has a trouble with these words.
+    #[track_caller]
+    pub fn trouble_when(&self, workflow: &str, words: &str) {
+        let of_it =
+            |listed: &Value| listed.as_array().unwrap().iter().find(|it| it["id"] == workflow).cloned().unwrap();
+        until(
+            || of_it(&self.get("workflows"))["triggers"][0]["trouble"].to_string(),
+            |trouble| trouble.contains(words),
+        );
+    }
+
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.folder.join("data/planwire.db")).unwrap()
+    }
+
     /// As `planwire runs` prints them, oldest first.
     pub fn runs(&self) -> Vec<Value> {
         finish(&["runs", "--data", &self.data()], "").json(0).as_array().unwrap().clone()

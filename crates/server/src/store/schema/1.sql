@@ -111,3 +111,16 @@ CREATE TRIGGER run_removed AFTER DELETE ON runs BEGIN
     DELETE FROM run_values WHERE run = old.id;
     DELETE FROM journals WHERE run = old.id;
 END;
+
+-- How far each schedule and poll has come. What it has started is in `deliveries`, under the same source.
+CREATE TABLE watches (
+    workflow TEXT NOT NULL,
+    source TEXT NOT NULL,
+    began_ms INTEGER NOT NULL,
+    reached_ms INTEGER NOT NULL,
+    PRIMARY KEY (workflow, source)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER watch_removed AFTER DELETE ON watches BEGIN
+    DELETE FROM deliveries WHERE workflow = old.workflow AND source = old.source;
+END;
