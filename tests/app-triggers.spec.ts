@@ -1,10 +1,14 @@
-// What the apps' ready-made polls find, on servers that the tests play. These run the binary, and no browser.
+// What the apps' ready-made polls find, on servers that the tests play and on a real Gitea. These run the binary, and no browser.
 
 import { expect, test } from "@playwright/test";
 
+import { madeUp } from "./support/apps/arguments.ts";
 import { DESCRIBED, descriptionOf, HAS_DESCRIPTIONS } from "./support/apps/description.ts";
 import { toRequest } from "./support/apps/objections.ts";
-import { playing, type Answer, type Json, type Sent } from "./support/apps/run.ts";
+import { importApp, INDEX, planwire, playing, type Answer, type Json, type Sent } from "./support/apps/run.ts";
+import { serveWithData } from "./support/owner.ts";
+import { HAS_REAL_APIS, serveGitea } from "./support/real-apis.ts";
+import { allRuns } from "./support/traffic.ts";
 
 const SINCE = "2026-03-01T12:00:00Z";
 const SECONDS = Date.parse(SINCE) / 1000;
@@ -98,4 +102,55 @@ test("a chat's new messages are those of people, over as many pages as it takes"
   const answer = (request: Sent) => posted.filter(({ id }) => BigInt(id) < BigInt(query(request, "before")!)).slice(0, 2);
   const discord = await look("discord", "discord_list_new_messages", { channel_id: "1" }, answer);
   expect([discord.keys, discord.requests.length]).toEqual([["4", "6"], 2]);
+});
+
+/** A workflow that a tool's ready-made trigger starts, and whose result is its input. */
+function startedBy(app: Json, tool: Json, { trigger, input_schema }: Json, keys: Json = { args: madeUp(tool.input_schema, false) }): Json {
+  const entry = trigger.type === "poll" ? { tool: tool.name, ...keys, ...trigger } : trigger;
+  return { ...app, planwire: 2, input_schema, triggers: [entry], steps: [{ name: "output_model", args: { event: "source: input_model.output" } }] };
+}
+
+test("each ready-made trigger checks clean", async () => {
+  for (const { name } of INDEX) {
+    const app = await importApp(name, "https://app.example");
+    for (const tool of app.tools) {
+      for (const offer of tool.starts ?? []) {
+        const { ok, stdout } = await planwire(["check", "-"], JSON.stringify(startedBy(app, tool, offer)));
+        expect.soft({ ok, faults: stdout.match(/^\w+\[.*/gm) }, `${name}: ${offer.title}`).toEqual({ ok: true, faults: null });
+      }
+    }
+  }
+});
+
+test("a server runs once for each new issue of a real Gitea, also one that came and was closed while it was down", async () => {
+  test.skip(!HAS_REAL_APIS, "Gitea is not installed. `./dev test` installs it with micromamba.");
+  test.setTimeout(120_000);
+  const [gitea, server] = await Promise.all([serveGitea(), serveWithData()]);
+  try {
+    const open = (title: string, closed = false) => gitea.call("POST", "repos/lead/web/issues", { title, closed });
+    await gitea.call("POST", "user/repos", { name: "web", auto_init: true, private: true });
+    await open("Before");
+    const app = await importApp("gitea", gitea.url);
+    const tool = app.tools.find(({ name }: Json) => name === "gitea_list_new_issues");
+    const document = startedBy(app, tool, tool.starts[0], { args: { owner: "lead", repo: "web" }, every_ms: 1000 });
+    const keys = [{ name: "GITEA_TOKEN", origin: new URL(gitea.url).origin, value: gitea.token }];
+    await server.api("workflows", "POST", { id: "issues", name: "Issues", document, secrets: { keys } });
+    const titles = async () => {
+      const runs = (await allRuns(server)).filter(({ status }) => status === "succeeded").reverse();
+      return Promise.all(runs.map(async ({ id }) => (await server.api<Json>(`runs/${id}`)).input.title));
+    };
+    await open("First");
+    await expect.poll(titles, { timeout: 30_000 }).toEqual(["First"]);
+
+    await server.stop("SIGKILL");
+    await gitea.call("PATCH", "repos/lead/web/issues/1", { title: "Edited" });
+    await gitea.call("POST", "repos/lead/web/contents/new.txt", { content: "eA==", new_branch: "work" });
+    await gitea.call("POST", "repos/lead/web/pulls", { title: "No issue", head: "work", base: "main" });
+    await open("Closed", true);
+    await open("Last");
+    await server.start("0");
+    await expect.poll(titles, { timeout: 30_000 }).toEqual(["First", "Closed", "Last"]);
+  } finally {
+    await Promise.all([server.close(), gitea.close()]);
+  }
 });

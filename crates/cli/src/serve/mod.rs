@@ -125,6 +125,9 @@ async fn listen(
 
 /// Events are taken until the last run has been put back, as those runs may be calling this very server.
 async fn run_until_interrupted(server: &Server, listener: TcpListener, router: Router) -> Result<(), Failure> {
+    // Past a limit on the size of files a write is to fail, as on a full disk, and not end the program.
+    #[cfg(unix)]
+    let _handled = tokio::signal::unix::signal(libc::SIGXFSZ.into()).map_err(Failure::failed)?;
     let (stop, stopped) = oneshot::channel::<()>();
     let running = async {
         server.run().await;
