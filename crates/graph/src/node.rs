@@ -241,7 +241,7 @@ impl Node {
 
     /// Whether its text may be wider than it is, and must be cut.
     pub fn is_cramped(&self) -> bool {
-        self.size.x >= MAX_WIDTH
+        self.size.x >= MAX_WIDTH || self.kind.is_trigger()
     }
 
     pub fn rows(&self) -> usize {

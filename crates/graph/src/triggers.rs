@@ -7,6 +7,11 @@ use serde_json::Value;
 use crate::geometry::point;
 use crate::node::{HEADER_HEIGHT, Node, NodeKind};
 
+/// The same for all, since a node that grew with its label would come to cover Input.
+const WIDTH: f64 = 216.0;
+/// A longer label takes the second line too.
+const LONGEST_LINE: usize = 22;
+
 /// What the palette and the inspector call a kind.
 pub fn name(kind: Option<Kind>) -> &'static str {
     match kind {
@@ -39,6 +44,6 @@ pub(crate) fn node(entry: &Value) -> Node {
         Some(trigger) => (trigger.label(), "trigger".to_owned()),
         None => (name(kind).to_owned(), "incomplete".to_owned()),
     };
-    let node = Node::new(NodeKind::Trigger(kind), &title, subtitle).sized();
-    Node { size: point(node.size.x, HEADER_HEIGHT), ..node }
+    let subtitle = if title.chars().count() > LONGEST_LINE { String::new() } else { subtitle };
+    Node { size: point(WIDTH, HEADER_HEIGHT), ..Node::new(NodeKind::Trigger(kind), &title, subtitle) }
 }

@@ -26,17 +26,25 @@ pub(super) fn fit_input(document: &Document, input: Value) -> Result<(Value, Vec
     let slips = unknown_input_keys(document, &input);
     let input = with_defaults(document, input);
     let Some(schema) = document.enforced_input_schema() else { return Ok((input, slips)) };
-    match fit_answer(document, schema, &input) {
-        Ok(()) => Ok((input, slips)),
-        // A misspelt key is often why a required one is missing.
-        Err(misfit) => Err(Misfit::Value([vec![misfit.to_string()], slips].concat().join(" "))),
+    let violations = departures(document, schema, &input);
+    if violations.is_empty() {
+        return Ok((input, slips));
     }
+    // A misspelt key is often why a required one is missing.
+    Err(Misfit::Value([vec![list(&violations, |violation| violation.message.clone())], slips].concat().join(" ")))
+}
+
+/// An input that one event has typed is held to that event's own fields. What they hold differs from event to event.
+fn departures(document: &Document, schema: &Value, input: &Value) -> Vec<Violation> {
+    let mut violations = document.violations(schema, input);
+    violations.retain(|violation| violation.at.0.len() < 2 || !is_beyond_sample(schema, input, violation));
+    violations
 }
 
 /// Why a run would refuse this input, place by place.
 pub fn input_violations(document: &Document, input: &Value) -> Vec<Violation> {
     let Some(schema) = document.input_schema() else { return Vec::new() };
-    document.violations(schema, &with_defaults(document, input.clone()))
+    departures(document, schema, &with_defaults(document, input.clone()))
 }
 
 pub(super) fn with_defaults(document: &Document, mut input: Value) -> Value {

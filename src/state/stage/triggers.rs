@@ -102,13 +102,11 @@ impl Stage {
             return;
         }
         self.editor.shows_inspector.set(true);
-        if at.is_some() {
-            self.let_go();
-            self.choose_node(&key, false);
-            self.focus();
-        } else {
-            self.go_to(&key);
-        }
+        self.choose_node(&key, false);
+        self.focus();
+        self.announce(format!("{} added", new.title));
+        // It is where the workflow starts, which is what the first view shows.
+        if at.is_some() { self.let_go() } else { self.editor.look_afresh() }
     }
 
     pub fn trigger_choices(self, catalog: Catalog) -> Vec<Choice> {

@@ -31,7 +31,7 @@ pub fn FirstStepHint() -> impl IntoView {
     let editor = use_stage().editor;
     view! {
         <Show when=move || editor.content.read().steps().is_empty() && !editor.workflow_id.read().is_empty()>
-            <div class="canvas-hint">
+            <div class="canvas-hint" class:above-triggers=move || !editor.content.read().trigger_entries().is_empty()>
                 <Empty icon=icons::LuWorkflow title="No steps yet">
                     {move || match editor.open_tool() {
                         Some(_) => "Drag tools in from the left. Input is what a call of this tool is given, and Output what it gives back.",

@@ -184,7 +184,7 @@ impl Parts {
             <div class="node-header" class:end=!node.kind.is_call() class:coded=code.is_headed_by_code() class:bare=is_bare>
                 <span class="node-icon"><Icon icon /></span>
                 <span class="node-names">
-                    <b class="truncate">{node.title.clone()}</b>
+                    <b class="truncate" title=node.kind.is_trigger().then(|| node.title.clone())>{node.title.clone()}</b>
                     {(!node.subtitle.is_empty()).then(|| view! { <small class="truncate">{node.subtitle.clone()}</small> })}
                 </span>
                 {problems}

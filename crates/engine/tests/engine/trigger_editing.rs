@@ -82,7 +82,11 @@ fn an_event_types_the_input_and_is_kept_once_as_a_case() {
     let (mut document, caught) = (workflow(json!({})), json!({"lead": {"name": "Ada", "phone": "1"}, "source": "ad"}));
     assert_eq!(event::typing(&json!({})), None);
     document.apply(&event::typing(&caught).unwrap()).unwrap();
-    assert_eq!(document.schema(document.input_schema()).fields().len(), 2);
+    let faults = |input: Value| {
+        Vec::from_iter(planwire_run::input_violations(&document, &input).iter().map(|it| it.at.to_string()))
+    };
+    assert_eq!(faults(json!({"lead": {"name": null}, "source": "ad"})), [""; 0]);
+    assert_eq!(faults(json!({"lead": {"name": 7}})).len(), 2);
 
     for (event, result) in [(&caught, None), (&json!({"source": "fair"}), None), (&caught, Some(&json!("sent")))] {
         document.apply(&event::keeping(&document, event, "Event", result).0).unwrap();

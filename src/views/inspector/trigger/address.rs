@@ -75,7 +75,7 @@ pub fn webhook_fields(entry: Entry) -> AnyView {
     view! {
         {path_fields(entry)}
         {reply(entry, "Reply", &[("accepted", "At once, with the run's id"), ("result", "With the run's result")])}
-        <div class="field">{entry.choice("Verify the caller", "verify.scheme", &SCHEMES, Box::new(verify))}{secret}</div>
+        <div class="form">{entry.choice("Verify the caller", "verify.scheme", &SCHEMES, Box::new(verify))}{secret}</div>
         {entry.notes(Path::key("verify"))}
         {fold("Run for some deliveries only", is_filtered, filters.into_any())}
     }

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use planwire_document::trigger::{Kind, Trigger, event};
 use planwire_graph::triggers;
+use planwire_run::input_violations;
 use serde_json::Value;
 
 use super::entry::Entry;
@@ -55,7 +56,7 @@ fn misfit(entry: Entry, event: &Value) -> Option<String> {
         return Some(format!("It has no `{}`. Choose another key below.", poll.key));
     }
     let document = entry.editor.content.read();
-    let first = document.violations(document.enforced_input_schema()?, event).into_iter().next()?;
+    let first = document.enforced_input_schema().and(input_violations(&document, event).into_iter().next())?;
     Some(format!("It does not fit the input, so it would be refused: {}", first.message))
 }
 

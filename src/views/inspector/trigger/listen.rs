@@ -52,7 +52,11 @@ pub fn controls(entry: Entry, kind: Kind) -> AnyView {
         None => editor.notices.show(Tone::Info, "Mend this trigger first."),
     });
     let label = move || {
-        let (icon, word) = if is_on() { (icons::LuSquare, "Stop listening") } else { (icons::LuEar, "Listen") };
+        let (icon, word) = match (is_waiting.get(), wants_server.get()) {
+            (true, _) => (icons::LuSquare, "Stop listening"),
+            (false, true) => (icons::LuX, "Cancel"),
+            (false, false) => (icons::LuEar, "Listen"),
+        };
         view! { <Icon icon /><span>{word}</span> }
     };
     let waiting = move || {
@@ -83,7 +87,7 @@ pub fn controls(entry: Entry, kind: Kind) -> AnyView {
             {small_button(icons::LuClipboardPaste, "Paste an event", false.into(), move || is_pasting.set(true))}
             {sample}
         </div>
-        <Show when=move || wants_server.get()><NeedsServer purpose="Listening">""</NeedsServer></Show>
+        <Show when=move || wants_server.get()><div class="trigger-waiting"><NeedsServer purpose="Listening">""</NeedsServer></div></Show>
         {waiting}
         <div class="problem-notes" aria-live="polite">{move || listening.remark_on(&entry.json.read()).map(|(tone, text)| callout(tone, text))}</div>
         <Show when=move || is_pasting.get()>{paste_dialog(kind, is_pasting)}</Show>

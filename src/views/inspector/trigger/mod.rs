@@ -63,6 +63,7 @@ pub fn panel(index: usize) -> AnyView {
         !about(shown_kind.get()).1.iter().any(is_under)
     };
     let when_live = move || match server.is_ready() {
+        _ if kind.get().is_none() => "",
         true => "It does so once the workflow is published.",
         false => {
             "That takes a server: start `planwire serve --data DIR`, open the link that it prints, and publish there."
