@@ -133,6 +133,10 @@ impl Host for NativeHost {
         true
     }
 
+    fn time_zone(&self) -> Option<String> {
+        machine_zone()
+    }
+
     fn embedding_model(&self) -> Option<String> {
         self.embedding_model.clone()
     }
@@ -144,6 +148,13 @@ impl Host for NativeHost {
     fn mailer(&self) -> Option<&dyn Mailer> {
         Some(&self.mailer)
     }
+}
+
+/// The zone that `TZ` names, or else the system's.
+pub fn machine_zone() -> Option<String> {
+    let named = std::env::var("TZ").ok().map(|zone| zone.trim_start_matches(':').to_owned());
+    let is_known = |zone: &String| planwire_schedule::Timetable::new("@daily", Some(zone)).is_ok();
+    named.filter(is_known).or_else(|| iana_time_zone::get_timezone().ok().filter(is_known))
 }
 
 /// Completes at Ctrl-C, or at the SIGTERM by which a service manager stops a program. A signal that cannot be listened

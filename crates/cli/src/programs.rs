@@ -135,6 +135,10 @@ impl Host for ProgramHost<'_> {
         self.native.mailer()
     }
 
+    fn time_zone(&self) -> Option<String> {
+        crate::host::machine_zone()
+    }
+
     fn now_ms(&self) -> u64 {
         self.native.now_ms()
     }

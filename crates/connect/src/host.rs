@@ -32,6 +32,11 @@ pub trait Host {
         None
     }
 
+    /// The user's time zone, such as `Europe/Berlin`, which the planner gives to a schedule that names none.
+    fn time_zone(&self) -> Option<String> {
+        None
+    }
+
     /// The files that the user has added to the workflow that runs over this host, and to no other.
     fn knowledge(&self) -> Option<&dyn Library> {
         None

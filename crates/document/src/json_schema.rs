@@ -16,6 +16,7 @@ use crate::knowledge::Text;
 use crate::notes::Note;
 use crate::step::StepKeys;
 use crate::tool::ToolKeys;
+use crate::trigger::Trigger;
 use crate::{FORMAT_VERSION, Limits, Position};
 
 pub fn json_schema() -> Value {
@@ -31,14 +32,16 @@ pub(crate) struct Outline {
     /// Where an editor finds this schema. Planwire keeps it, and never fetches it.
     #[schemars(rename = "$schema")]
     pub schema: Option<String>,
-    /// The format's version: 2 for a workflow with Python in it, and otherwise 1.
+    /// The format's version: 2 for a workflow with Python or triggers in it, and otherwise 1.
     #[schemars(range(min = FORMAT_VERSION, max = NEWEST_FORMAT))]
     pub planwire: u64,
     /// The workflow's title.
     pub name: Option<String>,
     /// The sentence that it was planned from. An MCP client gets it as the tool's description.
     pub task: Option<String>,
-    /// The JSON Schema of the run's input, which steps read as `source: input_model.output`.
+    /// What starts it by itself, on a server.
+    pub triggers: Option<Vec<Trigger>>,
+    /// The JSON Schema of the run's input, which steps read as `source: input_model.output`. By default what the triggers give.
     pub input_schema: Option<Type>,
     /// The JSON Schema of the run's result, which the step `output_model` maps.
     pub output_schema: Option<Type>,

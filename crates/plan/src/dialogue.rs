@@ -7,7 +7,7 @@ use planwire_connect::model::{Client, REASONING_TEMPERATURE, refuse_cut_prompt};
 use planwire_connect::provider::{Chat, Finish, Message, ModelError, ModelSettings, Progress, Reply};
 use planwire_document::Step;
 use planwire_document::{Edit, Tool, edit::EditError, step_list};
-use planwire_program::Reading;
+use planwire_program::{Preface, Reading};
 use planwire_value::Path;
 use serde_json::{Map, Value};
 
@@ -22,6 +22,7 @@ use crate::read::{self, Answer, Inquiry};
 use crate::search::Nearness;
 use crate::{
     Attempt, Event, MAX_REPAIRS, Outcome, Plan, PlanError, Syntax, Unreadable, is_in_steps, loops, reply_schema,
+    starting,
 };
 
 const USUAL_MAX_TOKENS: u32 = 4096;
@@ -227,11 +228,7 @@ impl<'a> Dialogue<'a> {
         let Prompter { options, catalog, .. } = self.prompter;
         let lookups = options.lookups.as_ref().filter(|_| self.lookups < MOST_LOOKUPS);
         let too_late = |what: &str| Unreadable::NotSteps(format!("{what} Answer with the plan."));
-        let mut tools = catalog.clone();
-        if !self.prompter.is_revision {
-            tools.set_steps(Vec::new());
-        }
-        let repair = match (read::answer(&reply, &tools), lookups) {
+        let repair = match (self.read(&reply), lookups) {
             (Ok(Answer::Impossible(missing)), _) => {
                 let is_doubted = self.doubt_refusal(&reply, &missing).await;
                 if !is_doubted {
@@ -258,9 +255,10 @@ impl<'a> Dialogue<'a> {
                 return true;
             }
             (Ok(Answer::LookUp(_)), None) => Some(self.reject(attempt, too_late("Results cannot be shown now."))),
-            (Ok(Answer::Plan(written)), _) => {
+            (Ok(Answer::Plan(mut written)), _) => {
+                let preface = Preface::taken_from(&mut written, catalog);
                 let written = loops::spelt_out(written, catalog);
-                match self.assemble(&written) {
+                match self.assemble(&written, &preface) {
                     Ok(plan) => self.consider(attempt, Some(written), plan),
                     Err(error) => Some(self.reject(attempt, Unreadable::NotSteps(error.to_string()))),
                 }
@@ -283,6 +281,23 @@ impl<'a> Dialogue<'a> {
         self.conversation.repair = repair;
         self.repairs += 1;
         self.conversation.repair.is_some() && self.repairs <= MAX_REPAIRS
+    }
+
+    fn read(&self, reply: &Reply) -> Result<Answer, Unreadable> {
+        let mut tools = self.prompter.catalog.clone();
+        if !self.prompter.is_revision {
+            tools.set_steps(Vec::new());
+        }
+        let answer = read::answer(reply, &tools)?;
+        let Answer::Program(reading) = &answer else { return Ok(answer) };
+        // Which paths are plain wires hangs on the input's type, and that on the triggers that are kept or filled in.
+        let mut started = tools.clone();
+        _ = started.apply(&self.declaring(&reading.preface));
+        let Some(input) = started.input_schema().filter(|_| !started.trigger_entries().is_empty()) else {
+            return Ok(answer);
+        };
+        tools.put_before_steps("input_schema", input.clone().into());
+        read::answer(reply, &tools)
     }
 
     /// The first refusal is held against a search for what it calls missing, unless the model has seen every tool.
@@ -327,11 +342,12 @@ impl<'a> Dialogue<'a> {
         findings.extend(repair.take().into_iter().chain([Exchange { reply: read::echo(reply), found, answer }]));
     }
 
-    fn assemble(&mut self, written: &[Value]) -> Result<Plan, EditError> {
+    fn assemble(&mut self, written: &[Value], preface: &Preface) -> Result<Plan, EditError> {
         let Prompter { catalog, task, is_revision, .. } = self.prompter;
         // A revision gets its order when it is merged, so that steps which were independent stay so.
         let (steps, mut document) = (step_list::normalised(written.to_vec(), catalog, !is_revision)?, catalog.clone());
         document.apply(&if is_revision { Edit::ReplaceSteps { steps } } else { landing(steps, task, catalog) })?;
+        document.apply(&self.declaring(preface))?;
         Ok(Plan { diagnostics: self.checker.check_unvetted(&document), document })
     }
 
@@ -345,8 +361,12 @@ impl<'a> Dialogue<'a> {
         }
         let (wording, steps, mut document) = (reading.wording_edit(), reading.steps, catalog.clone());
         let steps = if is_revision { Edit::ReplaceSteps { steps } } else { landing(steps, task, catalog) };
-        document.apply(&Edit::Batch { edits: vec![steps, wording] })?;
+        document.apply(&Edit::Batch { edits: vec![steps, self.declaring(&reading.preface), wording] })?;
         Ok(Plan { diagnostics: self.checker.check_unvetted(&document), document })
+    }
+
+    fn declaring(&self, preface: &Preface) -> Edit {
+        starting::declaring(preface, self.prompter.catalog, self.host.time_zone().as_deref())
     }
 
     fn reject(&mut self, attempt: &mut Attempt, unreadable: Unreadable) -> Exchange<'a> {

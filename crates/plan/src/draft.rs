@@ -2,28 +2,59 @@
 
 use planwire_check::{check, has_errors};
 use planwire_document::{Document, Edit, OUTPUT_ID, draft_label::Label, edit::EditError, step::Pages, step_list};
+use planwire_program::Preface;
 
 use crate::dialogue::{Dialogue, ValuesReply};
 use crate::landing::landing;
 use crate::matcher::{self, Sketch};
+use crate::timing::{self, Timed};
 use crate::values::Gaps;
-use crate::{Event, Outcome, Plan, PlanError, Unreadable, can_plan, is_in_steps};
+use crate::{Event, Outcome, Plan, PlanError, Unreadable, can_plan, is_in_steps, starting};
 
 /// A plan made by matching words and types, with no model. What is not evident is left out, as a blank.
 /// Its [`Label`] names what it does not use of the task.
 pub fn draft(task: &str, catalog: &Document) -> Outcome {
+    draft_in(None, task, catalog)
+}
+
+/// As [`draft`], for a user in this time zone.
+pub fn draft_in(zone: Option<String>, task: &str, catalog: &Document) -> Outcome {
     let task = task.trim();
     if let Err(error) = can_plan(task, catalog) {
         return Outcome::failed(error);
     }
-    let sketch = matcher::sketch(task, catalog);
-    drafted(&matcher::audit(task, &sketch, catalog), sketch, task, catalog)
+    let (work, catalog) = &scheduled(task, &starting::for_task(catalog, task), zone);
+    let sketch = matcher::sketch(work, catalog);
+    drafted(&matcher::audit(work, &sketch, catalog), sketch, task, catalog)
+}
+
+/// Whether a draft for the task has a schedule. A page then fetches what knows the zones first.
+pub fn names_schedule(task: &str) -> bool {
+    timing::find(task).is_some()
+}
+
+/// The task without the words that say when it runs, and `catalog` with the schedules that those come to.
+fn scheduled(task: &str, catalog: &Document, zone: Option<String>) -> (String, Document) {
+    let mut scheduled = catalog.clone();
+    if let Some(Timed { schedules, rest }) = timing::find(task) {
+        let preface = Preface { triggers: Some(schedules), fields: None };
+        if scheduled.apply(&starting::declaring(&preface, catalog, zone.as_deref())).is_ok() {
+            return (rest, scheduled);
+        }
+    }
+    (task.to_owned(), scheduled)
 }
 
 /// One call at most. A model that answers with a whole plan instead is taken at its word.
-pub(super) async fn fill_draft(mut dialogue: Dialogue<'_>, task: &str, catalog: &Document) -> Outcome {
-    let mut sketch = matcher::sketch(task, catalog);
-    let gaps = Gaps::of(task, &sketch.steps, catalog);
+pub(super) async fn fill_draft(
+    mut dialogue: Dialogue<'_>,
+    task: &str,
+    catalog: &Document,
+    zone: Option<String>,
+) -> Outcome {
+    let (work, catalog) = &scheduled(task, catalog, zone);
+    let mut sketch = matcher::sketch(work, catalog);
+    let gaps = Gaps::of(work, &sketch.steps, catalog);
     if !gaps.is_empty() {
         match dialogue.ask_for_values(gaps.prompt(), gaps.reply_schema()).await {
             ValuesReply::Found(found) => gaps.fill(&mut sketch.steps, &found),
@@ -31,7 +62,7 @@ pub(super) async fn fill_draft(mut dialogue: Dialogue<'_>, task: &str, catalog: 
             ValuesReply::Settled => return dialogue.into_outcome(),
         }
     }
-    let mut label = matcher::audit(task, &sketch, catalog);
+    let mut label = matcher::audit(work, &sketch, catalog);
     label.values_by_model = true;
     dialogue.tell(Event::Drafted(label.unmatched.clone()));
     Outcome { attempts: dialogue.into_outcome().attempts, ..drafted(&label, sketch, task, catalog) }

@@ -8,18 +8,25 @@ use planwire_document::{Document, Edit};
 use planwire_value::text::start_of;
 use serde_json::Value;
 
-use crate::Plan;
+use crate::{Plan, starting};
 
 const LONGEST_NAME: usize = 60;
 
 impl Plan {
-    /// The one edit that puts this plan in `target`: its steps, its task, its label if it is a draft, and a name if `target` has none.
+    /// The one edit that puts this plan in `target`: its steps, triggers and task, its label if it is a draft, and a name if `target` has none.
     pub fn edit_for(&self, target: &Document) -> Edit {
         let steps = self.document.steps().iter().map(|step| step.json().clone()).collect();
         let label = Edit::SetField { key: DRAFT_KEY.to_owned(), value: self.document.field(DRAFT_KEY).cloned() };
         let wording =
             Edit::SetField { key: wording::KEY.to_owned(), value: self.document.field(wording::KEY).cloned() };
-        Edit::Batch { edits: vec![landing(steps, self.document.task().unwrap_or_default(), target), label, wording] }
+        Edit::Batch {
+            edits: vec![
+                landing(steps, self.document.task().unwrap_or_default(), target),
+                starting::copying(&self.document, target),
+                label,
+                wording,
+            ],
+        }
     }
 
     /// As [`Self::edit_for`], and copies the tools that the plan calls and `target` lacks.
@@ -41,10 +48,10 @@ pub fn draft_label(unmatched: Option<Vec<String>>) -> Edit {
     Edit::SetField { key: DRAFT_KEY.to_owned(), value: unmatched.map(|parts| serde_json::json!({"unmatched": parts})) }
 }
 
-/// Copies the tools that the steps of `wide` need, and none of the others that it has on offer.
+/// Copies the tools that the steps and polls of `wide` need, and none of the others that it has on offer.
 pub(super) fn adopt_called(target: &Document, wide: &Document) -> Edit {
     let described = wide.steps().iter().filter_map(|step| step.described_tool());
-    adopt(target, wide, wide.steps().iter().map(|step| step.name()).chain(described))
+    adopt(target, wide, wide.named_tools().chain(described))
 }
 
 pub(super) fn landing(steps: Vec<Value>, task: &str, target: &Document) -> Edit {

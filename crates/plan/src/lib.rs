@@ -25,6 +25,8 @@ mod reply_schema;
 mod saved;
 mod search;
 mod signature;
+mod starting;
+mod timing;
 mod values;
 mod wording;
 
@@ -37,7 +39,7 @@ use planwire_document::Document;
 
 pub use self::attempt::{Attempt, Event, Sought};
 pub use self::difference::{ChangeKind, Revision, StepChange};
-pub use self::draft::draft;
+pub use self::draft::{draft, draft_in, names_schedule};
 pub use self::error::PlanError;
 pub use self::landing::{DRAFT_KEY, draft_label};
 pub use self::learn::{Examiner, Learnt, MAX_TEST_REPAIRS, ReviseError, Reviser, fix_instruction};
@@ -95,6 +97,7 @@ pub async fn plan_with(
     catalog: &Document,
     mut on_event: impl FnMut(Event),
 ) -> Outcome {
+    let catalog = &starting::for_task(catalog, task.trim());
     converse(host, settings, Prompter { options, catalog, task: task.trim(), is_revision: false }, &mut on_event).await
 }
 
@@ -122,15 +125,15 @@ async fn converse(
         Err(error) if error == PlanError::NoTask || !prompter.is_revision => Outcome::failed(error),
         _ if !prompter.is_revision && prompter.options.syntax.asks_only_for_values(&settings.model) => {
             let Prompter { task, catalog, .. } = prompter;
-            draft::fill_draft(Dialogue::new(host, settings, prompter, on_event), task, catalog).await
+            draft::fill_draft(Dialogue::new(host, settings, prompter, on_event), task, catalog, host.time_zone()).await
         }
         _ => Dialogue::new(host, settings, prompter, on_event).hold().await,
     }
 }
 
-/// Whether other steps could be rid of it, as opposed to a fault in the tools or schemas.
+/// Whether other steps or triggers could be rid of it, as opposed to a fault in the tools or schemas.
 fn is_in_steps(found: &Diagnostic) -> bool {
-    found.step.is_some() && !found.is(Code::InvalidSchema)
+    (found.step.is_some() && !found.is(Code::InvalidSchema)) || found.trigger().is_some()
 }
 
 impl Outcome {

@@ -4,7 +4,7 @@ use planwire_builtin::Construct;
 use std::future::pending;
 
 use planwire_connect::host::Host;
-use planwire_document::{Document, DocumentError, Edit, edit::EditError, step_list};
+use planwire_document::{Document, DocumentError, Edit, edit::EditError, step_list, trigger::TRIGGERS_KEY};
 use planwire_run::{Outcome, Refusal, Run, RunOptions};
 use planwire_value::binary::without_bytes;
 use planwire_value::text::start_of;
@@ -55,7 +55,13 @@ fn prepare(lookups: &Lookups, catalog: &Document, steps: Vec<Value>) -> Result<R
     let set = |key: &str, value| Edit::SetField { key: key.to_owned(), value };
     let steps = step_list::from_steps(steps, catalog)?;
     let limits = set("limits", Some(json!({"calls": MOST_CALLS})));
-    let edits = vec![Edit::ReplaceSteps { steps }, set("input_schema", None), set("output_schema", None), limits];
+    let edits = vec![
+        Edit::ReplaceSteps { steps },
+        set("input_schema", None),
+        set("output_schema", None),
+        set(TRIGGERS_KEY, None),
+        limits,
+    ];
     let mut document = catalog.clone();
     document.apply(&Edit::Batch { edits })?;
     let options = RunOptions { base: lookups.base.clone(), secrets: lookups.secrets.clone(), ..RunOptions::default() };

@@ -53,8 +53,8 @@ impl<'a> Offer<'a> {
 
     /// Those that the plan under revision calls come first, and are never left out.
     pub fn choose(&mut self, task: &str, nearness: &Nearness<'_>, keeps_called: bool) {
-        let steps = self.catalog.steps().iter().filter(|_| keeps_called);
-        let called = steps.filter_map(|step| self.catalog.declared_tool(step.name()));
+        let names = self.catalog.named_tools().filter(|_| keeps_called);
+        let called = names.filter_map(|name| self.catalog.declared_tool(name));
         let mut tools: IndexMap<&str, &Tool> = called.map(|tool| (tool.name(), &**tool)).collect();
         let required = tools.len().max(1);
         tools.extend(self.index.shortlist(task, nearness).into_iter().take(MOST_SHORTLISTED).map(|it| (it.name(), it)));

@@ -5,13 +5,13 @@ use planwire_builtin::LLM;
 use planwire_builtin::{Effect, Work};
 use planwire_connect::provider::{Message, Role};
 use planwire_document::{Document, calls, catalog::guidance::Guidance};
-use planwire_document::{Edit, Tool};
-use planwire_program::{Detail, Written};
+use planwire_document::{Edit, Tool, trigger::TRIGGERS_KEY};
+use planwire_program::{Detail, Preface, Written};
 use planwire_value::text::start_of;
 use serde_json::{Value, json};
 
 use crate::offer::{Found, Offer};
-use crate::{Options, Plan, Syntax, Unreadable, problems, signature};
+use crate::{Options, Plan, Syntax, Unreadable, problems, signature, starting};
 
 /// A reply with a syntax error goes back for the model to mend. Of any other unreadable one, the start is enough.
 const LONGEST_BROKEN_ECHO: usize = 8000;
@@ -21,6 +21,8 @@ const MOST_CATALOG_EXAMPLES: usize = 3;
 const JSON_EXTRAS: &str = r#"- A step may have "when": {"left": "source: a.output.count", "op": ">", "right": 0}, or "for_each": "source: a.output.list" with the element as "source: item.output"."#;
 const PAGING: &str = "- A tool marked [paged] gives all its items, however many, if you leave out its page, offset or cursor. Its limit is then only the size of a page.";
 const ONE_PAGE: &str = "- For just the first n items, write `f()[:n]`.";
+const STARTING: &str = r#"- Only if the task says that it starts by itself, first call on_schedule(cron, zone?), on_webhook(path), on_form(path), on_poll(tool, args, key) for each new item of a tool's list, or on_failure() for another workflow's failure. The plan then handles one event, which is the Input. Give a webhook's or form's fields as input_fields({"name": str, "age?": int})."#;
+const KEEPING_TRIGGERS: &str = " Copy its triggers too. To remove them all, call no_triggers().";
 const REFUSING: &str = "- If the tools cannot do some part of the task, never plan just the rest: answer with one call of impossible(missing: string), saying which tool is missing.";
 const LOOKING: &str = "- If you need to see data before you can plan, answer with calls that only read, and then a call of show(). You get their results, and answer again.";
 const CHANGING: &str = "Answer with the whole new plan. Its calls run in the order of its lines. Copy every call that is not to change exactly, with its name, its condition, its loop and its options. A condition or loop that you leave out is removed.";
@@ -81,6 +83,7 @@ impl Prompter<'_> {
             (!self.speaks_calls(), JSON_EXTRAS),
             (has_paged, PAGING),
             (has_paged && self.speaks_calls(), ONE_PAGE),
+            (true, STARTING),
             (true, REFUSING),
             (self.options.lookups.is_some(), LOOKING),
             (true, built_ins.as_str()),
@@ -117,11 +120,13 @@ impl Prompter<'_> {
     /// What follows the tools in the first message.
     pub fn request(&self, offer: &Offer<'_>) -> String {
         let mut parts = Vec::new();
-        for (label, key) in [("Input", "input_schema"), ("Output", "output_schema")] {
-            let shape = self.catalog.field(key).map(|schema| signature::shape(self.catalog.schema(Some(schema))));
+        for (label, schema) in [("Input", self.catalog.input_schema()), ("Output", self.catalog.field("output_schema"))]
+        {
+            let shape = schema.map(|schema| signature::shape(self.catalog.schema(Some(schema))));
             let shape = shape.or((!self.speaks_calls()).then(|| "none".to_owned()));
             parts.extend(shape.map(|shape| format!("{label}: {shape}")));
         }
+        parts.extend(starting::on_offer(self.catalog, self.task));
         parts.extend(self.guidance(offer));
         parts.push(if self.is_revision { self.change() } else { format!("Task: {}", self.task) });
         parts.join("\n")
@@ -142,15 +147,21 @@ impl Prompter<'_> {
 
     fn change(&self) -> String {
         let steps: Vec<Value> = self.catalog.steps().iter().map(|step| step.json().clone()).collect();
-        let plan = if self.speaks_calls() { in_python(self.catalog).text } else { self.written(&steps) };
+        let plan = if self.speaks_calls() {
+            in_python(self.catalog).text
+        } else {
+            self.written(&with_triggers(&steps, self.catalog))
+        };
         let task = self.catalog.task().map(|task| format!("Task: {task}\n")).unwrap_or_default();
         let unsetting = if self.speaks_calls() { UNSETTING } else { "" };
-        format!("{task}Current plan:\n{}\nChange: {}\n{CHANGING}{unsetting}", plan.trim_end(), self.task)
+        let triggers = if self.catalog.trigger_entries().is_empty() { "" } else { KEEPING_TRIGGERS };
+        format!("{task}Current plan:\n{}\nChange: {}\n{CHANGING}{unsetting}{triggers}", plan.trim_end(), self.task)
     }
 
     /// Steps in the form that the model is asked for.
     fn shown(&self, steps: &[Value]) -> String {
         let mut example = self.catalog.clone();
+        example.remove_field(TRIGGERS_KEY);
         let is_read = example.apply(&Edit::ReplaceSteps { steps: steps.to_vec() }).is_ok();
         if is_read && self.speaks_calls() {
             in_python(&example).text.trim_end().to_owned()
@@ -189,7 +200,10 @@ impl Prompter<'_> {
     /// The plan as the model's own earlier reply, and how to speak of that.
     fn echo(&self, written: Option<&[Value]>, plan: &Plan) -> (String, Dialect) {
         match written {
-            Some(steps) => (self.written(steps), if self.speaks_calls() { Dialect::Calls } else { Dialect::Json }),
+            Some(steps) => (
+                self.written(&with_triggers(steps, &plan.document)),
+                if self.speaks_calls() { Dialect::Calls } else { Dialect::Json },
+            ),
             None => {
                 let Written { text, lines } = in_python(&plan.document);
                 (text.trim_end().to_owned(), Dialect::Python(lines))
@@ -229,6 +243,11 @@ fn examples_in_calls() -> Vec<(String, String)> {
         (format!("Tools:\n{tools}\nTask: {task}"), answer.to_owned())
     });
     written.collect()
+}
+
+/// They come last, so that the steps keep the numbers by which their problems are told.
+fn with_triggers(steps: &[Value], document: &Document) -> Vec<Value> {
+    [steps, &Preface::as_steps(document)].concat()
 }
 
 fn in_python(document: &Document) -> Written {

@@ -5,6 +5,7 @@
 
 use planwire_connect::model::{GRAMMAR_BYTES, MOST_NAMES, grammar_bytes, is_plain};
 use planwire_document::{Document, OUTPUT_ID, Tool, pin::PIN};
+use planwire_program::Declaration;
 use planwire_value::schema::{Kind, Schema};
 use serde_json::{Map, Value, json};
 
@@ -14,7 +15,8 @@ const DEEPEST: usize = 4;
 
 /// `verdicts` are the calls that are words to the planner.
 pub(super) fn for_tools(tools: &[&Tool], catalog: &Document, verdicts: &[&str], is_revision: bool) -> Value {
-    let others: Vec<&str> = catalog.builtins().map(|tool| tool.name()).chain(verdicts.iter().copied()).collect();
+    let words = verdicts.iter().copied().chain(Declaration::all().map(|declaration| -> &str { declaration.name() }));
+    let others: Vec<&str> = catalog.builtins().map(|tool| tool.name()).chain(words).collect();
     let tools = tools.iter().map(|tool| (tool.name(), catalog.schema(tool.input_schema())));
     let output = catalog.field("output_schema").map(|schema| (OUTPUT_ID, catalog.schema(Some(schema))));
     let calls: Vec<(&str, Schema<'_>)> = tools.chain(output).collect();

@@ -4,9 +4,9 @@ use planwire_check::{check, has_errors};
 use planwire_document::{Document, Step, pin::PIN, planned::PLANNED_KEY, used_definitions};
 use serde_json::Value;
 
-use crate::{Plan, landing::landing};
+use crate::{Plan, landing::landing, starting};
 
-/// The steps of `saved` as a plan in `catalog`, if they answer `task` there: the task is the same but for white
+/// The steps and triggers of `saved` as a plan in `catalog`, if they answer `task` there: the task is the same but for white
 /// space, so are the schemas and every tool that they call, and they pass the checker. Pins are left behind.
 /// A workflow that is still labelled as a `draft`, made without a model, answers nothing, and nor does one that has
 /// been edited since it was planned. One with no fingerprint, as one written by hand, is taken at its word:
@@ -17,6 +17,11 @@ pub fn reuse(saved: &Document, task: &str, catalog: &Document) -> Option<Plan> {
         return None;
     }
     (saved.field(PLANNED_KEY).is_none() || saved.is_as_planned()).then_some(())?;
+    let mut document = starting::for_task(catalog, task.trim());
+    if !saved.trigger_entries().is_empty() {
+        document.apply(&starting::copying(saved, &document)).ok()?;
+    }
+    let catalog = &document.clone();
     let same = |ours: Option<&Value>, theirs: Option<&Value>| {
         let definitions = |document: &Document| {
             let all = document.field("definitions").and_then(Value::as_object);
@@ -29,10 +34,9 @@ pub fn reuse(saved: &Document, task: &str, catalog: &Document) -> Option<Plan> {
         same(ours, theirs)
     };
     let called = saved.called_tools();
-    let mut names = saved.steps().iter().map(|step| step.name()).chain(called.iter().flat_map(|tool| tool.callees()));
+    let mut names = saved.named_tools().chain(called.iter().flat_map(|tool| tool.callees()));
     let same_schemas = ["input_schema", "output_schema"].iter().all(|key| same(saved.field(key), catalog.field(key)));
     (same_schemas && names.all(same_tool)).then_some(())?;
-    let mut document = catalog.clone();
     document.apply(&landing(saved.steps().iter().map(|step| unpinned(step)).collect(), task.trim(), catalog)).ok()?;
     let diagnostics = check(&document.for_sharing());
     (!has_errors(&diagnostics)).then_some(Plan { document, diagnostics })

@@ -121,6 +121,11 @@ pub(super) fn shape(schema: Schema<'_>) -> String {
     Writer::new(Detail::Full).shape(schema, 0)
 }
 
+/// As [`shape`], without notes, and only so deep that many fields still make one line.
+pub(super) fn outline(schema: Schema<'_>) -> String {
+    Writer { is_definition: true, ..Writer::new(Detail::Brief) }.shape(schema, 1)
+}
+
 /// The shared definition that a schema stands for, if that has fields. Simpler ones are shorter than their names.
 pub(super) fn named(schema: Schema<'_>) -> Option<Named<'_>> {
     let reference = schema.node.get("$ref")?.as_str().filter(|reference| !reference.contains('#'))?;

@@ -5,8 +5,10 @@ mod changes;
 mod exits;
 mod flatten;
 mod indent;
+mod literal;
 pub mod merge;
 mod order;
+mod preface;
 mod read;
 mod recognise;
 mod renaming;
@@ -19,6 +21,7 @@ mod write;
 
 pub use planwire_document::calls::Fault;
 
+pub use self::preface::{Declaration, INPUT_FIELDS, Preface};
 pub use self::read::{Reading, read, read_python};
 pub use self::recognise::{is_program, is_statement};
 pub use self::renaming::{Renaming, stranded_reader, unfinished_renaming};

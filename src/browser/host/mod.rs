@@ -70,6 +70,10 @@ impl Host for BrowserHost {
         MODEL.get()?.get_untracked()
     }
 
+    fn time_zone(&self) -> Option<String> {
+        Some(super::zones::own_zone())
+    }
+
     fn embedding_model(&self) -> Option<String> {
         EMBEDDING_MODEL.get()?.get_untracked()
     }

@@ -35,7 +35,7 @@ impl Places {
 }
 
 impl Editor {
-    /// Applies what was read with the tools of `wide` as one undo step, and says whether that changed any step.
+    /// Applies what was read with the tools of `wide` as one undo step, and says whether that changed any step or trigger.
     /// A tool of the catalog comes into the workflow when it is called, as it does when dragged in.
     pub fn apply_reading(
         self,
@@ -46,8 +46,12 @@ impl Editor {
     ) -> Result<bool, EditError> {
         let mut before = self.document_untracked();
         let called = reading.steps.iter().filter_map(|step| step["name"].as_str());
+        let called = called.chain(reading.preface.polled_tools());
         let unknown = Vec::from_iter(called.filter(|name| before.tool(name).is_none() && wide.tool(name).is_some()));
-        let has_same_steps = unknown.is_empty() && before.steps().iter().map(|step| step.json()).eq(&reading.steps);
+        let starting = reading.preface.edits_for(&before);
+        let has_same_steps = unknown.is_empty()
+            && starting.is_empty()
+            && before.steps().iter().map(|step| step.json()).eq(&reading.steps);
         if has_same_steps && wording::read(before.field(wording::KEY)) == reading.wordings {
             return Ok(false);
         }
@@ -56,6 +60,7 @@ impl Editor {
             before.apply(&pinning)?;
         }
         edits.extend(places.replacing(&before, reading)?);
+        edits.extend(starting);
         edits.push(reading.wording_edit());
         self.try_apply(Edit::Batch { edits }, group)?;
         Ok(!has_same_steps)

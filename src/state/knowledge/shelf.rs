@@ -123,6 +123,10 @@ impl Host for Shelf {
         BrowserHost.sleep(duration)
     }
 
+    fn time_zone(&self) -> Option<String> {
+        BrowserHost.time_zone()
+    }
+
     fn now_ms(&self) -> u64 {
         BrowserHost.now_ms()
     }

@@ -165,8 +165,15 @@ fn load_beside(open: &Document, bytes: &[u8]) -> Result<Document, LoadError> {
 fn load_program(open: &Document, program: Program) -> Result<Document, LoadError> {
     let mut offered = use_catalog().widened_for(open, program.text());
     offered.remove_field("output_schema");
+    // An input that is there for the open workflow's triggers is of no use to another.
+    if !open.trigger_entries().is_empty() {
+        offered.remove_field("input_schema");
+    }
     let (mut document, _) = program.into_document(Some(&offered))?;
-    if !document.steps().iter().any(|step| step.dependencies().any(|id| id == INPUT_ID)) {
+    let is_borrowed = document.field("input_schema") == offered.field("input_schema");
+    let has_own_type = is_borrowed && !document.trigger_entries().is_empty();
+    let reads_input = document.steps().iter().any(|step| step.dependencies().any(|id| id == INPUT_ID));
+    if has_own_type || (is_borrowed && !reads_input) {
         document.remove_field("input_schema");
     }
     Ok(document.for_sharing())

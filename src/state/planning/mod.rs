@@ -10,7 +10,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use futures::future::{AbortHandle, abortable};
 use leptos::{prelude::*, task::spawn_local};
-use planwire_connect::provider::ModelSettings;
+use planwire_connect::{host::Host, provider::ModelSettings};
 use planwire_document::{Document, Tool};
 use planwire_on_demand::Unavailable;
 use planwire_plan::relevance::{for_task, with_every_tool};
@@ -180,7 +180,11 @@ impl Planning {
             return;
         }
         let settings = self.connection.settings.get_untracked().filter(|_| plan::can_plan(&task, &catalog).is_ok());
-        let Some(settings) = settings else { return self.draft(&task, &catalog) };
+        let Some(settings) = settings else {
+            let has_schedule = plan::names_schedule(&task);
+            let draft = move || self.draft(&task, &catalog);
+            return if has_schedule { self.editor.with_parser(draft) } else { draft() };
+        };
         let options = self.options();
         let job = async move {
             plan::plan_with(&BrowserHost, &settings, &options, &task, &catalog, |event| self.record(event)).await
@@ -190,7 +194,7 @@ impl Planning {
 
     fn draft(self, task: &str, catalog: &Document) {
         self.clear();
-        match plan::draft(task, catalog) {
+        match plan::draft_in(BrowserHost.time_zone(), task, catalog) {
             Outcome { plan: Some(plan), .. } => _ = self.land(&plan),
             outcome => self.finish(outcome),
         }

@@ -20,7 +20,7 @@ pub async fn find(task: &str, catalog: &Document, open_id: &str) -> Option<(Stri
             && text.contains(word)
             && let Ok(saved) = load(text.as_bytes(), None)
             && saved.is_as_planned()
-            && (!saved.uses_python() || planwire_on_demand::fetch().await.is_ok())
+            && (!saved.is_checked_on_demand() || planwire_on_demand::fetch().await.is_ok())
             && let Some(plan) = reuse(&saved, task, catalog)
         {
             return Some((record.title, plan));

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use leptos::prelude::*;
-use planwire_check::review::review;
+use planwire_check::review::{review, review_of_run};
 use planwire_check::{check, error_count};
 use planwire_document::{INPUT_ID, knowledge::is_searched};
 use planwire_run::debug::{Aim, Plan, StepRecord};
@@ -87,7 +87,7 @@ impl Runs {
         if !self.connection.is_ready_for(&plan.document, &mut plan.calls()) {
             return Ok(());
         }
-        let own = review(&plan.document, page_url().as_ref()).map_err(Refusal::from)?;
+        let own = review_of_run(&plan.document, page_url().as_ref()).map_err(Refusal::from)?;
         let unread = (!editor.trusted.get() && (!own.is_empty() || is_searched(&plan.document))).then(|| {
             review(&document, page_url().as_ref()).map_or_else(|_| (own.clone(), false), |whole| (whole, true))
         });

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use planwire_builtin::Construct;
-use planwire_document::{Document, Edit, Tool};
+use planwire_document::{Document, Tool, trigger};
 use planwire_language::Reference;
-use planwire_program::{Detail, read_python, variables, write};
+use planwire_program::{Declaration, Detail, INPUT_FIELDS, read_python, variables, write};
 use planwire_python_syntax::names::identifier_for;
 use planwire_python_syntax::tree::Form;
 use planwire_python_syntax::vocabulary::{DICT_METHODS, GLOBALS, LIST_METHODS, STR_METHODS, members_of};
@@ -63,11 +63,26 @@ impl Assistant {
         let document = self.editor.content.get();
         match question {
             Question::Surroundings => json!(self.surroundings(&document)),
-            Question::Names => names(&document).into(),
+            Question::Names => [names(&document), self.declarations(&document)].concat().into(),
             Question::Members(probe) => probed(&document, &probe).unwrap_or_default().into(),
             Question::Arguments(callee) => arguments(&document, &callee).into(),
             Question::Value { line, name, path } => json!(self.value(&document, line, &name, path)),
         }
+    }
+
+    /// They stand only in the whole text of a main workflow.
+    fn declarations(self, document: &Document) -> Vec<Value> {
+        if matches!(self.setting, Setting::Step(_)) || self.editor.open_tool().is_some() {
+            return Vec::new();
+        }
+        let trigger = |kind| {
+            let about = trigger::schema(kind)["description"].as_str().unwrap_or_default().to_owned();
+            (Declaration::Trigger(kind).name(), "trigger", about)
+        };
+        let about = r#"The fields of the run's input, as in {"name": str, "age?": int}."#.to_owned();
+        let all = trigger::Kind::ALL.map(trigger).into_iter().chain([(INPUT_FIELDS, "input", about)]);
+        let free = all.filter(|(name, ..)| Declaration::named(name, document).is_some());
+        free.map(|(name, detail, about)| suggestion("tool", name, detail, &about)).collect()
     }
 
     fn surroundings(self, document: &Document) -> (String, &'static str) {
@@ -99,7 +114,9 @@ impl Assistant {
         // What a loop leaves is not yet there on its own lines.
         let is_at_hand = |wire: &Reference| {
             let has_ended = |end: usize| match self.setting {
-                Setting::Plan(lines) => lines.read().get(end + 1).is_some_and(|next| *next <= line),
+                Setting::Plan(lines) => {
+                    end + 1 < document.steps().len() && lines.read().get(end + 1).is_some_and(|next| *next <= line)
+                }
                 Setting::Step(_) => true,
             };
             let index = document.step_index(&wire.step);
@@ -127,6 +144,10 @@ fn names(document: &Document) -> Vec<Value> {
 
 fn arguments(document: &Document, callee: &str) -> Vec<Value> {
     let wide = use_catalog().widened_for(document, callee);
+    if let Some(Declaration::Trigger(kind)) = Declaration::named(callee, &wide) {
+        let schema = trigger::schema(kind);
+        return Schema::new(&schema, None).fields().iter().map(|field| of_field("argument", field)).collect();
+    }
     let respelt = || wide.tools().iter().find(|tool| identifier_for(tool.name()) == callee);
     // `sum(xs)` is Python's.
     let tool = wide.tool(callee).filter(|tool| !tool.is_builtin() || !GLOBALS.contains(&callee)).or_else(respelt);
@@ -142,9 +163,7 @@ fn probed(document: &Document, probe: &str) -> Option<Vec<Value>> {
         return Some(pythons(members, owner));
     }
     let reading = read_python(probe, &trial).ok()?;
-    trial
-        .apply(&Edit::Batch { edits: vec![reading.wording_edit(), Edit::ReplaceSteps { steps: reading.steps }] })
-        .ok()?;
+    trial.apply(&reading.edit_for(&trial)).ok()?;
     let (_, list) = variables(&trial).into_iter().rfind(|(name, _)| name == PROBE)?;
     Some(members(type_of(&trial, &list).descend(&Path(vec![Segment::Index(0)]))))
 }

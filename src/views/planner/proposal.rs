@@ -43,7 +43,8 @@ fn proposal_dialog(learning: Learning, Proposal { preview, edit, changes, notes 
             editor.notices.show(Tone::Success, "Changed the workflow. Undo takes it back.");
         }
     };
-    let row = |Told { change: StepChange { step, kind, details }, is_code, meaning }| {
+    let row = |Told { change, is_code, meaning }| {
+        let (step, StepChange { kind, details, .. }) = (change.subject().to_owned(), change);
         view! {
             <li>
                 <div class="row"><StateTag badge=badge(kind) />" "<strong class="truncate">{step}</strong></div>

@@ -131,6 +131,12 @@ impl Sheet {
             typed.base = Base::Text(self.written.get().text);
         }
         let (reading, wide) = self.read(&typed.text)?;
+        if reading.preface.triggers.is_some() && self.editor.open_tool().is_some() {
+            let line = reading.lines.get(reading.steps.len()).copied().unwrap_or(1);
+            let message =
+                "A tool is started by the steps that call it. Put the trigger in the main workflow.".to_owned();
+            return Err(Hindrance::Faults(vec![Fault { line, column: 1, message }]));
+        }
         if let Some(fault) = planwire_program::stranded_reader(&reading, &wide) {
             return Err(Hindrance::Faults(vec![fault]));
         }

@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use planwire_document::http::{Endpoint, EndpointError, SecretName};
 use planwire_document::mcp::{McpTool, ServerError};
 use planwire_document::tool::Binding;
+use planwire_document::trigger::Trigger;
 use planwire_document::{Document, Step, Tool};
 use url::Url;
 
@@ -81,11 +82,27 @@ pub struct Targets {
 impl Targets {
     /// `programs` names the stdio servers that the host can reach.
     pub fn of(document: &Document, base: Option<&Url>, programs: &[&str]) -> Result<Self, Unbound> {
-        let named = |path: &str, document: &Document| -> Vec<_> {
-            let calls = document.steps().iter().filter(|step| !step.is_output());
-            calls.map(|step| (format!("{path}{}", step.id()), step.clone())).collect()
-        };
-        let (mut by_tool, mut steps, mut next) = (HashMap::new(), named("", document), 0);
+        Self::reached_from(named("", document), document, base, programs)
+    }
+
+    /// With each poll's call as a further step.
+    pub(super) fn with_polls(document: &Document, base: Option<&Url>) -> Result<Self, Unbound> {
+        let mut steps = named("", document);
+        for trigger in document.triggers() {
+            if let Trigger::Poll(poll) = trigger {
+                steps.extend(named("", &poll.as_workflow(document)));
+            }
+        }
+        Self::reached_from(steps, document, base, &[])
+    }
+
+    fn reached_from(
+        mut steps: Vec<(String, Arc<Step>)>,
+        document: &Document,
+        base: Option<&Url>,
+        programs: &[&str],
+    ) -> Result<Self, Unbound> {
+        let (mut by_tool, mut next) = (HashMap::new(), 0);
         while let Some((id, step)) = steps.get(next).cloned() {
             next += 1;
             let refusal = |cause| Unbound { step: id.clone(), tool: step.name().into(), cause };
@@ -115,4 +132,9 @@ impl Targets {
     pub fn origin_of(&self, tool: &str) -> String {
         self.get(tool).map(|binding| binding.origin().unwrap_or_else(|| "workflow".into())).unwrap_or_default()
     }
+}
+
+fn named(path: &str, document: &Document) -> Vec<(String, Arc<Step>)> {
+    let calls = document.steps().iter().filter(|step| !step.is_output());
+    calls.map(|step| (format!("{path}{}", step.id()), step.clone())).collect()
 }

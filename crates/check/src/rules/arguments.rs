@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::report::{Report, did_you_mean, error, fix, names, remove_value, set_value};
 use super::sources::wires_by_name;
-use crate::{Code, Diagnostic, Fix, Severity, wire_type::place};
+use crate::{Code, Diagnostic, Severity, wire_type::place};
 
 /// `misplaced` lists the arguments that stand beside `args`. `botched` are the literals that look like references,
 /// which are reported from here so that one that also breaks its schema gives one message.
@@ -154,14 +154,20 @@ fn describe(report: &mut Report<'_>, key: &str, step: &Step, schema: Schema<'_>,
         Breach::Unexpected => error(Code::UnknownArgument, message).fixes([remove_value(key, at)]),
         Breach::Type | Breach::Value => {
             let is_optional = target.as_ref().is_some_and(|target| target.is_optional);
-            let mend = at.get(step.json()).and_then(|value| mend(report, key, violation, value, shapes));
+            let meant = at.get(step.json()).and_then(|value| meant_value(report, violation.breach, value, shapes));
+            let mend = meant.map(|new| fix(format!("Change to {}", excerpt(&new)), set_value(key, at, Some(new))));
             error(Code::InvalidValue, message).fixes(mend).fixes(is_optional.then(|| remove_value(key, at)))
         }
     }
 }
 
 /// The value that was evidently meant: a listed one that is spelt alike, or the same value in the right kind.
-fn mend(report: &mut Report<'_>, key: &str, violation: &Violation, value: &Value, shapes: &[Shape<'_>]) -> Option<Fix> {
+pub(super) fn meant_value(
+    report: &mut Report<'_>,
+    breach: Breach,
+    value: &Value,
+    shapes: &[Shape<'_>],
+) -> Option<Value> {
     let listed = shapes.iter().filter_map(|shape| shape.values.as_ref()).flatten().filter_map(|choice| choice.as_str());
     let respelt = value.as_str().and_then(|text| report.suggester.closest(text, listed)).map(Value::from);
     let converted = match value {
@@ -176,7 +182,5 @@ fn mend(report: &mut Report<'_>, key: &str, violation: &Violation, value: &Value
     let is_element =
         enter(shapes, &0.into()).is_some_and(|element| misfit(&[Shape::of_value(value)], &element).is_none());
     let wrapped = is_element.then(|| Value::Array(vec![value.clone()]));
-    let new = respelt
-        .or_else(|| converted.into_iter().chain(wrapped).find(fits).filter(|_| violation.breach == Breach::Type))?;
-    Some(fix(format!("Change to {}", excerpt(&new)), set_value(key, &violation.at, Some(new))))
+    respelt.or_else(|| converted.into_iter().chain(wrapped).find(fits).filter(|_| breach == Breach::Type))
 }

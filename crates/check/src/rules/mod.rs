@@ -33,6 +33,7 @@ mod skips;
 mod sources;
 mod suggest;
 mod tools;
+mod triggers;
 mod unknown_steps;
 mod unknown_tools;
 mod unused;
@@ -81,7 +82,7 @@ impl Checker {
 
     /// As [`Self::check`], with fixes that have yet to pass a [`Vetter`], which takes a check for each.
     pub fn check_unvetted(&mut self, document: &Document) -> Vec<Diagnostic> {
-        let called = document.callees_first(document.steps().iter().map(|step| step.name()));
+        let called = document.callees_first(document.named_tools());
         if let Some(refusal) = size::refusal(document, &called) {
             return vec![refusal];
         }
@@ -105,6 +106,7 @@ impl Checker {
         let mut report = Report::new(document);
         tools::report(&mut report, &self.tool_faults, &called);
         limits::check(&mut report);
+        triggers::check(&mut report, &self.body_faults);
         guidance::check(&mut report);
         knowledge::check(&mut report);
         cases::check(&mut report);

@@ -26,8 +26,11 @@ impl Diagnostic {
         }
     }
 
-    /// Its line in a text in which the steps of `document` start on `lines`.
+    /// Its line in a text in which the steps of `document`, and then its triggers, start on `lines`.
     pub fn line(&self, document: &Document, lines: &[usize]) -> Option<usize> {
+        if let Some(trigger) = self.trigger() {
+            return lines.get(document.steps().len() + trigger).copied();
+        }
         Some(lines.get(document.step_index(self.step.as_ref()?)?)? + self.line_in_code().unwrap_or(0))
     }
 }

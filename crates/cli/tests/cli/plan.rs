@@ -122,3 +122,11 @@ fn a_task_that_names_an_app_is_told_how_to_plan_with_it() {
     assert!(ended.stdout.contains("github_get_my_profile") && !ended.stderr.contains("--app"), "{}", ended.stderr);
     finish(&[&command[..], &["--app", "nothing"]].concat(), "").assert_failed(2, "google-sheets");
 }
+
+#[test]
+fn a_schedule_gets_the_zone_of_the_machine() {
+    let tools = json!({"planwire": 1, "steps": [], "tools": [{"name": "get_weather"}]}).to_string();
+    let mut command = planwire(&["plan", "Every weekday at 8, get the weather", "--tools", "-", "--provider", "none"]);
+    let document = Ended::of(start(command.env("TZ", "Asia/Tokyo"), &tools)).json(0);
+    assert_eq!(document["triggers"], json!([{"type": "schedule", "cron": "0 8 * * MON-FRI", "zone": "Asia/Tokyo"}]));
+}

@@ -18,6 +18,10 @@ impl Document {
         let before = before.ok_or_else(|| EditError::NoBody(name.to_owned()))?;
         let mut body = before.clone();
         body.perform(edit)?;
+        // A body is started by its callers, and has nowhere to keep them.
+        if body.field("triggers").is_some() {
+            return Err(EditError::Protected("triggers".to_owned()));
+        }
         if body.shared_field("definitions") != before.shared_field("definitions") {
             self.set_field("definitions", body.field("definitions").cloned())?;
         }
@@ -36,7 +40,7 @@ impl Document {
         }
         // Under the name of a built-in that is in use, it would take over those calls.
         let is_called = || {
-            self.steps.iter().any(|step| step.name() == new)
+            self.named_tools().any(|name| name == new)
                 || self.tools().iter().any(|tool| tool.callees().any(|callee| callee == new))
         };
         if self.tool(new).is_some_and(|other| !other.is_builtin() || is_called()) {
@@ -61,7 +65,17 @@ impl Document {
             *tool = Arc::new(Tool::new(serde_json::from_value(json).unwrap_or_default()));
         }
         self.set_tools(tools);
+        self.redirect_polls(old, new)?;
         self.redirect_calls(old, new)
+    }
+
+    fn redirect_polls(&mut self, old: &str, new: &str) -> Result<(), EditError> {
+        if self.polled_tools().all(|tool| tool != old) {
+            return Ok(());
+        }
+        let mut entries = self.trigger_entries().to_vec();
+        entries.iter_mut().filter(|entry| entry["tool"] == old).for_each(|entry| entry["tool"] = new.into());
+        self.set_field("triggers", Some(entries.into()))
     }
 
     fn redirect_calls(&mut self, old: &str, new: &str) -> Result<(), EditError> {

@@ -95,7 +95,7 @@ pub enum Edit {
     RemoveTool {
         name: String,
     },
-    /// Gives a declared tool another name. The steps that call it follow, in bodies too, as do agents and `arguments_for`.
+    /// Gives a declared tool another name. The steps that call it follow, in bodies too, as do polls, agents and `arguments_for`.
     RenameTool {
         name: String,
         to: String,

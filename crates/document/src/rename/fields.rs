@@ -4,10 +4,11 @@ use planwire_value::{Path, Segment};
 use serde_json::{Value, json};
 
 use super::change::Change;
-use super::flow;
 use super::holder::{Holder, Side};
 use super::reach::Reach;
 use super::spots::Spots;
+use super::{flow, triggers};
+use crate::trigger::TRIGGERS_KEY;
 use crate::{Document, Edit, Tool, cases, step_path};
 
 /// The edits that make `change` at `spot` in `holder`.
@@ -16,6 +17,7 @@ pub(super) fn edits(document: &Document, change: &Change, holder: &Holder, spot:
     // Each round can reach another holder, and the last, which reaches none, has seen them all.
     loop {
         reach.has_grown = false;
+        triggers::give_items(&mut reach);
         let steps = flow::follow(document, None, &mut reach);
         let tools = Vec::from_iter(document.tools().iter().filter_map(|tool| in_tool(tool, &mut reach)));
         if reach.has_grown {
@@ -52,7 +54,10 @@ fn in_top_level(reach: &Reach<'_>) -> Vec<Edit> {
             }
         }
     };
+    let in_triggers =
+        |all: &mut Value| all.as_array_mut().into_iter().flatten().for_each(|entry| triggers::follow(entry, reach));
     let edits = [
+        changing(document, TRIGGERS_KEY, &in_triggers),
         changing(document, Side::Input.key(), &|schema| change.in_schema(schema, &input)),
         changing(document, Side::Output.key(), &|schema| change.in_schema(schema, &output)),
         changing(document, cases::KEY, &in_cases),

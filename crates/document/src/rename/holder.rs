@@ -40,6 +40,7 @@ impl Holder {
 
     pub(super) fn schema<'a>(&self, document: &'a Document) -> Option<&'a Value> {
         match self {
+            Self::Workflow(Side::Input) => document.input_schema(),
             Self::Workflow(side) => document.field(side.key()),
             Self::Tool(name, side) => document.declared_tool(name)?.json().get(side.key()),
             Self::Step { body, id } => {

@@ -17,6 +17,7 @@ mod python;
 mod reach;
 mod renamed;
 mod spots;
+mod triggers;
 
 use std::collections::HashMap;
 

@@ -9,6 +9,7 @@ use crate::mcp::Mcp;
 use crate::pagination::Pagination;
 use crate::step::{Repeat, StepKeys};
 use crate::tool::{Agent, Allowed, Body, ToolKeys};
+use crate::trigger::{Failure, Form, Poll, Schedule, Webhook};
 
 /// `names` says which keys name what, and `nothing` lists the rest. Prose is among those: it stays as it was written.
 macro_rules! places {
@@ -23,7 +24,7 @@ places! {
         names "steps, fields and options, in `complete` and `fields`": tests;
         names "tools, in `complete`": guidance;
         names "fields and options, in `fields`": input_schema output_schema;
-        names "what their own keys do": steps tools;
+        names "what their own keys do": steps tools triggers;
         nothing: schema planwire name task definitions limits knowledge planned draft import_notes notes;
     }
     StepKeys {
@@ -73,6 +74,25 @@ places! {
     CaseKeys {
         names "steps, in `complete`, and fields and options in `fields`": input expect answers;
         nothing: name partial;
+    }
+    Schedule {
+        names "fields and options, in `triggers`": input;
+        nothing: cron zone;
+    }
+    Webhook {
+        names "fields and options, in `triggers`": only;
+        nothing: path reply verify event;
+    }
+    Form {
+        nothing: path title reply;
+    }
+    Poll {
+        names "a tool, in `Document::rename_tool`": tool;
+        names "fields and options, in `triggers`": args items key since;
+        nothing: every_ms;
+    }
+    Failure {
+        nothing: workflows;
     }
     Guidance {
         names "tools, in `complete`": examples;

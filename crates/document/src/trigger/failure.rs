@@ -7,6 +7,7 @@ use crate::keys::keys;
 keys! {
     Closed,
     /// Starts a run when another workflow's run has failed on the same server.
+    #[schemars(rename = "FailureTrigger")]
     pub struct Failure {
         /// The names of those workflows. By default all others.
         workflows: Option<Vec<String>>,

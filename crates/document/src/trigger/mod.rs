@@ -11,6 +11,7 @@ mod schedule;
 pub mod starter;
 mod webhook;
 
+use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -37,9 +38,26 @@ pub enum Kind {
     Failure,
 }
 
+impl Kind {
+    pub const ALL: [Self; 5] = [Self::Schedule, Self::Webhook, Self::Form, Self::Poll, Self::Failure];
+
+    /// Its entries' `type`.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Schedule => "schedule",
+            Self::Webhook => "webhook",
+            Self::Form => "form",
+            Self::Poll => "poll",
+            Self::Failure => "failure",
+        }
+    }
+}
+
 plain! { Kind: "`schedule`, `webhook`, `form`, `poll` or `failure`", }
 
-#[derive(Debug, Clone, PartialEq)]
+/// What starts the workflow by itself.
+#[derive(Debug, Clone, PartialEq, JsonSchema)]
+#[schemars(tag = "type", rename_all = "snake_case")]
 pub enum Trigger {
     Schedule(Schedule),
     Webhook(Webhook),
@@ -85,6 +103,19 @@ impl Trigger {
     }
 }
 
+/// The JSON Schema of the keys of one kind, with their descriptions.
+pub fn schema(kind: Kind) -> Value {
+    let generator = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
+    let schema = match kind {
+        Kind::Schedule => generator.into_root_schema_for::<Schedule>(),
+        Kind::Webhook => generator.into_root_schema_for::<Webhook>(),
+        Kind::Form => generator.into_root_schema_for::<Form>(),
+        Kind::Poll => generator.into_root_schema_for::<Poll>(),
+        Kind::Failure => generator.into_root_schema_for::<Failure>(),
+    };
+    schema.to_value()
+}
+
 impl Document {
     /// The entries of `triggers` as they are written, however faulty.
     pub fn trigger_entries(&self) -> &[Value] {
@@ -98,15 +129,15 @@ impl Document {
 
     /// The names of the tools that its polls call, those of faulty ones too.
     pub fn polled_tools(&self) -> impl Iterator<Item = &str> {
-        self.entries_of("poll").filter_map(|entry| entry["tool"].as_str())
+        self.entries_of(Kind::Poll).filter_map(|entry| entry["tool"].as_str())
     }
 
     /// Whether a page needs its second module to check it: for its Python, or for a cron line.
     pub fn is_checked_on_demand(&self) -> bool {
-        self.entries_of("schedule").next().is_some() || self.uses_python()
+        self.entries_of(Kind::Schedule).next().is_some() || self.uses_python()
     }
 
-    fn entries_of(&self, kind: &'static str) -> impl Iterator<Item = &Value> {
-        self.trigger_entries().iter().filter(move |entry| entry["type"] == kind)
+    fn entries_of(&self, kind: Kind) -> impl Iterator<Item = &Value> {
+        self.trigger_entries().iter().filter(move |entry| entry["type"] == kind.word())
     }
 }

@@ -6,7 +6,7 @@ use planwire_value::{Path, Segment};
 use serde_json::Value;
 
 use super::TRIGGERS_KEY;
-use crate::{Document, Edit};
+use crate::{Document, Edit, wording};
 
 /// No step's key can start like this, since an id has no colon.
 const KEY_PREFIX: &str = "trigger:";
@@ -76,17 +76,20 @@ pub fn removing(document: &Document, goes: &dyn Fn(usize) -> bool) -> Edit {
 }
 
 impl Document {
-    /// Keeps each trigger's position with it, when `list` is about to become `triggers`.
+    /// Keeps each trigger's position and comments with it, when `list` is about to become `triggers`.
     pub(crate) fn lay_out_triggers_as(&mut self, list: Option<&Value>) {
         let (before, after) = (self.trigger_entries(), list.and_then(Value::as_array).map_or(&[][..], Vec::as_slice));
         if before.len() == after.len() {
             return;
         }
         let indices = followed(before, after);
-        let kept = self.layout.iter().filter_map(|(old, position)| match index_of(old) {
-            Some(index) => Some((key((*indices.get(index)?)?).into(), *position)),
-            None => Some((old.clone(), *position)),
-        });
+        let key_after =
+            |old: &str| index_of(old).map_or(Some(old.to_owned()), |index| Some(key((*indices.get(index)?)?)));
+        let kept = self.layout.iter().filter_map(|(old, position)| Some((key_after(old)?.into(), *position)));
         self.layout = Arc::new(kept.collect());
+        if let Some(Value::Object(wordings)) = self.field(wording::KEY) {
+            let kept = wordings.iter().filter_map(|(old, wording)| Some((key_after(old)?, wording.clone())));
+            self.fields.insert(wording::KEY.to_owned(), Arc::new(kept.collect()));
+        }
     }
 }

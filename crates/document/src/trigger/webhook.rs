@@ -27,6 +27,7 @@ keys! {
     Closed,
     /// How a webhook's caller proves who it is.
     pub struct Verify {
+        /// What the caller sends as proof.
         scheme: Scheme,
         /// The name of the secret that the caller shares. Its value is given when the workflow is published.
         secret: String,

@@ -47,14 +47,19 @@ impl Document {
         Some(body)
     }
 
-    /// The tools that the steps call, in their order, and then those that only bodies call.
+    /// The name of each step's tool, and then of each poll's.
+    pub fn named_tools(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|step| step.name()).chain(self.polled_tools())
+    }
+
+    /// The tools that the steps and polls call, in their order, and then those that only bodies call.
     pub fn called_tools(&self) -> Vec<&Arc<Tool>> {
-        self.tools_behind(self.steps.iter().map(|step| step.name()))
+        self.tools_behind(self.named_tools())
     }
 
     /// The tools to plan with: all but the helpers that no step calls.
     pub fn offered_tools(&self) -> impl Iterator<Item = &Arc<Tool>> {
-        self.tools().iter().filter(|tool| !tool.is_helper() || self.steps.iter().any(|step| step.name() == tool.name()))
+        self.tools().iter().filter(|tool| !tool.is_helper() || self.named_tools().any(|name| name == tool.name()))
     }
 
     /// The called tools, and those whose arguments an `llm` step writes.
@@ -62,7 +67,7 @@ impl Document {
         let called = self.called_tools();
         let steps = self.steps.iter().map(AsRef::as_ref).chain(called.iter().flat_map(|tool| tool.body_steps()));
         let described = steps.filter_map(Step::described_tool);
-        self.tools_behind(self.steps.iter().map(|step| step.name()).chain(described))
+        self.tools_behind(self.named_tools().chain(described))
     }
 
     /// The tools of these names, and all that their bodies call, each once.

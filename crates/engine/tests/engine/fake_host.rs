@@ -138,6 +138,9 @@ impl Wake for Woken {
 
 type Script = Box<dyn FnMut(&Request) -> Reply>;
 
+/// The time zone of the user.
+pub const ZONE: &str = "Europe/Lisbon";
+
 pub struct FakeHost {
     script: RefCell<Script>,
     model: Option<ModelSettings>,
@@ -207,6 +210,10 @@ impl Host for FakeHost {
 
     fn sleep(&self, duration: Duration) -> LocalBoxFuture<'_, ()> {
         wait(&self.world, duration.as_millis().try_into().unwrap_or(u64::MAX)).boxed_local()
+    }
+
+    fn time_zone(&self) -> Option<String> {
+        Some(ZONE.to_owned())
     }
 
     fn model(&self) -> Option<ModelSettings> {

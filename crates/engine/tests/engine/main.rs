@@ -103,5 +103,6 @@ mod thinking;
 mod tool_search;
 mod trial;
 mod trigger_editing;
+mod triggers;
 mod validate;
 mod workbooks;

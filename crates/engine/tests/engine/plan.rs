@@ -214,7 +214,10 @@ fn a_large_catalog_constrains_names_only() {
     let step = &request["format"]["properties"]["steps"]["items"]["properties"];
     assert_eq!(
         (step["name"]["enum"].as_array().unwrap().len(), &step["args"]),
-        (20 + planwire_engine::builtin::tools().len() + 1, &json!({"type": "object"}))
+        (
+            20 + planwire_engine::builtin::tools().len() + 1 + planwire_program::Declaration::all().count(),
+            &json!({"type": "object"})
+        )
     );
 }
 

@@ -28,12 +28,13 @@ impl Program {
         &self.0
     }
 
-    /// The workflow, and the line on which each of its steps starts. `catalog` gives the tools and schemas.
+    /// The workflow, and the line on which each of its steps and triggers starts. `catalog` gives the tools and schemas.
     pub fn into_document(self, catalog: Option<&Document>) -> Result<(Document, Vec<usize>), LoadError> {
         let mut document = supplied(Document::default(), catalog);
         let reading =
             planwire_program::read(&self.0, &document).map_err(|faults| LoadError::Import(listed(&faults)))?;
-        let edits = vec![Edit::ReplaceSteps { steps: reading.steps.clone() }, reading.wording_edit()];
+        let mut edits = reading.preface.edits_for(&document);
+        edits.extend([Edit::ReplaceSteps { steps: reading.steps.clone() }, reading.wording_edit()]);
         document.apply(&Edit::Batch { edits }).map_err(|error| LoadError::Import(error.to_string()))?;
         Ok((document, reading.lines))
     }

@@ -1,17 +1,18 @@
 //! What a revision changes. It is found by comparing the steps, and never taken from the model's word.
 
+mod triggers;
 mod words;
 
 use planwire_document::wording;
 use std::{collections::HashMap, fmt};
 
 use indexmap::IndexSet;
-use planwire_document::{Document, Edit, Step, planned::PLANNED_KEY};
+use planwire_document::{Document, Edit, Step, planned::PLANNED_KEY, trigger::place};
 use planwire_value::text::start_of;
 use serde_json::Value;
 
 pub(crate) use self::words::KEYS;
-use crate::landing::adopt_called;
+use crate::{landing::adopt_called, starting};
 
 const LONGEST_VALUE: usize = 300;
 
@@ -24,7 +25,7 @@ pub enum ChangeKind {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct StepChange {
-    /// The step's key.
+    /// The key of the step, or of the trigger.
     pub step: String,
     pub kind: ChangeKind,
     /// A line for each argument or key, such as `city: "Berlin" → "Paris"`.
@@ -46,7 +47,7 @@ impl Revision {
     /// Steps are paired by key.
     pub fn between(before: &Document, document: Document, mut notes: Vec<String>) -> Self {
         let removed = before.keyed_steps().filter(|(key, _)| document.step(key).is_none());
-        let mut changes = Vec::new();
+        let mut changes = triggers::changes(before, &document);
         let approves = |step: Option<&Step>| step.is_some_and(|step| step.keys().approve == Some(true));
         let guarded = before.keyed_steps().filter(|(_, step)| approves(Some(step)));
         let guarded: HashMap<&str, &str> = guarded.map(|(key, step)| (step.name(), key.as_ref())).collect();
@@ -76,6 +77,9 @@ impl Revision {
     pub fn in_words(&self, before: &Document) -> Vec<StepChange> {
         let told = |change: &StepChange| {
             let [old, new] = [before, &self.document].map(|side| side.step(&change.step).map(AsRef::as_ref));
+            if old.or(new).is_none() {
+                return change.clone();
+            }
             let mut lines = details(old, new, &words::told_keys(old, new), words::value);
             lines.extend(words::sentences(old, new));
             if lines.is_empty() {
@@ -100,7 +104,7 @@ impl Revision {
         }
     }
 
-    /// The one edit that makes this of `target`: the steps, the tools that they lack there, and the task.
+    /// The one edit that makes this of `target`: the steps and triggers, the tools that they lack there, and the task.
     /// The steps that stay keep their places.
     pub fn edit_for(&self, target: &Document) -> Edit {
         let steps = self.document.steps();
@@ -109,6 +113,7 @@ impl Revision {
         let task = self.document.task().filter(|task| target.task() != Some(task));
         let mut edits = vec![
             adopt_called(target, &self.document),
+            starting::copying(&self.document, target),
             Edit::ReplaceSteps { steps: steps.iter().map(|step| step.json().clone()).collect() },
             Edit::SetField { key: wording::KEY.to_owned(), value: self.document.field(wording::KEY).cloned() },
             Edit::Move { positions: places.map(|(key, at)| (key.to_owned(), at)).collect() },
@@ -146,6 +151,13 @@ fn details(old: Option<&Step>, new: Option<&Step>, left_out: &[&str], write: fn(
     lines
 }
 
+impl StepChange {
+    /// What a person is told that it is about.
+    pub fn subject(&self) -> &str {
+        if place::index_of(&self.step).is_some() { "trigger" } else { &self.step }
+    }
+}
+
 impl fmt::Display for StepChange {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let word = match self.kind {
@@ -153,6 +165,6 @@ impl fmt::Display for StepChange {
             ChangeKind::Changed => "changed",
             ChangeKind::Removed => "removed",
         };
-        write!(out, "{word} {}\n  {}", self.step, self.details.join("\n  "))
+        write!(out, "{word} {}\n  {}", self.subject(), self.details.join("\n  "))
     }
 }

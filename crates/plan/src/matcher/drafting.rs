@@ -20,8 +20,9 @@ const TELLING: &str = "send email mail message notify post publish write save su
 const MOST_STEPS: usize = 100;
 
 pub(super) fn steps_for(task: &Task<'_>, chosen: &[Choice<'_, '_>], catalog: &Document) -> Sketch {
-    let schema = |key| catalog.field(key).map(|root| catalog.schema(Some(root)));
-    let run = Profile::new("", schema("output_schema"), schema("input_schema"));
+    let [output, input] = [catalog.field("output_schema"), catalog.input_schema()];
+    let schema = |root| catalog.schema(Some(root));
+    let run = Profile::new("", output.map(schema), input.map(schema));
     let mut drafter = Drafter {
         reader: Reader { task, mentions: mentions(task), document: catalog, used: Vec::new() },
         sources: vec![Source::new(INPUT_ID, &run)],

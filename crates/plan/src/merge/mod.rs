@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use self::keys::Rewrite;
 use self::order::{Order, named, runnable};
-use crate::{Revision, pairing::counterparts, saved::unpinned};
+use crate::{Revision, pairing::counterparts, saved::unpinned, starting};
 
 /// The workflow as the model is to see it. Its lines do not show `after`, so their order has to say it.
 pub(super) fn as_shown(document: &Document) -> Result<Document, EditError> {
@@ -30,8 +30,15 @@ pub(super) fn as_shown(document: &Document) -> Result<Document, EditError> {
     with_steps(document, runnable(steps).into_iter().map(line))
 }
 
-/// `document` with the steps of `rewritten`, whose every `after` counts as meant.
+/// `document` with the triggers and steps of `rewritten`, whose every `after` counts as meant.
 pub(super) fn merge(document: &Document, rewritten: &Document) -> Result<Revision, EditError> {
+    let mut started = document.clone();
+    started.apply(&starting::copying(rewritten, document))?;
+    let merged = merge_steps(&started, rewritten)?;
+    Ok(Revision::between(document, merged.document, merged.notes))
+}
+
+fn merge_steps(document: &Document, rewritten: &Document) -> Result<Revision, EditError> {
     if document.uses_python() || rewritten.uses_python() {
         return program::merge(document, rewritten);
     }

@@ -9,9 +9,10 @@ use planwire_python_syntax::tree::{Expr, Kind, Line};
 use planwire_value::Path;
 use serde_json::{Map, Value, json};
 
-use super::values::{entries, literal};
 use super::{Draft, Reader};
 use crate::callees::{KEYS, ToolCall};
+use crate::literal::{entries, literal};
+use crate::preface::Declaration;
 use crate::scope::Binding;
 
 impl<'a> Reader<'a> {
@@ -21,6 +22,10 @@ impl<'a> Reader<'a> {
             (_, Some((call, item, list))) => (call, Some((item, list))),
             _ => return self.spelt(line, name, value),
         };
+        if Declaration::named(&call.tool, self.document).is_some() && self.callees.wire(value).is_none() {
+            let message = format!("`{}` stands alone on a line, outside any block. The event is `input`.", call.tool);
+            self.refuse(line.span.start, message);
+        }
         let keys = call.keywords.iter().filter(|(name, _)| name.as_ref().is_some_and(|it| it.text == KEYS));
         let keys = Vec::from_iter(keys.flat_map(|(_, keys)| self.entries_of(keys, "`_step`")));
         let id = match keys.iter().find(|(key, _)| *key == "id").and_then(|(_, id)| literal(id)) {

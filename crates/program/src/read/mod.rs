@@ -25,21 +25,23 @@ use serde_json::{Map, Value, json};
 
 use self::earlier::Earlier;
 use crate::callees::Callees;
+use crate::preface::{self, Declaration, Preface, read::Taken};
 use crate::scope::{Assignment, Scope};
 use crate::{flatten::flattened, order, sharing::Sharing, source::Source};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reading {
     pub steps: Vec<Value>,
-    /// The line on which each step starts, from 1.
+    /// The line on which each step starts, from 1, and then each trigger.
     pub lines: Vec<usize>,
+    pub preface: Preface,
     pub wordings: Wordings,
     /// Whether the text only calls tools one after another, with literals and plain wires.
     pub is_plain: bool,
 }
 
 impl Reading {
-    /// The edit that puts these steps in place of those of `document`. Nodes that stay keep their places.
+    /// The edit that puts these steps and triggers in place of those of `document`. Nodes that stay keep their places.
     pub fn edit_for(&self, document: &Document) -> Edit {
         let ids: std::collections::HashSet<String> =
             self.steps.iter().map(|json| step_of(json).id().to_owned()).collect();
@@ -47,7 +49,8 @@ impl Reading {
         let positions =
             document.positions().filter(|(key, _)| stays(key)).map(|(key, at)| (key.to_owned(), at)).collect();
         let replace = Edit::ReplaceSteps { steps: self.steps.clone() };
-        Edit::Batch { edits: vec![replace, self.wording_edit(), Edit::Move { positions }] }
+        let edits = [replace, Edit::Move { positions }].into_iter().chain(self.preface.edits_for(document));
+        Edit::Batch { edits: edits.chain([self.wording_edit()]).collect() }
     }
 
     pub fn wording_edit(&self) -> Edit {
@@ -61,14 +64,18 @@ pub fn read(text: &str, document: &Document) -> Result<Reading, Vec<Fault>> {
     match Source::parse(text) {
         Ok(source) => read_source(source, document),
         Err(faults) => {
-            let (lines, mut steps): (Vec<_>, Vec<_>) =
-                released::read_with_lines(text, document).map_err(|_| faults)?.into_iter().unzip();
+            // That syntax has no triggers, so a text with one is faulty Python.
+            let is_step = |(_, step): &(usize, Value)| {
+                step["name"].as_str().is_none_or(|name| Declaration::named(name, document).is_none())
+            };
+            let calls = released::read_with_lines(text, document).ok().filter(|calls| calls.iter().all(is_step));
+            let (lines, mut steps): (Vec<_>, Vec<_>) = calls.ok_or(faults)?.into_iter().unzip();
             match document.steps().is_empty() {
                 true => steps = step_list::from_steps(steps.clone(), document).unwrap_or(steps),
                 false => read_whole(&mut steps, document),
             }
             let wordings = comments::in_calls(text, &lines, &steps, document);
-            Ok(Reading { steps, lines, wordings, is_plain: true })
+            Ok(Reading { steps, lines, preface: Preface::default(), wordings, is_plain: true })
         }
     }
 }
@@ -79,6 +86,18 @@ pub fn read_python(text: &str, document: &Document) -> Result<Reading, Vec<Fault
 }
 
 fn read_source(source: Source, document: &Document) -> Result<Reading, Vec<Fault>> {
+    let (Taken { preface, lines, wordings }, rest) = preface::read::take(source, document)?;
+    // The steps read the input as the text's own triggers and fields have it.
+    let mut typed = document.clone();
+    let edits = preface.edits_for(document);
+    typed.apply(&Edit::Batch { edits }).map_err(|refusal| vec![rest.fault(0, refusal.to_string())])?;
+    let mut reading = read_steps(rest, &typed)?;
+    reading.lines.extend(lines);
+    reading.wordings.extend(wordings);
+    Ok(Reading { is_plain: reading.is_plain && preface.is_empty(), preface, ..reading })
+}
+
+fn read_steps(source: Source, document: &Document) -> Result<Reading, Vec<Fault>> {
     let is_plain = Callees::new(document, &source.program.body).are_plain_calls(&source.program.body);
     let source = flattened(source, document)?;
     let body = &source.program.body;
@@ -283,6 +302,6 @@ impl<'a> Reader<'a> {
         let wordings = self.wordings(&document);
         let read = self.drafts.into_iter().map(|draft| (self.source.line(draft.at), draft.json)).collect();
         let (lines, steps) = self.earlier.restore(read, &document).into_iter().unzip();
-        Reading { steps, lines, wordings, is_plain: false }
+        Reading { steps, lines, wordings, ..Reading::default() }
     }
 }

@@ -16,11 +16,12 @@ use super::values::{literal, quoted};
 use super::{Detail, Writer};
 use crate::callees::{KEYS, WIRE};
 use crate::indent::{LEVEL, standing_alone};
+use crate::preface::Declaration;
 use crate::scope::Binding;
 use crate::variables::{has_automatic_id, variable_of};
 
 /// A call that is longer gets a line for each argument.
-const LONGEST_LINE: usize = 110;
+pub(super) const LONGEST_LINE: usize = 110;
 
 impl Writer<'_> {
     /// Gives whether it could be written as a call or a `return`.
@@ -59,7 +60,7 @@ impl Writer<'_> {
         }
     }
 
-    fn bracketed(&self, open: &str, entries: &[String], close: &str) -> String {
+    pub(super) fn bracketed(&self, open: &str, entries: &[String], close: &str) -> String {
         let (margin, flat) = (LEVEL.repeat(self.depth), format!("{open}{}{close}", entries.join(", ")));
         if entries.len() < 2 || (margin.len() + flat.chars().count() <= LONGEST_LINE && !flat.contains('\n')) {
             return flat;
@@ -171,6 +172,7 @@ impl Writer<'_> {
             .iter()
             .any(|tool| name != spelt && tool.name() != name && identifier_for(tool.name()) == spelt);
         match name.split('.').all(is_identifier) {
+            _ if Declaration::named(name, self.document).is_some() => None,
             _ if is_pythons || is_variable || name.starts_with(&format!("{WIRE}.")) => None,
             true if is_known || !name.contains('.') => Some(name.to_owned()),
             _ => (is_known && !is_shared && self.document.tool(&spelt).is_none()).then_some(spelt),

@@ -2,6 +2,7 @@
 
 mod arrange;
 mod calls;
+mod preface;
 mod values;
 
 use std::collections::{HashMap, HashSet};
@@ -21,7 +22,7 @@ use crate::variables::{assigned_by, variable_of, variables};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Written {
     pub text: String,
-    /// The line on which each of the document's steps starts, from 1.
+    /// The line on which each of the document's steps starts, from 1, and then each trigger.
     pub lines: Vec<usize>,
 }
 
@@ -42,6 +43,7 @@ pub fn write(document: &Document, detail: Detail) -> Written {
     in_lines.set_steps(outline.order.iter().map(|index| document.steps()[*index].clone()).collect());
     let implied = outline.order.iter().copied().zip(order::implied(&in_lines)).collect();
     let mut writer = Writer { implied, ..Writer::new(document, &outline, detail) };
+    writer.preface();
     writer.block(None);
     writer.above(END);
     writer.written
@@ -115,15 +117,21 @@ impl<'a> Writer<'a> {
 
     /// A step's own line, with its comments.
     fn line(&mut self, index: usize, text: &str) {
-        let id = self.step(index).id();
-        self.above(id);
+        let line = self.commented(self.step(index).id(), text);
         for step in self.outline.values_of(index).iter().chain([&index]) {
-            self.written.lines[*step] = self.count + 1;
+            self.written.lines[*step] = line;
         }
+    }
+
+    /// Writes `text` with the comments of `id`, and gives the line on which it starts.
+    fn commented(&mut self, id: &str, text: &str) -> usize {
+        self.above(id);
+        let line = self.count + 1;
         let beside = self.wordings.get(id).and_then(|wording| wording.beside.as_deref());
         let beside = beside
             .map(|comment| format!("  #{}", comment.strip_prefix('#').unwrap_or(comment).replace(['\n', '\r'], " ")));
         self.row(&format!("{text}{}", beside.unwrap_or_default()));
+        line
     }
 
     fn assign(&mut self, index: usize) {

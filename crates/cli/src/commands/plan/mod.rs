@@ -12,7 +12,7 @@ use planwire_import as import;
 use planwire_plan::{self as plan, Event, Lookups, Options, Outcome, Plan, Sought};
 use url::Url;
 
-use crate::host::{NativeHost, interrupted};
+use crate::host::{NativeHost, interrupted, machine_zone};
 use crate::input;
 use crate::model::{ModelArgs, PlannerArgs};
 use crate::secrets::SecretArgs;
@@ -60,8 +60,11 @@ pub async fn plan(args: &Args) -> Result<(), Failure> {
     {
         return print(&plan.document.export());
     }
-    let outcome =
-        if args.model.is_none() { plan::draft(&args.task, &catalog) } else { ask_model(args, &catalog).await? };
+    let outcome = if args.model.is_none() {
+        plan::draft_in(machine_zone(), &args.task, &catalog)
+    } else {
+        ask_model(args, &catalog).await?
+    };
     outcome.remarks().iter().for_each(|remark| note(remark));
     if let Some(plan) = outcome.plan {
         if let Some(label) = Label::of(&plan.document) {

@@ -33,6 +33,19 @@ pub fn causing(code: Code, document: &Document) -> Option<Edit> {
         Code::InvalidGuidance => return Some(field("guidance", json!({"rules": [7]}))),
         Code::InvalidId => json!([post(json!({"id": "two words"}))]),
         Code::InvalidLimit => return Some(field("limits", json!({"soon": 1}))),
+        Code::InvalidTrigger => {
+            let triggers = json!([
+                {"type": "schedule", "cron": "0 8 * * *", "zone": "Berlin", "inputt": {}},
+                {"type": "webhook", "path": "/hooks/lead", "reply": "Result"},
+                {"type": "poll", "tool": "list_all", "key": "id", "every_ms": 60, "args": {"limit": "5"}},
+            ]);
+            return Some(Edit::Batch { edits: vec![edits.remove(0), field("triggers", triggers)] });
+        }
+        Code::TriggerMisfit => {
+            let input = json!({"type": "object", "properties": {"city": {"type": "string"}}});
+            let triggers = json!([{"type": "schedule", "cron": "0 8 * * *", "input": {"cityy": "Oslo"}}]);
+            return Some(Edit::Batch { edits: vec![field("input_schema", input), field("triggers", triggers)] });
+        }
         Code::InvalidValue => posting(json!({"text": "Hi", "count": "3"})),
         Code::ItemOutsideLoop => posting(json!({"text": "Hi", "count": "source: item.output"})),
         Code::LinkWithoutHttp => json!([{"id": "named", "name": "set", "repeat": {"max": 2, "link": true}}]),
