@@ -10,7 +10,7 @@ use tokio::sync::watch;
 
 use crate::store::{RunId, Store, workflows};
 use crate::underway::{Underway, locked};
-use crate::{edition::Edition, key::Key, outside::Engine, settings::Settings, trouble::Trouble};
+use crate::{edition::Edition, key::Key, metrics::Metrics, outside::Engine, settings::Settings, trouble::Trouble};
 
 /// The folder of `--data` that has a folder for each run that has saved files.
 pub const FILES: &str = "files";
@@ -21,6 +21,7 @@ pub struct Hub {
     pub store: Store,
     pub engine: Engine,
     pub underway: Underway,
+    pub metrics: Metrics,
     /// Held while what is published is being changed.
     pub publishing: tokio::sync::Mutex<()>,
     live: watch::Sender<Live>,
@@ -40,8 +41,8 @@ pub struct Listed {
 
 impl Hub {
     pub fn new(settings: Settings, key: Key, store: Store, engine: Engine) -> Self {
-        let (underway, publishing, live, editions, troubles) = Default::default();
-        Self { settings, key, store, engine, underway, publishing, live, editions, troubles }
+        let (underway, metrics, publishing, live, editions, troubles) = Default::default();
+        Self { settings, key, store, engine, underway, metrics, publishing, live, editions, troubles }
     }
 
     /// An entry that has not changed keeps its pointer.

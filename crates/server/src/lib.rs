@@ -2,11 +2,12 @@
 
 mod archive;
 pub mod clock;
+mod door;
 mod edition;
-mod guard;
 mod hub;
 mod intake;
 pub mod key;
+mod metrics;
 mod outside;
 mod owner;
 mod publishing;
@@ -22,15 +23,16 @@ mod upkeep;
 
 use std::{rc::Rc, sync::Arc};
 
-use axum::{Router, middleware::from_fn_with_state};
+use axum::Router;
 use base64::{Engine as _, prelude::BASE64_URL_SAFE_NO_PAD};
 
 pub use self::archive::Archive;
+pub use self::door::guard::Guard;
 pub use self::outside::{Folder, Outside, RunHost};
 pub use self::settings::Settings;
 pub use self::starting::{StartError, WorkflowFile};
 pub use self::store::OpenError;
-use crate::{hub::Hub, key::Key, outside::Engine, store::Store};
+use crate::{door::Door, hub::Hub, key::Key, outside::Engine, store::Store};
 
 /// Sets the owner's token, which otherwise follows from the key.
 pub const TOKEN_VARIABLE: &str = "PLANWIRE_TOKEN";
@@ -39,7 +41,7 @@ pub const TOKEN_VARIABLE: &str = "PLANWIRE_TOKEN";
 pub struct Server {
     hub: Arc<Hub>,
     outside: Rc<dyn Outside>,
-    token: Arc<str>,
+    token: String,
     is_token_given: bool,
 }
 
@@ -54,12 +56,16 @@ impl Server {
         let given =
             std::env::var(TOKEN_VARIABLE).ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
         let is_token_given = given.is_some();
-        let token = given.unwrap_or_else(|| BASE64_URL_SAFE_NO_PAD.encode(key.derive("the owner's token"))).into();
+        let token = given.unwrap_or_else(|| BASE64_URL_SAFE_NO_PAD.encode(key.derive("the owner's token")));
         let (engine, working) = Engine::new(outside.clone());
         tokio::task::spawn_local(working);
         let hub = Arc::new(Hub::new(settings, key, store, engine));
         starting::start(&hub, files, &*outside).await?;
         Ok(Self { hub, outside, token, is_token_given })
+    }
+
+    pub fn token(&self) -> &str {
+        &self.token
     }
 
     /// The owner's token, unless the owner has set it and so need not be told.
@@ -81,9 +87,10 @@ impl Server {
         lines
     }
 
-    pub fn router(&self) -> Router {
-        let owned = owner::routes().route_layer(from_fn_with_state(self.token.clone(), guard::owner_only));
-        owned.with_state(self.hub.clone())
+    pub fn router(&self, guard: &Arc<Guard>) -> Router {
+        let door = Door::new(self.hub.clone());
+        let owned = owner::routes().with_state(self.hub.clone()).merge(door.owners_routes());
+        guard.before(owned).merge(door.open_routes())
     }
 
     /// Runs what is queued and what falls due. After [`Self::close`], it ends once the calls in flight have.

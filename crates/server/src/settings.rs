@@ -11,6 +11,8 @@ pub struct Settings {
     pub concurrency: NonZeroUsize,
     /// How many runs of one workflow may be queued.
     pub queue: u64,
+    /// How many requests a minute each webhook and form takes. 0 sets no limit.
+    pub rate: u32,
     pub keep_days: u32,
     /// How many runs that have ended are kept.
     pub keep_runs: u64,

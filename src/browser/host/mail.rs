@@ -10,7 +10,8 @@ use planwire_connect::mail::relay::{Offer, PATH, Sender, advice};
 use planwire_connect::mail::{Letter, MailServer, Mailer, Receipt, account_named, refusal};
 use planwire_connect::relay::{HEADER, encode};
 
-use super::{BrowserHost, fetch, relay::of_binary};
+use super::relay::{as_owner, of_binary};
+use super::{BrowserHost, fetch};
 
 /// The browser may queue the question behind mails that are on their way.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -78,7 +79,8 @@ async fn offer() -> Offer {
 }
 
 async fn ask(method: &str, header: String, body: Option<Vec<u8>>) -> Result<Vec<u8>, HostError> {
-    let (url, headers) = (of_binary(PATH).ok_or_else(gone)?.into(), vec![(HEADER.to_owned(), header)]);
+    let (url, mut headers) = (of_binary(PATH).ok_or_else(gone)?.into(), vec![(HEADER.to_owned(), header)]);
+    headers.extend(as_owner());
     let request = Request { method: method.into(), url, headers, body, follow_redirects: false };
     let mut response = fetch(&request).await?.ok_or_else(gone)?;
     let reply = response.bytes().await?;

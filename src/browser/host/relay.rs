@@ -12,6 +12,7 @@ use planwire_connect::relay::{HEADER, PATH, RequestHead, ResponseHead, decode, e
 use url::Url;
 
 use super::{BrowserHost, fetch, page_url, plain_get};
+use crate::storage::web::{self, OWNER_TOKEN};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
@@ -30,8 +31,14 @@ pub(super) async fn serving(target: &Url) -> Option<Url> {
 /// The address of that route, if the page is where `planwire serve` would put it.
 pub(super) fn of_binary(path: &str) -> Option<Url> {
     let page = page_url()?;
-    let may_be_served = matches!(page.host_str()?, "127.0.0.1" | "localhost") && page.join(".").ok()?.path() == "/";
-    page.join(path).ok().filter(|_| may_be_served)
+    let is_ours = matches!(page.host_str()?, "127.0.0.1" | "localhost") || as_owner().is_some();
+    page.join(path).ok().filter(|_| is_ours && page.join(".").is_ok_and(|folder| folder.path() == "/"))
+}
+
+/// A server that other computers can reach relays and sends mail only for its owner.
+pub(super) fn as_owner() -> Option<(String, String)> {
+    let token: String = web::read(web::device(), OWNER_TOKEN)?;
+    Some(("authorization".to_owned(), format!("Bearer {token}")))
 }
 
 /// With the relay's header, a tool could reach a host that its review does not name, and take a secret there.
@@ -49,14 +56,16 @@ pub(super) fn forget_origins() {
 }
 
 async fn origins(relay: Url) -> Option<Vec<String>> {
-    let request = plain_get(relay.into(), false);
+    let mut request = plain_get(relay.into(), false);
+    request.headers.extend(as_owner());
     let listed = within(&BrowserHost, PATIENCE, async { fetch(&request).await.ok()??.bytes().await.ok() }).await??;
     serde_json::from_slice(&listed).ok()
 }
 
 pub(super) async fn send(relay: Url, request: Request) -> Result<Response, HostError> {
     let Request { method, url, headers, body, follow_redirects } = request;
-    let headers = vec![(HEADER.to_owned(), encode(&RequestHead { method, url, headers, follow_redirects }))];
+    let mut headers = vec![(HEADER.to_owned(), encode(&RequestHead { method, url, headers, follow_redirects }))];
+    headers.extend(as_owner());
     let wrapped = Request { method: "POST".into(), url: relay.into(), headers, body, follow_redirects: false };
     let gone = || {
         let message = "The relay did not answer. Check that `planwire serve` is still running, with its `--relay`.";

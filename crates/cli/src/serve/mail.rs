@@ -15,6 +15,7 @@ use planwire_connect::exchange::{HostError, HostErrorKind};
 use planwire_connect::mail::relay::{Offer, PATH, Sender, advice};
 use planwire_connect::mail::{MailServer, Receipt, refusal};
 use planwire_connect::relay::{HEADER, decode};
+use planwire_server::Guard;
 use planwire_value::limits::MAX_BYTES;
 
 use super::own_page::guarded;
@@ -47,13 +48,13 @@ impl PostOffice {
         self.offer.servers.clone()
     }
 
-    pub fn router(self, port: u16) -> Router {
+    pub fn router(self, guard: &Arc<Guard>) -> Router {
         let (offer, office) = (self.offer.clone(), Arc::new(self));
         let route =
             get(async move |headers: HeaderMap| reply(headers.get(HEADER).map(|_| offer).ok_or_else(unreadable)));
         let route = route.post(async move |headers, body| reply(office.take(headers, body).await));
         // Text may grow when it is written as JSON.
-        guarded(Router::new().route(PATH, route), port).layer(DefaultBodyLimit::max(2 * MAX_BYTES))
+        guarded(Router::new().route(PATH, route), guard).layer(DefaultBodyLimit::max(2 * MAX_BYTES))
     }
 
     async fn take(&self, headers: HeaderMap, body: Bytes) -> Result<Option<Receipt>, HostError> {

@@ -18,7 +18,7 @@ mod trucks;
 
 use std::{
     io::ErrorKind,
-    net::{IpAddr, Ipv4Addr, SocketAddr},
+    net::{IpAddr, Ipv4Addr},
     path::PathBuf,
     time::Duration,
 };
@@ -30,7 +30,7 @@ use axum::{
     response::Response,
     serve::ListenerExt,
 };
-use planwire_server::Server;
+use planwire_server::{Guard, Server};
 use tokio::{net::TcpListener, sync::oneshot};
 use url::Url;
 
@@ -86,10 +86,12 @@ pub async fn serve(args: Args) -> Result<(), Failure> {
     let post_office = mail::PostOffice::open(&args.smtp, reach.data())?;
     let mail_servers = post_office.servers();
 
+    let (token, public_url) = (server.as_ref().map(Server::token), args.triggers.public_url.clone());
+    let guard = Guard::new(token, public_url, args.listen.is_loopback());
     let router =
-        relay::router(args.relay.clone(), address.port()).map_err(Failure::failed)?.nest("/samples", samples::router());
-    let router = router.merge(post_office.router(address.port()));
-    let router = router.merge(server.as_ref().map(Server::router).unwrap_or_default());
+        relay::router(args.relay.clone(), &guard).map_err(Failure::failed)?.nest("/samples", samples::router());
+    let router = router.merge(post_office.router(&guard));
+    let router = router.merge(server.as_ref().map(|server| server.router(&guard)).unwrap_or_default());
     let router = match app::router(args.dist) {
         Ok(app) => router.fallback_service(app),
         Err(absence) => {
@@ -119,8 +121,7 @@ async fn listen(
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> Result<(), Failure> {
     let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let service = router.into_make_service_with_connect_info::<SocketAddr>();
-    axum::serve(listener, service).with_graceful_shutdown(stop).await.map_err(Failure::failed)
+    axum::serve(listener, router.into_make_service()).with_graceful_shutdown(stop).await.map_err(Failure::failed)
 }
 
 /// Events are taken until the last run has been put back, as those runs may be calling this very server.

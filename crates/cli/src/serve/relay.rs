@@ -12,6 +12,7 @@ use axum::{
 };
 use planwire_connect::exchange::{Headers, HostError, HostErrorKind};
 use planwire_connect::relay::{HEADER, PATH, RequestHead, ResponseHead, command, decode, encode};
+use planwire_server::Guard;
 use planwire_value::limits::MAX_BYTES;
 use reqwest::{Client, redirect::Policy};
 use url::Url;
@@ -61,7 +62,7 @@ struct Relay {
     direct: Client,
 }
 
-pub fn router(origins: Vec<String>, port: u16) -> Result<Router, HostError> {
+pub fn router(origins: Vec<String>, guard: &Arc<Guard>) -> Result<Router, HostError> {
     let listed = Json(origins.clone());
     let mut route = get(async move || listed);
     if !origins.is_empty() {
@@ -71,7 +72,7 @@ pub fn router(origins: Vec<String>, port: u16) -> Result<Router, HostError> {
             Err((status, error)) => (status, Json(error)).into_response(),
         });
     }
-    Ok(guarded(Router::new().route(PATH, route), port).layer(DefaultBodyLimit::max(MAX_BYTES)))
+    Ok(guarded(Router::new().route(PATH, route), guard).layer(DefaultBodyLimit::max(MAX_BYTES)))
 }
 
 fn within_origin() -> Policy {

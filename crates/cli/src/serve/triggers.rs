@@ -29,6 +29,9 @@ pub struct TriggerArgs {
     /// How many runs of one workflow may be queued. Past that, a webhook gets 429
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..))]
     queue: u64,
+    /// How many requests a minute each webhook and form takes; 0 sets no limit
+    #[arg(long, value_name = "N", default_value_t = 30_000)]
+    rate: u32,
     /// How long a run is kept after its end
     #[arg(long, value_name = "DAYS", default_value_t = 30)]
     keep_days: u32,
@@ -49,6 +52,7 @@ impl TriggerArgs {
             public_url: self.public_url.as_ref().unwrap_or(&own).as_str().trim_end_matches('/').to_owned(),
             concurrency: self.concurrency,
             queue: self.queue,
+            rate: self.rate,
             keep_days: self.keep_days,
             keep_runs: self.keep_runs,
             forgets_secrets: self.forget_secrets,

@@ -15,6 +15,7 @@ use planwire_value::limits::MAX_BYTES;
 use serde::Deserialize;
 
 use self::extract::Asked;
+pub use self::extract::Sent;
 use crate::{hub::Hub, trouble::Trouble};
 
 /// Under the time after which proxies give up on a reply.

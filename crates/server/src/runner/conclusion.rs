@@ -23,7 +23,7 @@ pub(super) enum Next {
 
 pub(super) async fn conclude(
     hub: &Hub,
-    (run, trigger, workflow): (RunId, Kind, String),
+    (run, trigger, workflow, accepted_ms): (RunId, Kind, String, u64),
     next: Next,
     running: &Running,
 ) -> Result<(), StoreError> {
@@ -33,6 +33,7 @@ pub(super) async fn conclude(
     });
     // The failure of a run that tells of a failure starts no other, or two such workflows would never end.
     let followers = if trigger == Kind::Failure { Live::default() } else { hub.live().borrow().clone() };
+    let name = hub.listed(&workflow).map(|listed| listed.edition.name.clone());
     let all = Arc::new((account, next, followers, workflow));
     let stored = hub.store.insist(move |db| {
         let (account, next, followers, workflow) = &*all;
@@ -60,7 +61,12 @@ pub(super) async fn conclude(
             }
         }))
     });
-    stored.await?.iter().for_each(|ending| hub.underway.tell_ending(run, ending));
+    let Some(ending) = stored.await? else { return Ok(()) };
+    if let (Some(name), Ending::Succeeded(_) | Ending::Failed { .. }) = (name, &ending) {
+        let status = if matches!(ending, Ending::Succeeded(_)) { Status::Succeeded } else { Status::Failed };
+        hub.metrics.count_ended_run(&name, status, now_ms().saturating_sub(accepted_ms));
+    }
+    hub.underway.tell_ending(run, &ending);
     Ok(())
 }
 

@@ -20,11 +20,11 @@ use crate::{edition::Edition, hub::Hub, outside::Outside, time::now_ms};
 const MOST_CRASHES: u32 = 10;
 
 pub(super) async fn carry_on(hub: Arc<Hub>, outside: Rc<dyn Outside>, claimed: Claimed, running: Arc<Running>) {
-    let (id, trigger, workflow) = (claimed.id, claimed.trigger, claimed.workflow.clone());
+    let (id, facts) = (claimed.id, (claimed.id, claimed.trigger, claimed.workflow.clone(), claimed.accepted_ms));
     let gone = AssertUnwindSafe(go(&hub, &*outside, claimed, &running)).catch_unwind().await;
     let next = gone.unwrap_or_else(|_| Err("Planwire itself failed in this run. The server's log says where.".into()));
     let next = next.unwrap_or_else(|error| Next::End(End::Failed { step: None, error }));
-    if let Err(fault) = conclude(&hub, (id, trigger, workflow), next, &running).await {
+    if let Err(fault) = conclude(&hub, facts, next, &running).await {
         outside.log(&format!("Run {id} could not be saved, and goes on when the server next starts. {fault}"));
     }
     hub.underway.end(id, &running);

@@ -2,6 +2,7 @@
 
 mod error;
 pub mod file;
+pub mod health;
 pub mod history;
 pub mod journals;
 pub mod pruning;

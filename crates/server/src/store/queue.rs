@@ -41,6 +41,7 @@ pub struct Claimed {
     pub trigger: Kind,
     pub is_stopping: bool,
     pub crashes: u32,
+    pub accepted_ms: u64,
     /// These three are JSON that is yet to be read, so that a damaged one fails only its own run.
     pub input: String,
     pub pass: Option<String>,
@@ -131,15 +132,29 @@ fn head_of(db: &Connection, workflow: String) -> Result<Option<(u64, RunId, Stri
 
 fn begin(db: &Connection, id: RunId) -> Result<Claimed> {
     db.change("UPDATE runs SET status = 'running' WHERE id = ?", [id])?;
-    let sql = "SELECT workflow, version, trigger, is_stopping, crashes, input, pass, account
+    let sql = "SELECT workflow, version, trigger, is_stopping, crashes, accepted_ms, input, pass, account
         FROM runs JOIN run_values ON run = id WHERE id = ?";
     db.prepare_cached(sql)?.query_row([id], |row| {
-        let (workflow, version, Word(trigger), is_stopping, crashes, input, pass, account) = row.try_into()?;
+        let (workflow, version, Word(trigger), is_stopping, crashes, accepted_ms, input, pass, account) =
+            row.try_into()?;
         let (journal, mut waits) = (journals::text(db, id)?, waits::of_run(db, id)?);
         if waits.remove(waits::WHOLE_RUN).is_some() {
             waits::remove(db, id, waits::WHOLE_RUN)?;
         }
-        Ok(Claimed { id, workflow, version, trigger, is_stopping, crashes, input, pass, account, journal, waits })
+        Ok(Claimed {
+            id,
+            workflow,
+            version,
+            trigger,
+            is_stopping,
+            crashes,
+            accepted_ms,
+            input,
+            pass,
+            account,
+            journal,
+            waits,
+        })
     })
 }
 
