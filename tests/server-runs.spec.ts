@@ -213,7 +213,7 @@ test("calls are approved, edited, skipped and rejected in the inbox, and typing 
 test("the inbox takes an answer and a file, and settles a write that a crash left unknown", async ({ page, server, mock }) => {
   const ask = { id: "ask", name: "ask", args: { question: "Which code?", schema: { type: "string", minLength: 3 } } };
   const file = { id: "file", name: "read_file", after: ["ask"] };
-  await publish(server, mock, "flow", [ask, file, { id: "send", name: "write", args: { who: "{{ask.output}} {{file.output.text}}" } }]);
+  await publish(server, mock, "flow", [ask, file, { id: "send", name: "write", args: { who: "source: ask.output source: file.output.text" } }]);
   hold(mock, "POST /write");
   const run = await start(server, "flow");
   await openAsOwner(page, server);

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planwire_api::{RunDetail, Workflow};
+use planwire_api::RunDetail;
 
 use super::dock::Switch;
 use super::splitter::{Splitter, size_style};
 use crate::state::monitor::{Place, use_monitor};
 use crate::state::panels::{Pane, use_panels};
+use crate::state::publishing::use_publishing;
 use crate::state::{use_editor, use_runs, use_server, use_stage};
 use crate::ui::{Empty, Icon, IconButton, NoticeList, Prose, icons, local_time};
 use crate::views::canvas::Canvas;
@@ -48,7 +49,7 @@ pub fn ServerRun(id: String) -> impl IntoView {
 fn on_canvas(run: Memo<Arc<RunDetail>>, back: AnyView, problem: Memo<Option<String>>) -> AnyView {
     let (editor, stage, runs, panels, server) = (use_editor(), use_stage(), use_runs(), use_panels(), use_server());
     let row = Memo::new(move |_| run.read().row.clone());
-    let workflows = server.watch::<Vec<Workflow>>(Signal::stored(Some("workflows".to_owned())));
+    let workflows = use_publishing().all;
     let workflow = Memo::new(move |_| {
         workflows.read().iter().flatten().flatten().find(|workflow| workflow.id == row.read().workflow_id).cloned()
     });

@@ -63,7 +63,8 @@ impl Editor {
         }
     }
 
-    pub(super) fn go_along(self, trail: Vec<String>) {
+    /// Shows the last body of `trail` afresh, or with none the main workflow.
+    pub fn go_along(self, trail: Vec<String>) {
         self.close_group();
         self.selection.set(Selection::new());
         self.folds.set(HashMap::new());

@@ -10,6 +10,7 @@ use planwire_import::load::load;
 use planwire_run::debug::Scope;
 use serde_json::Value;
 
+use crate::state::publishing::route_of;
 use crate::state::server::{Server, ServerError, segment};
 use crate::state::trace::Record;
 use crate::state::{Editor, Notices, Panel, Runs, Stage, panels::Panels};
@@ -50,7 +51,7 @@ impl Viewer {
         let wanted = Memo::new(move |_| {
             let detail = detail.read();
             let row = &detail.as_ref()?.as_ref().ok()?.row;
-            Some(format!("workflows/{}/versions/{}", segment(&row.workflow_id), row.version))
+            Some(route_of(&row.workflow_id, &format!("versions/{}", row.version)))
         });
         let version =
             server.watch::<Value>(Signal::derive(move || wanted.get().filter(|_| wanted.get() != opened.get())));

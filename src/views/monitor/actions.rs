@@ -1,14 +1,11 @@
-//! What can be done about a server's run: stopping it, retrying it, and going to its workflow.
+//! What can be done about a server's run: stopping it, and retrying it.
 
 use leptos::{prelude::*, task::spawn_local};
 use planwire_api::{Repeat, Retried, Retry, RunRow, Status, Workflow};
-use planwire_import::load::load;
 use planwire_run::Again;
 
-use crate::state::monitor::{Place, use_monitor};
 use crate::state::server::segment;
-use crate::state::{use_editor, use_library, use_server};
-use crate::storage::workflows;
+use crate::state::{use_editor, use_server};
 use crate::ui::{Dialog, Icon, Prose, Tone, callout, counted, icons, named, once};
 
 fn button(icon: icondata_core::Icon, label: String, about: &'static str, is_main: bool, act: Box<dyn Fn()>) -> AnyView {
@@ -112,54 +109,4 @@ fn repeats_dialog(repeats: Vec<Repeat>, choose: Callback<Again>, on_close: Callb
         </Dialog>
     }
     .into_any()
-}
-
-/// Leads to the user's draft, or else to a copy of the current version. The copy gets the server's id, so that
-/// publishing it makes the next version, and a second visit finds it.
-#[component]
-pub fn WayToWorkflow(row: Memo<RunRow>, workflow: Memo<Option<Workflow>>) -> impl IntoView {
-    let (server, library, monitor) = (use_server(), use_library(), use_monitor());
-    let (id, is_in_library) = (row.read_untracked().workflow_id.clone(), RwSignal::new(None));
-    spawn_local(async move {
-        is_in_library.try_set(Some(library.is_open(&id) || matches!(workflows::read(&id).await, Ok(Some(_)))));
-    });
-    let open = move || {
-        let RunRow { workflow_id: id, version, step, .. } = row.get_untracked();
-        let current = workflow.get_untracked();
-        let route =
-            format!("workflows/{}/versions/{}", segment(&id), current.as_ref().map_or(version, |it| it.version));
-        spawn_local(async move {
-            let editor = library.editor;
-            let opening = async {
-                if library.open_if_stored(&id).await? {
-                    return Ok(());
-                }
-                library.open_under(id, load(&server.ask("GET", &route, None).await?.1, None)?);
-                let text = match current.is_some_and(|it| it.is_from_file) {
-                    true => {
-                        "This is a copy. The server reads the workflow from a file, so export it over that file and restart the server."
-                    }
-                    false => "This is a copy of the published workflow. Publish it to make the next version.",
-                };
-                editor.notices.show(Tone::Info, text);
-                Ok::<_, Box<dyn std::error::Error>>(())
-            };
-            if let Err(cause) = opening.await {
-                return editor.notices.show(Tone::Danger, cause);
-            }
-            monitor.go(Place::Editor);
-            if let Some(step) = step.filter(|step| editor.content.read_untracked().step(step).is_some()) {
-                editor.select(&step);
-                editor.look_afresh();
-            }
-        });
-    };
-    move || {
-        let label = if is_in_library.get()? { "Open the workflow" } else { "Open a copy of the workflow" };
-        Some(view! {
-            <button type="button" class="button" aria-label=label title=label on:click=once(open)>
-                <Icon icon=icons::LuPencil /><span class="wide-only">{label}</span>
-            </button>
-        })
-    }
 }

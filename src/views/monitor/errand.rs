@@ -71,7 +71,7 @@ fn sign_in(secret: SecretName, try_again: impl Fn() + 'static) -> AnyView {
     );
     view! {
         <section class="stack" aria-label="Sign-in">
-            <h3>"Sign the server in again"</h3>
+            <h3>"The server is signed out"</h3>
             <p><Prose text /></p>
             <div class="row"><SignServerInAgain secret />{small_button(icons::LuRotateCw, "Try the call again", false.into(), try_again)}</div>
         </section>

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use leptos::{ev, html, prelude::*};
-use planwire_api::{Status, Workflow};
+use planwire_api::Status;
 use planwire_connect::host::Host;
 
 use super::row::row_view;
 use super::words::{number, status_word};
 use crate::browser::{BrowserHost, comes_from};
 use crate::state::monitor::{Listing, Query, use_monitor};
+use crate::state::publishing::use_publishing;
 use crate::state::use_server;
 use crate::ui::{Empty, Tone, callout, icons, small_button};
 
@@ -20,7 +21,7 @@ pub fn RunsList() -> impl IntoView {
     let (server, query) = (use_server(), use_monitor().query);
     let (is_scrolled, has_focus) = (RwSignal::new(false), RwSignal::new(false));
     let listing = Listing::new(server, query, Signal::derive(move || is_scrolled.get() || has_focus.get()));
-    let read = server.watch::<Vec<Workflow>>(Signal::stored(Some("workflows".to_owned())));
+    let read = use_publishing().all;
     let workflows = Memo::new(move |_| {
         let read = read.read();
         Some(Vec::from_iter(read.as_ref()?.as_ref().ok()?.iter().map(|it| (it.id.clone(), it.name.clone()))))

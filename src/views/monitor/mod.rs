@@ -6,6 +6,7 @@ mod facts;
 mod inbox;
 mod inspector;
 mod list;
+mod mending;
 mod panel;
 mod row;
 mod screen;
@@ -13,8 +14,9 @@ mod words;
 
 use leptos::{context::Provider, prelude::*};
 
-pub use self::actions::{RunActions, WayToWorkflow};
+pub use self::actions::RunActions;
 pub use self::inspector::RunInspector;
+pub use self::mending::WayToWorkflow;
 pub use self::panel::{ServerRunDetails, ServerRunSummary};
 pub use self::screen::{RunsLink, RunsScreen, back_link};
 use crate::state::monitor::use_monitor;
