@@ -168,7 +168,7 @@ test("only the failed items are retried, and a waiting run is stopped", async ({
   await page.goBack();
   await openRun(page, runRows(page).last());
   await button(page, "Stop").click();
-  await expect(status(page)).toContainText("Stopped");
+  await expect(page.getByRole("region", { name: "Run", exact: true })).toContainText(/Failed.*stopped/i);
   await expect(button(page, "Retry")).toBeVisible();
 });
 

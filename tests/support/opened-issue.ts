@@ -29,7 +29,7 @@ async function build(page: Page, gitea: Gitea): Promise<void> {
   await dialog(page).getByRole("button", { name: /^Add \d+ tools$/ }).click();
 
   await page.getByRole("searchbox").fill("issue opened");
-  await page.getByRole("complementary", { name: "Tools" }).getByRole("button", { name: /^Issue opened/ }).click();
+  await page.getByRole("complementary", { name: "Tools" }).getByRole("button", { name: /^Gitea: Issue opened/ }).click();
   await openText(page);
   await expect(textField(page)).toContainText("gitea-issues");
   await textField(page).fill((await codeIn(textField(page))) + STEPS);

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::connections::{BeginSignIn, GoOnSigningIn, SignInStep};
 pub use self::inbox::{Answer, Errand, INBOX_PAGE, Waiting};
 pub use self::listening::{Heard, Listen};
-pub use self::runs::{Counts, Repeat, Retried, Retry, RunDetail, RunFilter, RunList, RunRow, Status};
+pub use self::runs::{Counts, Need, Repeat, Retried, Retry, RunDetail, RunFilter, RunList, RunRow, Status};
 pub use self::workflows::{Key, Model, Publish, Published, Standing, TriggerState, Version, VersionSecrets, Workflow};
 
 /// `GET /api/server`.

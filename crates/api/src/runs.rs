@@ -49,6 +49,8 @@ pub struct RunFilter {
     pub before: Option<String>,
     /// 50 by default, and 500 at most.
     pub limit: Option<u32>,
+    /// Ids with commas between, in place of the page: a list that is being read keeps its rows current this way.
+    pub ids: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -87,12 +89,22 @@ pub struct RunRow {
     pub ended_ms: Option<u64>,
     /// When a run that waits for a time goes on.
     pub wakes_ms: Option<u64>,
+    /// What one of its entries in the inbox needs.
+    pub needs: Option<Need>,
     /// The step at which it failed.
     pub step: Option<String>,
     /// Why it failed.
     pub error: Option<String>,
     /// How many items of its loops failed, though the run went on.
     pub failed_items: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    /// About the call at this path.
+    Decision(String),
+    SignIn,
 }
 
 /// `GET /api/runs/ID`. Its document is that of its version. `POST …/stop` ends it once its calls in flight have.

@@ -6,10 +6,10 @@ use leptos::prelude::*;
 use planwire_api::{RunDetail, RunRow, Status, Waiting};
 
 use super::errand::errand_view;
-use super::words::{remark, state_of};
+use super::words::{remark, state_of, status_word};
 use crate::state::trace::headline;
 use crate::state::use_runs;
-use crate::ui::{Prose, headline_view};
+use crate::ui::{Prose, StepState, headline_view};
 use crate::views::run::{Details, StepInSight};
 
 #[component]
@@ -17,13 +17,15 @@ pub fn ServerRunSummary(row: Memo<RunRow>) -> impl IntoView {
     let runs = use_runs();
     let said = Memo::new(move |_| {
         let row = row.get();
-        let of_trace =
-            |ended: bool| runs.with_record(|it| (it.end.is_some() == ended).then(|| headline(it, &it.legend)))?;
+        let (of_trace, has_ended) = runs.with_record(|it| (headline(it, &it.legend), it.end.is_some())).unzip();
         let (state, text) = match row.status {
+            _ if row.needs.is_some() => (StepState::Asking, remark(&row)),
             Status::Queued | Status::Waiting => (state_of(&row), remark(&row)),
-            Status::Running => of_trace(false).unwrap_or_else(|| (state_of(&row), "Running".to_owned())),
-            Status::Succeeded => of_trace(true).unwrap_or_else(|| (state_of(&row), "Succeeded".to_owned())),
-            Status::Failed => of_trace(true).unwrap_or_else(|| (state_of(&row), "Failed".to_owned())),
+            // Its trace cannot tell a run that was stopped while it waited from one that could not be taken up.
+            Status::Failed if row.step.is_none() => (state_of(&row), status_word(row.status).to_owned()),
+            status => of_trace
+                .filter(|_| has_ended == Some(status.has_ended()))
+                .unwrap_or_else(|| (state_of(&row), status_word(status).to_owned())),
         };
         let within = || runs.cause().map(|cause| format!("`{}`: {}", cause.step, cause.message));
         (state, text, row.error.clone().or_else(within).filter(|_| row.status.has_ended()))

@@ -1,7 +1,7 @@
 //! A server's run in a few words.
 
 use leptos::prelude::*;
-use planwire_api::{RunRow, Status};
+use planwire_api::{Need, RunRow, Status};
 use planwire_document::trigger::Kind;
 
 use crate::ui::{Icon, StateIcon, StepState, counted, icons, local_time};
@@ -30,7 +30,7 @@ pub fn state_of(row: &RunRow) -> StepState {
     match row.status {
         Status::Queued => StepState::Waiting,
         Status::Running => StepState::Running,
-        Status::Waiting if row.wakes_ms.is_some() => StepState::Waiting,
+        Status::Waiting if row.needs.is_none() => StepState::Waiting,
         Status::Waiting => StepState::Asking,
         Status::Succeeded if row.failed_items > 0 => StepState::Partial,
         Status::Succeeded => StepState::Done,
@@ -49,13 +49,14 @@ pub fn status_tag(row: &RunRow) -> AnyView {
 
 /// Why it failed, what it waits for, or how many of its items failed.
 pub fn remark(row: &RunRow) -> String {
-    match (row.status, row.wakes_ms) {
+    match (row.status, &row.needs) {
         (Status::Failed, _) => {
             let step = row.step.as_ref().filter(|step| !step.is_empty()).map(|step| format!("`{step}`: "));
             step.unwrap_or_default() + row.error.as_deref().unwrap_or_default()
         }
-        (Status::Waiting, Some(ms)) => format!("Goes on at {}", local_time(ms)),
-        (Status::Waiting, None) => "Waits for you in the inbox".to_owned(),
+        (_, Some(Need::Decision(call))) => format!("Waits for you at `{call}`"),
+        (_, Some(Need::SignIn)) => "Waits for you to sign the server in".to_owned(),
+        (Status::Waiting, _) if let Some(ms) = row.wakes_ms => format!("Goes on at {}", local_time(ms)),
         (Status::Queued, _) => "Waits for its turn".to_owned(),
         _ if row.failed_items > 0 => counted(row.failed_items, "failed item"),
         _ => String::new(),

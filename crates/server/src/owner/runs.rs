@@ -24,12 +24,18 @@ fn number_of(id: &str, what: &str) -> Result<i64, Trouble> {
 }
 
 pub async fn list(State(hub): State<Arc<Hub>>, Asked(filter): Asked<RunFilter>) -> Reply<RunList> {
-    let RunFilter { workflow, status, before, limit } = filter;
+    let RunFilter { workflow, status, before, limit, ids } = filter;
+    let ids =
+        ids.map(|ids| Vec::from_iter(ids.split(',').filter_map(|id| id.parse().ok()).take(LONGEST_PAGE as usize)));
     let before = before.map(|run| number_of(&run, "run")).transpose()?;
     let selection = Selection { workflow, status, before, limit: limit.unwrap_or(USUAL_PAGE).min(LONGEST_PAGE) };
     let listed = hub.store.read(move |db| {
         let counts = history::counts(db, selection.workflow.as_deref())?;
-        Ok(RunList { runs: history::list(db, &selection)?, counts, inbox: waits::inbox_size(db)? })
+        let runs = match ids {
+            Some(ids) => ids.into_iter().filter_map(|run| history::row(db, run).transpose()).collect(),
+            None => history::list(db, &selection),
+        };
+        Ok(RunList { runs: runs?, counts, inbox: waits::inbox_size(db)? })
     });
     Ok(Json(listed.await?))
 }

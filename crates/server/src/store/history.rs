@@ -1,6 +1,6 @@
 //! Reading runs.
 
-use planwire_api::{Counts, RunRow, Status};
+use planwire_api::{Counts, Need, RunRow, Status};
 use planwire_run::debug::{Notes, Trace};
 use rusqlite::{Connection, Result, Row, params};
 use serde::{Deserialize, Serialize};
@@ -8,10 +8,12 @@ use serde_json::Value;
 
 use super::RunId;
 use super::sql::{Json, Sql, Word};
+use super::waits::WHOLE_RUN;
 
 const ROWS: &str =
     "SELECT runs.id, name, workflow, runs.version, trigger, status, accepted_ms, ended_ms, wakes_ms, step, error,
-    failed_items FROM runs CROSS JOIN workflows ON workflows.id = workflow";
+    failed_items, (SELECT call FROM waits WHERE run = runs.id AND until_ms IS NULL AND answer IS NULL ORDER BY call)
+    FROM runs CROSS JOIN workflows ON workflows.id = workflow";
 
 /// What a run shows of itself, abridged.
 #[derive(Default, Serialize, Deserialize)]
@@ -41,34 +43,21 @@ pub fn row(db: &Connection, run: RunId) -> Result<Option<RunRow>> {
 }
 
 fn read_row(row: &Row<'_>) -> Result<RunRow> {
-    let (
-        id,
-        workflow,
-        workflow_id,
-        version,
-        Word(trigger),
-        Word(status),
-        accepted_ms,
-        ended_ms,
-        wakes_ms,
-        step,
-        error,
-        failed_items,
-    ) = row.try_into()?;
-    let id = RunId::to_string(&id);
+    let needs = row.get::<_, Option<String>>(12)?;
     Ok(RunRow {
-        id,
-        workflow,
-        workflow_id,
-        version,
-        trigger,
-        status,
-        accepted_ms,
-        ended_ms,
-        wakes_ms,
-        step,
-        error,
-        failed_items,
+        id: row.get::<_, RunId>(0)?.to_string(),
+        workflow: row.get(1)?,
+        workflow_id: row.get(2)?,
+        version: row.get(3)?,
+        trigger: row.get::<_, Word<_>>(4)?.0,
+        status: row.get::<_, Word<_>>(5)?.0,
+        accepted_ms: row.get(6)?,
+        ended_ms: row.get(7)?,
+        wakes_ms: row.get(8)?,
+        step: row.get(9)?,
+        error: row.get(10)?,
+        failed_items: row.get(11)?,
+        needs: needs.map(|call| if call == WHOLE_RUN { Need::SignIn } else { Need::Decision(call) }),
     })
 }
 
