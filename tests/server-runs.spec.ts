@@ -138,7 +138,7 @@ test("a failed run is retried on its own version, and on a mended one that would
   await publish(server, mock, "flow", [...steps("second"), { id: "added", name: "set", args: { n: "source: get.output.n" } }]);
   await button(page, "Retry on version 2").click();
   await expect(dialog(page).getByRole("listitem")).toHaveText(["send was sent already."]);
-  await named(dialog(page), "Keep the earlier results").click();
+  await named(dialog(page), "Keep them").click();
   await expect(status(page)).toContainText("Succeeded");
   await expect(node(page, "added")).toHaveAttribute("data-state", "done");
   expect(written(mock)).toEqual([{ who: "first" }]);
@@ -168,7 +168,7 @@ test("only the failed items are retried, and a waiting run is stopped", async ({
   await page.goBack();
   await openRun(page, runRows(page).last());
   await button(page, "Stop").click();
-  await expect(page.getByRole("region", { name: "Run", exact: true })).toContainText(/Failed.*stopped/i);
+  await expect(page.getByRole("region", { name: "Run", exact: true })).toContainText("It was stopped");
   await expect(button(page, "Retry")).toBeVisible();
 });
 

@@ -38,6 +38,7 @@ pub fn Canvas() -> impl IntoView {
         <div
             node_ref=root
             class="canvas"
+            class:read-only=editor.is_read_only
             role="application"
             aria-label=move || format!("Canvas, {}", counted(editor.content.read().steps().len(), "step"))
             aria-describedby="canvas-help"
