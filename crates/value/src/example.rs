@@ -25,7 +25,7 @@ fn example(schema: Schema<'_>, name: &str, depth: usize, room: &mut usize) -> Va
         return given.clone();
     }
     if Binary::is_promised_by(schema) {
-        return json!({"content_type": "text/plain", "size": 6, "base64": "U2FtcGxl", "name": "sample.txt"});
+        return json!({"content_type": "text/plain", "size": 6, "base64": "U2FtcGxl", "filename": "sample.txt"});
     }
     let kinds = schema.kinds();
     let kind = kinds.iter().find(|kind| **kind != Kind::Null).or(kinds.first()).copied();

@@ -27,7 +27,7 @@ impl Document {
         if ["planwire", "steps", "tools", "layout"].contains(&key) {
             return Err(EditError::Protected(key.to_owned()));
         }
-        if key == crate::trigger::TRIGGERS_KEY {
+        if key == "triggers" {
             self.lay_out_triggers_as(value.as_ref());
         }
         match value {
