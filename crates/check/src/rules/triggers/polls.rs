@@ -11,9 +11,10 @@ use planwire_value::schema::{Kind, Schema};
 use super::entry::Entry;
 use super::values::{self, Given};
 use crate::rules::report::{Report, did_you_mean, names};
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Severity};
 
-const SHORTEST_INTERVAL_MS: u64 = 1000;
+/// A shorter one suits an API on the same machine, but is more often a slip.
+const SHORTEST_USUAL_MS: u64 = 1000;
 
 pub(super) fn check(
     report: &mut Report<'_>,
@@ -22,13 +23,11 @@ pub(super) fn check(
     body_faults: &HashMap<String, Vec<Diagnostic>>,
 ) {
     let (document, name) = (entry.document, poll.tool.as_str());
-    if poll.interval_ms() < SHORTEST_INTERVAL_MS {
-        let predicate = format!(
-            "would call its tool every {} ms. `every_ms` is in milliseconds, and at least {SHORTEST_INTERVAL_MS}.",
-            poll.interval_ms()
-        );
+    if poll.interval_ms() < SHORTEST_USUAL_MS {
+        let predicate = format!("would call its tool every {} ms. `every_ms` is in milliseconds.", poll.interval_ms());
         let in_seconds = entry.setting(&Path::key("every_ms"), (poll.interval_ms() * 1000).into());
-        report.add(entry.fault("every_ms", predicate).fixes([in_seconds]));
+        report
+            .add(Diagnostic { severity: Severity::Warning, ..entry.fault("every_ms", predicate) }.fixes([in_seconds]));
     }
     let Some(tool) = document.tool(name) else {
         let readers = document.tools().iter().filter(|tool| !document.writes(tool)).map(|tool| tool.name());

@@ -57,7 +57,7 @@ fn a_faulty_trigger_gets_one_error_that_names_the_cause() {
         (polling(json!({"tool": "get_weather", "args": {"city": "Oslo"}})), ".items", "needs a list", false),
         (polling(json!({"items": "rows"})), ".items", "has no list there", true),
         (polling(json!({"key": "ID"})), ".key", "Did you mean `id`?", true),
-        (polling(json!({"every_ms": 60})), ".every_ms", "at least 1000", true),
+        (polling(json!({"every_ms": 60})), ".every_ms", "is in milliseconds", true),
         (polling(json!({"args": {}})), ".args.repo", "lacks `repo` in its `args`", false),
         (polling(json!({"args": {"rpeo": "web"}})), ".args.rpeo", "Did you mean `repo`?", true),
         (polling(json!({"args": {"repo": "web", "most": "5"}})), ".args.most", "should be an integer", true),
