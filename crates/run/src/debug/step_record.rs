@@ -216,7 +216,7 @@ impl StepRecord {
     }
 
     /// What is still open within it gets no event of its own, and ends with it.
-    fn end(&mut self, state: StepState, at_ms: u64) {
+    pub(super) fn end(&mut self, state: StepState, at_ms: u64) {
         (self.state, self.questions, self.ended_ms) = (state, 0, Some(at_ms));
         let is_unknown = self.is_unknown();
         let children = self.calls.values_mut().chain(self.inside.0.values_mut());

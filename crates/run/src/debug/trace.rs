@@ -91,6 +91,15 @@ impl Trace {
         self.end = Some((outcome, at_ms.saturating_sub(self.started_ms)));
     }
 
+    /// For a run that was put aside, and has ended without being taken up again.
+    pub fn cut_short(&mut self, at_ms: u64) {
+        for step in self.steps.0.values_mut().filter(|step| step.state == StepState::Running) {
+            Arc::make_mut(step).end(StepState::Cancelled, at_ms);
+            self.steps_ended += 1;
+        }
+        self.end.get_or_insert((Outcome::Cancelled, at_ms.saturating_sub(self.started_ms)));
+    }
+
     /// Notes that a call has begun, or ceased, to wait for the user. Gives the index of its outermost step.
     pub fn set_asking(&mut self, call: &CallId, is_asking: bool) -> Option<usize> {
         let path = call.to_string();

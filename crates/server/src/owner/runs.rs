@@ -53,7 +53,10 @@ pub async fn detail(State(hub): State<Arc<Hub>>, Path(id): Path<String>) -> Repl
     let (row, input) = found.ok_or_else(|| Trouble::absent("run"))?;
     let running = hub.underway.running(run).filter(|_| !row.status.has_ended());
     let account = running.and_then(|running| locked(&running.shown).account()).or(account);
-    let (trace, notes) = account.map(|account| (account.trace, account.notes)).unzip();
+    let (mut trace, notes) = account.map(|account| (account.trace, account.notes)).unzip();
+    if let Some((trace, ended_ms)) = trace.as_mut().zip(row.ended_ms) {
+        trace.cut_short(ended_ms);
+    }
     Ok(Json(RunDetail { row, input, trace, notes: notes.unwrap_or_default(), waiting, files: saved_files(&hub, run) }))
 }
 
