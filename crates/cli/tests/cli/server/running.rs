@@ -234,7 +234,7 @@ fn runs_that_set_state_take_turns_so_that_no_count_is_lost() {
     let steps = json!([
         {"name": "get_state", "args": {"key": "count", "default": 0}},
         {"name": "wait", "args": {"ms": 20}, "after": ["get_state"]},
-        {"name": "calculate", "args": {"expression": "n + 1", "values": {"n": "source: get_state.output"}}, "after": ["wait"]},
+        {"name": "calculate", "args": {"left": "source: get_state.output", "op": "+", "right": 1}, "after": ["wait"]},
         {"name": "set_state", "args": {"key": "count", "value": "source: calculate.output"}},
         {"name": "counted", "args": {"n": "source: set_state.output"}},
     ]);

@@ -9,7 +9,7 @@ use crate::support::{Ended, finish, scratch, start};
 
 fn saving_and_asking(api: &Api) -> Value {
     api.workflow("go", &[], json!([
-        {"name": "save_file", "args": {"name": "note.txt", "content": "kept"}},
+        {"name": "save_file", "args": {"file_name": "note.txt", "file_contents": "kept"}},
         {"name": "ask", "args": {"question": "Go on?"}, "after": ["save_file"]},
     ]))
 }
