@@ -19,7 +19,8 @@ fn said(server: &Server, api: &Api) -> Value {
 #[test]
 fn a_workflow_is_rolled_back_paused_and_unpublished_and_stays_so() {
     let (api, mut server) = (Api::start(), Server::new("versions", &[]));
-    let versions = ["one", "two", "two"].map(|word| server.publish("w", saying(&api, word))["workflow"]["version"].take());
+    let versions =
+        ["one", "two", "two"].map(|word| server.publish("w", saying(&api, word))["workflow"]["version"].take());
     assert_eq!((versions, said(&server, &api)), ([1, 2, 2].map(Value::from), json!("two")));
     server.ok("PUT", "workflows/w/version", json!(1));
     assert_eq!(server.call("PUT", "workflows/w/version", json!(9)).0, 404);
@@ -43,11 +44,16 @@ fn a_workflow_is_rolled_back_paused_and_unpublished_and_stays_so() {
 fn what_could_not_run_is_refused_and_changes_nothing() {
     let (api, server) = (Api::start(), Server::new("refused", &[]));
     server.publish("w", saying(&api, "one"));
-    let mail = json!([{"name": "send_mail", "args": {"account": "TEAM", "to": "a@example.com", "subject": "s", "text": "t"}}]);
+    let mail =
+        json!([{"name": "send_mail", "args": {"account": "TEAM", "to": "a@example.com", "subject": "s", "text": "t"}}]);
     for (place, value, saying_why) in [
         ("/steps/0/args/word", json!("source: nowhere.output"), "nowhere"),
         ("/triggers", json!([]), "no trigger"),
-        ("/triggers/0", json!({"type": "webhook", "path": "go", "verify": {"scheme": "token", "secret": "HOOK"}}), "`HOOK`"),
+        (
+            "/triggers/0",
+            json!({"type": "webhook", "path": "go", "verify": {"scheme": "token", "secret": "HOOK"}}),
+            "`HOOK`",
+        ),
         ("/tools/0/http/url", json!(format!("{}/say?key={{secret:KEY}}", api.origin)), "`KEY`"),
         ("/steps", mail, "TEAM"),
     ] {
@@ -69,7 +75,11 @@ fn secrets_are_used_and_carried_to_the_next_version_and_are_neither_stored_plain
         document
     };
     let secrets = json!({"keys": [{"name": "KEY", "origin": api.origin, "value": VALUE}]});
-    let first = server.ok("POST", "workflows", json!({"id": "w", "name": "w", "document": with_key("one"), "secrets": secrets}));
+    let first = server.ok(
+        "POST",
+        "workflows",
+        json!({"id": "w", "name": "w", "document": with_key("one"), "secrets": secrets}),
+    );
     server.publish("w", with_key("two"));
     server.restart();
     let run = server.run_when(&server.start("go", json!({})), "succeeded");
@@ -82,8 +92,11 @@ fn secrets_are_used_and_carried_to_the_next_version_and_are_neither_stored_plain
 
     server.kill();
     let other_key = "/".repeat(42) + "8=";
-    Ended::of(start(Server::command(&server.folder, &[]).env("PLANWIRE_KEY", &other_key), "")).assert_failed(2, "another key");
-    let forgetful = Server::in_folder(server.folder.clone(), &["--forget-secrets"], |command| _ = command.env("PLANWIRE_KEY", &other_key));
+    Ended::of(start(Server::command(&server.folder, &[]).env("PLANWIRE_KEY", &other_key), ""))
+        .assert_failed(2, "another key");
+    let forgetful = Server::in_folder(server.folder.clone(), &["--forget-secrets"], |command| {
+        _ = command.env("PLANWIRE_KEY", &other_key)
+    });
     let failed = forgetful.run_when(&forgetful.start("go", json!({})), "failed");
     assert!(failed["row"]["error"].as_str().unwrap().contains("`KEY`"), "{failed}");
 }
@@ -120,7 +133,10 @@ fn a_file_is_published_when_it_has_changed_and_unpublished_when_it_is_left_out()
     write("two");
     server.restart();
     assert_eq!(said(&server, &api), "two");
-    assert_eq!(Vec::from_iter(server.runs().iter().map(|run| json!([run["workflow"], run["version"]]))), [json!(["greet", 1]), json!(["greet", 2])]);
+    assert_eq!(
+        Vec::from_iter(server.runs().iter().map(|run| json!([run["workflow"], run["version"]]))),
+        [json!(["greet", 1]), json!(["greet", 2])]
+    );
     server.kill();
     assert_eq!(Server::in_folder(folder, &[], |_| {}).hook("go", json!({})).0, 404);
 }

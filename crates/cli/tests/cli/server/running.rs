@@ -19,7 +19,11 @@ fn answer(server: &Server, entry: &Value, answer: Value) -> u16 {
 }
 
 fn two_writes(api: &Api, second: Value) -> Value {
-    api.workflow("go", &["first", "second"], json!([{"name": "first", "args": {"n": "source: input_model.output.n"}}, second]))
+    api.workflow(
+        "go",
+        &["first", "second"],
+        json!([{"name": "first", "args": {"n": "source: input_model.output.n"}}, second]),
+    )
 }
 
 #[test]
@@ -73,7 +77,11 @@ fn items_of_a_loop_are_approved_or_skipped_one_by_one() {
                       "approve": true, "concurrency": 1});
     server.publish("w", api.workflow("go", &["send"], json!([each])));
     let run = server.start("go", json!({"all": ["a", "b", "c"]}));
-    for (item, said) in [("a", json!({"decision": "Approve"})), ("b", json!("skip_item")), ("c", json!({"decision": {"Edit": {"to": "d"}}}))] {
+    for (item, said) in [
+        ("a", json!({"decision": "Approve"})),
+        ("b", json!("skip_item")),
+        ("c", json!({"decision": {"Edit": {"to": "d"}}})),
+    ] {
         let is_it = |entry: &&Value| entry["errand"]["decide"]["item"] == item;
         let entry = until(|| server.get("inbox").as_array().unwrap().iter().find(is_it).cloned(), Option::is_some);
         assert_eq!(answer(&server, &entry.unwrap(), said), 200);
@@ -85,7 +93,8 @@ fn items_of_a_loop_are_approved_or_skipped_one_by_one() {
 #[test]
 fn a_wait_keeps_its_time_across_a_restart_and_holds_no_place() {
     let (api, mut server) = (Api::start(), Server::new("alarm", &["--concurrency", "1"]));
-    let steps = json!([{"name": "wait", "args": {"ms": "source: input_model.output.ms"}}, {"name": "then", "after": ["wait"]}]);
+    let steps =
+        json!([{"name": "wait", "args": {"ms": "source: input_model.output.ms"}}, {"name": "then", "after": ["wait"]}]);
     server.publish("w", api.workflow("go", &["then"], steps));
     let long = server.start("go", json!({"ms": 3 * 86_400_000}));
     let wakes = server.run_when(&long, "waiting")["row"]["wakes_ms"].clone();
@@ -96,7 +105,10 @@ fn a_wait_keeps_its_time_across_a_restart_and_holds_no_place() {
 
     server.ok("POST", &format!("runs/{long}/stop"), Value::Null);
     let stopped = server.run_when(&long, "failed");
-    assert_eq!((&stopped["row"]["error"], &stopped["trace"]["steps"][0][1]["state"]["state"]), (&json!("It was stopped."), &json!("cancelled")));
+    assert_eq!(
+        (&stopped["row"]["error"], &stopped["trace"]["steps"][0][1]["state"]["state"]),
+        (&json!("It was stopped."), &json!("cancelled"))
+    );
 }
 
 #[test]
@@ -110,7 +122,9 @@ fn a_write_in_flight_at_a_crash_waits_in_the_inbox_and_goes_again_only_when_aske
     api.answer("second", 200);
     let inbox = inbox_of(&server, 3);
     assert_eq!(api.received("second").len(), 3);
-    for (run, (decision, status)) in runs.iter().zip([("Approve", "succeeded"), ("TakeAsDone", "succeeded"), ("Reject", "failed")]) {
+    for (run, (decision, status)) in
+        runs.iter().zip([("Approve", "succeeded"), ("TakeAsDone", "succeeded"), ("Reject", "failed")])
+    {
         let entry = inbox.iter().find(|entry| entry["run"] == **run).unwrap();
         assert_eq!(question(entry)["kind"], "outcome_unknown");
         answer(&server, entry, json!({"decision": decision}));
@@ -169,7 +183,11 @@ fn a_failed_run_goes_on_with_a_mended_version_and_asks_before_it_repeats_a_write
     let (api, server) = (Api::start(), Server::new("mended", &[]));
     api.answer("broken", 400);
     let flow = |note: &str, last: &str| {
-        api.workflow("go", &["first", last], json!([{"name": "first", "args": {"note": note}}, {"id": "last", "name": last, "after": ["first"]}]))
+        api.workflow(
+            "go",
+            &["first", last],
+            json!([{"name": "first", "args": {"note": note}}, {"id": "last", "name": last, "after": ["first"]}]),
+        )
     };
     server.publish("w", flow("a", "broken"));
     let runs = [0; 2].map(|_| server.start("go", json!({})));
@@ -211,7 +229,8 @@ fn a_failure_starts_the_workflows_that_follow_it_and_theirs_start_none() {
     api.answer("broken", 400);
     api.answer("tell", 400);
     let follower = |trigger: Value| {
-        let mut flow = api.workflow("", &["tell"], json!([{"name": "tell", "args": {"of": "source: input_model.output"}}]));
+        let mut flow =
+            api.workflow("", &["tell"], json!([{"name": "tell", "args": {"of": "source: input_model.output"}}]));
         flow["triggers"] = json!([trigger]);
         flow
     };
@@ -247,7 +266,11 @@ fn runs_that_set_state_take_turns_so_that_no_count_is_lost() {
 #[test]
 fn a_full_queue_refuses_its_workflow_alone_and_a_free_place_goes_to_the_other() {
     let (api, server) = (Api::start(), Server::new("queue", &["--concurrency", "2", "--queue", "2"]));
-    let mut flood = api.workflow("flood", &["hold"], json!([{"name": "hold", "args": {"to": "source: input_model.output.to", "n": 1}}]));
+    let mut flood = api.workflow(
+        "flood",
+        &["hold"],
+        json!([{"name": "hold", "args": {"to": "source: input_model.output.to", "n": 1}}]),
+    );
     flood["tools"][0]["http"]["url"] = format!("{}/{{to}}", api.origin).into();
     server.publish("flood", flood);
     server.publish("calm", api.workflow("calm", &["calm"], json!([{"name": "calm"}])));

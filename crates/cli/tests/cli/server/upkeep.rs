@@ -8,10 +8,14 @@ use super::harness::{Api, Server, until};
 use crate::support::{Ended, finish, scratch, start};
 
 fn saving_and_asking(api: &Api) -> Value {
-    api.workflow("go", &[], json!([
-        {"name": "save_file", "args": {"file_name": "note.txt", "file_contents": "kept"}},
-        {"name": "ask", "args": {"question": "Go on?"}, "after": ["save_file"]},
-    ]))
+    api.workflow(
+        "go",
+        &[],
+        json!([
+            {"name": "save_file", "args": {"file_name": "note.txt", "file_contents": "kept"}},
+            {"name": "ask", "args": {"question": "Go on?"}, "after": ["save_file"]},
+        ]),
+    )
 }
 
 fn finish_run(server: &Server, run: &str) {
@@ -61,7 +65,9 @@ fn runs_are_listed_by_workflow_and_status_and_a_wrong_folder_is_named() {
     let runs = [0; 3].map(|_| server.start("go", json!({})));
     finish_run(&server, &runs[1]);
     [0, 2].iter().for_each(|index| _ = server.run_when(&runs[*index], "waiting"));
-    let ids = |runs: &Value| Vec::from_iter(runs.as_array().unwrap().iter().map(|run| run["id"].as_str().unwrap().to_owned()));
+    let ids = |runs: &Value| {
+        Vec::from_iter(runs.as_array().unwrap().iter().map(|run| run["id"].as_str().unwrap().to_owned()))
+    };
     let listed = |options: &[&str]| finish(&[&["runs", "--data", &server.data()], options].concat(), "");
     assert_eq!(ids(&listed(&["--workflow", "w", "--status", "waiting"]).json(0)), ["1", "3"]);
     assert_eq!(ids(&listed(&["--limit", "2"]).json(0)), ["2", "3"]);
@@ -81,7 +87,8 @@ fn with_database(name: &str, bytes: &[u8]) -> PathBuf {
 
 #[test]
 fn a_database_of_version_1_opens_with_its_secrets_runs_and_inbox() {
-    let server = Server::in_folder(with_database("server-version-1", &fs::read(FIXTURE).unwrap()), &[], |_| {});
+    let folder = with_database("server-version-1", &fs::read(FIXTURE).unwrap());
+    let server = Server::in_folder(folder, &["--keep-days", "100000"], |_| {});
     assert_eq!(Vec::from_iter(server.runs().iter().map(|run| run["status"].clone())), ["succeeded", "waiting"]);
     finish_run(&server, "2");
     let headers = [("authorization", "Bearer the-hook-secret"), ("idempotency-key", "first")];
