@@ -38,3 +38,13 @@ pub fn focus_last_row(list: NodeRef<html::Div>) {
         }
     });
 }
+
+/// Call it when part of a dialog is about to go. If the focus goes with it, the page behind would get the keys.
+pub fn keep_focus_in_dialog() {
+    request_animation_frame(|| {
+        if document().active_element().is_none_or(|focused| focused.tag_name() == "BODY") {
+            let dialog = document().query_selector("dialog[open]").ok().flatten();
+            _ = dialog.map(|dialog| dialog.unchecked_into::<web_sys::HtmlElement>().focus());
+        }
+    });
+}

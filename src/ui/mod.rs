@@ -20,7 +20,7 @@ pub use self::badge::{StateIcon, StateTag, headline_view};
 pub use self::copy::{copy_field, to_copy};
 pub use self::dialog::Dialog;
 pub use self::encoding::encoding_choice;
-pub use self::focus::{focus_first_field, focus_last_row, focus_neighbour};
+pub use self::focus::{focus_first_field, focus_last_row, focus_neighbour, keep_focus_in_dialog};
 pub use self::icon::{Icon, IconButton, once, small_button};
 pub use self::json_tree::{JsonTree, ShowMore, shortened};
 pub use self::listbox::{Entry, Listbox, SearchDialog};

@@ -24,6 +24,10 @@ pub struct About {
     pub public_url: String,
     /// The secrets that its command line gives to every workflow.
     pub secrets: Vec<planwire_document::http::SecretName>,
+    /// What a tool's relative URL starts from.
+    pub base_url: Option<String>,
+    /// The names of the stdio MCP servers that it can start.
+    pub programs: Vec<String>,
 }
 
 /// `GET /api/changes?after=MARK`. It answers once the server's mark is another, or after 25 seconds. The mark moves

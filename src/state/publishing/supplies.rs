@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use leptos::prelude::*;
 use planwire_api::{Key, Model, Publish, Published, VersionSecrets};
-use planwire_connect::{connection::Connection, sign_in::Need};
+use planwire_connect::connection::Connection;
+use planwire_connect::sign_in::{Need, needs};
 use planwire_document::trigger::{Scheme, Trigger};
 use planwire_document::{Document, http::SecretName};
+use url::Url;
 
 use super::{Publishing, use_publishing};
 use crate::browser::random_secret;
 use crate::state::library::title;
 use crate::state::server::ServerError;
 use crate::state::server_vault::{ServerVault, use_server_vault};
-use crate::state::vault::{mail_accounts_of, needs_of};
+use crate::state::vault::mail_accounts_of;
 
 /// Where the server gets the value of a `{secret:NAME}` from, unless one is typed.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,12 +87,13 @@ pub struct Supplies {
 }
 
 impl Supplies {
-    pub fn new(document: Document, keys: Vec<SecretName>) -> Self {
+    /// `document` is as it will be published, so each of its tools is called, by a step or a poll. `base` is the server's.
+    pub fn new(document: Document, keys: Vec<SecretName>, base: Option<&Url>) -> Self {
         Self {
             publishing: use_publishing(),
             vault: use_server_vault(),
             keys: StoredValue::new(keys),
-            needs: StoredValue::new(needs_of(&document)),
+            needs: StoredValue::new(needs(document.tools().iter().map(AsRef::as_ref), base)),
             document: StoredValue::new(document),
             typed_keys: RwSignal::default(),
             typed_hooks: RwSignal::default(),

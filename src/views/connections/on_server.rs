@@ -7,7 +7,7 @@ use planwire_document::http::SecretName;
 use super::summary::summary;
 use crate::state::server_vault::use_server_vault;
 use crate::state::{signing::use_signing, use_server};
-use crate::ui::{Icon, Tone, callout, icons, once, problem_callout};
+use crate::ui::{Icon, Tone, callout, icons, keep_focus_in_dialog, once, problem_callout};
 
 /// A part of the Connections screen. Nothing where the page is not with its server.
 #[component]
@@ -20,6 +20,8 @@ pub(super) fn OnServer() -> impl IntoView {
 fn section() -> AnyView {
     let (server, vault, problem) = (use_server(), use_server_vault(), RwSignal::new(None));
     let ids = Memo::new(move |_| Vec::from_iter(vault.all().iter().map(Connection::id)));
+    Effect::watch(move || ids.track(), |(), _, _| keep_focus_in_dialog(), false);
+    on_cleanup(keep_focus_in_dialog);
     view! {
         <section class="stack server-connections" aria-label="On the server">
             <h3>"On the server"</h3>

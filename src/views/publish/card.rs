@@ -18,16 +18,6 @@ pub(super) fn look_of(standing: Standing) -> (&'static str, icondata_core::Icon,
     }
 }
 
-pub(super) fn trigger_icon(kind: Kind) -> icondata_core::Icon {
-    match kind {
-        Kind::Schedule => icons::LuCalendarClock,
-        Kind::Webhook => icons::LuWebhook,
-        Kind::Form => icons::LuClipboardList,
-        Kind::Poll => icons::LuRadar,
-        Kind::Failure => icons::LuSiren,
-    }
-}
-
 /// `on_opened` is called when the editor has been given one of its versions. Only a card of the list has it.
 pub(super) fn card(workflow: Memo<Option<Workflow>>, on_opened: Option<Callback<()>>) -> AnyView {
     let (publishing, problem) = (use_publishing(), RwSignal::new(None));
@@ -123,7 +113,7 @@ fn trigger_row(workflow: Memo<Option<Workflow>>, index: usize) -> AnyView {
                 let label = if kind == Kind::Form { "Form address" } else { "Webhook address" };
                 view! { <div class="published-address">{to_copy(label, url, "")}{link}</div> }.into_any()
             }
-            None => view! { <p class="row"><Icon icon=trigger_icon(kind) />{label}</p> }.into_any(),
+            None => view! { <p class="row"><Icon icon=icons::trigger_icon(Some(kind)) />{label}</p> }.into_any(),
         })
     };
     view! { {shown}{move || trouble.get().map(|text| callout(Tone::Warning, text))} }.into_any()

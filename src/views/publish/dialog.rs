@@ -5,7 +5,7 @@ use planwire_api::Standing;
 
 use super::{card::card, form::form, outcome::outcome_view};
 use crate::state::publishing::{Outcome, Page, use_publishing};
-use crate::ui::{Dialog, Icon, Tone, callout, icons};
+use crate::ui::{Dialog, Icon, Tone, callout, icons, keep_focus_in_dialog};
 use crate::views::server::NeedsServer;
 
 #[component]
@@ -34,6 +34,10 @@ fn contents(outcome: RwSignal<Option<Outcome>>) -> AnyView {
         publishing.dialog.set(Some(if is_current { Page::Status } else { Page::Form }));
     });
     let page = Memo::new(move |_| publishing.dialog.get());
+    Effect::new(move || {
+        page.track();
+        keep_focus_in_dialog();
+    });
     let problem = Memo::new(move |_| publishing.all.read().as_ref()?.as_ref().err().map(ToString::to_string));
     let shown = move || {
         match page.get() {

@@ -3,17 +3,18 @@
 use leptos::{ev, prelude::*, task::spawn_local};
 use planwire_api::Standing;
 use planwire_builtin::Effect as ToolEffect;
-use planwire_check::{error_count, review::review};
+use planwire_check::error_count;
+use planwire_check::review::{Review, Targets};
 use planwire_connect::library::own;
-use planwire_document::{Document, knowledge::is_searched};
+use planwire_document::{Document, knowledge::is_searched, trigger::Trigger};
 use planwire_value::schema::some_of;
+use url::Url;
 
-use super::{card::trigger_icon, supplies::supplies_view};
-use crate::browser::page_url;
+use super::supplies::supplies_view;
 use crate::form::submit_once;
 use crate::state::publishing::{Outcome, Page, Supplies, as_published, pinned_steps, use_publishing};
 use crate::state::{Panel, use_editor, use_knowledge, use_server};
-use crate::ui::{Icon, Tone, callout, counted, focus_first_field, icons, named, problem_callout};
+use crate::ui::{Icon, Tone, callout, counted, icons, named, problem_callout};
 use crate::views::run::ReviewList;
 
 /// It is made anew if the workflow changes meanwhile, as when another tab has saved it.
@@ -77,11 +78,14 @@ fn form_for(open: &Document, errors: usize, outcome: RwSignal<Option<Outcome>>) 
         let text = "Nothing would start this workflow. Add a trigger from the palette: a schedule, a webhook, a form or a poll.";
         return blocked(text.to_owned(), false);
     }
-    let review = match review(&document, page_url().as_ref()) {
-        Ok(review) => review,
+    let Some(about) = use_server().about() else { return ().into_any() };
+    let base = about.base_url.and_then(|base| Url::parse(&base).ok());
+    let programs = Vec::from_iter(about.programs.iter().map(String::as_str));
+    let review = match Targets::with_polls(&document, base.as_ref(), &programs) {
+        Ok(targets) => Review::of(&document, &targets, base.as_ref()),
         Err(unbound) => return blocked(unbound.to_string(), false),
     };
-    let supplies = Supplies::new(document.clone(), review.secrets.clone());
+    let supplies = Supplies::new(document.clone(), review.secrets.clone(), base.as_ref());
     let (is_busy, problem, notices) = (RwSignal::new(false), RwSignal::new(None), use_editor().notices);
     let is_held_up = move || is_busy.get() || !supplies.vault.is_read();
     let on_submit = move |event: ev::SubmitEvent| {
@@ -113,11 +117,16 @@ fn form_for(open: &Document, errors: usize, outcome: RwSignal<Option<Outcome>>) 
         });
     };
     view! {
-        <form node_ref=focus_first_field(false) class="stack" on:submit=on_submit>
-            {starts(&document)}
-            <ReviewList review document />
-            {supplies_view(supplies)}
+        <form class="stack" on:submit=on_submit>
             {left_behind(open)}
+            <div class="publish-columns">
+                <div class="stack">
+                    {starts(&document, &about.public_url)}
+                    <h3 class="section-title">"What it does, with nobody watching"</h3>
+                    <ReviewList review document />
+                </div>
+                <div class="stack publish-supplies">{supplies_view(supplies)}</div>
+            </div>
             <div class="sign-in-end stack">
                 {problem_callout(problem)}
                 <div class="dialog-actions">
@@ -133,16 +142,18 @@ fn form_for(open: &Document, errors: usize, outcome: RwSignal<Option<Outcome>>) 
     .into_any()
 }
 
-fn starts(document: &Document) -> AnyView {
-    let base = use_server().about().map(|about| about.public_url).unwrap_or_default();
+fn starts(document: &Document, public_url: &str) -> AnyView {
     let rows = document.triggers().into_iter().map(|trigger| {
-        let address = trigger.route().map(|route| view! { <div class="hint mono">{format!("{base}{route}")}</div> });
-        view! { <li class="row"><Icon icon=trigger_icon(trigger.kind()) /><div class="grow">{trigger.label()}{address}</div></li> }
+        let place = match &trigger {
+            Trigger::Schedule(schedule) => Some(schedule.zone.as_deref().unwrap_or("UTC").to_owned()),
+            other => other.route().map(|route| format!("{public_url}{route}")),
+        };
+        let place = place.map(|place| view! { <div class="hint mono">{place}</div> });
+        view! { <li class="row"><Icon icon=icons::trigger_icon(Some(trigger.kind())) /><div class="grow">{trigger.label()}{place}</div></li> }
     });
     view! {
         <h3 class="section-title">"What starts it"</h3>
         <ul class="secret-list" aria-label="What starts it">{rows.collect_view()}</ul>
-        <h3 class="section-title">"What it does, with nobody watching"</h3>
     }
     .into_any()
 }

@@ -53,7 +53,7 @@ impl Write {
 
 /// What a person should see before running or publishing a workflow that someone else wrote. Its polls count.
 pub fn review(document: &Document, base: Option<&Url>) -> Result<Review, Unbound> {
-    Ok(Review::of(document, &Targets::with_polls(document, base)?, base))
+    Ok(Review::of(document, &Targets::with_polls(document, base, &[])?, base))
 }
 
 /// As [`review`], of what one run reaches, which needs no poll.

@@ -14,7 +14,7 @@ use super::{Target, Targets};
 /// A phrase for each thing, in the order of the steps.  Knowledge has a notice of its own.
 /// A workflow that cannot run reads nothing.
 pub fn reads(document: &Document, base: Option<&Url>) -> Vec<String> {
-    let Ok(targets) = Targets::with_polls(document, base) else { return Vec::new() };
+    let Ok(targets) = Targets::with_polls(document, base, &[]) else { return Vec::new() };
     let found: IndexSet<String> = targets.steps.iter().filter_map(|(id, step)| read_by(document, id, step)).collect();
     found.into_iter().collect()
 }

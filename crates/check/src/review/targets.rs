@@ -86,14 +86,14 @@ impl Targets {
     }
 
     /// With each poll's call as a further step.
-    pub(super) fn with_polls(document: &Document, base: Option<&Url>) -> Result<Self, Unbound> {
+    pub fn with_polls(document: &Document, base: Option<&Url>, programs: &[&str]) -> Result<Self, Unbound> {
         let mut steps = named("", document);
         for trigger in document.triggers() {
             if let Trigger::Poll(poll) = trigger {
                 steps.extend(named("", &poll.as_workflow(document)));
             }
         }
-        Self::reached_from(steps, document, base, &[])
+        Self::reached_from(steps, document, base, programs)
     }
 
     fn reached_from(

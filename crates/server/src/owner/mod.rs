@@ -43,12 +43,18 @@ pub fn routes() -> Router<Arc<Hub>> {
 }
 
 async fn about(State(hub): State<Arc<Hub>>) -> Result<Json<About>, Trouble> {
-    let secrets = hub.engine.run(async |outside| outside.options().secrets.bound().cloned().collect()).await?;
-    Ok(Json(About {
-        version: env!("CARGO_PKG_VERSION").to_owned(),
-        public_url: hub.settings.public_url.clone(),
-        secrets,
-    }))
+    let public_url = hub.settings.public_url.clone();
+    let telling = hub.engine.run(async move |outside| {
+        let options = outside.options();
+        About {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            public_url,
+            secrets: options.secrets.bound().cloned().collect(),
+            base_url: options.base.map(String::from),
+            programs: outside.programs().into_iter().map(str::to_owned).collect(),
+        }
+    });
+    Ok(Json(telling.await?))
 }
 
 #[derive(Deserialize)]
