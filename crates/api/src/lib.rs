@@ -25,8 +25,10 @@ pub struct About {
     /// The secrets that its command line gives to every workflow.
     pub secrets: Vec<planwire_document::http::SecretName>,
     /// What a tool's relative URL starts from.
+    #[serde(default)]
     pub base_url: Option<String>,
     /// The names of the stdio MCP servers that it can start.
+    #[serde(default)]
     pub programs: Vec<String>,
 }
 

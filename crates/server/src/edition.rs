@@ -3,12 +3,13 @@
 use std::sync::OnceLock;
 
 use planwire_api::VersionSecrets;
-use planwire_check::review::{Review, Targets};
+use planwire_check::review::{Review, Targets, Unbound};
 use planwire_connect::{connection::VaultError, host::Host, http::SecretError, provider::ModelSettings};
 use planwire_document::trigger::{Kind, Trigger};
 use planwire_document::{Document, DocumentError, http::SecretName};
 use planwire_run::RunOptions;
 use serde_json::Value;
+use url::Url;
 
 use crate::key::{Key, KeyError};
 use crate::outside::{Outside, RunHost};
@@ -25,6 +26,7 @@ pub struct Edition {
     /// Runs that read, change and write stored state at the same time would lose one another's changes.
     pub takes_turns: bool,
     needs: OnceLock<Vec<SecretName>>,
+    run_needs: OnceLock<Vec<SecretName>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,6 +54,7 @@ impl Edition {
             secrets,
             takes_turns,
             needs: OnceLock::new(),
+            run_needs: OnceLock::new(),
         }
     }
 
@@ -80,13 +83,24 @@ impl Edition {
         outside.host(model.map(|model| ModelSettings { api_key: model.api_key, ..model.settings }))
     }
 
-    /// The secrets that its tools send.
+    /// The secrets that its steps and its polls send.
     pub fn needs(&self, outside: &dyn Outside) -> &[SecretName] {
-        self.needs.get_or_init(|| {
-            let base = outside.options().base;
-            let targets = Targets::of(&self.document, base.as_ref(), &outside.programs());
-            targets.map(|targets| Review::of(&self.document, &targets, base.as_ref()).secrets).unwrap_or_default()
-        })
+        self.needs.get_or_init(|| self.sent_by(Targets::with_polls, outside))
+    }
+
+    /// Those of its steps alone.
+    pub fn run_needs(&self, outside: &dyn Outside) -> &[SecretName] {
+        self.run_needs.get_or_init(|| self.sent_by(Targets::of, outside))
+    }
+
+    fn sent_by(
+        &self,
+        find: impl Fn(&Document, Option<&Url>, &[&str]) -> Result<Targets, Unbound>,
+        outside: &dyn Outside,
+    ) -> Vec<SecretName> {
+        let base = outside.options().base;
+        let targets = find(&self.document, base.as_ref(), &outside.programs());
+        targets.map(|targets| Review::of(&self.document, &targets, base.as_ref()).secrets).unwrap_or_default()
     }
 
     /// With its own keys over those of the command line, and the server's connections as they are stored now.

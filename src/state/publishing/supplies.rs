@@ -87,13 +87,13 @@ pub struct Supplies {
 }
 
 impl Supplies {
-    /// `document` is as it will be published, so each of its tools is called, by a step or a poll. `base` is the server's.
+    /// `base` is the server's.
     pub fn new(document: Document, keys: Vec<SecretName>, base: Option<&Url>) -> Self {
         Self {
             publishing: use_publishing(),
             vault: use_server_vault(),
             keys: StoredValue::new(keys),
-            needs: StoredValue::new(needs(document.tools().iter().map(AsRef::as_ref), base)),
+            needs: StoredValue::new(needs(document.called_tools().into_iter().map(AsRef::as_ref), base)),
             document: StoredValue::new(document),
             typed_keys: RwSignal::default(),
             typed_hooks: RwSignal::default(),

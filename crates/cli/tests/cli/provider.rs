@@ -64,6 +64,7 @@ impl Provider {
                 (self.writes, self.is_revoked) = (self.writes + 1, path == "/revoke");
                 json!({})
             }
+            "/list" => json!([{"id": 1}]),
             _ => json!({"saw": bearer}),
         };
         (200, reply)

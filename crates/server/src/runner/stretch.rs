@@ -57,7 +57,7 @@ async fn execute(
     let Claimed { id, input, pass, account, journal, waits, crashes, .. } = claimed;
     let damaged = |error: serde_json::Error| format!("The stored run cannot be read: {error}.");
     let options = edition.options(outside, host).await.map_err(|error| error.to_string())?;
-    let mut lapses = edition.needs(outside).iter().filter_map(|secret| options.secrets.require(secret).err());
+    let mut lapses = edition.run_needs(outside).iter().filter_map(|secret| options.secrets.require(secret).err());
     if let Some(SecretError::SignedOut { secret, .. }) = lapses.next() {
         return Ok(Next::SignIn(secret));
     }

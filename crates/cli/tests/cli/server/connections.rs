@@ -125,6 +125,29 @@ fn the_device_flow_gives_its_code_and_a_sign_in_can_replace_a_key() {
 }
 
 #[test]
+fn what_only_a_poll_sends_may_be_a_key_or_a_connection() {
+    let ((provider, origin), server) = (Provider::start(), Server::new("sign-in-poll", &[]));
+    let http =
+        json!({"method": "GET", "url": format!("{origin}/list"), "headers": {"Authorization": "Bearer {secret:SHOP}"}});
+    let document = json!({
+        "planwire": 2, "triggers": [{"type": "poll", "tool": "list", "key": "id"}],
+        "tools": [{"name": "list", "http": http}], "steps": [{"name": "wait", "args": {"ms": 1}}],
+    });
+    let mut publish = json!({"id": "shop", "name": "Shop", "document": document});
+    assert_refused(server.call("POST", "workflows", publish.clone()), 422, "SHOP");
+    sign_in(&server, beginning(&origin, "code", ""));
+    server.ok("POST", "workflows", publish.clone());
+
+    let value = format!("made-up-access-{}", provider.lock().unwrap().issued);
+    server.ok("DELETE", &format!("connections/SHOP@{}", origin.replace('/', "%2F")), Value::Null);
+    publish["secrets"] = json!({"keys": [{"name": "SHOP", "origin": origin, "value": value}]});
+    assert_eq!(
+        server.ok("POST", "workflows", publish)["workflow"]["keys"],
+        json!([{"name": "SHOP", "origin": origin}])
+    );
+}
+
+#[test]
 fn a_mail_account_keeps_its_password_only_for_the_same_server_and_user() {
     let server = Server::new("mail-account", &[]);
     let store = |at: &str, from: &str, password: &str| {
