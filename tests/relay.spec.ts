@@ -4,6 +4,7 @@ import http from "node:http";
 
 import { expect, openWorkflow, servePlanwire, test as base, type Server } from "./support/index.ts";
 import { confirmRun, listTools, pressRun, runPanel, runResult } from "./support/mcp.ts";
+import { openAsOwner, serveWithData } from "./support/owner.ts";
 
 const test = base.extend<{ relay: Server }>({
   relay: async ({ mock }, use) => {
@@ -115,4 +116,20 @@ test("a reply is never a page, and a redirect never leads elsewhere", async ({ a
   const seen = mock.requests.map(({ path, headers }) => [path, headers.host, headers.cookie]);
   expect(seen).toEqual(["/moved", "/page"].map((path) => [path, new URL(mock.url).host, undefined]));
   expect((await post(relay, envelope(`${mock.url}moved?to=${app.url}samples/status`))).statusCode).toBe(502);
+});
+
+test("once others may reach the server, it relays only for a page that has the owner's token", async ({ page, mock }) => {
+  mock.cors = false;
+  mock.on("GET /data", () => ({ relayed: "for the owner" }));
+  const server = await serveWithData("--relay", mock.url, "--public-url", "https://flows.example.com");
+  try {
+    expect((await post(server, envelope(`${mock.url}data`))).statusCode).toBe(403);
+    await openAsOwner(page, server);
+    await openWorkflow(page, calling({ method: "GET", url: `${mock.url}data` }), server.url);
+    await pressRun(page);
+    await confirmRun(page);
+    await expect(runResult(page)).toContainText("for the owner");
+  } finally {
+    await server.close();
+  }
 });

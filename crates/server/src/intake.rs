@@ -83,7 +83,7 @@ pub async fn ending(hub: &Hub, run: RunId) -> Result<Ending, StoreError> {
             Status::Queued | Status::Running => None,
             Status::Waiting => Some(Ending::Waits),
             Status::Succeeded => Some(Ending::Succeeded(history::result(db, run)?.unwrap_or_default().into())),
-            Status::Failed => Some(Ending::Failed { step: row.step, error: row.error.unwrap_or_default() }),
+            Status::Failed => Some(Ending::Failed),
         })
     });
     if let Some(ending) = stored.await? {

@@ -36,7 +36,7 @@ pub async fn stop(hub: &Hub, run: RunId) -> Result<(), Trouble> {
     match hub.store.write(move |db| queue::stop(db, run, now_ms())).await?.ok_or_else(|| Trouble::absent("run"))? {
         Status::Running => hub.underway.running(run).iter().for_each(|running| running.stop.notify_one()),
         Status::Queued | Status::Waiting => {
-            hub.underway.tell_ending(run, &Ending::Failed { step: None, error: queue::STOPPED.into() });
+            hub.underway.tell_ending(run, &Ending::Failed);
         }
         Status::Succeeded | Status::Failed => return Err(Trouble::conflict("The run has ended already.")),
     }

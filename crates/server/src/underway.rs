@@ -42,10 +42,7 @@ pub struct Shown {
 #[derive(Debug, Clone)]
 pub enum Ending {
     Succeeded(Arc<Value>),
-    Failed {
-        step: Option<String>,
-        error: String,
-    },
+    Failed,
     /// For a person or a time, or for the server to start again.
     Waits,
     /// It has been pruned.

@@ -53,16 +53,16 @@ pub(super) async fn conclude(
         queue::end(db, run, end, now_ms())?;
         Ok(Some(match end {
             End::Succeeded { result, .. } => Ending::Succeeded(result.clone()),
-            End::Failed { step, error } => {
+            End::Failed { .. } => {
                 if !is_stopped {
                     tell_followers(db, followers, workflow, run)?;
                 }
-                Ending::Failed { step: step.clone(), error: error.clone() }
+                Ending::Failed
             }
         }))
     });
     let Some(ending) = stored.await? else { return Ok(()) };
-    if let (Some(name), Ending::Succeeded(_) | Ending::Failed { .. }) = (name, &ending) {
+    if let (Some(name), Ending::Succeeded(_) | Ending::Failed) = (name, &ending) {
         let status = if matches!(ending, Ending::Succeeded(_)) { Status::Succeeded } else { Status::Failed };
         hub.metrics.count_ended_run(&name, status, now_ms().saturating_sub(accepted_ms));
     }

@@ -51,3 +51,16 @@ fn a_full_disk_refuses_new_events_and_loses_or_doubles_nothing() {
         assert_eq!(server.request("GET", "/health", &[], Vec::new()).0, 200);
     }
 }
+
+#[test]
+fn health_fails_with_the_disk_and_comes_back_with_no_event() {
+    let (api, server) = (Api::start(), Server::new("full-disk-health", &[]));
+    server.publish("idle", api.workflow("in", &["write"], json!([{"name": "write", "args": {}}])));
+    if !limit_files(&server, "4096") {
+        return skip("it needs prlimit");
+    }
+    let health = || server.request("GET", "/health", &[], Vec::new()).0;
+    assert_eq!([server.hook("in", json!({})).0, health(), health()], [503; 3]);
+    limit_files(&server, "unlimited");
+    assert_eq!(health(), 200);
+}

@@ -1,8 +1,8 @@
 //! Controls as HTML.
 
 use maud::{Markup, html};
-use planwire_value::schema::Schema;
 use planwire_value::text::as_text;
+use planwire_value::{Segment, schema::Schema};
 use serde_json::Value;
 
 use super::control::{Control, MOST_ROWS, Widget};
@@ -32,6 +32,9 @@ pub fn form(root: &Control<'_>, once: &str, growing: Option<&str>) -> Markup {
                         } @else {
                             li { a href={ "#" (id(control)) } { (control.label) } }
                         }
+                    }
+                    @for control in all.iter().filter(|control| control.fault.is_none() && !control.files.is_empty()) {
+                        li { a href={ "#" (id(control)) } { (control.label) } ": choose it again" }
                     }
                 }
             }
@@ -86,7 +89,13 @@ fn control(this: &Control<'_>, is_needed: bool, focus: Option<&str>) -> Markup {
         Widget::Group | Widget::Rows | Widget::Choices(_) => {
             return html! {
                 fieldset id=(id) aria-describedby=[&notes_id] class=[matches!(this.widget, Widget::Group).then_some("group")] {
-                    legend class=[marked] { (this.label) }
+                    legend class=[marked] {
+                        (this.label)
+                        // Its own fields may have marks, which hold only once it is begun.
+                        @if !this.is_required && !this.children.is_empty() && matches!(this.key, Segment::Key(_)) {
+                            " " span.hint { "(optional)" }
+                        }
+                    }
                     (notes)
                     (members(this, is_needed && this.is_required, focus))
                 }

@@ -175,7 +175,7 @@ impl<'a> Shown<'a> {
                 let advice = html! { p { "The result is not ready yet. Reload this page later to see it; that sends nothing twice." } };
                 (StatusCode::ACCEPTED, self.thanks(advice)).into_response()
             }
-            Ending::Failed { .. } => {
+            Ending::Failed => {
                 let news = format!(
                     "It was received, but could not be completed. The form's owner can see why, under run {run}."
                 );

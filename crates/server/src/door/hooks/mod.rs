@@ -145,7 +145,7 @@ async fn reply(address: &Address<'_>, Accepted { run, is_repeat }: Accepted) -> 
     let mut response = match if wants_result { address.ending(run).await } else { Ending::Waits } {
         Ending::Succeeded(result) => Json(result).into_response(),
         // The cause may quote another service's reply, or name a host of the owner's network.
-        Ending::Failed { .. } => {
+        Ending::Failed => {
             let problem = json!({"error": "The run failed. The workflow's owner can see why.", "run": run.to_string()});
             (StatusCode::INTERNAL_SERVER_ERROR, Json(problem)).into_response()
         }
