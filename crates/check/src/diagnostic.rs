@@ -1,8 +1,8 @@
 //! What the checker reports. Plain data, read alike by the canvas, the planner and the command line.
 
-use planwire_document::{Edit, trigger::TRIGGERS_KEY};
+use planwire_document::{Edit, trigger::place};
 use planwire_language::Reference;
-use planwire_value::{Path, Segment};
+use planwire_value::Path;
 use serde::Serialize;
 
 use crate::Code;
@@ -47,10 +47,7 @@ impl Diagnostic {
 
     /// The index of the trigger at fault. Such a diagnostic has no step, and its `at` is as in `triggers[0].cron`.
     pub fn trigger(&self) -> Option<usize> {
-        match &self.at.as_ref().filter(|_| self.step.is_none())?.0[..] {
-            [Segment::Key(key), Segment::Index(index), ..] if key == TRIGGERS_KEY => Some(*index),
-            _ => None,
-        }
+        place::index_at(self.at.as_ref().filter(|_| self.step.is_none())?)
     }
 
     pub fn is_error(&self) -> bool {

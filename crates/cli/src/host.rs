@@ -154,7 +154,10 @@ impl Host for NativeHost {
 pub fn machine_zone() -> Option<String> {
     let named = std::env::var("TZ").ok().map(|zone| zone.trim_start_matches(':').to_owned());
     let is_known = |zone: &String| planwire_schedule::Timetable::new("@daily", Some(zone)).is_ok();
-    named.filter(is_known).or_else(|| iana_time_zone::get_timezone().ok().filter(is_known))
+    named
+        .filter(is_known)
+        .or_else(|| iana_time_zone::get_timezone().ok().filter(is_known))
+        .map(|zone| zone.replace("Etc/UTC", "UTC"))
 }
 
 /// Completes at Ctrl-C, or at the SIGTERM by which a service manager stops a program. A signal that cannot be listened

@@ -121,6 +121,7 @@ fn poll_arguments(poll: &Poll, catalog: &Document) -> String {
     let is_set =
         |name: &str| poll.since.as_deref() == Some(name) || poll.args.as_ref().is_some_and(|it| it.contains_key(name));
     let open = fields.iter().filter(|field| !is_set(field.name));
-    let args = Vec::from_iter(open.map(|field| format!("{}{}", field.name, if field.required { "" } else { "?" })));
+    let args =
+        Vec::from_iter(open.map(|field| format!("\"{}\"{}: …", field.name, if field.required { "" } else { "?" })));
     format!("tool={}, args={{{}}}", json!(poll.tool), args.join(", "))
 }

@@ -7,6 +7,7 @@ use planwire_value::schema::{Copier, Schema};
 use planwire_value::{Path, sample::infer_argument};
 use serde_json::{Map, Value, json};
 
+use super::poll::dotted;
 use super::{Failure, Poll, TRIGGERS_KEY, Trigger};
 use crate::pagination::fields;
 use crate::{Document, Edit};
@@ -66,7 +67,7 @@ pub fn path_in(schema: Schema<'_>, written: &str) -> Path {
     if schema.fields().iter().any(|field| field.name == written) {
         return Path::key(written);
     }
-    Path(written.split('.').filter(|name| !name.is_empty()).map(Into::into).collect())
+    dotted(written)
 }
 
 /// A part of a schema as a whole one. A copy loses the descriptions, so it is made only where `#` would change its meaning.

@@ -120,7 +120,7 @@ impl Poll {
     }
 }
 
-fn dotted(path: &str) -> Path {
+pub(super) fn dotted(path: &str) -> Path {
     Path(path.split('.').filter(|name| !name.is_empty()).map(Segment::from).collect())
 }
 

@@ -49,6 +49,7 @@ impl Clock {
     fn in_half(self, word: &str) -> Option<Self> {
         let hour = match word {
             "am" | "a.m" if self.hour <= 12 => self.hour % 12,
+            "h" => self.hour,
             "pm" | "p.m" => self.hour % 12 + 12,
             _ => return None,
         };

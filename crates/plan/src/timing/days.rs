@@ -40,6 +40,25 @@ pub(super) fn weekdays(cursor: &mut Cursor<'_>) -> Option<String> {
     days.map(|days| days.join(","))
 }
 
+/// The days of `all`, or of the week, that are not among `left_out`. Each is as [`weekdays`] writes it.
+pub(super) fn except(all: Option<&str>, left_out: &str) -> Option<String> {
+    let week = WEEKDAYS.map(|day| day[..3].to_uppercase());
+    let has = |days: &str, day: usize| {
+        let place = |name: &str| week.iter().position(|known| known == name);
+        let mut ranges = days.split(',').map(|part| part.split_once('-').unwrap_or((part, part)));
+        ranges.any(|(from, to)| {
+            place(from).zip(place(to)).is_some_and(|(from, to)| (day + 7 - from) % 7 <= (to + 7 - from) % 7)
+        })
+    };
+    let kept = (0..7).filter(|day| all.is_none_or(|all| has(all, *day)) && !has(left_out, *day));
+    Some(Vec::from_iter(kept.map(|day| week[day].as_str())).join(",")).filter(|kept| !kept.is_empty())
+}
+
+/// `JUN` for "June".
+pub(super) fn month(word: &str) -> Option<String> {
+    MONTHS.split(' ').find(|month| *month == word).map(|month| month[..3].to_uppercase())
+}
+
 /// `15` for "15th", and `L` for "last".
 fn ordinal(word: &str) -> Option<String> {
     let spelt = || ORDINALS.split(' ').zip(1..).find(|(name, _)| *name == word).map(|(_, number)| number);
@@ -73,7 +92,6 @@ pub(super) fn of_month(cursor: &mut Cursor<'_>) -> Option<OfMonth> {
 
 /// The day and the month of "1 March", "the 1st of March" or "March 1st".
 pub(super) fn of_year(cursor: &mut Cursor<'_>) -> Option<(String, String)> {
-    let month = |word: &str| MONTHS.split(' ').find(|month| *month == word).map(|month| month[..3].to_uppercase());
     let day = |word: &str| ordinal(word).or_else(|| ordinal(&format!("{word}th")));
     if let Some(month) = cursor.take(month) {
         return Some((cursor.take(day)?, month));

@@ -70,6 +70,8 @@ fn is_about_the_task(phrase: &Phrase, before: &[Word<'_>], own: &[Word<'_>], aft
     match phrase.recurrence {
         Recurrence::None => false,
         _ if !closes && after.is_next("of that which who this next last") => false,
+        // Its time could not be read, and the usual one would be wrong.
+        _ if !closes && !has_time && after.is_next("at") => false,
         Recurrence::Every => is_over || has_time || (opens && !own.last().is_some_and(|last| last.is("second"))),
         Recurrence::Adverb => !follows(OF_QUALITY) && (is_over || has_time),
         Recurrence::Plural => !follows(OF_QUALITY) && (has_time || (opens && (closes || own[0].is("on")))),

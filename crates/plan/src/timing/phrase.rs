@@ -13,7 +13,7 @@ const USUAL_HOUR: u8 = 9;
 pub(super) enum Recurrence {
     #[default]
     None,
-    /// "On Mondays".
+    /// "On Mondays", "on the 1st of the month".
     Plural,
     /// "Daily".
     Adverb,
@@ -64,7 +64,8 @@ impl Phrase {
     }
 
     fn read(cursor: &mut Cursor<'_>) -> Option<Self> {
-        let parts: [Part; 5] = [Self::day_of_month, Self::every, Self::adverb, Self::days, Self::time];
+        let parts: [Part; 7] =
+            [Self::day_of_month, Self::every, Self::adverb, Self::days, Self::except, Self::months, Self::time];
         let (mut phrase, start) = (Self::default(), cursor.at);
         while cursor.at == start || cursor.last().is_some_and(|last| matches!(last.mark, None | Some(','))) {
             let with = |part: &Part| {
@@ -143,6 +144,21 @@ impl Phrase {
         Some(())
     }
 
+    fn except(&mut self, cursor: &mut Cursor<'_>) -> Option<()> {
+        (self.recurrence != Recurrence::None && !matches!(self.period, Some(Period::Week | Period::Months(_))))
+            .then_some(())?;
+        (cursor.words(&["but", "not"]) || cursor.word("except excluding but").is_some()).then_some(())?;
+        cursor.word("on for at");
+        self.weekdays = Some(days::except(self.weekdays.as_deref(), &days::weekdays(cursor)?)?);
+        Some(())
+    }
+
+    fn months(&mut self, cursor: &mut Cursor<'_>) -> Option<()> {
+        (self.recurrence != Recurrence::None && self.month.is_none()).then(|| cursor.word("in during"))??;
+        self.month = Some(cursor.list(|ahead| ahead.take(days::month))?.join(","));
+        Some(())
+    }
+
     fn named_days(&mut self, cursor: &mut Cursor<'_>) -> Option<()> {
         self.weekdays.is_none().then_some(())?;
         self.weekdays = Some(days::weekdays(cursor)?);
@@ -167,7 +183,7 @@ impl Phrase {
         if !cursor.words(&["of in", "every each the", "month"]) {
             return matches!(self.period, Some(Period::Months(1..=6))).then_some(());
         }
-        self.recurs(if is_every { Recurrence::Every } else { Recurrence::None }, Some(Period::Months(1)));
+        self.recurs(if is_every { Recurrence::Every } else { Recurrence::Plural }, Some(Period::Months(1)));
         Some(())
     }
 
@@ -192,11 +208,11 @@ impl Phrase {
 
     /// Times at different minutes take a line each. `None` if cron cannot say it.
     pub fn cron_lines(&self) -> Option<Vec<String>> {
-        let months = match self.period {
-            Some(Period::Months(12)) => self.month.clone().unwrap_or_else(|| "JAN".to_owned()),
+        let months = self.month.clone().unwrap_or_else(|| match self.period {
+            Some(Period::Months(12)) => "JAN".to_owned(),
             Some(Period::Months(count)) => step(count),
             _ => "*".to_owned(),
-        };
+        });
         let (date, weekday) = match (self.period, self.dates.as_deref(), self.weekdays.as_deref()) {
             (Some(Period::Week), None, None) => ("*", "MON"),
             (Some(Period::Months(_)), None, None) => ("1", "*"),

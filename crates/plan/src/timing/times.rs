@@ -39,7 +39,10 @@ pub(super) fn within_part(clock: Clock, part: u8) -> Clock {
 pub(super) fn times(cursor: &mut Cursor<'_>) -> Option<Vec<Clock>> {
     let mut is_first = true;
     cursor.list(|ahead| {
-        let (follows_and, has_at) = (ahead.last().is_some_and(|last| last.is("and")), ahead.word("at @").is_some());
+        let (follows_and, has_at) = (
+            ahead.last().is_some_and(|last| last.is("and")),
+            ahead.words(&["at", "about around"]) || ahead.word("at around @").is_some(),
+        );
         let clock = Clock::read(ahead)?;
         let is_listed = follows_and || ahead.last()?.mark.is_some() || ahead.is_next("and");
         (has_at || !clock.is_bare || (!is_first && is_listed)).then_some(())?;

@@ -39,6 +39,12 @@ pub(crate) fn of_input(document: &Document) -> Option<Value> {
     (!schema.fields().is_empty()).then(|| of_fields(schema, 0))
 }
 
+/// Whether the input is the event of a ready-made trigger, which the planner puts in by itself.
+pub(crate) fn is_ready_made(document: &Document) -> bool {
+    let (input, mut offers) = (document.field("input_schema"), document.tools().iter().flat_map(|tool| tool.offers()));
+    input.is_some_and(|input| offers.any(|offer| offer.input_schema.as_ref() == input.as_object()))
+}
+
 fn key_of(field: &Field<'_>) -> String {
     format!("{}{}", field.name, if field.required { "" } else { "?" })
 }

@@ -88,7 +88,7 @@ impl Preface {
             Some(json!({"name": Declaration::Trigger(kind).name(), "args": args}))
         };
         let mut steps = Vec::from_iter(document.trigger_entries().iter().filter_map(trigger));
-        let fields = fields::of_input(document).filter(|_| !steps.is_empty());
+        let fields = fields::of_input(document).filter(|_| !steps.is_empty() && !fields::is_ready_made(document));
         steps.extend(fields.map(|fields| json!({"name": INPUT_FIELDS, "args": fields})));
         steps
     }

@@ -32,7 +32,7 @@ pub enum Detail {
     Exact,
     /// Without any order but that of the lines.
     InLineOrder,
-    /// As `InLineOrder`, and without pins.
+    /// As `InLineOrder`, and without pins or the fields of a ready-made trigger.
     Plan,
 }
 

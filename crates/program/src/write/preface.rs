@@ -5,9 +5,9 @@ use planwire_document::trigger::place;
 use planwire_python_syntax::names::identifier_for;
 use serde_json::Value;
 
-use super::Writer;
 use super::calls::LONGEST_LINE;
 use super::values::{literal, quoted};
+use super::{Detail, Writer};
 use crate::callees::WIRE;
 use crate::indent::LEVEL;
 use crate::preface::{Declaration, INPUT_FIELDS, fields};
@@ -19,7 +19,8 @@ impl Writer<'_> {
             let line = self.commented(&place::key(index), &self.trigger(entry));
             self.written.lines.push(line);
         }
-        let is_shown = !entries.is_empty() || self.wordings.contains_key(INPUT_ID);
+        let is_shown = (!entries.is_empty() || self.wordings.contains_key(INPUT_ID))
+            && !(self.detail == Detail::Plan && fields::is_ready_made(document));
         if let Some(fields) = fields::of_input(document).filter(|_| is_shown)
             && Declaration::named(INPUT_FIELDS, document).is_some()
         {

@@ -1,6 +1,6 @@
 //! One entry of `triggers`, and the means to report on it and mend it.
 
-use planwire_document::trigger::TRIGGERS_KEY;
+use planwire_document::trigger::{TRIGGERS_KEY, place};
 use planwire_document::{Document, Edit};
 use planwire_value::{Path, schema::excerpt};
 use serde_json::Value;
@@ -35,7 +35,7 @@ impl<'a> Entry<'a> {
 
     /// An error at a place of the entry.
     pub fn error(self, code: Code, at: &Path, message: String) -> Diagnostic {
-        let entry = Path::key(TRIGGERS_KEY).join(self.index);
+        let entry = place::path(self.index);
         Diagnostic { at: Some(Path([entry.0, at.0.clone()].concat())), ..error(code, message) }
     }
 

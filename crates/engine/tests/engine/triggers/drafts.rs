@@ -47,6 +47,10 @@ fn a_schedule_is_read_at_either_end_of_a_task_and_none_of_its_words_reach_a_step
         ("at the end of each month", "0 9 L * *"),
         ("every first Monday of the month", "0 9 * * MON#1"),
         ("on the last Friday of every month at 15:00", "0 15 * * FRI#L"),
+        ("every day except Sunday at around 8", "0 8 * * MON,TUE,WED,THU,FRI,SAT"),
+        ("every weekday at 18h but not on Fridays", "0 18 * * MON,TUE,WED,THU"),
+        ("every Monday in June and July at 8", "0 8 * JUN,JUL MON"),
+        ("on the first of the month at 7", "0 7 1 * *"),
         ("every quarter", "0 9 1 */3 *"),
         ("every year on 24 December", "0 9 24 DEC *"),
     ] {
@@ -104,9 +108,14 @@ fn a_task_that_only_mentions_a_time_gets_no_trigger() {
 
 #[test]
 fn what_cron_cannot_say_is_reported_and_not_rounded() {
-    for words in
-        ["every 7 minutes", "every other week on Monday", "every second Monday at 9", "every 3 days", "twice a day"]
-    {
+    for words in [
+        "every 7 minutes",
+        "every other week on Monday",
+        "every second Monday at 9",
+        "every 3 days",
+        "twice a day",
+        "every day at 25:00",
+    ] {
         let document = drafted(&format!("Get the weather in Bergen {words}."));
         assert_eq!(crons(&document), "", "{words}");
         assert_ne!(document.field("draft").unwrap()["unmatched"], json!([]), "{words}");

@@ -1,6 +1,7 @@
 use planwire_engine::model::Provider::Ollama;
 use planwire_engine::plan::{Options, Outcome, Reviser, Revision, Syntax, plan_with, reuse};
 use planwire_engine::{Document, check::check};
+use planwire_program::{Detail, write};
 use serde_json::json;
 
 use super::{catalog, poll, sending, triggers_of, with};
@@ -77,6 +78,8 @@ fn a_ready_made_trigger_is_shown_for_a_task_about_its_event_and_filled_in() {
     assert!(asked(&outcome, 0).contains(shown), "{}", asked(&outcome, 0));
     assert_eq!(triggers_of(&document)[0]["verify"], json!({"scheme": "gitea", "secret": "HOOK"}));
     assert_eq!(document.steps()[0].args()["message"], "source: input_model.output.issue.title");
+    assert!(!write(&document, Detail::Plan).text.contains("input_fields"));
+    assert_eq!(changed(&document, reply).document.input_schema(), document.input_schema());
 
     let reply = "on_poll(tool=\"list_issues\", args={\"repo\": \"web\"})\nsend_text(message=input.title)";
     let (document, _) = planned("For each new issue of web, text its title.", &catalog(), Syntax::Calls, &[reply]);
