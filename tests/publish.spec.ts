@@ -54,8 +54,9 @@ test("publishes with a key and a made secret, then pauses, rolls back and unpubl
     await nameField(page).press("Enter");
     await expect(publishedTag(page)).toContainText("changes not published");
     await openPublish(page);
-    await expect(supplies(page)).toContainText(/The server has its key.*The server has this webhook's secret/);
+    await expect(supplies(page)).toContainText(/The server has its key.*The server has this webhook's secret/s);
     await named(form, "Replace: Secret SHOP").click();
+    await expect(form.getByLabel("Secret SHOP", { exact: true })).toBeFocused();
     await page.keyboard.type("made-up-key-2");
     await publishAs(page, 2);
     await expect(form.getByLabel("Secret", { exact: true })).toBeHidden();
@@ -125,6 +126,7 @@ test("takes a pasted token, is blocked by errors, outlasts a restart, and forget
   await openConnections(page);
   await named(connections(page), "Forget the owner's token").click();
   expect(await storedElsewhere(page)).not.toContain(server.token);
+  await expect(connections(page)).toBeFocused();
   await page.keyboard.press("Escape");
   await openPublish(page);
   await expect(form).toContainText("needs the owner's token");
