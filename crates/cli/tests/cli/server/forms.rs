@@ -133,3 +133,19 @@ fn a_schema_that_holds_itself_makes_a_form_that_ends() {
     let page = send(&with_form("form-circle", fields, &[]), "GET", "/forms/order", &[], "");
     assert_eq!(page.text.matches("As JSON.").count(), 2, "{page:?}");
 }
+
+#[test]
+fn a_result_is_shown_only_at_its_senders_address() {
+    let server = Server::new("form-receipt", &[]);
+    let trigger = json!({"type": "form", "path": "order", "reply": "result"});
+    server.publish("order", echoing(trigger, json!({"properties": {"name": {"type": "string"}}})));
+    let [first, second] = ["%25once=1&name=Ada", "%25once=2&name=Ben"]
+        .map(|body| submit(&server, body).headers["location"].to_str().unwrap().to_owned());
+    let open = |query: &str| send(&server, "GET", &format!("/forms/order{query}"), &[], "");
+    open(&first).assert_says(200, ">Ada<");
+    open(&second).assert_says(200, ">Ben<");
+    let (first_run, second_proof) = (first.split_once('-').unwrap().0, second.split_once('-').unwrap().1);
+    for query in [first_run.to_owned(), format!("{first_run}-{second_proof}")] {
+        open(&query).assert_says(200, "<form");
+    }
+}

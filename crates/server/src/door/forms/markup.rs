@@ -39,7 +39,8 @@ pub fn form(root: &Control<'_>, once: &str, growing: Option<&str>) -> Markup {
                 }
             }
         }
-        form method="post" enctype=[has_files.then_some("multipart/form-data")] {
+        // A POST to the form's own address would drop it from the browser's cache, and Back would then bring a new `ONCE`.
+        form method="post" action="?send" enctype=[has_files.then_some("multipart/form-data")] {
             input type="hidden" name=(ONCE) value=(once);
             // Enter presses the first button, which must not be one that adds a row.
             @if all.iter().any(|control| matches!(control.widget, Widget::Rows)) { input type="submit" hidden; }

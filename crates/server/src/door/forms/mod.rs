@@ -5,6 +5,7 @@ mod line;
 mod markup;
 mod page;
 mod reading;
+mod receipt;
 
 use std::sync::Arc;
 
@@ -54,14 +55,15 @@ pub async fn answer(State(door): State<Arc<Door>>, Path(path): Path<String>, req
         return Cause::NoAddress.answer(page("Form not found", absence));
     };
     match head.method {
-        Method::GET | Method::HEAD if head.uri.query() == Some(SENT) => shown.thanks(html! {}),
-        Method::GET | Method::HEAD => shown.fresh(),
+        Method::GET | Method::HEAD => shown.get(&door, head.uri.query().unwrap_or_default()).await,
         Method::POST => match shown.take(&door, &route, &listeners, &head.headers, body).await {
-            Ok(Taken::Run { address, run, .. }) if shown.form.reply == Some(Reply::Result) => {
-                shown.result(address.ending(run).await, run)
+            // A reload then sends nothing again.
+            Ok(Taken::Run { address, run, is_from_page: true }) => {
+                let receipt = || receipt::query(&door.hub.key, &address.edition().workflow, run);
+                let query = if shown.has_result() { receipt() } else { SENT.to_owned() };
+                Redirect::to(&format!("?{query}")).into_response()
             }
-            // So that a reload does not even ask to send it again.
-            Ok(Taken::Run { is_from_page: true, .. }) => Redirect::to(&format!("?{SENT}")).into_response(),
+            Ok(Taken::Run { address, run, .. }) if shown.has_result() => shown.result(address.ending(run).await, run),
             Ok(Taken::Run { .. }) => shown.thanks(html! {}),
             Ok(Taken::Answered(response)) => response,
             Err(refusal) => shown.refuse(&refusal, html! { p { "Nothing was sent. Go back to find what you typed." } }),
@@ -97,6 +99,19 @@ impl<'a> Shown<'a> {
             @if self.address.is_none() { p.notice { "This is a test. What you send goes to the editor, and starts nothing." } }
             (markup::form(root, &once, growing))
         }
+    }
+
+    fn has_result(&self) -> bool {
+        self.form.reply == Some(Reply::Result)
+    }
+
+    async fn get(&self, door: &Door, query: &str) -> Response {
+        if let Some(address) = self.address.filter(|_| self.has_result())
+            && let Some(run) = receipt::run_in(query, &door.hub.key, &address.edition().workflow)
+        {
+            return self.result(address.ending(run).await, run);
+        }
+        if query == SENT { self.thanks(html! {}) } else { self.fresh() }
     }
 
     fn fresh(&self) -> Response {
@@ -172,7 +187,7 @@ impl<'a> Shown<'a> {
             }
             Ending::Succeeded(_) | Ending::Gone => self.thanks(html! {}),
             Ending::Waits => {
-                let advice = html! { p { "The result is not ready yet. Reload this page later to see it; that sends nothing twice." } };
+                let advice = html! { p { "The result is not ready yet. Reload this page later to see it." } };
                 (StatusCode::ACCEPTED, self.thanks(advice)).into_response()
             }
             Ending::Failed => {
