@@ -88,7 +88,9 @@ test("a run is shown live on its own version, and leaves the user's workflows al
   await openWorkflow(page, workflow(mock, [{ id: "mine", name: "read" }]));
   await nameField(page).fill("My draft");
   await saved(page);
-  const before = await storedElsewhere(page);
+  await title(page, "mine").hover();
+  await page.mouse.wheel(30, 40);
+  const [before, view] = [await storedElsewhere(page), await page.locator(".plane").getAttribute("style")];
 
   await openRuns(page);
   await openRun(page);
@@ -107,6 +109,7 @@ test("a run is shown live on its own version, and leaves the user's workflows al
   await page.getByRole("link", { name: "Back to Runs" }).click();
   await page.getByRole("link", { name: "Back to Editor" }).click();
   await expect(node(page, "mine")).toBeVisible();
+  await expect(page.locator(".plane")).toHaveAttribute("style", view!);
   await button(page, "Undo").click();
   await expect(nameField(page)).toHaveValue("Trial");
 

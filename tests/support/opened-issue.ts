@@ -10,7 +10,7 @@ import { openAsOwner, serveWithData } from "./owner.ts";
 import { HAS_REAL_APIS, serveGitea, serveMailpit, type Gitea } from "./real-apis.ts";
 import { dialog, header, status } from "./run.ts";
 import type { Server } from "./servers.ts";
-import { codeIn, openText, textField } from "./text.ts";
+import { openText, textField } from "./text.ts";
 
 const NAME = "Label new issues and mail the team";
 const ISSUE = "The export drops “ü”";
@@ -31,8 +31,9 @@ async function build(page: Page, gitea: Gitea): Promise<void> {
   await page.getByRole("searchbox").fill("issue opened");
   await page.getByRole("complementary", { name: "Tools" }).getByRole("button", { name: /^Gitea: Issue opened/ }).click();
   await openText(page);
-  await expect(textField(page)).toContainText("gitea-issues");
-  await textField(page).fill((await codeIn(textField(page))) + STEPS);
+  await expect(textField(page)).toContainText("webhook");
+  await textField(page).press("Control+End");
+  await page.keyboard.insertText(STEPS);
   await expect(node(page, "mail")).toBeVisible();
 }
 
