@@ -84,7 +84,9 @@ export function testOpenedIssue(name: string, options: () => string[] | Promise<
       await openRun(later);
       await expect(status(later)).toContainText("Succeeded");
       for (const id of ["labels", "mail"]) await expect(node(later, id)).toHaveAttribute("data-state", "done");
-      await expect(inspector(later).getByRole("region", { name: "Input" })).toContainText(ISSUE);
+      const input = inspector(later).getByRole("region", { name: "Input" });
+      await input.getByText(/^issue:/).first().click();
+      await expect(input).toContainText(ISSUE);
       await title(later, "labels").click();
       await expect(inspector(later).getByRole("region", { name: "Request" })).toContainText(`${gitea.url}api/v1/repos/lead/shop/issues/1/labels`);
       await expect(inspector(later).getByRole("region", { name: "Response" })).toContainText("triage");
