@@ -9,7 +9,7 @@ use crate::edition::open_secrets;
 use crate::key::{KEY_FILE_VARIABLE, KEY_VARIABLE, KeyError};
 use crate::publishing::{self, Candidate, hook_secrets};
 use crate::store::{OpenError, StoreError, queue, workflows};
-use crate::{hub::Hub, outside::Outside, trouble::Trouble};
+use crate::{hub::Hub, outside::Outside, steering, trouble::Trouble};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
@@ -66,7 +66,9 @@ pub async fn start(hub: &Arc<Hub>, files: Vec<WorkflowFile>, outside: &dyn Outsi
             outside.log(&format!("“{}” is unpublished, as {} is no longer on the command line.", row.name, row.id));
         }
     }
-    Ok(hub.store.insist(queue::recover).await?)
+    hub.store.insist(queue::recover).await?;
+    // `planwire connect` may have signed in meanwhile.
+    Ok(steering::signed_in(hub).await?)
 }
 
 async fn try_the_key(hub: &Hub) -> Result<(), StartError> {

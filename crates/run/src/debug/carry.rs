@@ -37,6 +37,9 @@ fn carry(record: &mut Arc<StepRecord>, earlier: &Arc<StepRecord>) {
         return *record = earlier.clone();
     }
     let record = Arc::make_mut(record);
+    if has_ended_alike && record.began_ms.is_none() {
+        record.ended_ms = earlier.ended_ms;
+    }
     record.began_ms = earlier.began_ms.or(record.began_ms);
     record.attempts.splice(..0, earlier.attempts.iter().cloned());
     if is_recalled && has_ended_alike {

@@ -41,9 +41,14 @@ impl Notes {
 
     /// Those that still hold when the run goes on.
     #[must_use]
-    pub fn for_resuming(mut self) -> Self {
-        self.calls.values_mut().for_each(|noted| _ = noted.ruling.take_if(|ruling| *ruling == Ruling::Rejected));
+    pub fn for_resuming(self) -> Self {
         Self { signed_out: BTreeSet::new(), ..self }
+    }
+
+    /// A call that is asked about again is no longer rejected.
+    pub fn reopen(&mut self, call: &CallId) {
+        let noted = self.calls.get_mut(&call.to_string());
+        noted.into_iter().for_each(|noted| _ = noted.ruling.take_if(|ruling| *ruling == Ruling::Rejected));
     }
 
     /// Whether the run has halted for the user to sign in again, which is no failure of a step.

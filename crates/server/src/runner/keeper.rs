@@ -13,13 +13,16 @@ use planwire_document::http::SecretName;
 use planwire_run::{CallId, Decision, Entry, ItemDecision, Line, LoopItem, Note, Question, QuestionKind, Supervisor};
 use serde_json::Value;
 
+use crate::store::queue::{self, Claimed};
 use crate::store::waits::{self, AnsweredWaits, Wait, Waits};
-use crate::store::{RunId, StoreError, journals, queue, state};
+use crate::store::{RunId, StoreError, journals, state};
 use crate::underway::{Running, locked};
 use crate::{edition::Edition, hub::Hub, outside::Folder, time::now_ms};
 
 /// Putting a run aside and taking it up again costs more than a shorter wait does.
 const SHORTEST_ALARM_MS: u64 = 1000;
+/// That cost grows with the journal, so a long loop that waits in each item would take time by the square.
+const JOURNAL_BYTES_FOR_EACH_MS: usize = 100;
 
 pub(super) struct Keeper<'a> {
     hub: &'a Hub,
@@ -31,6 +34,7 @@ pub(super) struct Keeper<'a> {
     stored_waits: RefCell<AnsweredWaits>,
     open_waits: RefCell<Waits>,
     has_waited: Cell<bool>,
+    journal_bytes: Cell<usize>,
     /// Whether the store has yet to hear that the run has come further.
     owes_progress: Cell<bool>,
     has_written: Cell<bool>,
@@ -50,21 +54,23 @@ impl Drop for OpenWait<'_> {
 impl<'a> Keeper<'a> {
     pub fn new(
         hub: &'a Hub,
-        (run, edition): (RunId, &'a Edition),
+        edition: &'a Edition,
         running: &'a Running,
-        (waits, folder): (AnsweredWaits, Box<dyn Folder>),
-        owes_progress: bool,
+        folder: Box<dyn Folder>,
+        claimed: &mut Claimed,
     ) -> Self {
+        let waits = std::mem::take(&mut claimed.waits);
         Self {
             hub,
-            run,
+            run: claimed.id,
             workflow: &edition.workflow,
             running,
             folder,
             has_waited: Cell::new(!waits.is_empty()),
             stored_waits: RefCell::new(waits),
             open_waits: RefCell::default(),
-            owes_progress: Cell::new(owes_progress),
+            journal_bytes: Cell::new(claimed.journal.len()),
+            owes_progress: Cell::new(claimed.pass.is_some() || claimed.crashes > 0),
             has_written: Cell::new(false),
             has_given_up_a_write: Cell::new(false),
             signed_out: OnceCell::new(),
@@ -98,6 +104,7 @@ impl<'a> Keeper<'a> {
 
     async fn ask(&self, question: Question, item: Option<Value>) -> ItemDecision {
         let (call, kind, proposed) = (question.call.clone(), question.kind, question.args.clone());
+        locked(&self.running.shown).notes.reopen(&call);
         let (shown, answer) = match self.stored_waits.borrow_mut().remove(&call.to_string()) {
             Some((Wait::For(Errand::Decide { question: shown, .. }), answer)) if shown.kind == kind => {
                 (Some(shown), answer)
@@ -142,6 +149,7 @@ impl<'a> Keeper<'a> {
 
     async fn append(&self, lines: &[Line]) -> Result<(), String> {
         let text: Arc<str> = journals::encode(lines).map_err(|error| error.to_string())?.into();
+        self.journal_bytes.update(|bytes| bytes + text.len());
         // An answer is used up in the commit that saves what came of it, so a crash neither loses nor repeats it.
         let calls = lines.iter().filter(|_| self.has_waited.get()).filter_map(|line| line.entry.call());
         let (run, settled, owes_progress) =
@@ -180,7 +188,9 @@ impl Supervisor for Keeper<'_> {
         let stored = self.stored_waits.borrow_mut().remove(&call.to_string());
         let (until_ms, is_stored) = match stored {
             Some((Wait::Until(until_ms), _)) => (until_ms, true),
-            _ if ms < SHORTEST_ALARM_MS => return None,
+            _ if ms < SHORTEST_ALARM_MS.max((self.journal_bytes.get() / JOURNAL_BYTES_FOR_EACH_MS) as u64) => {
+                return None;
+            }
             _ => (now_ms().saturating_add(ms), false),
         };
         let (open, _) = self.open(call.to_string(), Wait::Until(until_ms), is_stored);

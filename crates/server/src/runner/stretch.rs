@@ -51,27 +51,28 @@ async fn execute(
     hub: &Hub,
     outside: &dyn Outside,
     (edition, host): (&Edition, &dyn Host),
-    claimed: Claimed,
+    mut claimed: Claimed,
     running: &Running,
 ) -> Result<Next, String> {
-    let Claimed { id, input, pass, account, journal, waits, crashes, .. } = claimed;
     let damaged = |error: serde_json::Error| format!("The stored run cannot be read: {error}.");
     let options = edition.options(outside, host).await.map_err(|error| error.to_string())?;
     let mut lapses = edition.run_needs(outside).iter().filter_map(|secret| options.secrets.require(secret).err());
     if let Some(SecretError::SignedOut { secret, .. }) = lapses.next() {
         return Ok(Next::SignIn(secret));
     }
-    let saved = journals::decode(&{ journal }).map_err(damaged)?;
-    let pass = pass.as_deref().map(read_stored).transpose().map_err(damaged)?;
-    let options = RunOptions { input: read_stored(&{ input }).map_err(damaged)?, ..options };
-    let folder = outside.folder(hub.files_of(id), &saved.entries());
-    let keeper = Keeper::new(hub, (id, edition), running, (waits, folder), pass.is_some() || crashes > 0);
+    let saved = journals::decode(&claimed.journal).map_err(damaged)?;
+    let pass = claimed.pass.as_deref().map(read_stored).transpose().map_err(damaged)?;
+    let options = RunOptions { input: read_stored(&claimed.input).map_err(damaged)?, ..options };
+    let earlier = claimed.account.as_deref().and_then(|account| read_stored::<Account>(account).ok());
+    let (id, folder) = (claimed.id, outside.folder(hub.files_of(claimed.id), &saved.entries()));
+    let keeper = Keeper::new(hub, edition, running, folder, &mut claimed);
+    // Its texts are as large as what has been read from them.
+    drop(claimed);
     let checked = Checked::as_stored(&edition.document);
     let run = Run::prepare_saved(&checked, options, &outside.programs(), saved, pass);
     let run = run.map_err(|refusal| refusal.to_string())?;
 
     let scope = Scope { input: run.state().input.clone(), ..Scope::default() };
-    let earlier = account.and_then(|account| read_stored::<Account>(&account).ok());
     locked(&running.shown).begin(Trace::new(&edition.document, scope, now_ms()), earlier);
     let wind_down = async {
         tokio::select! {

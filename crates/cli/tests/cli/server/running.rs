@@ -1,10 +1,11 @@
 //! Runs: waiting, crashes, retries and stopping.
 
-use std::process::Command;
+use std::{fs, process::Command};
 
 use serde_json::{Value, json};
 
 use super::harness::{Api, Server, until};
+use crate::support::scratch;
 
 fn inbox_of(server: &Server, entries: usize) -> Vec<Value> {
     until(|| server.get("inbox").as_array().unwrap().clone(), |inbox| inbox.len() == entries)
@@ -284,4 +285,39 @@ fn a_full_queue_refuses_its_workflow_alone_and_a_free_place_goes_to_the_other() 
     api.answer("a", 200);
     server.run_when(&calm, "succeeded");
     assert_eq!(server.get("runs?workflow=flood&status=succeeded")["runs"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_plan_that_waits_in_a_loop_keeps_its_variables_times_and_rulings() {
+    let (api, folder) = (Api::start(), scratch("server-plan"));
+    let plan = r#"
+on_webhook(path="go")
+sent = []
+for name in input.names:
+    wait(ms=1)
+    try:
+        sent.append(send(to=name, _step={"id": "send", "approve": True}).to)
+    except Exception:
+        sent.append(None)
+return {"sent": sent}
+"#;
+    fs::write(folder.join("plan.py"), plan).unwrap();
+    fs::write(
+        folder.join("tools.json"),
+        json!({"planwire": 1, "steps": [], "tools": api.workflow("", &["send"], json!([]))["tools"]}).to_string(),
+    )
+    .unwrap();
+    let server = Server::in_folder(folder, &["plan.py", "--tools", "tools.json"], |_| {});
+    let run = server.start("go", json!({"names": ["a", "b"]}));
+    let first_wait = |run: &Value| {
+        let steps = run["trace"]["steps"].as_array().unwrap();
+        steps.iter().find_map(|step| step[1]["calls"].get("0")).unwrap()["inside"][0].clone()
+    };
+    let waiting = server.run_when(&run, "waiting");
+    answer(&server, &waiting["waiting"][0], json!({"decision": "Reject"}));
+    answer(&server, &server.run_when(&run, "waiting")["waiting"][0], json!({"decision": "Approve"}));
+    let ended = server.run_when(&run, "succeeded");
+    assert_eq!(ended["trace"]["end"][0]["result"], json!({"sent": [null, "b"]}));
+    assert_eq!(first_wait(&ended), first_wait(&waiting));
+    assert_eq!(ended["notes"]["calls"]["for_name #1/send"]["ruling"], "rejected");
 }
