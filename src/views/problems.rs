@@ -3,7 +3,6 @@
 use leptos::{ev, prelude::*};
 use planwire_check::{Code, Diagnostic, Fix, Vetter};
 use planwire_document::trigger::{TRIGGERS_KEY, place};
-use planwire_graph::triggers;
 
 use crate::state::{Editor, Panel, use_editor, use_shown};
 use crate::ui::{Empty, Icon, Prose, Tone, counted, icons, node_name};
@@ -77,7 +76,7 @@ fn row(problem: Diagnostic) -> impl IntoView {
     let (tone, severity) = tone(&problem);
     let inner = problem.inner_step().map(|(tool, key)| (tool.to_owned(), key.to_owned()));
     let (is_limit, is_guidance) = (is_about_limits(&problem), is_about_guidance(&problem));
-    let trigger = triggers::concerned(&problem).map(place::key);
+    let trigger = problem.trigger().map(place::key);
     let is_trigger = problem.step.is_none() && problem.at.as_ref().is_some_and(|at| at.is_under(TRIGGERS_KEY));
     let Diagnostic { step, code, message, fixes, .. } = problem;
     let is_case = code == Code::InvalidTest.word();

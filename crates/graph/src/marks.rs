@@ -8,7 +8,6 @@ use planwire_language::Reference;
 use planwire_value::{Path, Segment};
 
 use crate::graph::{Graph, Link};
-use crate::triggers;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Mark {
@@ -33,7 +32,7 @@ impl Marks {
         let mut by_place: HashMap<(usize, &Path), Vec<(&Diagnostic, Mark)>> = HashMap::new();
         let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|found| found.is_error());
         for found in errors.into_iter().chain(warnings) {
-            let trigger = triggers::concerned(found).map(place::key);
+            let trigger = found.trigger().map(place::key);
             let key = found.step.as_deref().or(trigger.as_deref());
             let Some((key, index)) = key.and_then(|key| Some((key, graph.node_of(key)?))) else {
                 continue;

@@ -1,7 +1,6 @@
 //! The node of each entry of `triggers`, however faulty.
 
-use planwire_check::Diagnostic;
-use planwire_document::trigger::{Kind, Trigger, place};
+use planwire_document::trigger::{Kind, Trigger};
 use serde_json::Value;
 
 use crate::geometry::point;
@@ -27,11 +26,6 @@ pub fn name(kind: Option<Kind>) -> &'static str {
 /// The kind that an entry names, even if it lacks what that needs.
 pub fn kind_of(entry: &Value) -> Option<Kind> {
     serde_json::from_value(entry["type"].clone()).ok()
-}
-
-/// The index of the trigger that a diagnostic is about.
-pub fn concerned(found: &Diagnostic) -> Option<usize> {
-    place::index_at(found.at.as_ref().filter(|_| found.step.is_none())?)
 }
 
 pub(crate) fn node(entry: &Value) -> Node {

@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 use planwire_check::Diagnostic;
 use planwire_document::{address::Owner, trigger::place};
-use planwire_graph::triggers;
 use planwire_value::Path;
 use serde_json::{Value, json};
 
@@ -48,7 +47,7 @@ impl Entry {
                 .diagnostics
                 .read()
                 .iter()
-                .filter(|found| triggers::concerned(found) == Some(index))
+                .filter(|found| found.trigger() == Some(index))
                 .cloned()
                 .collect()
         });
