@@ -30,6 +30,7 @@ use crate::mail_accounts::missing_account;
 use crate::meter::Meter;
 use crate::past::{Past, Recall};
 use crate::scheduler::Start;
+use crate::standing::StandingFailures;
 use crate::{
     CallId, Entry, Failure, Line, Outcome, Pass, Refusal, RunEvent, RunState, SavedRun, StepState, Supervisor,
     Unattended, step_count,
@@ -72,6 +73,7 @@ pub struct Run {
     pub(crate) earlier: Vec<Entry>,
     base: Option<Url>,
     secrets: Secrets,
+    standing: StandingFailures,
     is_dry: bool,
     input_warnings: Vec<String>,
 }
@@ -146,6 +148,7 @@ impl Run {
             earlier: journal,
             base,
             secrets,
+            standing: StandingFailures::default(),
             is_dry: false,
             input_warnings,
         })
@@ -167,6 +170,13 @@ impl Run {
             }
         }
         self
+    }
+
+    /// For a run that goes on unasked: a call that failed after the journal's first `retried` lines is not made again.
+    #[must_use]
+    pub fn upholding_failures(self, retried: usize) -> Self {
+        let lines = self.saved.lines.get(retried.max(self.saved.latest_start())..).filter(|_| self.pass.is_none());
+        Self { standing: StandingFailures::among(lines.unwrap_or_default()), ..self }
     }
 
     /// Each write gives a [`RunEvent::Withheld`] and is not sent, and no approval is asked for.
@@ -255,7 +265,7 @@ impl Run {
 
     pub(crate) async fn walk(
         &self,
-        state: RunState,
+        mut state: RunState,
         recall: Recall,
         (host, supervisor): (&dyn Host, &dyn Supervisor),
         mut stopping: Stopping<'_>,
@@ -309,6 +319,7 @@ impl Run {
             holdings: Holdings::default(),
             talker: Talker::default(),
             activity: &activity,
+            standing: self.standing.clone(),
             is_dry: self.is_dry || is_rehearsal,
             report: &|event| report.borrow_mut()(event),
             to_outermost: orders.0.clone(),
@@ -326,6 +337,7 @@ impl Run {
             }
             (commons.report)(RunEvent::Ended { step: step.id().into(), at_ms: host.now_ms(), state: state.clone() });
         }
+        commons.standing.uphold("", document, &mut state);
         let mut level =
             Level::new(&commons, document.clone(), Start::new(state, Vec::new()), Place::outermost(recall), orders);
         match stopping {

@@ -31,6 +31,7 @@ mod repeat;
 mod resolve;
 mod saved;
 mod scheduler;
+mod standing;
 mod state;
 mod step_count;
 mod supervisor;

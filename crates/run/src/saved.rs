@@ -6,10 +6,10 @@ use indexmap::IndexSet;
 use planwire_document::Document;
 use serde_json::Value;
 
-use crate::doubts::failed_items;
+use crate::doubts::{failed_items, open_doubts};
 use crate::journal::fingerprint;
 use crate::line::{Follows, Kind, Stamp};
-use crate::{Entry, Line, Pass};
+use crate::{CallId, Entry, Line, Pass};
 
 #[derive(Debug, Clone, Default)]
 pub struct SavedRun {
@@ -58,6 +58,15 @@ impl SavedRun {
     /// How many items a run of `document` went on past, though a call in them had failed.
     pub fn failed_items(&self, document: &Document) -> usize {
         failed_items(document, &entries_of(self.main_pass())).len()
+    }
+
+    /// The writes whose outcome a resumed run of `document` will ask about.
+    pub fn writes_in_doubt(&self, document: &Document) -> Vec<CallId> {
+        open_doubts(document, &self.entries())
+    }
+
+    pub fn count_lines(&self) -> usize {
+        self.lines.len()
     }
 
     /// The paths of the writes that have taken effect, or may have, in any pass. A saved file is none.

@@ -9,7 +9,7 @@ pub enum ScheduleError {
          first, but this one has {0}. For example, `0 8 * * MON-FRI` is every weekday at 08:00."
     )]
     FieldCount(usize),
-    #[error("The cron line's {} is `{written}`. That field takes {}, or `*`, a list, a range or a step.", field.name(), field.takes())]
+    #[error("The cron line's {} is `{written}`. That field takes {}, or `*`, a list, a range that rises, or a step within those bounds.", field.name(), field.takes())]
     Field { field: Field, written: String },
     #[error("The cron line is never due, since none of its months has such a day.")]
     NeverDue,
@@ -34,6 +34,17 @@ pub enum Field {
 impl Field {
     /// In the order in which they are written.
     pub(crate) const ALL: [Self; 6] = [Self::Second, Self::Minute, Self::Hour, Self::Day, Self::Month, Self::Weekday];
+
+    /// How many values it has.
+    pub(crate) fn span(self) -> u32 {
+        match self {
+            Self::Second | Self::Minute => 60,
+            Self::Hour => 24,
+            Self::Day => 31,
+            Self::Month => 12,
+            Self::Weekday => 7,
+        }
+    }
 
     fn name(self) -> &'static str {
         match self {

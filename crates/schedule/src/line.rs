@@ -17,6 +17,9 @@ impl Line {
             return Err(ScheduleError::FieldCount(fields.len()));
         }
         let by_the_clock = read(text, FixedTimeRule::All).map_err(|_| fault_in(&fields))?;
+        if let Some(fault) = overlong_step(&fields) {
+            return Err(fault);
+        }
         // Going by the clock, a line that is due in every hour would stand still for the whole of a repeated one.
         let cron = match by_the_clock.pattern.hours.values().len() {
             24 => read(text, FixedTimeRule::SingleValue).unwrap_or(by_the_clock),
@@ -39,6 +42,14 @@ impl Line {
 fn read(text: &str, rule: FixedTimeRule) -> Result<Cron, CronError> {
     // Many schedulers write `0/15` for `*/15`.
     CronParser::builder().sloppy_ranges(true).fixed_time_rule(rule).build().parse(text)
+}
+
+/// The library takes `*/90` minutes for every hour, as a step starts anew in each.
+fn overlong_step(fields: &[&str]) -> Option<ScheduleError> {
+    Field::ALL.into_iter().rev().zip(fields.iter().rev()).find_map(|(field, written)| {
+        let step: u32 = written.rsplit_once('/')?.1.parse().ok()?;
+        (step > field.span()).then(|| ScheduleError::Field { field, written: (*written).to_owned() })
+    })
 }
 
 /// The library does not say which field it refused, so each is tried in a line of its own.

@@ -2,11 +2,15 @@
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
+use url::Url;
+
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub data: PathBuf,
     /// Where others reach it, with no slash at the end.
     pub public_url: String,
+    /// What relative URLs resolve against, if that is not the server itself.
+    pub base_url: Option<Url>,
     /// How many runs are carried out at once.
     pub concurrency: NonZeroUsize,
     /// How many runs of one workflow may be queued.

@@ -62,7 +62,7 @@ pub async fn start(hub: &Arc<Hub>, files: Vec<WorkflowFile>, outside: &dyn Outsi
     }
     for row in hub.store.read(workflows::all).await? {
         if row.is_from_file && row.standing != Standing::Unpublished && !given.contains(&row.id) {
-            publishing::set_standing(hub, &row.id, Standing::Unpublished).await?;
+            publishing::leave_out(hub, row.clone()).await?;
             outside.log(&format!("“{}” is unpublished, as {} is no longer on the command line.", row.name, row.id));
         }
     }

@@ -27,6 +27,7 @@ pub async fn answer(hub: &Hub, entry: i64, answer: Answer) -> Result<(), Trouble
 
 /// The runs that wait for a sign-in go on. Those that wait for another come back to the inbox.
 pub async fn signed_in(hub: &Hub) -> Result<(), StoreError> {
+    hub.underway.note_sign_in();
     hub.store.write(|db| waits::take_sign_ins(db)?.into_iter().try_for_each(|run| queue::wake(db, run))).await?;
     hub.underway.work.notify_one();
     Ok(())
@@ -52,12 +53,15 @@ pub async fn retry(hub: &Hub, run: RunId, Retry { version, again }: Retry) -> Re
     let ended_ms =
         row.ended_ms.filter(|_| row.status == Status::Failed || row.failed_items > 0).ok_or_else(not_failed)?;
     let edition = hub.edition(&row.workflow_id, version.unwrap_or(row.version)).await?;
-    let (version, retries_items) = ((edition.number, edition.takes_turns), row.failed_items > 0);
-    let pass = match rehearse(hub, edition, (journal, input), retries_items, again).await? {
+    let saved = journals::decode(&journal)
+        .map_err(|error| Trouble::unfit(format!("The stored run cannot be read: {error}.")))?;
+    let (version, takes_turns, journal_lines) = (edition.number, edition.takes_turns, saved.count_lines());
+    let pass = match rehearse(hub, edition, (saved, input), row.failed_items > 0, again).await? {
         Ok(pass) => pass,
         Err(repeats) => return Ok(Retried::WouldRepeat { repeats }),
     };
-    let is_queued = hub.store.write(move |db| queue::retry(db, run, ended_ms, version, pass.as_ref())).await?;
+    let retrial = queue::Retrial { ended_ms, version, takes_turns, pass, journal_lines };
+    let is_queued = hub.store.write(move |db| queue::retry(db, run, &retrial)).await?;
     hub.underway.work.notify_one();
     is_queued.then_some(Retried::Queued).ok_or_else(not_failed)
 }
@@ -68,12 +72,10 @@ type Rehearsed = Result<Option<Pass>, Vec<Repeat>>;
 async fn rehearse(
     hub: &Hub,
     edition: Arc<Edition>,
-    (journal, input): (String, Value),
+    (saved, input): (SavedRun, Value),
     retries_items: bool,
     again: Option<Again>,
 ) -> Result<Rehearsed, Trouble> {
-    let saved = journals::decode(&journal)
-        .map_err(|error| Trouble::unfit(format!("The stored run cannot be read: {error}.")))?;
     let goes_on_as_it_was = saved.input().is_none() || (saved.is_run_of(&edition.document) && !retries_items);
     let mut pass = Pass::retrying(retries_items);
     pass.otherwise = again.unwrap_or_default();

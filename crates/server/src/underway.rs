@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    sync::atomic::{AtomicBool, Ordering},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -27,6 +28,8 @@ pub struct Underway {
 pub struct Running {
     pub stop: Notify,
     pub shown: Mutex<Shown>,
+    /// Whether the server has signed in somewhere since the run was taken up.
+    pub has_missed_a_sign_in: AtomicBool,
 }
 
 #[derive(Default)]
@@ -77,6 +80,10 @@ impl Underway {
 
     pub fn running(&self, run: RunId) -> Option<Arc<Running>> {
         locked(&self.running).get(&run).cloned()
+    }
+
+    pub fn note_sign_in(&self) {
+        locked(&self.running).values().for_each(|running| running.has_missed_a_sign_in.store(true, Ordering::SeqCst));
     }
 
     pub fn await_ending(&self, run: RunId) -> oneshot::Receiver<Ending> {

@@ -50,6 +50,7 @@ impl TriggerArgs {
         let settings = Settings {
             data: data.to_owned(),
             public_url: self.public_url.as_ref().unwrap_or(&own).as_str().trim_end_matches('/').to_owned(),
+            base_url: tools.options_without_connections()?.base,
             concurrency: self.concurrency,
             queue: self.queue,
             rate: self.rate,

@@ -15,8 +15,8 @@ use crate::{Document, Edit};
 const INPUT_SCHEMA: &str = "input_schema";
 
 impl Document {
-    /// The field `input_schema`. Without it, the first poll's item or a failure's report, or else the fields of the
-    /// schedules' inputs.
+    /// The field `input_schema`. Without it, and where all triggers are of one kind, the first poll's item, a failure's
+    /// report, or the fields of the schedules' inputs.
     pub fn input_schema(&self) -> Option<&Value> {
         self.field(INPUT_SCHEMA).or_else(|| self.implied_input().map(|(schema, _)| schema))
     }
@@ -32,12 +32,13 @@ impl Document {
         self.field(TRIGGERS_KEY)?;
         let implied = self.types.0.implied_input.get_or_init(|| {
             let triggers = self.triggers();
-            let fixed = triggers.iter().find_map(|trigger| match trigger {
+            // What one kind gives says nothing of another's events.
+            match triggers.first().filter(|first| triggers.iter().all(|other| other.kind() == first.kind()))? {
                 Trigger::Poll(poll) => Some((standing_alone(poll.item_schema(self)?), true)),
                 Trigger::Failure(_) => Some((Failure::input_schema(), false)),
-                Trigger::Schedule(_) | Trigger::Webhook(_) | Trigger::Form(_) => None,
-            });
-            fixed.or_else(|| Some((of_schedules(&triggers)?, false)))
+                Trigger::Schedule(_) => Some((of_schedules(&triggers)?, false)),
+                Trigger::Webhook(_) | Trigger::Form(_) => None,
+            }
         });
         implied.as_ref().map(|(schema, is_reply)| (schema, *is_reply))
     }
@@ -84,7 +85,7 @@ fn standing_alone(part: Schema<'_>) -> Value {
     Arc::unwrap_or_clone(copier.finish(copy))
 }
 
-/// The fields that the schedules give. Where nothing else starts the workflow, a run by hand gets the first one's values.
+/// The fields that the schedules give. A run by hand gets the first one's values.
 fn of_schedules(triggers: &[Trigger]) -> Option<Value> {
     let inputs = Vec::from_iter(triggers.iter().filter_map(|trigger| match trigger {
         Trigger::Schedule(schedule) => Some(schedule.input.as_ref()),
@@ -98,7 +99,7 @@ fn of_schedules(triggers: &[Trigger]) -> Option<Value> {
         let mut field = infer_argument(name, value);
         if inputs.iter().all(|input| input.is_some_and(|input| input.contains_key(name))) {
             required.push(name);
-            if inputs.len() == triggers.len() && !value.is_null() {
+            if !value.is_null() {
                 field["default"] = value.clone();
             }
         }

@@ -29,6 +29,7 @@ impl Level<'_, '_> {
         if let Err(fault) = catch_up(&mut start.state, body, &commons.ledger.of_body(&place.path)) {
             return self.fail(id, fault);
         }
+        commons.standing.uphold(&place.path, body, &mut start.state);
         let mut level = Level::new(commons, body.clone(), start, place, unbounded());
         if let Some((ms, message)) = self.time_limit_of(&id) {
             level.time_out_after(ms, message);

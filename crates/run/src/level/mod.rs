@@ -34,6 +34,7 @@ use crate::ledger::Ledger;
 use crate::meter::Meter;
 use crate::over_limit::OverLimit;
 use crate::scheduler::Start;
+use crate::standing::StandingFailures;
 use crate::{
     Call, CallId, Command, Entry, Event, Failure, Note, Outcome, Ruling, RunEvent, Scheduler, StepState, Supervisor,
 };
@@ -53,6 +54,7 @@ pub(super) struct Commons<'a> {
     pub holdings: Holdings,
     pub talker: Talker,
     pub activity: &'a Activity,
+    pub standing: StandingFailures,
     pub is_dry: bool,
     pub report: &'a dyn Fn(RunEvent),
     pub to_outermost: UnboundedSender<Order>,

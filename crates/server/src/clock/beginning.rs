@@ -26,9 +26,9 @@ struct Baseline {
 
 impl Beginning {
     /// A poll that is new takes its first list once it is live.
-    pub fn of(edition: &Edition) -> Self {
+    pub fn of(hub: &Hub, edition: &Edition) -> Self {
         let mut beginning = Self { workflow: edition.workflow.clone(), schedules: Vec::new(), polls: Vec::new() };
-        for (_, trigger, watch) in watches_of(edition) {
+        for (_, trigger, watch) in watches_of(hub, edition) {
             match trigger {
                 Trigger::Poll(_) => beginning.polls.push((watch, None)),
                 _ => beginning.schedules.push(watch),

@@ -38,7 +38,7 @@ pub(crate) async fn keep(hub: Arc<Hub>) {
 
 fn start(hub: &Arc<Hub>, listed: &Listed) -> JoinSet<()> {
     let mut tasks = JoinSet::new();
-    for (index, trigger, watch) in watcher::watches_of(&listed.edition) {
+    for (index, trigger, watch) in watcher::watches_of(hub, &listed.edition) {
         let watcher = Watcher { hub: hub.clone(), edition: listed.edition.clone(), index, watch };
         match trigger.clone() {
             Trigger::Schedule(schedule) => _ = tasks.spawn(schedule::keep(watcher, schedule)),

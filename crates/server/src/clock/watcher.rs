@@ -9,6 +9,7 @@ use planwire_document::{
 use ring::digest::{SHA256, digest};
 use rusqlite::Connection;
 use serde_json::{Value, json};
+use url::{ParseError, Url};
 
 use crate::intake::{self, Arrival, Delivery, Refused};
 use crate::store::{StoreError, watches::Watch};
@@ -26,9 +27,9 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// The log gets the beginning of a trouble, and not each time that it is met again.
+    /// The log gets each new trouble, and not each time that one is met again.
     pub async fn note(&self, trouble: Option<String>) {
-        let begun = trouble.as_ref().filter(|_| self.hub.trouble(&self.edition, self.index).is_none());
+        let begun = trouble.as_ref().filter(|it| self.hub.trouble(&self.edition, self.index).as_ref() != Some(it));
         let line = begun.map(|trouble| format!("{}: {trouble}", self.edition.name));
         self.hub.note_trouble(&self.edition, self.index, trouble);
         if let Some(line) = line {
@@ -61,10 +62,10 @@ impl Watcher {
 }
 
 /// Its schedules and polls, each after its index.
-pub fn watches_of(edition: &Edition) -> Vec<(usize, &Trigger, Watch)> {
+pub fn watches_of<'a>(hub: &Hub, edition: &'a Edition) -> Vec<(usize, &'a Trigger, Watch)> {
     let mut twins: HashMap<String, usize> = HashMap::new();
     let watches = edition.triggers.iter().enumerate().filter_map(|(index, trigger)| {
-        let print = fingerprint(&identity(trigger, &edition.document)?.to_string());
+        let print = fingerprint(&identity(trigger, &edition.document, hub.settings.base_url.as_ref())?.to_string());
         let number = twins.entry(print.clone()).and_modify(|number| *number += 1).or_default();
         Some((index, trigger, Watch { workflow: edition.workflow.clone(), source: format!("{print} {number}") }))
     });
@@ -72,7 +73,7 @@ pub fn watches_of(edition: &Edition) -> Vec<(usize, &Trigger, Watch)> {
 }
 
 /// What makes a trigger another one when it changes. Stored sources are made from this, so its form has to stay.
-fn identity(trigger: &Trigger, document: &Document) -> Option<Value> {
+fn identity(trigger: &Trigger, document: &Document, base: Option<&Url>) -> Option<Value> {
     let mut identity = match trigger {
         Trigger::Schedule(schedule) => json!([schedule.cron, schedule.zone]),
         Trigger::Poll(poll) => {
@@ -80,8 +81,8 @@ fn identity(trigger: &Trigger, document: &Document) -> Option<Value> {
             let tools = document.tools_behind([poll.tool.as_str()].into_iter());
             let addresses = Vec::from_iter(tools.iter().filter_map(|tool| {
                 let (http, mcp) = (&tool.json()["http"], &tool.json()["mcp"]);
-                let address =
-                    json!([http["url"], http["fixed"], http["defaults"], mcp["url"], mcp["server"], mcp["tool"]]);
+                let [http_url, mcp_url] = [http, mcp].map(|binding| Some(resolved(binding["url"].as_str()?, base)));
+                let address = json!([http_url, http["fixed"], http["defaults"], mcp_url, mcp["server"], mcp["tool"]]);
                 (http.is_object() || mcp.is_object()).then_some(address)
             }));
             json!([poll.tool, poll.args.clone().unwrap_or_default(), poll.items, poll.key, poll.since, addresses])
@@ -90,6 +91,11 @@ fn identity(trigger: &Trigger, document: &Document) -> Option<Value> {
     };
     identity.sort_all_objects();
     Some(identity)
+}
+
+fn resolved(url: &str, base: Option<&Url>) -> String {
+    let is_relative = Url::parse(url) == Err(ParseError::RelativeUrlWithoutBase);
+    base.filter(|_| is_relative).and_then(|base| base.join(url).ok()).map_or_else(|| url.to_owned(), String::from)
 }
 
 /// Short, however long the text is.

@@ -76,7 +76,17 @@ pub async fn set_standing(hub: &Arc<Hub>, workflow: &str, standing: Standing) ->
     let _turn = hub.publishing.lock().await;
     let row = WorkflowRow { standing, ..published(hub, workflow).await? };
     let edition = hub.edition(workflow, row.version).await?;
-    store_and_list(hub, row, false, Beginning::of(&edition), edition).await
+    store_and_list(hub, row, false, Beginning::of(hub, &edition), edition).await
+}
+
+/// For a FILE that is not on the command line. Its polls keep their marks, so one start without it loses no item.
+pub async fn leave_out(hub: &Hub, row: WorkflowRow) -> Result<(), Trouble> {
+    let beginning = Beginning::of(hub, &*hub.edition(&row.id, row.version).await?);
+    let stored = hub.store.write(move |db| {
+        beginning.store(db, Standing::Paused)?;
+        workflows::put(db, &WorkflowRow { standing: Standing::Unpublished, ..row })
+    });
+    Ok(stored.await?)
 }
 
 /// Lists what was live or paused when the server last ended, but for what came from files.
@@ -97,7 +107,7 @@ async fn make_current<'a>(
     edition: Arc<Edition>,
 ) -> Result<Vec<String>, Trouble> {
     let warnings = vet(hub, &edition).await?;
-    let mut beginning = Beginning::of(&edition);
+    let mut beginning = Beginning::of(hub, &edition);
     if row.is_from_file {
         // An API that is down must not keep the server from starting. Its poll goes on trying, and tells why.
         _ = tokio::time::timeout(LONGEST_LOOK_AT_THE_START, beginning.look(hub, &edition)).await;

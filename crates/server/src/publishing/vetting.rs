@@ -80,7 +80,7 @@ pub fn find_routes_free(hub: &Hub, edition: &Edition) -> Result<(), Trouble> {
         (hub.live().borrow().clone(), Vec::from_iter(edition.triggers.iter().filter_map(Trigger::route)));
     for other in live.iter().map(|listed| &listed.edition).filter(|other| other.workflow != edition.workflow) {
         if let Some(route) = other.triggers.iter().filter_map(Trigger::route).find(|route| routes.contains(route)) {
-            let advice = "Choose another path, or unpublish that workflow.";
+            let advice = "Give one of the two another path.";
             return Err(Trouble::conflict(format!("{route} belongs to “{}”. {advice}", other.name)));
         }
     }

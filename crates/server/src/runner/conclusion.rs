@@ -1,6 +1,6 @@
 //! Storing where a run has got to, and what follows from its end.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 use planwire_api::Status;
 use planwire_document::http::SecretName;
@@ -25,7 +25,7 @@ pub(super) async fn conclude(
     hub: &Hub,
     (run, trigger, workflow, accepted_ms): (RunId, Kind, String, u64),
     next: Next,
-    running: &Running,
+    running: &Arc<Running>,
 ) -> Result<(), StoreError> {
     let account = locked(&running.shown).account().map(|mut account| {
         account.trace.end.take_if(|_| matches!(next, Next::Aside(_) | Next::Back));
@@ -34,9 +34,9 @@ pub(super) async fn conclude(
     // The failure of a run that tells of a failure starts no other, or two such workflows would never end.
     let followers = if trigger == Kind::Failure { Live::default() } else { hub.live().borrow().clone() };
     let name = hub.listed(&workflow).map(|listed| listed.edition.name.clone());
-    let all = Arc::new((account, next, followers, workflow));
+    let all = Arc::new((account, next, followers, workflow, running.clone()));
     let stored = hub.store.insist(move |db| {
-        let (account, next, followers, workflow) = &*all;
+        let (account, next, followers, workflow, running) = &*all;
         account.iter().try_for_each(|account| queue::keep_account(db, run, account))?;
         let is_stopped = queue::is_stopping(db, run)?;
         let end = match next {
@@ -45,10 +45,10 @@ pub(super) async fn conclude(
             Next::Aside(open) => {
                 return Ok((queue::put_aside(db, run, open, now_ms())? == Status::Waiting).then_some(Ending::Waits));
             }
-            Next::SignIn(secret) => {
+            Next::SignIn(secret) if !running.has_missed_a_sign_in.load(Ordering::SeqCst) => {
                 return queue::await_sign_in(db, run, secret.clone(), now_ms()).map(|()| Some(Ending::Waits));
             }
-            Next::Back => return queue::put_back(db, run).map(|()| None),
+            Next::Back | Next::SignIn(_) => return queue::put_back(db, run).map(|()| None),
         };
         queue::end(db, run, end, now_ms())?;
         Ok(Some(match end {

@@ -7,7 +7,8 @@ use planwire_check::Checked;
 use planwire_connect::{host::Host, http::SecretError};
 use planwire_language::json::read_stored;
 use planwire_run::debug::{Scope, Trace};
-use planwire_run::{Outcome, Run, RunOptions};
+use planwire_run::{CallId, Failure, Outcome, Run, RunOptions, SavedRun};
+use planwire_value::schema::some_of;
 
 use super::conclusion::{Next, conclude};
 use super::keeper::Keeper;
@@ -24,8 +25,14 @@ pub(super) async fn carry_on(hub: Arc<Hub>, outside: Rc<dyn Outside>, claimed: C
     let gone = AssertUnwindSafe(go(&hub, &*outside, claimed, &running)).catch_unwind().await;
     let next = gone.unwrap_or_else(|_| Err("Planwire itself failed in this run. The server's log says where.".into()));
     let next = next.unwrap_or_else(|error| Next::End(End::Failed { step: None, error }));
-    if let Err(fault) = conclude(&hub, facts, next, &running).await {
-        outside.log(&format!("Run {id} could not be saved, and goes on when the server next starts. {fault}"));
+    if let Next::End(End::Failed { error, .. }) = &next {
+        outside.log(&format!("Run {id} has failed. {error}"));
+    }
+    if let Err(fault) = conclude(&hub, facts.clone(), next, &running).await {
+        // Left as running, it would hold up its schedule and the runs that take turns with it.
+        let error = format!("Where the run had got to could not be stored. {fault}");
+        outside.log(&format!("Run {id} has failed. {error}"));
+        _ = conclude(&hub, facts, Next::End(End::Failed { step: None, error }), &Arc::default()).await;
     }
     hub.underway.end(id, &running);
 }
@@ -66,11 +73,12 @@ async fn execute(
     let earlier = claimed.account.as_deref().and_then(|account| read_stored::<Account>(account).ok());
     let (id, folder) = (claimed.id, outside.folder(hub.files_of(claimed.id), &saved.entries()));
     let keeper = Keeper::new(hub, edition, running, folder, &mut claimed);
+    let retried_lines = claimed.retried_lines;
     // Its texts are as large as what has been read from them.
     drop(claimed);
     let checked = Checked::as_stored(&edition.document);
     let run = Run::prepare_saved(&checked, options, &outside.programs(), saved, pass);
-    let run = run.map_err(|refusal| refusal.to_string())?;
+    let run = run.map_err(|refusal| refusal.to_string())?.upholding_failures(retried_lines);
 
     let scope = Scope { input: run.state().input.clone(), ..Scope::default() };
     locked(&running.shown).begin(Trace::new(&edition.document, scope, now_ms()), earlier);
@@ -87,18 +95,33 @@ async fn execute(
     Ok(match outcome {
         Outcome::Succeeded { result } => {
             let has_failures = locked(&running.shown).trace.failures() > 0;
-            let failed_items = if has_failures { failed_items(hub, id, edition).await } else { 0 };
+            let failed_items = if has_failures { journal_of(hub, id).await.failed_items(&edition.document) } else { 0 };
             Next::End(End::Succeeded { result, failed_items })
         }
         Outcome::Failed { .. } if let Some(secret) = keeper.signed_out() => Next::SignIn(secret),
         // Taken up again, it asks what has become of the write.
         Outcome::Failed { failure, .. } if failure.outcome_unknown && keeper.may_have_new_doubts() => Next::Back,
-        Outcome::Failed { step, failure } => Next::End(End::Failed { step: Some(step), error: failure.message }),
+        Outcome::Failed { step, failure } => {
+            let doubts = journal_of(hub, id).await.writes_in_doubt(&edition.document);
+            Next::End(End::Failed { step: Some(step), error: naming_doubts(failure, &doubts) })
+        }
         Outcome::Cancelled => open.take().map_or(Next::Back, Next::Aside),
     })
 }
 
-async fn failed_items(hub: &Hub, run: RunId, edition: &Edition) -> usize {
+async fn journal_of(hub: &Hub, run: RunId) -> SavedRun {
     let journal = hub.store.read(move |db| journals::text(db, run)).await.unwrap_or_default();
-    journals::decode(&journal).map_or(0, |saved| saved.failed_items(&edition.document))
+    journals::decode(&journal).unwrap_or_default()
+}
+
+/// No answer about such a write could make the run go on, so it is not in the inbox.
+fn naming_doubts(failure: Failure, doubts: &[CallId]) -> String {
+    if doubts.is_empty() || failure.outcome_unknown {
+        return failure.message;
+    }
+    let calls = some_of(doubts.iter().map(|call| format!("`{call}`")));
+    format!(
+        "{} Outcome unknown: {calls} may have taken effect. A retry asks before it sends that again.",
+        failure.message
+    )
 }

@@ -47,6 +47,7 @@ pub struct Claimed {
     pub pass: Option<String>,
     pub account: Option<String>,
     pub journal: String,
+    pub retried_lines: usize,
     pub waits: AnsweredWaits,
 }
 
@@ -132,27 +133,24 @@ fn head_of(db: &Connection, workflow: String) -> Result<Option<(u64, RunId, Stri
 
 fn begin(db: &Connection, id: RunId) -> Result<Claimed> {
     db.change("UPDATE runs SET status = 'running' WHERE id = ?", [id])?;
-    let sql = "SELECT workflow, version, trigger, is_stopping, crashes, accepted_ms, input, pass, account
-        FROM runs JOIN run_values ON run = id WHERE id = ?";
-    db.prepare_cached(sql)?.query_row([id], |row| {
-        let (workflow, version, Word(trigger), is_stopping, crashes, accepted_ms, input, pass, account) =
-            row.try_into()?;
-        let (journal, mut waits) = (journals::text(db, id)?, waits::of_run(db, id)?);
-        if waits.remove(waits::WHOLE_RUN).is_some() {
-            waits::remove(db, id, waits::WHOLE_RUN)?;
-        }
+    let mut waits = waits::of_run(db, id)?;
+    if waits.remove(waits::WHOLE_RUN).is_some() {
+        waits::remove(db, id, waits::WHOLE_RUN)?;
+    }
+    db.prepare_cached("SELECT * FROM runs JOIN run_values ON run = id WHERE id = ?")?.query_row([id], |row| {
         Ok(Claimed {
             id,
-            workflow,
-            version,
-            trigger,
-            is_stopping,
-            crashes,
-            accepted_ms,
-            input,
-            pass,
-            account,
-            journal,
+            workflow: row.get("workflow")?,
+            version: row.get("version")?,
+            trigger: row.get::<_, Word<_>>("trigger")?.0,
+            accepted_ms: row.get("accepted_ms")?,
+            is_stopping: row.get("is_stopping")?,
+            crashes: row.get("crashes")?,
+            input: row.get("input")?,
+            pass: row.get("pass")?,
+            account: row.get("account")?,
+            journal: journals::text(db, id)?,
+            retried_lines: row.get("retried_lines")?,
             waits,
         })
     })
@@ -223,21 +221,27 @@ pub fn stop(db: &Connection, run: RunId, now_ms: u64) -> Result<Option<Status>> 
     Ok(status)
 }
 
-/// Gives whether it still had the end at `ended_ms` that the retry was worked out from.
-pub fn retry(
-    db: &Connection,
-    run: RunId,
-    ended_ms: u64,
-    (version, takes_turns): (u32, bool),
-    pass: Option<&Pass>,
-) -> Result<bool> {
-    let has_other_version = db.value("SELECT version FROM runs WHERE id = ?", [run])? != Some(version);
-    let sql = "UPDATE runs SET status = 'queued', version = ?, takes_turns = ?, is_stopping = 0, crashes = 0, ended_ms = NULL,
-        step = NULL, error = NULL, failed_items = 0 WHERE id = ? AND ended_ms = ?";
+/// What has been worked out for a run that is to be tried again.
+pub struct Retrial {
+    /// The end that it goes on from.
+    pub ended_ms: u64,
+    pub version: u32,
+    pub takes_turns: bool,
+    pub pass: Option<Pass>,
+    pub journal_lines: usize,
+}
+
+/// Gives whether the run still had that end.
+pub fn retry(db: &Connection, run: RunId, retrial: &Retrial) -> Result<bool> {
+    let Retrial { ended_ms, version, takes_turns, pass, journal_lines } = retrial;
+    let has_other_version = db.value("SELECT version FROM runs WHERE id = ?", [run])? != Some(*version);
+    let sql = "UPDATE runs SET status = 'queued', version = ?, takes_turns = ?, is_stopping = 0, crashes = 0,
+        ended_ms = NULL, step = NULL, error = NULL, failed_items = 0 WHERE id = ? AND ended_ms = ?";
     let is_queued = db.change(sql, params![version, takes_turns, run, ended_ms])? > 0;
     if is_queued {
-        let sql = "UPDATE run_values SET pass = ?, result = NULL, account = iif(?, NULL, account) WHERE run = ?";
-        db.change(sql, params![pass.map(Json), has_other_version, run])?;
+        let sql = "UPDATE run_values SET pass = ?, retried_lines = ?, result = NULL, account = iif(?, NULL, account)
+            WHERE run = ?";
+        db.change(sql, params![pass.as_ref().map(Json), journal_lines, has_other_version, run])?;
     }
     Ok(is_queued)
 }

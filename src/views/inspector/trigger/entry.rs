@@ -43,13 +43,7 @@ impl Entry {
     pub fn at(editor: Editor, index: usize) -> Self {
         let json = Memo::new(move |_| editor.content.read().trigger_entries().get(index).cloned().unwrap_or_default());
         let problems = Memo::new(move |_| {
-            editor
-                .diagnostics
-                .read()
-                .iter()
-                .filter(|found| found.trigger() == Some(index))
-                .cloned()
-                .collect()
+            editor.diagnostics.read().iter().filter(|found| found.trigger() == Some(index)).cloned().collect()
         });
         Self { editor, index, json, problems, spot: editor.spot(|| Owner::Workflow).within(place::path(index)) }
     }

@@ -1,5 +1,6 @@
 //! One entry of `triggers`, and the means to report on it and mend it.
 
+use planwire_document::INPUT_ID;
 use planwire_document::trigger::{TRIGGERS_KEY, place};
 use planwire_document::{Document, Edit};
 use planwire_value::{Path, schema::excerpt};
@@ -15,6 +16,12 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
+    /// The key of the first step that reads what the trigger gives.
+    pub fn reader_of_input(self) -> Option<String> {
+        let mut steps = self.document.keyed_steps();
+        steps.find(|(_, step)| step.dependencies().any(|id| id == INPUT_ID)).map(|(key, _)| key.to_string())
+    }
+
     pub fn json(self) -> &'a Value {
         &self.document.trigger_entries()[self.index]
     }

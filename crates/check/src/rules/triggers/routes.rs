@@ -34,6 +34,13 @@ pub(super) fn check_form(report: &mut Report<'_>, entry: Entry<'_>, form: &Form)
         let (subject, is) = (entry.subject(), phrase(&shapes_of(&[input])));
         let message = format!("{subject} is made from the fields of the run's input, but that is {is}.");
         report.add(entry.error(Code::TriggerMisfit, &Path::default(), message));
+    } else if let Some(key) = entry.reader_of_input().filter(|_| input.fields().is_empty()) {
+        let advice = "Declare the input's fields, of which the form is made.";
+        let message = format!("{} has no fields, but `{key}` reads the run's input. {advice}", entry.subject());
+        report.add(Diagnostic {
+            severity: Severity::Warning,
+            ..entry.error(Code::TriggerMisfit, &Path::default(), message)
+        });
     }
 }
 

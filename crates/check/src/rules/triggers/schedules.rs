@@ -1,6 +1,5 @@
 //! A schedule's cron line and zone exist, and its input is one that a run takes.
 
-use planwire_document::INPUT_ID;
 use planwire_document::trigger::Schedule;
 use planwire_schedule::{DEFAULT_ZONE, ScheduleError};
 use planwire_value::Path;
@@ -23,8 +22,7 @@ pub(super) fn check(report: &mut Report<'_>, entry: Entry<'_>, schedule: &Schedu
         report.add(entry.fault(key, format!("cannot start. {fault}")).fixes(mend));
     }
     let Some(schema) = document.input_schema() else {
-        let mut readers = document.keyed_steps().filter(|(_, step)| step.dependencies().any(|id| id == INPUT_ID));
-        if let Some((key, _)) = readers.next() {
+        if let Some(key) = entry.reader_of_input().filter(|_| schedule.input.is_none()) {
             let message = format!("{} has no `input`, but `{key}` reads the run's input.", entry.subject());
             let found = entry.error(Code::TriggerMisfit, &Path::key("input"), message);
             report.add(Diagnostic { severity: Severity::Warning, ..found });

@@ -201,6 +201,22 @@ fn a_file_whose_api_is_down_takes_its_first_list_later() {
 }
 
 #[test]
+fn a_file_keeps_its_marks_while_it_is_left_out_and_starts_afresh_on_another_base() {
+    let (staging, real, folder) = (Shop::with(&["a"]), Shop::with(&["b"]), scratch("server-poll-base"));
+    let mut relative = staging.workflow();
+    relative["tools"][0]["http"]["url"] = "list".into();
+    fs::write(folder.join("shop.json"), relative.to_string()).unwrap();
+    let serve = |arguments: &[&str]| Server::in_folder(folder.clone(), arguments, |_| {});
+    drop(serve(&["shop.json", "--base-url", &staging.origin]));
+    staging.add(&["meanwhile"]);
+    drop(serve(&[]));
+    assert_eq!(staging.started(&serve(&["shop.json", "--base-url", &staging.origin])), ["meanwhile"]);
+    let moved = serve(&["shop.json", "--base-url", &real.origin]);
+    real.add(&["new"]);
+    assert_eq!(real.started(&moved), ["meanwhile", "new"]);
+}
+
+#[test]
 fn a_failed_page_or_a_full_queue_only_delays_items() {
     let (shop, mut server) =
         (Shop::with(&["old"]), Server::new("poll-delays", &["--concurrency", "1", "--queue", "1"]));

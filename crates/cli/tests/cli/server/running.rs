@@ -321,3 +321,32 @@ return {"sent": sent}
     assert_eq!(first_wait(&ended), first_wait(&waiting));
     assert_eq!(ended["notes"]["calls"]["for_name #1/send"]["ruling"], "rejected");
 }
+
+#[test]
+fn a_write_that_got_an_error_is_sent_again_only_by_a_retry_and_the_failure_names_a_write_in_doubt() {
+    let (api, mut server) = (Api::start(), Server::new("standing", &[]));
+    let both = json!([{"name": "refused"}, {"name": "slow"}]);
+    let mut inside = api.workflow("inside", &["refused", "slow"], json!([{"name": "both"}]));
+    inside["tools"].as_array_mut().unwrap().push(json!({"name": "both", "workflow": {"steps": both}}));
+    server.publish("plain", api.workflow("plain", &["refused", "slow"], both));
+    server.publish("inside", inside);
+    for (earlier, (path, doubt)) in [("plain", "`slow`"), ("inside", "`both/slow`")].into_iter().enumerate() {
+        ["refused", "slow"].iter().for_each(|name| api.answer(name, 0));
+        let (run, sent) = (server.start(path, json!({})), || ["refused", "slow"].map(|name| api.received(name).len()));
+        until(sent, |sent| *sent == [2 * earlier + 1, earlier + 1]);
+        let mark = server.get("changes")["mark"].take();
+        api.answer("refused", 500);
+        // The next commit is that of the failure.
+        server.get(&format!("changes?after={mark}"));
+        server.restart();
+        let error = server.run_when(&run, "failed")["row"]["error"].to_string();
+        assert!(error.contains("500") && error.contains(doubt), "{error}");
+        assert_eq!(sent(), [2 * earlier + 1, earlier + 1]);
+
+        api.answer("refused", 200);
+        server.ok("POST", &format!("runs/{run}/retry"), json!({}));
+        answer(&server, &server.run_when(&run, "waiting")["waiting"][0], json!({"decision": "TakeAsDone"}));
+        server.run_when(&run, "succeeded");
+        assert_eq!(sent(), [2 * earlier + 2, earlier + 1]);
+    }
+}

@@ -29,7 +29,8 @@ fn sound_triggers_of_every_kind_pass() {
         {"type": "webhook", "path": "crm/lead.v2", "reply": "result", "only": {"kind": "lead"}},
         {"type": "form", "path": "crm/lead.v2"},
     ]);
-    for triggers in [triggers, json!([poll()]), json!([{"type": "failure"}])] {
+    let mixed = json!([{"type": "schedule", "cron": "0 8 * * *", "input": {"city": "Oslo"}}, triggers[2], poll()]);
+    for triggers in [triggers, mixed, json!([poll()]), json!([{"type": "failure"}])] {
         assert_eq!(check(&sending("Hi", triggers)), []);
     }
 }
@@ -44,6 +45,7 @@ fn a_faulty_trigger_gets_one_error_that_names_the_cause() {
         (json!({"type": "schedule", "corn": daily}), ".corn", "Did you mean `cron`?", true),
         (json!({"type": "schedule", "cron": daily, "timezone": "UTC"}), ".timezone", "Did you mean `zone`?", true),
         (json!({"type": "schedule", "cron": "0 25 * * *"}), ".cron", "hour is `25`", false),
+        (json!({"type": "schedule", "cron": "*/90 * * * *"}), ".cron", "minute is `*/90`", false),
         (json!({"type": "schedule", "cron": daily, "zone": "Berlin"}), ".zone", "`Europe/Berlin`", true),
         (json!({"type": "webhook", "path": "/hooks/new lead/"}), ".path", "cannot follow `/hooks/`", true),
         (json!({"type": "form", "path": "a/../b"}), ".path", "cannot follow `/forms/`", false),
@@ -93,6 +95,8 @@ fn what_a_trigger_gives_has_to_fit_the_input() {
     assert_eq!(check(&webhook(json!({"action": "opened"}))), []);
     let form = sending("Hi", json!([{"type": "form", "path": "a"}]));
     finds(with(form, "input_schema", json!({"type": "array"})), "triggers[0]", "but that is a list", false);
+    let fieldless = sending("source: input_model.output.city", json!([{"type": "form", "path": "a"}]));
+    finds(fieldless, "triggers[0]", "has no fields", false);
     let unfed = sending("source: input_model.output.city", json!([{"type": "schedule", "cron": "0 8 * * *"}]));
     finds(unfed, "triggers[0].input", "`send_text` reads the run's input", false);
 }

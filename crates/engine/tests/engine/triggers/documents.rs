@@ -29,7 +29,7 @@ fn a_run_by_hand_gets_the_input_of_the_only_schedule() {
     let ran = run_with(&document, RunOptions { input: json!({}), ..options() }, |_| Reply::json(json!({})));
     assert_eq!(json_body(&ran.host.requests()[0]), json!({"message": "Oslo"}));
     let beside_a_webhook = with(document, "triggers", json!([schedule, {"type": "webhook", "path": "a"}]));
-    assert_eq!(beside_a_webhook.input_schema(), Some(&object(json!({"city": {"type": "string"}}), &["city"])));
+    assert_eq!((beside_a_webhook.input_schema(), check(&beside_a_webhook)), (None, vec![]));
 }
 
 #[test]
@@ -89,6 +89,7 @@ fn an_input_fields_rename_follows_into_a_schedule_and_a_webhook() {
         ])
     };
     let document = sending("source: input_model.output.city", triggers("city"));
+    let document = with(document, "input_schema", object(json!({"city": {"type": "string"}}), &["city"]));
     let edit = rename::field(&document, &Holder::Workflow(Side::Input), &Path::default(), "city", "town").unwrap();
     assert_eq!(triggers_of(&after(document, &edit)), triggers("town"));
 }

@@ -45,6 +45,8 @@ CREATE TABLE run_values (
     input TEXT NOT NULL,
     -- What a retry has decided, until the journal has it.
     pass TEXT,
+    -- How many lines the journal had at the last retry. Only failures among those are made again.
+    retried_lines INTEGER NOT NULL DEFAULT 0,
     result TEXT,
     account TEXT
 ) STRICT;
