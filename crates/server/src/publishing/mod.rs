@@ -79,14 +79,9 @@ pub async fn set_standing(hub: &Arc<Hub>, workflow: &str, standing: Standing) ->
     store_and_list(hub, row, false, Beginning::of(hub, &edition), edition).await
 }
 
-/// For a FILE that is not on the command line. Its polls keep their marks, so one start without it loses no item.
+/// For a FILE that is not on the command line. Its triggers keep their marks, so one start without it loses no item.
 pub async fn leave_out(hub: &Hub, row: WorkflowRow) -> Result<(), Trouble> {
-    let beginning = Beginning::of(hub, &*hub.edition(&row.id, row.version).await?);
-    let stored = hub.store.write(move |db| {
-        beginning.store(db, Standing::Paused)?;
-        workflows::put(db, &WorkflowRow { standing: Standing::Unpublished, ..row })
-    });
-    Ok(stored.await?)
+    Ok(hub.store.write(move |db| workflows::put(db, &WorkflowRow { standing: Standing::Unpublished, ..row })).await?)
 }
 
 /// Lists what was live or paused when the server last ended, but for what came from files.
