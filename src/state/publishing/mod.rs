@@ -91,7 +91,8 @@ impl Publishing {
             changes.track();
             spawn_local(async move {
                 if let Ok(document) = read_version(server, &version.0, version.1).await {
-                    current.set(Some((version, document)));
+                    // A file on the command line is stored as it is.
+                    current.set(Some((version, as_published(&document))));
                 }
             });
         });
