@@ -14,6 +14,8 @@ pub struct Waiting {
     pub run: String,
     /// Its name.
     pub workflow: String,
+    /// That of its run.
+    pub gist: String,
     pub since_ms: u64,
     pub errand: Errand,
 }

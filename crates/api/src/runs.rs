@@ -84,6 +84,8 @@ pub struct RunRow {
     pub workflow_id: String,
     pub version: u32,
     pub trigger: Kind,
+    /// A few of its input's values, as one line.
+    pub gist: String,
     pub status: Status,
     pub accepted_ms: u64,
     pub ended_ms: Option<u64>,

@@ -86,6 +86,8 @@ pub struct TriggerState {
     /// A few words, such as `Every weekday at 08:00`.
     #[serde(default)]
     pub label: String,
+    /// When a schedule that is live is next due, such as `Mon 4 Jan 2027, 08:00 CET`.
+    pub next: Option<String>,
     /// The whole address of a webhook or form.
     pub url: Option<String>,
     /// Why it last started no run, if that was a fault: a poll that failed, a delivery that was refused, a time that was skipped.

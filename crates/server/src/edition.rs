@@ -11,6 +11,7 @@ use planwire_run::RunOptions;
 use serde_json::Value;
 use url::Url;
 
+use crate::gist::gist;
 use crate::key::{Key, KeyError};
 use crate::outside::{Outside, RunHost};
 use crate::store::{queue::NewRun, workflows::VersionRow};
@@ -73,8 +74,8 @@ impl Edition {
     }
 
     pub fn new_run(&self, trigger: Kind, input: &Value) -> NewRun {
-        let (workflow, input) = (self.workflow.clone(), input.to_string());
-        NewRun { workflow, version: self.number, trigger, takes_turns: self.takes_turns, input }
+        let (workflow, gist, input) = (self.workflow.clone(), gist(input), input.to_string());
+        NewRun { workflow, version: self.number, trigger, takes_turns: self.takes_turns, gist, input }
     }
 
     /// It is to be closed after use.

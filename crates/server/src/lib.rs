@@ -4,6 +4,7 @@ mod archive;
 pub mod clock;
 mod door;
 mod edition;
+mod gist;
 mod hub;
 mod intake;
 pub mod key;

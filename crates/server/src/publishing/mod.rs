@@ -5,7 +5,8 @@ mod vetting;
 use std::{sync::Arc, time::Duration};
 
 use planwire_api::{Standing, TriggerState, VersionSecrets, Workflow};
-use planwire_document::{Document, http::SecretName};
+use planwire_document::{Document, http::SecretName, trigger::Trigger};
+use planwire_schedule::Timetable;
 use tokio::sync::MutexGuard;
 
 pub use self::vetting::hook_secrets;
@@ -13,7 +14,8 @@ use self::vetting::{find_routes_free, needed_secrets, vet};
 use crate::clock::Beginning;
 use crate::hub::{Hub, Listed};
 use crate::store::workflows::{self, WorkflowRow};
-use crate::{edition::Edition, time::now_ms, trouble::Trouble};
+use crate::time::{instant, now_ms};
+use crate::{edition::Edition, trouble::Trouble};
 
 pub struct Candidate {
     pub id: String,
@@ -162,6 +164,7 @@ pub async fn describe(hub: &Hub, row: WorkflowRow) -> Result<Workflow, Trouble> 
     let triggers = triggers.map(|(index, trigger)| TriggerState {
         kind: trigger.kind(),
         label: trigger.label(),
+        next: next_time(trigger).filter(|_| standing == Standing::Live),
         url: trigger.route().map(|route| format!("{}{route}", hub.settings.public_url)),
         trouble: hub.trouble(&edition, index),
     });
@@ -175,4 +178,10 @@ pub async fn describe(hub: &Hub, row: WorkflowRow) -> Result<Workflow, Trouble> 
         keys: edition.secrets.keys.iter().map(|key| key.secret.clone()).collect(),
         hook_secrets: edition.secrets.hooks.keys().cloned().collect(),
     })
+}
+
+fn next_time(trigger: &Trigger) -> Option<String> {
+    let Trigger::Schedule(schedule) = trigger else { return None };
+    let timetable = Timetable::new(&schedule.cron, schedule.zone.as_deref()).ok()?;
+    Some(timetable.time_in_words(timetable.next_after(instant(now_ms()))?))
 }

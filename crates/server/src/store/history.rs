@@ -12,8 +12,8 @@ use super::waits::WHOLE_RUN;
 
 const ROWS: &str =
     "SELECT runs.id, name, workflow, runs.version, trigger, status, accepted_ms, ended_ms, wakes_ms, step, error,
-    failed_items, (SELECT call FROM waits WHERE run = runs.id AND until_ms IS NULL AND answer IS NULL ORDER BY call)
-    FROM runs CROSS JOIN workflows ON workflows.id = workflow";
+    failed_items, (SELECT call FROM waits WHERE run = runs.id AND until_ms IS NULL AND answer IS NULL ORDER BY call),
+    gist FROM runs CROSS JOIN workflows ON workflows.id = workflow";
 
 /// What a run shows of itself, abridged.
 #[derive(Default, Serialize, Deserialize)]
@@ -50,6 +50,7 @@ fn read_row(row: &Row<'_>) -> Result<RunRow> {
         workflow_id: row.get(2)?,
         version: row.get(3)?,
         trigger: row.get::<_, Word<_>>(4)?.0,
+        gist: row.get(13)?,
         status: row.get::<_, Word<_>>(5)?.0,
         accepted_ms: row.get(6)?,
         ended_ms: row.get(7)?,

@@ -19,6 +19,7 @@ pub struct NewRun {
     pub trigger: Kind,
     /// Whether it starts only while no other run of its workflow is running.
     pub takes_turns: bool,
+    pub gist: String,
     /// As JSON.
     pub input: String,
 }
@@ -62,8 +63,9 @@ pub const STOPPED: &str = "It was stopped.";
 
 pub fn add(db: &Connection, run: &NewRun, now_ms: u64) -> Result<RunId> {
     db.change(
-        "INSERT INTO runs (workflow, version, trigger, status, takes_turns, accepted_ms) VALUES (?, ?, ?, 'queued', ?, ?)",
-        params![run.workflow, run.version, Word(run.trigger), run.takes_turns, now_ms],
+        "INSERT INTO runs (workflow, version, trigger, gist, status, takes_turns, accepted_ms)
+        VALUES (?, ?, ?, ?, 'queued', ?, ?)",
+        params![run.workflow, run.version, Word(run.trigger), run.gist, run.takes_turns, now_ms],
     )?;
     let id = db.last_insert_rowid();
     db.change("INSERT INTO run_values (run, input) VALUES (?, ?)", params![id, run.input])?;

@@ -10,7 +10,7 @@ use super::sql::{Json, Sql};
 
 /// In place of a call's path, for a sign-in.
 pub const WHOLE_RUN: &str = "";
-const ENTRIES: &str = "SELECT waits.id, run, name, since_ms, errand
+const ENTRIES: &str = "SELECT waits.id, run, name, gist, since_ms, errand
     FROM waits JOIN runs ON runs.id = run JOIN workflows ON workflows.id = workflow
     WHERE until_ms IS NULL AND answer IS NULL";
 
@@ -101,6 +101,6 @@ pub fn inbox_size(db: &Connection) -> Result<u64> {
 }
 
 fn entry(row: &Row<'_>) -> Result<Waiting> {
-    let (id, run, workflow, since_ms, Json(errand)): (i64, RunId, _, _, _) = row.try_into()?;
-    Ok(Waiting { id: id.to_string(), run: run.to_string(), workflow, since_ms, errand })
+    let (id, run, workflow, gist, since_ms, Json(errand)): (i64, RunId, _, _, _, _) = row.try_into()?;
+    Ok(Waiting { id: id.to_string(), run: run.to_string(), workflow, gist, since_ms, errand })
 }

@@ -106,3 +106,18 @@ fn a_newer_or_foreign_database_is_refused_and_left_as_it_is() {
         assert!(fs::read(folder.join("data/planwire.db")).unwrap() == bytes);
     }
 }
+
+#[test]
+fn a_run_is_told_by_a_few_of_its_values_and_a_schedule_by_its_next_time() {
+    let (server, mut flow) = (Server::new("gist", &[]), saving_and_asking(&Api::start()));
+    flow["triggers"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"type": "schedule", "cron": "0 8 1 1 *", "zone": "Europe/Berlin"}));
+    let next = server.publish("w", flow)["workflow"]["triggers"][1]["next"].to_string();
+    assert!(next.contains(" 1 Jan ") && next.contains("08:00 CET"), "{next}");
+    let photo = json!({"base64": "AA==", "content_type": "image/png", "size": 1, "filename": "me.png"});
+    let order = json!({"item": {"url": "https://example.com/1", "count": 2, "more": 3}, "name": "Zoë\nM.", "photo": photo, "ok": true});
+    let run = server.run_when(&server.start("go", order), "waiting");
+    assert_eq!([&run["row"]["gist"], &run["waiting"][0]["gist"]], ["Zoë M. · me.png · 2 · 3"; 2]);
+}

@@ -47,6 +47,7 @@ fn a_schedule_is_read_at_either_end_of_a_task_and_none_of_its_words_reach_a_step
         ("at the end of each month", "0 9 L * *"),
         ("every first Monday of the month", "0 9 * * MON#1"),
         ("on the last Friday of every month at 15:00", "0 15 * * FRI#L"),
+        ("every day at 7am except Sundays", "0 7 * * MON,TUE,WED,THU,FRI,SAT"),
         ("every day except Sunday at around 8", "0 8 * * MON,TUE,WED,THU,FRI,SAT"),
         ("every weekday at 18h but not on Fridays", "0 18 * * MON,TUE,WED,THU"),
         ("every Monday in June and July at 8", "0 8 * JUN,JUL MON"),

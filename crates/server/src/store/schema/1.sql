@@ -23,6 +23,7 @@ CREATE TABLE runs (
     workflow TEXT NOT NULL,
     version INTEGER NOT NULL,
     trigger TEXT NOT NULL,
+    gist TEXT NOT NULL,
     status TEXT NOT NULL,
     takes_turns INTEGER NOT NULL,
     is_stopping INTEGER NOT NULL DEFAULT 0,
