@@ -4,8 +4,8 @@ import type { Page } from "@playwright/test";
 
 import { CLIENT, connections, named, openConnections, playProvider, popupOf, storedElsewhere } from "./support/connections.ts";
 import { expect, exportedText, nameField, openWorkflow, type Mock, type Workflow } from "./support/index.ts";
-import { exportAll } from "./support/library.ts";
-import { connectModel, scriptModel } from "./support/model-server.ts";
+import { act, exportAll, library, openLibrary } from "./support/library.ts";
+import { connectModel, planTask, scriptModel } from "./support/model-server.ts";
 import { inboxEntries, openRuns } from "./support/monitor.ts";
 import { openAsOwner, test, type OwnServer } from "./support/owner.ts";
 import { openPublish, publishAs, publishDialog, publishedTag, supplies } from "./support/publishing.ts";
@@ -77,6 +77,22 @@ test("publishes with a key and a made secret, then pauses, rolls back and unpubl
     await named(form, "Done").click();
   });
 
+  await test.step("a version is restored to the draft, and the library keeps what that replaced", async () => {
+    await publishedTag(page).click();
+    await expect(named(form, "Publish a new version…")).toBeVisible();
+    await form.getByText("Versions", { exact: true }).click();
+    await named(form, "Restore to the draft: version 1").click();
+    await expect(nameField(page)).toHaveValue("Orders");
+    await expect(publishedTag(page)).toHaveText("Live");
+    await openPublish(page);
+    await expect(named(form, "Replace a secret…")).toBeVisible();
+    await named(form, "Done").click();
+    await openLibrary(page);
+    await act(page, "Orders", "Earlier versions");
+    await expect(library(page).getByRole("listitem").first()).toContainText("Shop orders");
+    await page.keyboard.press("Escape");
+  });
+
   await test.step("no secret is in what the page stores or exports", async () => {
     const exported = (await exportedText(page)) + (await exportAll(page));
     expect(exported).not.toContain(server.token);
@@ -95,6 +111,44 @@ test("publishes with a key and a made secret, then pauses, rolls back and unpubl
     await expect(nameField(page)).toHaveValue(/\(version 2\)$/);
     await expect(publishedTag(page)).toBeHidden();
   });
+});
+
+test("a planned schedule on the sample tools goes live, and deleting it offers to unpublish", async ({ page, server }) => {
+  const form = publishDialog(page);
+  await openAsOwner(page, server);
+  await planTask(page, "Every weekday at 8, get the weather for Berlin");
+  await expect(page.getByText("Draft made without a model.")).toBeVisible();
+  await openPublish(page);
+  await expect(form).toContainText("with nobody watching");
+  await publishAs(page, 1);
+  await expect(form).toContainText(/Every weekday at 08:00\s+Next: \w{3} \d+ \w{3} \d{4}, 08:00 \S+/);
+  await expect(named(form, "Replace a secret…")).toBeHidden();
+  await named(form, "Done").click();
+
+  await openLibrary(page);
+  await expect(library(page).getByRole("listitem")).toContainText(["Live"]);
+  await named(library(page), "Delete").click();
+  await expect(library(page)).toContainText("It is still live on the server");
+  await expectAccessible(page, "dialog");
+  await named(library(page), "Unpublish").click();
+  await expect(library(page)).not.toContainText("still live");
+  expect(await server.api("workflows")).toMatchObject([{ standing: "unpublished" }]);
+});
+
+test("the dialog says what waits for a person, and that a draft is unfinished", async ({ page, server }) => {
+  const form = publishDialog(page);
+  const steps = [{ id: "who", name: "ask", args: { question: "Who?" } }, { id: "file", name: "read_file" }, { id: "keep", name: "set", args: { n: 1 }, approve: true }];
+  await openAsOwner(page, server);
+  await openWorkflow(page, { planwire: 2, draft: { unmatched: ["cheapest"] }, triggers: [{ type: "form", path: "wish" }], steps });
+  await openPublish(page);
+  await expect(form).toContainText("This draft is unfinished. No tool matched “cheapest”");
+  const waits = form.getByRole("list", { name: "What waits in the inbox" }).getByRole("listitem");
+  await expect(waits).toHaveText(["who waits for your answer.", "file waits for a file.", "keep waits for your approval."]);
+  await expect(form).not.toContainText("nobody watching");
+  await publishAs(page, 1);
+  await named(form, "Copy").click();
+  await expect(form.locator(".to-copy .hint")).not.toBeEmpty();
+  expect((await form.getByRole("link", { name: "Open" }).boundingBox())!.y).toBe((await named(form, "Copy").boundingBox())!.y);
 });
 
 test("asks a static host nothing until Publish, and then says what to start", async ({ page, staticHost, mock }) => {

@@ -51,7 +51,7 @@ test("the list is live, filtered and paged, and holds still under the keyboard",
   const held = hold(mock, "POST /write");
   await start(server, "broken");
   await start(server, "slow");
-  await expect(runRows(page)).toHaveText([/Running.*slow/, /Failed.*broken.*Webhook.*get.*404/]);
+  await expect(runRows(page)).toHaveText([/Running.*slow.*Run \d+ · Ada/, /Failed.*broken.*Webhook.*get.*404/]);
   await expectAccessible(page, ".app");
 
   const link = runRows(page).first().getByRole("link");
@@ -141,6 +141,7 @@ test("a failed run is retried on its own version, and on a mended one that would
   await publish(server, mock, "flow", [...steps("second"), { id: "added", name: "set", args: { n: "source: get.output.n" } }]);
   await button(page, "Retry on version 2").click();
   await expect(dialog(page).getByRole("listitem")).toHaveText(["send was sent already."]);
+  await expect(dialog(page).locator(".dialog-actions").getByRole("button")).toHaveText(["Keep them", "Send again"]);
   await named(dialog(page), "Keep them").click();
   await expect(status(page)).toContainText("Succeeded");
   await expect(node(page, "added")).toHaveAttribute("data-state", "done");
@@ -224,7 +225,8 @@ test("the inbox takes an answer and a file, and settles a write that a crash lef
   const field = question(page).getByLabel("answer", { exact: true });
   await field.fill("x");
   await named(question(page), "Answer").click();
-  await expect(inboxEntries(page)).toContainText(["asked again"]);
+  await expect(inboxEntries(page)).toContainText([`Run ${run} · Ada`]);
+  await expect(inboxEntries(page)).toContainText(["has a warning"]);
   await expect(field).toHaveValue("x");
   await field.fill("xyz");
   await server.stop();

@@ -78,7 +78,7 @@ fn on_canvas(run: Memo<Arc<RunDetail>>, back: AnyView, problem: Memo<Option<Stri
             <h1 class="truncate">{move || row.read().workflow.clone()}</h1>
             <span class="tag info"><Icon icon=icons::LuServer />"Run on the server"</span>
             <span class="grow muted truncate">
-                {move || row.with(|row| format!("Version {} · {} · read-only", row.version, local_time(row.accepted_ms)))}
+                {move || row.with(|row| format!("Run {} · Version {} · {} · read-only", row.id, row.version, local_time(row.accepted_ms)))}
             </span>
             {outdated}
             <WayToWorkflow row workflow />

@@ -82,14 +82,33 @@ impl Library {
         let text = workflows::read_version(version).await?.ok_or(StorageError::WorkflowGone)?;
         let document = load(text.as_bytes(), None)?;
         self.autosave.save_now().await?;
-        let (latest, replaced) = workflows::read(&version.record.id).await?.ok_or(StorageError::WorkflowGone)?;
+        let latest = workflows::read(&version.record.id).await?.ok_or(StorageError::WorkflowGone)?;
         // What the workflow holds may have changed since that version was agreed to.
-        let trusted = version.record.trusted && !may_disclose(&document);
-        let save = one_off_save(latest.id, &document, trusted, Some(latest.revision));
+        self.save_over(latest, &document, version.record.trusted && !may_disclose(&document)).await
+    }
+
+    /// As [`Self::restore`], of a document from the server, which is reviewed before it runs in the page.
+    /// Says whether the library had a workflow of that id.
+    pub async fn replace(self, id: &str, document: Document) -> Result<bool, StorageError> {
+        self.autosave.save_now().await?;
+        let Some(latest) = workflows::read(id).await? else {
+            self.open_under(id.to_owned(), document);
+            return Ok(false);
+        };
+        self.save_over(latest, &document, false).await.map(|()| true)
+    }
+
+    async fn save_over(
+        self,
+        (latest, replaced): (Record, String),
+        document: &Document,
+        trusted: bool,
+    ) -> Result<(), StorageError> {
+        let save = one_off_save(latest.id, document, trusted, Some(latest.revision));
         let id = workflows::write(&save).await?;
         if let Ok(replaced) = load(replaced.as_bytes(), None) {
-            self.editor.follow_renames(&id, &replaced, &document);
+            self.editor.follow_renames(&id, &replaced, document);
         }
-        self.show_stored(&Record { id, ..save.record }, &text)
+        self.show_stored(&Record { id, ..save.record }, &save.document)
     }
 }

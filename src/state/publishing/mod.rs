@@ -11,6 +11,7 @@ pub use self::supplies::{HookSecret, KeySource, Outcome, Supplies};
 use super::library::{Library, naming, use_library};
 use super::server::{Server, ServerError, segment, use_server};
 use crate::storage::StorageError;
+use crate::vocabulary::Tone;
 
 /// What the dialog shows.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,6 +105,12 @@ impl Publishing {
         Self { server, library, dialog: RwSignal::default(), all, own, has_changes }
     }
 
+    /// `None` unless it is live or paused. Tracked.
+    pub fn standing_of(self, id: &str) -> Option<Standing> {
+        let standing = self.all.read().as_ref()?.as_ref().ok()?.iter().find(|workflow| workflow.id == id)?.standing;
+        (standing != Standing::Unpublished).then_some(standing)
+    }
+
     pub fn open_dialog(self, page: Page) {
         self.library.editor.when_checked(move || self.dialog.set(Some(page)));
     }
@@ -126,6 +133,17 @@ impl Publishing {
 
     pub async fn roll_to(self, id: &str, version: u32) -> Result<(), Failure> {
         self.learn(self.server.put(&route_of(id, "version"), &version).await?);
+        Ok(())
+    }
+
+    /// Puts a version in place of the library's workflow, so that publishing it makes the next one.
+    pub async fn restore(self, id: &str, version: u32) -> Result<(), Failure> {
+        let document = read_version(self.server, id, version).await?;
+        let had_draft = self.library.replace(id, document).await?;
+        let kept =
+            if had_draft { " The draft that it replaced is in the library, under Earlier versions." } else { "" };
+        self.dialog.set(None);
+        self.library.editor.notices.show(Tone::Success, format!("Version {version} is the draft now.{kept}"));
         Ok(())
     }
 

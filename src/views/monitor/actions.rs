@@ -100,10 +100,9 @@ fn repeats_dialog(repeats: Vec<Repeat>, choose: Callback<Again>, on_close: Callb
         <Dialog title="Send these writes again?" on_close>
             {callout(Tone::Warning, lead)}
             <ul class="run-repeats" aria-label="Writes that would be sent again">{repeats.into_iter().map(row).collect_view()}</ul>
-            <p class="hint">"A write that is kept is not sent, and its earlier result stands. One that asks waits in the inbox, with its request."</p>
+            <p class="hint">"A write that is kept is not sent, and its earlier result stands."</p>
             <div class="dialog-actions">
                 {choice(Again::Keep, "Keep them")}
-                {choice(Again::Ask, "Ask about each")}
                 {choice(Again::Send, "Send again")}
             </div>
         </Dialog>

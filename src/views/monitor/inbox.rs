@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use planwire_api::{Errand, INBOX_PAGE, Waiting};
 
 use super::errand::{errand_view, errand_words};
+use super::words::identity;
 use crate::state::monitor::{Place, Watched, use_monitor};
 use crate::state::server::segment;
 use crate::state::use_server;
@@ -96,7 +97,8 @@ pub fn Inbox() -> impl IntoView {
 
 fn listed(entry: Waiting, chosen: RwSignal<Option<Waiting>>) -> AnyView {
     let (icon, text) = errand_words(&entry.errand);
-    let was_refused = matches!(&entry.errand, Errand::Decide { question, .. } if question.problem.is_some());
+    let has_warning = matches!(&entry.errand, Errand::Decide { question, .. } if question.problem.is_some());
+    let run = identity(&entry.run, &entry.gist);
     let (about, entry) = (format!("{} · {}", entry.workflow, local_time(entry.since_ms)), StoredValue::new(entry));
     let is_current =
         move || chosen.read().as_ref().is_some_and(|chosen| chosen.id == entry.read_value().id).to_string();
@@ -104,8 +106,12 @@ fn listed(entry: Waiting, chosen: RwSignal<Option<Waiting>>) -> AnyView {
         <li>
             <button type="button" class="run-row inbox-entry" aria-current=is_current on:click=move |_| chosen.set(Some(entry.get_value()))>
                 <Icon icon />
-                <span class="grow"><b class="truncate"><Prose text /></b>" "<span class="hint truncate">{about}</span></span>
-                {was_refused.then(|| view! { <span class="tag danger">"asked again"</span> })}
+                <span class="grow">
+                    <b class="truncate"><Prose text /></b>" "
+                    <span class="hint truncate">{run}</span>" "
+                    <span class="hint truncate">{about}</span>
+                </span>
+                {has_warning.then(|| view! { <span class="tag warning">"has a warning"</span> })}
             </button>
         </li>
     }
@@ -118,7 +124,7 @@ fn entry_view(entry: Waiting, watched: Watched, on_sending: Callback<bool>) -> A
     view! {
         <div class="row inbox-head">
             <h2 class="truncate">{entry.workflow.clone()}</h2>
-            <span class="grow muted small truncate">{format!("Waiting since {}", local_time(entry.since_ms))}</span>
+            <span class="grow muted small truncate">{format!("Run {} · waiting since {}", entry.run, local_time(entry.since_ms))}</span>
             <a class="button small" href=Place::Run(entry.run.clone()).href()><Icon icon=icons::LuWorkflow />"Open the run"</a>
         </div>
         {errand_view(entry, on_sending)}

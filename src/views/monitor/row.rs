@@ -3,7 +3,7 @@
 use leptos::{ev, html, prelude::*};
 use planwire_api::{RunRow, Status};
 
-use super::words::{remark, status_tag, trigger_word};
+use super::words::{identity, remark, status_tag, trigger_word};
 use crate::browser::comes_from;
 use crate::state::monitor::{Listing, Place, use_monitor};
 use crate::ui::{Prose, duration, local_time};
@@ -35,7 +35,10 @@ pub fn row_view(listing: Listing, id: String, now: RwSignal<u64>) -> AnyView {
     view! {
         <tr on:click=open>
             <td>{move || row.read().as_ref().map(status_tag)}</td>
-            <th scope="row"><a node_ref=link href=href title=text(|row| row.workflow.clone())>{text(|row| row.workflow.clone())}</a></th>
+            <th scope="row">
+                <a node_ref=link href=href title=text(|row| row.workflow.clone())>{text(|row| row.workflow.clone())}</a>
+                <div class="hint truncate" title=text(|row| row.gist.clone())>{text(|row| identity(&row.id, &row.gist))}</div>
+            </th>
             <td>{text(|row| row.version.to_string())}</td>
             <td>{text(|row| trigger_word(row.trigger).to_owned())}</td>
             <td>{text(|row| local_time(row.accepted_ms))}</td>

@@ -47,6 +47,11 @@ pub fn status_tag(row: &RunRow) -> AnyView {
     view! { <span class=format!("tag {}", state.tone_class())>{icon}{status_word(row.status)}</span> }.into_any()
 }
 
+/// What tells a run from the others of its workflow.
+pub fn identity(run: &str, gist: &str) -> String {
+    if gist.is_empty() { format!("Run {run}") } else { format!("Run {run} · {gist}") }
+}
+
 /// Why it failed, what it waits for, or how many of its items failed.
 pub fn remark(row: &RunRow) -> String {
     match (row.status, &row.needs) {

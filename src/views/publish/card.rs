@@ -18,6 +18,11 @@ pub(super) fn look_of(standing: Standing) -> (&'static str, icondata_core::Icon,
     }
 }
 
+pub fn standing_tag(standing: Standing) -> AnyView {
+    let (tone, icon, word) = look_of(standing);
+    view! { <span class=format!("tag {tone}")><Icon icon />{word}</span> }.into_any()
+}
+
 /// `on_opened` is called when the editor has been given one of its versions. Only a card of the list has it.
 pub(super) fn card(workflow: Memo<Option<Workflow>>, on_opened: Option<Callback<()>>) -> AnyView {
     let (publishing, problem) = (use_publishing(), RwSignal::new(None));
@@ -41,12 +46,11 @@ pub(super) fn card(workflow: Memo<Option<Workflow>>, on_opened: Option<Callback<
     let name = Memo::new(move |_| workflow.read().as_ref().map(|it| it.name.clone()).unwrap_or_default());
     let is_from_file = move || workflow.read().as_ref().is_some_and(|it| it.is_from_file);
     let heading = move || {
-        let (tone, icon, word) = look_of(standing.get());
         let version = workflow.read().as_ref()?.version;
         let from = if is_from_file() { ", from a file on its command line" } else { "" };
         Some(view! {
             <strong>{name}</strong>
-            <span class=format!("tag {tone}")><Icon icon />{word}</span>
+            {standing_tag(standing.get())}
             <span class="muted">{format!("Version {version}{from}")}</span>
         })
     };
@@ -103,6 +107,8 @@ fn trigger_row(workflow: Memo<Option<Workflow>>, index: usize) -> AnyView {
     let state = move || workflow.read().as_ref()?.triggers.get(index).cloned();
     let place = Memo::new(move |_| state().map(|TriggerState { kind, url, label, .. }| (kind, url, label)));
     let trouble = Memo::new(move |_| state()?.trouble);
+    let next = Memo::new(move |_| state()?.next);
+    let due = move || next.get().map(|next| view! { <span class="muted">{format!("Next: {next}")}</span> });
     let shown = move || {
         let (kind, url, label) = place.get()?;
         let link = url.as_deref().and_then(web_address).filter(|_| kind == Kind::Form).map(|url| {
@@ -113,7 +119,10 @@ fn trigger_row(workflow: Memo<Option<Workflow>>, index: usize) -> AnyView {
                 let label = if kind == Kind::Form { "Form address" } else { "Webhook address" };
                 view! { <div class="published-address">{to_copy(label, url, "")}{link}</div> }.into_any()
             }
-            None => view! { <p class="row"><Icon icon=icons::trigger_icon(Some(kind)) />{label}</p> }.into_any(),
+            None => {
+                view! { <p class="row"><Icon icon=icons::trigger_icon(Some(kind)) /><span>{label}</span>" "{due}</p> }
+                    .into_any()
+            }
         })
     };
     view! { {shown}{move || trouble.get().map(|text| callout(Tone::Warning, text))} }.into_any()

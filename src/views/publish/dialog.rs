@@ -5,6 +5,7 @@ use planwire_api::Standing;
 
 use super::{card::card, form::form, outcome::outcome_view};
 use crate::state::publishing::{Outcome, Page, use_publishing};
+use crate::state::use_editor;
 use crate::ui::{Dialog, Icon, Tone, callout, icons, keep_focus_in_dialog};
 use crate::views::server::NeedsServer;
 
@@ -53,10 +54,15 @@ fn contents(outcome: RwSignal<Option<Outcome>>) -> AnyView {
 }
 
 fn status(outcome: RwSignal<Option<Outcome>>) -> AnyView {
-    let publishing = use_publishing();
+    let (publishing, editor) = (use_publishing(), use_editor());
     let is_new = move || {
         publishing.has_changes.get() == Some(true)
             || publishing.own.read().as_ref().is_some_and(|own| own.standing == Standing::Unpublished)
+    };
+    let has_secrets = move || {
+        let document = editor.content.read();
+        publishing.own.read().as_ref().is_some_and(|own| !own.keys.is_empty() || !own.hook_secrets.is_empty())
+            || document.steps().iter().any(|step| document.uses_model(step))
     };
     let differs = move || {
         let text = "The workflow that is open differs from this version. Editing changes nothing on the server until you publish.";
@@ -71,7 +77,7 @@ fn status(outcome: RwSignal<Option<Outcome>>) -> AnyView {
             {card(publishing.own, None)}
             {differs}
             <div class="dialog-actions">
-                <button type="button" class="button" on:click=move |_| publishing.dialog.set(Some(Page::Form))>
+                <button type="button" class="button" hidden=move || !is_new() && !has_secrets() on:click=move |_| publishing.dialog.set(Some(Page::Form))>
                     {move || if is_new() { "Publish a new version…" } else { "Replace a secret…" }}
                 </button>
                 <button type="button" class="button primary" on:click=move |_| publishing.dialog.set(None)>"Done"</button>

@@ -6,11 +6,11 @@ use planwire_builtin::Effect as ToolEffect;
 use planwire_check::error_count;
 use planwire_check::review::{Review, Targets};
 use planwire_connect::library::own;
-use planwire_document::{Document, knowledge::is_searched, trigger::Trigger};
+use planwire_document::{Document, draft_label::Label, knowledge::is_searched, trigger::Trigger};
 use planwire_value::schema::some_of;
 use url::Url;
 
-use super::supplies::supplies_view;
+use super::{supplies::supplies_view, waits::waits_view};
 use crate::form::submit_once;
 use crate::state::publishing::{Outcome, Page, Supplies, as_published, pinned_steps, use_publishing};
 use crate::state::{Panel, use_editor, use_knowledge, use_server};
@@ -81,10 +81,11 @@ fn form_for(open: &Document, errors: usize, outcome: RwSignal<Option<Outcome>>) 
     let Some(about) = use_server().about() else { return ().into_any() };
     let base = about.base_url.and_then(|base| Url::parse(&base).ok());
     let programs = Vec::from_iter(about.programs.iter().map(String::as_str));
-    let review = match Targets::with_polls(&document, base.as_ref(), &programs) {
-        Ok(targets) => Review::of(&document, &targets, base.as_ref()),
+    let (review, waits) = match Targets::with_polls(&document, base.as_ref(), &programs) {
+        Ok(targets) => (Review::of(&document, &targets, base.as_ref()), waits_view(&document, &targets)),
         Err(unbound) => return blocked(unbound.to_string(), false),
     };
+    let doings = if waits.is_some() { "What it does" } else { "What it does, with nobody watching" };
     let supplies = Supplies::new(document.clone(), review.secrets.clone(), base.as_ref());
     let (is_busy, problem, notices) = (RwSignal::new(false), RwSignal::new(None), use_editor().notices);
     let is_held_up = move || is_busy.get() || !supplies.vault.is_read();
@@ -118,11 +119,13 @@ fn form_for(open: &Document, errors: usize, outcome: RwSignal<Option<Outcome>>) 
     };
     view! {
         <form class="stack" on:submit=on_submit>
+            {unfinished(open)}
             {left_behind(open)}
             <div class="publish-columns">
                 <div class="stack">
                     {starts(&document, &about.public_url)}
-                    <h3 class="section-title">"What it does, with nobody watching"</h3>
+                    {waits}
+                    <h3 class="section-title">{doings}</h3>
                     <ReviewList review document />
                 </div>
                 <div class="stack publish-supplies">{supplies_view(supplies)}</div>
@@ -156,6 +159,11 @@ fn starts(document: &Document, public_url: &str) -> AnyView {
         <ul class="secret-list" aria-label="What starts it">{rows.collect_view()}</ul>
     }
     .into_any()
+}
+
+fn unfinished(open: &Document) -> Option<AnyView> {
+    let remarks = Label::of(open).filter(Label::is_unfinished)?.remarks().join(" ");
+    Some(callout(Tone::Warning, format!("This draft is unfinished. {remarks}")))
 }
 
 /// What a run in the page has, and one on the server will not.

@@ -9,6 +9,8 @@ mod outcome;
 mod senders;
 mod supplies;
 mod versions;
+mod waits;
 
 pub use self::button::{PublishButton, PublishedTag};
+pub use self::card::standing_tag;
 pub use self::list::PublishedList;

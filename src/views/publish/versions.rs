@@ -1,4 +1,4 @@
-//! A published workflow's versions: going back to one, and opening one as a copy.
+//! A published workflow's versions: going back to one, restoring one to the draft, and opening one as a copy.
 
 use futures::future::LocalBoxFuture;
 use leptos::{html, prelude::*};
@@ -25,6 +25,7 @@ pub(super) fn versions(
     let listed = Memo::new(move |_| read.get().unwrap_or(Ok(Vec::new())));
     let current = Memo::new(move |_| workflow.read().as_ref().map_or(0, |it| it.version));
     let is_out = move || workflow.read().as_ref().is_some_and(|it| it.standing != Standing::Unpublished);
+    let is_from_file = move || workflow.read().as_ref().is_some_and(|it| it.is_from_file);
     let summary = NodeRef::<html::Summary>::new();
     let row = move |Version { number, published_ms }: Version| {
         let roll = move || {
@@ -36,6 +37,13 @@ pub(super) fn versions(
             act.run(Box::new(move |workflow| {
                 Box::pin(async move {
                     publishing.open_copy(&workflow, number).await.map(|()| _ = on_opened.map(|it| it.try_run(())))
+                })
+            }));
+        };
+        let restore = move || {
+            act.run(Box::new(move |workflow| {
+                Box::pin(async move {
+                    publishing.restore(&workflow.id, number).await.map(|()| _ = on_opened.map(|it| it.try_run(())))
                 })
             }));
         };
@@ -53,6 +61,9 @@ pub(super) fn versions(
                     on:click=once(roll)
                 >
                     {rolling}
+                </button>
+                <button type="button" class="button small" aria-label=format!("Restore to the draft: version {number}") hidden=is_from_file on:click=once(restore)>
+                    "Restore to the draft"
                 </button>
                 <button type="button" class="button small" aria-label=format!("Open a copy of version {number}") on:click=once(open)>"Open a copy"</button>
             </li>

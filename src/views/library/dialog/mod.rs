@@ -4,10 +4,12 @@ mod row;
 mod versions;
 
 use leptos::{prelude::*, task::spawn_local};
+use planwire_api::Standing;
 
 use crate::state::library::{Deletion, Library, use_library};
+use crate::state::publishing::use_publishing;
 use crate::storage::{DAYS_IN_BIN, Record, persistence, workflows};
-use crate::ui::{Callout, Dialog, Empty, Icon, Tone, icons, problem_callout};
+use crate::ui::{Callout, Dialog, Empty, Icon, Tone, icons, once, problem_callout};
 
 /// What the parts of the dialog share. The page's notices cannot be reached behind it, so it has its own.
 #[derive(Clone, Copy)]
@@ -132,13 +134,14 @@ fn UndoOffer(shelf: Shelf) -> impl IntoView {
     move || {
         let deletion = shelf.last_deletion.get()?;
         let text = format!("Deleted “{}”.", deletion.record.title);
+        // The button that had the focus has gone with its row.
+        let button = NodeRef::<leptos::html::Button>::new();
+        button.on_load(|button| _ = button.focus());
+        let on_server = left_on_server(shelf, deletion.record.id.clone(), button);
         let undo = move |_| {
             shelf.attempt(shelf.library.undo(deletion.clone()));
             shelf.last_deletion.set(None);
         };
-        // The button that had the focus has gone with its row.
-        let button = NodeRef::<leptos::html::Button>::new();
-        button.on_load(|button| _ = button.focus());
         Some(view! {
             <Callout tone=Tone::Info>
                 <div class="row">
@@ -146,8 +149,35 @@ fn UndoOffer(shelf: Shelf) -> impl IntoView {
                     <button node_ref=button type="button" class="button small" on:click=undo>"Undo"</button>
                 </div>
             </Callout>
+            {on_server}
         })
     }
+}
+
+/// Deleting leaves the server as it is, so this offers the rest. `undo` takes the focus once the offer has gone.
+fn left_on_server(shelf: Shelf, id: String, undo: NodeRef<leptos::html::Button>) -> AnyView {
+    let (publishing, id) = (use_publishing(), StoredValue::new(id));
+    let standing = Memo::new(move |_| publishing.standing_of(&id.read_value()));
+    let unpublish = move || {
+        let id = id.get_value();
+        _ = undo.get_untracked().map(|undo| undo.focus());
+        shelf.attempt(async move { publishing.set_standing(&id, Standing::Unpublished).await });
+    };
+    let offer = move || {
+        let text = match standing.get()? {
+            Standing::Live => "It is still live on the server, where its triggers go on starting runs.",
+            _ => "It is still on the server, paused, and keeps its addresses.",
+        };
+        Some(view! {
+            <Callout tone=Tone::Warning>
+                <div class="row">
+                    <span class="grow" role="alert">{text}</span>
+                    <button type="button" class="button small danger" on:click=once(unpublish)>"Unpublish"</button>
+                </div>
+            </Callout>
+        })
+    };
+    offer.into_any()
 }
 
 #[component]

@@ -3,9 +3,18 @@
 use leptos::{ev, html, prelude::*};
 
 use super::Shelf;
+use crate::state::publishing::use_publishing;
 use crate::storage::{Record, workflows};
 use crate::ui::{IconButton, icons, once};
 use crate::views::library::summary::summary;
+use crate::views::publish::standing_tag;
+
+/// Nothing for a workflow that the server does not run.
+fn server_tag(id: String) -> AnyView {
+    let publishing = use_publishing();
+    let standing = Memo::new(move |_| publishing.standing_of(&id));
+    (move || standing.get().map(standing_tag)).into_any()
+}
 
 #[component]
 pub(super) fn Row(shelf: Shelf, record: Memo<Record>) -> impl IntoView {
@@ -68,6 +77,7 @@ pub(super) fn Row(shelf: Shelf, record: Memo<Record>) -> impl IntoView {
                 <span class="row">
                     <strong class="truncate">{move || record.get().title}</strong>
                     <span class="tag info" hidden=move || record.read().id != *library.editor.workflow_id.read()>"Open"</span>
+                    {server_tag(id())}
                 </span>
                 <span class="hint">{move || summary(&record.read())}</span>
             </button>
@@ -102,7 +112,7 @@ pub(super) fn DeletedRow(shelf: Shelf, record: Record) -> impl IntoView {
     view! {
         <li class="library-row">
             <div class="library-entry grow">
-                <strong class="truncate">{record.title.clone()}</strong>
+                <span class="row"><strong class="truncate">{record.title.clone()}</strong>{server_tag(record.id.clone())}</span>
                 <span class="hint">{summary(&record)}</span>
             </div>
             <button type="button" class="button small" on:click=put_back>"Put back"</button>
