@@ -4,6 +4,8 @@ use std::{cell::Cell, future::poll_fn, task::Poll, time::Duration};
 
 use planwire_connect::host::Host;
 
+use crate::Delegate;
+
 /// Levels hand orders to one another between two polls, so one look could fall into such a gap.
 const LOOKS: usize = 2;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(5);
@@ -25,12 +27,12 @@ impl Activity {
     }
 
     /// It has no waker of its own, and is to be polled after the run, in the same task.
-    pub async fn standstill(&self, host: &dyn Host) {
+    pub async fn standstill(&self, host: &dyn Host, delegate: Option<&dyn Delegate>) {
         loop {
             poll_fn(|_| if self.under_way.get() == 0 { Poll::Ready(()) } else { Poll::Pending }).await;
             let begun = self.begun.get();
             for _ in 0..LOOKS {
-                host.sleep(BETWEEN_LOOKS).await;
+                delegate.map_or_else(|| host.sleep(BETWEEN_LOOKS), Delegate::lull).await;
             }
             if self.begun.get() == begun {
                 return;

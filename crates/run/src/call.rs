@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use planwire_check::review::Target;
-use planwire_connect::call::{Call, CallError, CallErrorKind, Output, Performed, Stage};
-use planwire_connect::exchange::{ShownRequest, ShownResponse};
+use planwire_connect::call::{Call, CallError, CallErrorKind, Performed, Stage};
+use planwire_connect::exchange::ShownRequest;
 use planwire_connect::host::{Host, within};
 use planwire_connect::http::{HttpCall, ReplyError, RequestError, Secrets};
 use planwire_connect::mcp::{McpError, Sessions};
@@ -13,20 +13,12 @@ use planwire_document::{Document, http::SecretName};
 use serde_json::Value;
 use url::Url;
 
+use crate::attempted::Attempted;
 use crate::errand::{ErrandError, Errands, ReadyErrand};
 use crate::fate::{Fate, judge};
 use crate::mask_guard::{HoldsMask, MASKED_REPLY, MaskGuard};
 use crate::state::is_gateway_error;
 use crate::{Failure, Supervisor};
-
-pub(crate) struct Attempted {
-    /// There if a whole one came.
-    pub response: Option<ShownResponse>,
-    pub result: Result<Output, Failure>,
-    pub warnings: Vec<String>,
-    /// The connection without which the call could not be carried out. `result` is then a failure that says so.
-    pub signed_out: Option<SecretName>,
-}
 
 /// What the calls of one run share.
 pub(crate) struct Caller<'a> {
@@ -109,8 +101,7 @@ impl<'a> Caller<'a> {
         let (response, result) = match renewed.await {
             Ok(performed) => performed,
             Err(ref lapse @ SignInError::SignedOut { ref secret, .. }) => {
-                let (result, signed_out) = (Err(Failure::of(lapse)), Some(secret.clone()));
-                return Attempted { response: None, result, warnings: Vec::new(), signed_out };
+                return Attempted { signed_out: Some(secret.clone()), ..Failure::of(lapse).into() };
             }
             Err(cause) => (None, Err(cause.into())),
         };
@@ -134,6 +125,11 @@ impl<'a> Caller<'a> {
             }
             Fate::Failed(failure) => Err(failure),
         });
+        Attempted { response, result, warnings, signed_out: None }
+    }
+
+    /// Looks for masks in what an attempt has given.
+    pub fn take_note(&self, call: &Prepared<'_>, Attempted { result, warnings, .. }: &mut Attempted) {
         // An errand may read what an earlier run has stored, or be redirected to any origin.
         let has_secret = |origin: &String| !self.secrets.mask_for(origin).is_empty();
         let may_be_masked = matches!(call.way, Way::Errand(_)) || call.origin.as_ref().is_some_and(has_secret);
@@ -142,7 +138,6 @@ impl<'a> Caller<'a> {
             Ok(_) => {}
             Err(failure) => self.guard.meet_text(&failure.message),
         }
-        Attempted { response, result, warnings, signed_out: None }
     }
 }
 
@@ -164,6 +159,10 @@ impl<'a> Way<'a> {
                 Self::Errand(errand) => errand.perform(host, supervisor).await,
             }
         };
+        // What a delegate's run does itself is only waited for while no worker is there, which is no fault of the step.
+        if supervisor.delegate().is_some() {
+            return attempt.await;
+        }
         within(host, Duration::from_millis(timeout_ms), attempt).await.unwrap_or_else(|| {
             let is_unsent = self.stage() == Stage::Unsent;
             let kind = if is_unsent { CallErrorKind::Unavailable } else { CallErrorKind::Unanswered };
@@ -192,4 +191,11 @@ pub(crate) struct Prepared<'a> {
     secrets: Vec<SecretName>,
     way: Way<'a>,
     writes: bool,
+}
+
+impl Prepared<'_> {
+    /// Whether it takes nothing but the clock and the supervisor.
+    pub fn stays_inside(&self) -> bool {
+        matches!(&self.way, Way::Errand(errand) if errand.stays_inside())
+    }
 }

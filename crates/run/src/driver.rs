@@ -25,10 +25,11 @@ use crate::gate::Gates;
 use crate::holdings::Holdings;
 use crate::journal::{JournalError, replay};
 use crate::ledger::Ledger;
-use crate::level::{Commons, Level, NO_MODEL, Place};
+use crate::level::{Commons, Level, Place};
 use crate::mail_accounts::missing_account;
 use crate::meter::Meter;
 use crate::past::{Past, Recall};
+use crate::saying::NO_MODEL;
 use crate::scheduler::Start;
 use crate::standing::StandingFailures;
 use crate::{
@@ -308,13 +309,14 @@ impl Run {
         for call in skipped.filter(|call| call.step.contains('/')) {
             supervisor.noted(call, crate::Note::Ruled(crate::Ruling::Skipped));
         }
+        let spent = supervisor.spent().map(Cell::get).unwrap_or_default();
         let commons = Commons {
             host,
             supervisor,
             targets,
             caller,
             ledger: Ledger::new(supervisor, recall.clone(), earlier.clone()),
-            meter: Meter::new(host, Limits::read(document).0),
+            meter: Meter::new(host, Limits::read(document).0, spent),
             gates: Gates::default(),
             holdings: Holdings::default(),
             talker: Talker::default(),
@@ -345,11 +347,12 @@ impl Run {
             Stopping::WindDown(stop) => level.wind_down_on(stop),
         }
         if let Some(ms) = commons.meter.limits.timeout_ms {
-            level.time_out_after(ms, format!("The run has used its {ms} ms. To go on, raise `limits.timeout_ms`."));
+            let message = format!("The run has used its {ms} ms. To go on, raise `limits.timeout_ms`.");
+            level.time_out_after(ms.saturating_sub(spent.ms), message);
         }
         let idle = async {
             let Some(put_aside) = put_aside else { return pending().await };
-            activity.standstill(host).await;
+            activity.standstill(host, supervisor.delegate()).await;
             // What could not be saved would be done again.
             if commons.ledger.unsaved_step().is_some() { pending().await } else { put_aside() }
         };
@@ -357,6 +360,7 @@ impl Run {
             Either::Left((outcome, _)) => Some(outcome),
             Either::Right(_) => None,
         };
+        supervisor.spent().into_iter().for_each(|spent| spent.set(commons.meter.spent()));
         let Some(outcome) = ended else {
             commons.caller.close(host).await;
             return Outcome::Cancelled;

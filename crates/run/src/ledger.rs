@@ -14,6 +14,8 @@ use futures::{
 use crate::{Entry, Line, Pass, Supervisor, past::Recall, value_size::memory_of};
 
 const HEAVY: usize = 4 << 20;
+/// A run with a delegate has little time between two answers, and saving is how steps that never wait give way.
+const MOST_UNSAVED_WITH_A_DELEGATE: usize = 1000;
 
 /// Entries go to the supervisor in batches, so quick steps do not wait for storage.
 pub(super) struct Ledger<'a> {
@@ -115,7 +117,9 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn is_heavy(&self) -> bool {
-        self.is_due() && self.unsaved.borrow().bytes > HEAVY
+        let Unsaved { entries, bytes, .. } = &*self.unsaved.borrow();
+        let is_long = entries.len() > MOST_UNSAVED_WITH_A_DELEGATE && self.supervisor.delegate().is_some();
+        self.is_due() && (*bytes > HEAVY || is_long)
     }
 
     /// Succeeds once all that was pushed before is stored.

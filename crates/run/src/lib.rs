@@ -1,10 +1,13 @@
 //! Running a workflow: [`Scheduler`] decides what happens next, and [`Run`] carries it out over a host.
 
 mod activity;
+mod attempted;
 mod call;
 mod call_path;
+mod carrying_out;
 mod condition;
 mod conversion;
+mod delegate;
 mod digest;
 mod doubts;
 mod driver;
@@ -30,6 +33,8 @@ mod refusal;
 mod repeat;
 mod resolve;
 mod saved;
+mod saved_files;
+mod saying;
 mod scheduler;
 mod standing;
 mod state;
@@ -41,17 +46,20 @@ pub mod cases;
 pub mod debug;
 pub mod memory;
 
+pub use self::delegate::{Delegate, Done, Lost, Task};
 pub use self::driver::{Run, RunOptions};
 pub use self::event::RunEvent;
 pub use self::fit::input_violations;
 pub use self::journal::Entry;
 pub use self::line::{Again, Line, Pass};
 pub use self::mail_accounts::missing_mail_account;
+pub use self::meter::Spent;
 pub use self::note::{Change, Note, Ruling};
 pub use self::past::Repeat;
 pub use self::python::{evaluate_in_worker, serve};
 pub use self::refusal::Refusal;
 pub use self::saved::SavedRun;
+pub use self::saved_files::{FileNameError, SavedFiles};
 pub use self::scheduler::Scheduler;
 pub use self::scheduler::{Call, Command, Event, INTERNAL_KEYS};
 pub use self::state::{CallId, CallState, Failure, Outcome, Phase, RunState, StepState};

@@ -4,6 +4,7 @@ use std::{cell::Cell, time::Duration};
 
 use planwire_connect::host::Host;
 use planwire_document::Limits;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::over_limit::OverLimit;
@@ -11,11 +12,21 @@ use crate::over_limit::OverLimit;
 /// How often a clock that has stopped for a person is looked at.
 const GLANCE_MS: u64 = 100;
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spent {
+    pub calls: u64,
+    pub tokens: u64,
+    /// On the run's clock.
+    pub ms: u64,
+}
+
 pub(super) struct Meter<'a> {
     host: &'a dyn Host,
     pub limits: Limits,
     calls: Cell<u64>,
     tokens: Cell<u64>,
+    /// On the run's clock, and as if the run had gone on without a break.
+    began_ms: u64,
     open_questions: Cell<usize>,
     asked_at_ms: Cell<u64>,
     waited_ms: Cell<u64>,
@@ -25,9 +36,15 @@ pub(super) struct Meter<'a> {
 pub(super) struct Stopped<'m, 'a>(&'m Meter<'a>);
 
 impl<'a> Meter<'a> {
-    pub fn new(host: &'a dyn Host, limits: Limits) -> Self {
-        let (calls, tokens, open_questions, asked_at_ms, waited_ms) = Default::default();
-        Self { host, limits, calls, tokens, open_questions, asked_at_ms, waited_ms }
+    pub fn new(host: &'a dyn Host, limits: Limits, earlier: Spent) -> Self {
+        let (open_questions, asked_at_ms, waited_ms) = Default::default();
+        let (calls, tokens) = (earlier.calls.into(), earlier.tokens.into());
+        let began_ms = host.now_ms().saturating_sub(earlier.ms);
+        Self { host, limits, calls, tokens, began_ms, open_questions, asked_at_ms, waited_ms }
+    }
+
+    pub fn spent(&self) -> Spent {
+        Spent { calls: self.calls.get(), tokens: self.tokens.get(), ms: self.clock_ms().saturating_sub(self.began_ms) }
     }
 
     /// Counts a call that is about to be sent, or says which budget does not allow it.

@@ -1,12 +1,14 @@
 //! What a run asks of whoever is in charge of it: decisions, and a safe place for its journal.
 
+use std::cell::Cell;
+
 use futures::{FutureExt, future::LocalBoxFuture};
 use planwire_connect::exchange::ShownRequest;
 use planwire_value::Shared;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{CallId, Entry, Line, Note};
+use crate::{CallId, Delegate, Entry, Line, Note, Spent};
 
 pub trait Supervisor {
     /// Several questions may be open at once. The future is dropped when the run no longer needs its answer.
@@ -25,6 +27,16 @@ pub trait Supervisor {
 
     /// For the step `wait`, from one who keeps its time while the run is put aside. `None` leaves the wait to the host.
     fn alarm(&self, _call: &CallId, _ms: u64) -> Option<LocalBoxFuture<'_, ()>> {
+        None
+    }
+
+    /// For one who takes a run up again by itself: what it has used of its `limits`. The run keeps this up to date.
+    fn spent(&self) -> Option<&Cell<Spent>> {
+        None
+    }
+
+    /// Who makes the run's calls in its place. Lines may then count as saved once no later task can begin without them.
+    fn delegate(&self) -> Option<&dyn Delegate> {
         None
     }
 

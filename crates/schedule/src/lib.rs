@@ -3,6 +3,7 @@
 //! The binary uses a [`Timetable`]. Code that the page links calls the functions declared here, which keep the cron
 //! library out of its first load.
 
+mod calendar;
 mod error;
 mod line;
 mod simple;
@@ -13,6 +14,7 @@ mod zone;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::calendar::Calendar;
 pub use self::error::{Field, ScheduleError};
 use self::line::Line;
 pub use self::simple::{Pace, Simple};

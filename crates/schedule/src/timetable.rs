@@ -8,8 +8,8 @@ use crate::{DEFAULT_ZONE, ScheduleError, line::Line, words, zone};
 /// A line that is due in every hour goes by real time instead, so its intervals stay even.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Timetable {
-    line: Line,
-    zone: TimeZone,
+    pub(crate) line: Line,
+    pub(crate) zone: TimeZone,
 }
 
 impl Timetable {

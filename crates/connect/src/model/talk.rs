@@ -5,6 +5,7 @@
 
 use std::{cell::RefCell, collections::HashMap};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value, json};
 
 use super::call_pieces::calls_from;
@@ -24,6 +25,7 @@ use crate::provider::{
 /// Ollama needs a limit, or a model that never stops would run until its context is full.
 const DEFAULT_MAX_TOKENS: u32 = 4096;
 
+#[derive(Serialize, Deserialize)]
 pub struct Said {
     pub text: String,
     pub calls: Vec<Value>,
@@ -42,10 +44,15 @@ pub enum Heard {
 }
 
 /// What each model has been found not to take, so that a run finds out once.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Talker(RefCell<HashMap<String, Concessions>>);
 
 impl Talker {
+    /// Takes in what a copy of it has found out.
+    pub fn learn_from(&self, copy: Self) {
+        self.0.borrow_mut().extend(copy.0.into_inner());
+    }
+
     pub async fn talk(
         &self,
         host: &dyn Host,

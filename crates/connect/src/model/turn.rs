@@ -1,6 +1,7 @@
 //! What a model is given for one turn of a conversation.
 
 use planwire_document::tool::{Agent, ToolCalls};
+use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
 use crate::provider::ModelError;
@@ -9,6 +10,7 @@ use crate::provider::ModelError;
 pub(super) const MOST_CALLS: usize = 1000;
 
 /// A tool as the model sees it.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Offer {
     pub name: String,
     pub description: String,

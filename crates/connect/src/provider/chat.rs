@@ -51,7 +51,7 @@ pub struct Reply {
     pub usage: Option<Usage>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Finish {
     Complete,
     /// The reply reached `max_tokens` or filled the model's context.

@@ -1,9 +1,12 @@
 //! What a server has said against a request, and what is given up so that the next one passes.
 
+use serde::{Deserialize, Serialize};
+
 use serde_json::Value;
 
 /// What this server has been found not to take. Each field only ever moves one way, so retries end.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Concessions {
     /// The names of fields, of the request or of its messages.
     pub left_out: Vec<String>,
@@ -23,7 +26,7 @@ pub(crate) struct Concessions {
 }
 
 /// How a model is made to call its only tool, in the order tried.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Forcing {
     /// The older form, and the only one that some servers know.
     #[default]

@@ -79,6 +79,10 @@ impl ReadyErrand<'_> {
         Some(ShownRequest { method: method.to_owned(), url, headers: Vec::new(), body })
     }
 
+    pub fn stays_inside(&self) -> bool {
+        matches!(self, Self::Local(local, _) if !matches!(local, Local::Search { .. }))
+    }
+
     /// Only a mail tells how far it got.
     pub fn stage(&self) -> Stage {
         if let Self::Mail(mail) = self { mail.stage() } else { Stage::Out }

@@ -7,15 +7,19 @@ use planwire_python_eval::Stop;
 use serde_json::Value;
 use std::time::Duration;
 
-use futures::FutureExt;
+use futures::{FutureExt, future::LocalBoxFuture};
 use planwire_check::review::Target;
 use planwire_document::http::SecretName;
 
-use super::{Level, Turn, items::Settled};
-use crate::call::{Attempted, Prepared, Unsendable};
+use super::{Level, Order, Turn, items::Settled, tell};
+use crate::attempted::Attempted;
+use crate::call::{Prepared, Unsendable};
 use crate::conversion::convert_apart;
+use crate::delegate::{Chore, Done, Fruit, Lost, Task};
 use crate::gate::Pass;
 use crate::{Call, CallId, Command, Event, Failure, Note, Outcome, Question, RunEvent};
+
+type HandedOver<'a> = LocalBoxFuture<'a, Result<Done, Lost>>;
 
 impl<'a> Level<'_, 'a> {
     pub(super) async fn obey(&mut self, command: Command) {
@@ -31,10 +35,13 @@ impl<'a> Level<'_, 'a> {
             Command::Call(Call { id, tool, args, .. })
                 if let Some(Work::Convert(convert)) = self.document.tool(&tool).and_then(|tool| tool.work()) =>
             {
-                self.work(async move {
-                    let result = convert_apart(convert, args, commons.host).await.map(Into::into).map_err(Failure::of);
-                    Turn::Tell(Event::CallEnded { call: id, result })
-                });
+                let converting = match self.delegate_of(&id) {
+                    Some(hand_over) => (hand_over(Chore::Convert { tool, args }).map(Fruit::of))
+                        .map(|fruit| if let Fruit::Converted(value) = fruit { Ok(value) } else { Err(fruit.into_failure()) })
+                        .left_future(),
+                    None => convert_apart(convert, args, commons.host).map(|it| it.map_err(Failure::of)).right_future(),
+                };
+                self.work(converting.map(|value| Turn::Tell(Event::CallEnded { call: id, result: value.map(Into::into) })));
             }
             Command::Call(call) => match commons.targets.get(&call.tool) {
                 _ if self.document.tool(&call.tool).is_some_and(|tool| tool.talks_to_model()) => self.converse(call),
@@ -58,6 +65,12 @@ impl<'a> Level<'_, 'a> {
             Command::Report { step, state } => self.report(RunEvent::Ended { step, at_ms, state }),
             Command::Finish(_) => {}
         }
+    }
+
+    /// What hands this call's work over, if the run has a delegate.
+    fn delegate_of(&self, call: &CallId) -> Option<impl FnOnce(Chore) -> HandedOver<'a> + use<'a>> {
+        let (delegate, call) = (self.commons.supervisor.delegate()?, self.place.in_run(call));
+        Some(move |chore| delegate.hand_over(&call, Task(chore)))
     }
 
     fn sleep(&mut self, call: CallId, ms: u64) {
@@ -92,10 +105,17 @@ impl<'a> Level<'_, 'a> {
             let computed = python::settled(&job.code, outcome);
             return self.take_computed(call, computed);
         }
-        let job = python::in_full(job);
+        let (job, hand_over) = (python::in_full(job), self.delegate_of(&call));
         self.work(async move {
             let code = job.code.clone();
-            Turn::Computed(call, python::settled(&code, python::evaluate_apart(job).await))
+            let computed = match hand_over {
+                Some(hand_over) => match Fruit::of(hand_over(Chore::Compute(job)).await) {
+                    Fruit::Computed(outcome) => python::settled(&code, Ok(outcome)),
+                    other => Err(Thrown { failure: other.into_failure(), exception: None }),
+                },
+                None => python::settled(&code, python::evaluate_apart(job).await),
+            };
+            Turn::Computed(call, computed)
         });
     }
 
@@ -145,7 +165,7 @@ impl<'a> Level<'_, 'a> {
         self.scheduler.handle(Event::Admitted(call));
     }
 
-    async fn send(&mut self, Call { id, timeout_ms, writes, .. }: Call) {
+    async fn send(&mut self, Call { id, tool, args, timeout_ms, writes }: Call) {
         let commons = self.commons;
         let Some((mut prepared, pass)) = self.admitted.remove(&id).filter(|_| !self.is_cancelled) else { return };
         if writes && let Err(cause) = commons.ledger.save().await {
@@ -155,10 +175,28 @@ impl<'a> Level<'_, 'a> {
             let CallId { step, item } = id.clone();
             self.report(RunEvent::Sent { step, item, at_ms: commons.host.now_ms(), request });
         }
-        self.work(async move {
-            let performed = commons.caller.perform(&prepared, commons.host, commons.supervisor, timeout_ms).await;
-            Turn::Performed(id, Box::new(performed), pass)
+        let handed_over = self.delegate_of(&id).filter(|_| !prepared.stays_inside()).map(|hand_over| {
+            let link = self.scheduler.link_of(&id).map(str::to_owned);
+            hand_over(Chore::Call { tool, args, link, timeout_ms, writes })
         });
+        self.work(async move {
+            let mut attempted = match handed_over {
+                Some(handed_over) => match handed_over.await {
+                    Ok(Done(Fruit::Called(packed))) => packed.into(),
+                    Err(_) if writes => return Turn::Lost(id),
+                    other => Fruit::of(other).into_failure().into(),
+                },
+                None => commons.caller.perform(&prepared, commons.host, commons.supervisor, timeout_ms).await,
+            };
+            commons.caller.take_note(&prepared, &mut attempted);
+            Turn::Performed(id, Box::new(attempted), pass)
+        });
+    }
+
+    /// The run ends as if it had crashed, whatever `retry` and `on_error` say, so a resumed one asks about the write.
+    pub(super) fn lose(&mut self, call: CallId) {
+        tell(&self.commons.to_outermost, Order::Tell(Event::Halt(Outcome::Cancelled)));
+        self.scheduler.handle(Event::Abandoned { call, is_in_doubt: true });
     }
 
     pub(super) fn take_in(&mut self, call: CallId, attempted: Attempted) {

@@ -90,7 +90,7 @@ impl<'c> Level<'c, '_> {
     }
 
     pub(super) fn body_ended(&mut self, call: CallId, event: Event) {
-        self.to_bodies.remove(&call);
+        self.to_bodies.swap_remove(&call);
         match (self.skipping.remove(&call), event) {
             (true, Event::Abandoned { is_in_doubt: false, .. }) => self.scheduler.skip(&call),
             // A skip would settle the item for good, and nobody would be asked about that write.

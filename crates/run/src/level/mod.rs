@@ -21,13 +21,15 @@ use futures::{
     future::LocalBoxFuture,
     stream::FuturesUnordered,
 };
+use indexmap::IndexMap;
 use planwire_check::review::Targets;
 use planwire_connect::{host::Host, model::Talker};
 use planwire_document::{Document, MAX_NESTING};
 
-pub(super) use self::{conversation::NO_MODEL, place::Place};
+pub(super) use self::place::Place;
 use crate::activity::Activity;
-use crate::call::{Attempted, Caller, Prepared};
+use crate::attempted::Attempted;
+use crate::call::{Caller, Prepared};
 use crate::gate::{Gates, Pass};
 use crate::holdings::Holdings;
 use crate::ledger::Ledger;
@@ -114,6 +116,8 @@ enum Turn<'a> {
     Tell(Event),
     Admitted(Call, Box<Prepared<'a>>, Option<Pass>),
     Performed(CallId, Box<Attempted>, Option<Pass>),
+    /// The delegate has handed this write on, and has never heard of it again.
+    Lost(CallId),
     Computed(CallId, Result<serde_json::Value, Thrown>),
     BodyEnded(CallId, Event),
     /// Nobody has decided on this write in doubt, which has this path in the run.
@@ -135,7 +139,8 @@ pub(super) struct Level<'c, 'a> {
     pending: FuturesUnordered<LocalBoxFuture<'c, Turn<'a>>>,
     /// Bodies are told to stop and are waited for, since only they know which writes they leave in doubt.
     bodies: FuturesUnordered<LocalBoxFuture<'c, Turn<'a>>>,
-    to_bodies: HashMap<CallId, UnboundedSender<Order>>,
+    /// In an order that is the same whenever the run is replayed.
+    to_bodies: IndexMap<CallId, UnboundedSender<Order>>,
     /// The items whose bodies have been told to stop, as they are to be skipped.
     skipping: HashSet<CallId>,
     /// The latest of any of its calls, for the agent whose one call this level is.
@@ -214,6 +219,7 @@ impl<'c, 'a> Level<'c, 'a> {
                 Turn::Tell(event) => self.scheduler.handle(event),
                 Turn::Admitted(call, ready, pass) => self.admit(call, *ready, pass),
                 Turn::Performed(call, performed, _pass) => self.take_in(call, *performed),
+                Turn::Lost(call) => self.lose(call),
                 Turn::Computed(call, computed) => self.take_computed(call, computed),
                 Turn::BodyEnded(call, event) => {
                     // What the body said before it ended gives the reason for its end.

@@ -30,7 +30,6 @@ use planwire_document::Document;
 use planwire_language::default_id;
 use serde_json::Value;
 
-pub(crate) use self::turn::NO_MODEL;
 use super::{Commons, Level, Order, Place, Turn, tell};
 use crate::digest::Digest;
 use crate::line::Kind;

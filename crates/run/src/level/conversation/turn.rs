@@ -4,18 +4,18 @@ use std::{cell::Cell, pin::pin};
 
 use futures::future::{Either, select};
 use planwire_connect::exchange::ShownResponse;
-use planwire_connect::http::Mask;
-use planwire_connect::model::{Heard, Said, Talk, json_object};
-use planwire_connect::provider::{Finish, ModelError, Progress};
+use planwire_connect::model::{Heard, Said, Talk, Talker, json_object};
+use planwire_connect::provider::{Finish, Progress};
 use serde_json::{Value, json};
 
 use super::{Conversation, Stop};
+use crate::delegate::{Chore, Delegate, Fruit, Prompt, Task, Try};
 use crate::digest::Digest;
 use crate::past::MODEL;
+use crate::saying::Speaker;
 use crate::{CallId, Failure, RunEvent, StepState, fit::fit_answer, mask_guard::MASKED_REPLY};
 
 const ATTEMPTS: u32 = 3;
-pub(crate) const NO_MODEL: &str = "This step needs a model, and none is chosen. Choose one, and run it again.";
 
 /// Says what is wrong with a reply, in words for the model.
 type Judge<'j> = &'j dyn Fn(&Value) -> Result<(), String>;
@@ -92,43 +92,32 @@ impl Conversation<'_, '_> {
 
     async fn ask(&self, id: &str, talk: Talk<'_>, sent: &Cell<u32>) -> Result<Said, Stop> {
         let commons = self.commons;
-        let settings = commons.host.model().ok_or(NO_MODEL.to_owned())?;
+        let speaker = Speaker::of(commons.host, commons.caller.secrets).map_err(Stop::Failed)?;
         let turn = CallId { step: format!("{}{id}", self.place.path), item: None };
-        // A tool may have sent a secret to the model's server.
-        let origin = settings.origin().map_err(|error| failed(error, &Mask::default()))?;
-        let mask = commons.caller.secrets.mask_for(&origin);
         let hear = |heard| match heard {
             Heard::Sent(request) => {
                 sent.set(sent.get() + 1);
                 commons.supervisor.streamed(&turn, "");
                 self.report(RunEvent::Sent { step: id.to_owned(), item: None, at_ms: self.now_ms(), request });
             }
-            // A secret may come in two pieces.
-            Heard::Progress(Progress::Text(_)) if !mask.is_empty() => {}
             Heard::Progress(Progress::Text(text)) => commons.supervisor.streamed(&turn, &text),
-            Heard::Progress(Progress::Retry(reason)) => self.retrying(id, sent.get(), mask.text(&reason)),
+            Heard::Progress(Progress::Retry(reason)) => self.retrying(id, sent.get(), reason),
             Heard::Progress(Progress::Thinking(_)) => {}
         };
         let asking = async {
             let _busy = commons.activity.busy();
-            let _pass = commons.gates.enter(commons.host, &commons.meter.limits, origin).await;
+            let _pass = commons.gates.enter(commons.host, &commons.meter.limits, speaker.origin.clone()).await;
             self.go_on()?;
             if !commons.spend_call(&self.place, &turn) {
                 return Err(Stop::Halted { is_in_doubt: false });
             }
-            let said = commons
-                .talker
-                .talk(commons.host, &settings, talk, &hear)
-                .await
-                .map_err(|error| failed(error, &mask))?;
-            commons.meter.spend_tokens(said.usage.input.saturating_add(said.usage.output));
-            let said = Said {
-                text: mask.text(&said.text),
-                calls: said.calls.into_iter().map(|call| mask.value(call)).collect(),
-                attached: said.attached.map(|attached| mask.value(attached)),
-                ..said
+            let said = match commons.supervisor.delegate() {
+                Some(delegate) => have_said(delegate, &turn, (&commons.talker, talk), &hear).await,
+                None => speaker.say(&commons.talker, talk, &hear).await,
             };
-            if !mask.is_empty() && commons.caller.guard.meet(&json!([said.text, said.calls])) {
+            let said = said.map_err(Stop::Failed)?;
+            commons.meter.spend_tokens(said.usage.input.saturating_add(said.usage.output));
+            if !speaker.mask.is_empty() && commons.caller.guard.meet(&json!([said.text, said.calls])) {
                 self.report(RunEvent::Warning { step: id.to_owned(), message: MASKED_REPLY.into() });
             }
             Ok(said)
@@ -142,6 +131,26 @@ impl Conversation<'_, '_> {
     fn retrying(&self, id: &str, sent: u32, reason: String) {
         let (step, at_ms, failure) = (id.to_owned(), self.now_ms(), Failure::new(reason));
         self.report(RunEvent::Retrying { step, item: None, at_ms, attempt: sent + 1, delay_ms: 0, failure });
+    }
+}
+
+async fn have_said(
+    delegate: &dyn Delegate,
+    turn: &CallId,
+    (known, talk): (&Talker, Talk<'_>),
+    hear: &dyn Fn(Heard),
+) -> Result<Said, Failure> {
+    let task = Task(Chore::Talk { prompt: Prompt::of(talk), talker: known.clone() });
+    match Fruit::of(delegate.hand_over(turn, task).await) {
+        Fruit::Talked { tries, said, talker } => {
+            known.learn_from(talker);
+            tries.into_iter().for_each(|tried| match tried {
+                Try::Sent(request) => hear(Heard::Sent(request)),
+                Try::Again(reason) => hear(Heard::Progress(Progress::Retry(reason))),
+            });
+            said
+        }
+        other => Err(other.into_failure()),
     }
 }
 
@@ -172,8 +181,4 @@ fn cut_off(finish: Finish, tokens: u64) -> Result<(), Stop> {
             Err(Stop::Failed(Failure { is_transient: true, ..Failure::new(message) }))
         }
     }
-}
-
-fn failed(error: ModelError, mask: &Mask) -> Stop {
-    Stop::Failed(Failure { is_transient: error.is_transient(), ..Failure::new(mask.text(&error.to_string())) })
 }
