@@ -16,7 +16,10 @@ use reqwest::header::{CONTENT_ENCODING, CONTENT_LENGTH, LOCATION};
 use reqwest::{Client, Method, redirect::Policy};
 use url::Url;
 
-use crate::{mail::SmtpMailer, vault::DiskVault};
+use crate::{mail::SmtpMailer, vault::Keeping};
+
+/// How long the calls in flight get to end in, once a server or a worker has been [`interrupted`].
+pub const GRACE: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub struct NativeHost {
@@ -24,7 +27,7 @@ pub struct NativeHost {
     following: OnceCell<Result<Client, HostError>>,
     direct: OnceCell<Result<Client, HostError>>,
     embedding_model: Option<String>,
-    vault: Option<DiskVault>,
+    vault: Option<Keeping>,
     mailer: SmtpMailer,
 }
 
@@ -33,7 +36,7 @@ impl NativeHost {
         Self { embedding_model, ..Self::default() }
     }
 
-    pub fn keeping(vault: Option<DiskVault>) -> Self {
+    pub fn keeping(vault: Option<Keeping>) -> Self {
         Self { mailer: SmtpMailer(vault.clone()), vault, ..Self::default() }
     }
 
@@ -142,7 +145,7 @@ impl Host for NativeHost {
     }
 
     fn vault(&self) -> Option<&dyn Vault> {
-        Some(self.vault.as_ref()?)
+        self.vault.as_ref().map(Keeping::vault)
     }
 
     fn mailer(&self) -> Option<&dyn Mailer> {

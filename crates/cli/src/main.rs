@@ -1,5 +1,6 @@
 //! The `planwire` program: the engine in a terminal, and a small local server.
 
+mod cluster;
 mod commands;
 mod host;
 mod input;
@@ -7,6 +8,7 @@ mod knowledge;
 mod mail;
 mod model;
 mod output_folder;
+mod outside;
 mod programs;
 mod replace;
 mod saved;
@@ -23,7 +25,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tokio::task::LocalSet;
 
-use crate::commands::{backup, check, connect, eval, import, link, mcp, plan, revise, run, runs, schema, test};
+use crate::commands::{backup, check, connect, eval, import, link, mcp, moving, plan, revise, run, runs, schema, test, worker};
 
 /// Check, plan, run and serve Planwire workflows.
 #[derive(Parser)]
@@ -58,10 +60,14 @@ enum Command {
     Link(link::Args),
     /// Serve the app and the sample API. With --data, also run workflows on their triggers
     Serve(Box<serve::Args>),
+    /// Carry out the runs of servers that have --temporal
+    Worker(Box<worker::Args>),
     /// Print a server's runs as JSON
-    Runs(runs::Args),
+    Runs(Box<runs::Args>),
     /// Copy a server's data, also while it is running
     Backup(backup::Args),
+    /// Copy a server's data into a Postgres database, for servers and workers on several machines
+    Move(moving::Args),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -79,8 +85,10 @@ async fn main() -> ExitCode {
         Command::Schema => schema::schema(),
         Command::Link(args) => link::link(&args),
         Command::Serve(args) => LocalSet::new().run_until(serve::serve(*args)).await,
-        Command::Runs(args) => runs::runs(&args),
+        Command::Worker(args) => LocalSet::new().run_until(worker::worker(*args)).await,
+        Command::Runs(args) => runs::runs(*args).await,
         Command::Backup(args) => backup::backup(&args),
+        Command::Move(args) => moving::move_data(&args).await,
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -18,7 +18,7 @@ use planwire_document::mcp::{STDIO_PREFIX, Server};
 use serde_json::json;
 use tokio::process::Command;
 
-use crate::{host::NativeHost, knowledge::Shelf, stdio::Process, vault::DiskVault};
+use crate::{host::NativeHost, knowledge::Shelf, stdio::Process, vault::Keeping};
 
 #[derive(Clone)]
 pub struct Program {
@@ -55,10 +55,13 @@ impl<'a> ProgramHost<'a> {
         hidden_variables: Vec<&'a str>,
         model: Option<ModelSettings>,
         shelf: Shelf,
-        vault: Option<DiskVault>,
     ) -> Self {
         let programs = programs.iter().map(|program| (program, OnceCell::new())).collect();
-        Self { native: Rc::new(NativeHost::keeping(vault)), programs, hidden_variables, model, shelf: Rc::new(shelf) }
+        Self { native: Rc::default(), programs, hidden_variables, model, shelf: Rc::new(shelf) }
+    }
+
+    pub fn keeping(self, vault: Option<Keeping>) -> Self {
+        Self { native: Rc::new(NativeHost::keeping(vault)), ..self }
     }
 
     /// It shares the connections and the knowledge, but starts its own programs, since a program serves one client.

@@ -11,6 +11,7 @@ use planwire_run::{Pass, Refusal, Run, RunOptions, SavedRun};
 use planwire_server::{TOKEN_VARIABLE, key::KEY_VARIABLE};
 use url::Url;
 
+use crate::cluster::HIDDEN_VARIABLES;
 use crate::input::web_address;
 use crate::knowledge::KnowledgeArgs;
 use crate::model::ModelArgs;
@@ -18,7 +19,7 @@ use crate::programs::{Program, ProgramHost};
 use crate::secrets::SecretArgs;
 use crate::signing_in::{command_for, first_time, is_stored};
 use crate::terminal::{Failure, note};
-use crate::vault::DiskVault;
+use crate::vault::{DiskVault, Keeping};
 
 #[derive(clap::Args)]
 pub struct ToolArgs {
@@ -115,8 +116,8 @@ impl ToolArgs {
     }
 
     pub fn host_with(&self, model: Option<ModelSettings>) -> Result<ProgramHost<'_>, Failure> {
-        let hidden = [self.secrets.variables(), vec![KEY_VARIABLE, TOKEN_VARIABLE]].concat();
-        Ok(ProgramHost::new(&self.mcp, hidden, model, self.knowledge.read()?, self.vault()))
+        let hidden = [self.secrets.variables(), vec![KEY_VARIABLE, TOKEN_VARIABLE], HIDDEN_VARIABLES.into()].concat();
+        Ok(ProgramHost::new(&self.mcp, hidden, model, self.knowledge.read()?).keeping(self.vault().map(Keeping::InFolder)))
     }
 }
 

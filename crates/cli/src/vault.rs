@@ -135,7 +135,7 @@ impl DiskVault {
         if let Some(key) = self.key.get() {
             return Ok(key);
         }
-        let found = Key::find(&self.folder).map_err(|error| VaultError(error.to_string()))?;
+        let found = Key::find(Some(&self.folder)).map_err(|error| VaultError(error.to_string()))?;
         Ok(self.key.get_or_init(|| found))
     }
 
@@ -252,5 +252,21 @@ impl Vault for DiskVault {
         let mut hasher = fnv::FnvHasher::default();
         hasher.write(id.as_bytes());
         Box::pin(async move { Ok(Box::new(self.lock(&format!("{:016x}", hasher.finish())).await?) as Turn) })
+    }
+}
+
+/// Where a host's connections are.
+#[derive(Clone)]
+pub enum Keeping {
+    InFolder(DiskVault),
+    InDatabase(planwire_server::StoreVault),
+}
+
+impl Keeping {
+    pub fn vault(&self) -> &dyn Vault {
+        match self {
+            Self::InFolder(vault) => vault,
+            Self::InDatabase(vault) => vault,
+        }
     }
 }

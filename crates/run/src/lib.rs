@@ -52,7 +52,7 @@ pub use self::event::RunEvent;
 pub use self::fit::input_violations;
 pub use self::journal::Entry;
 pub use self::line::{Again, Line, Pass};
-pub use self::mail_accounts::missing_mail_account;
+pub use self::mail_accounts::{missing_mail_account, named_mail_accounts};
 pub use self::meter::Spent;
 pub use self::note::{Change, Note, Ruling};
 pub use self::past::Repeat;

@@ -23,13 +23,9 @@ pub(crate) async fn missing_account(
     host: &dyn Host,
 ) -> Option<(String, HostError)> {
     let mut needs = IndexMap::new();
-    for (path, step) in &targets.steps {
-        let outermost = path.split('/').next().unwrap_or_default();
-        if let Some(Effect::SendMail { account, .. }) = document.tool(step.name()).and_then(|tool| tool.effect())
-            && let Some(account) = literal(&step.args()[account])
-            && document.step_index(outermost).is_some_and(|index| !state.steps[index].has_ended())
-        {
-            needs.entry(account).or_insert(outermost);
+    for (step, account) in named_mail_accounts(document, targets) {
+        if document.step_index(step).is_some_and(|index| !state.steps[index].has_ended()) {
+            needs.entry(account).or_insert(step);
         }
     }
     for (account, step) in needs {
@@ -38,4 +34,12 @@ pub(crate) async fn missing_account(
         }
     }
     None
+}
+
+/// The accounts that steps name outright, each after the step of the workflow itself that leads to it.
+pub fn named_mail_accounts<'a>(document: &'a Document, targets: &'a Targets) -> impl Iterator<Item = (&'a str, &'a str)> {
+    targets.steps.iter().filter_map(|(path, step)| {
+        let Effect::SendMail { account, .. } = document.tool(step.name())?.effect()? else { return None };
+        Some((path.split('/').next()?, literal(&step.args()[account])?))
+    })
 }

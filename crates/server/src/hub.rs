@@ -2,34 +2,42 @@
 
 use std::{
     collections::HashMap,
-    path::PathBuf,
+    sync::atomic::{AtomicBool, Ordering},
     sync::{Arc, Mutex, Weak},
 };
 
-use tokio::sync::watch;
+use planwire_api::Standing;
+use tokio::sync::{MutexGuard, watch};
 
-use crate::store::{RunId, Store, workflows};
+use crate::store::troubles::{self, Place};
+use crate::store::{Store, workflows};
 use crate::underway::{Underway, locked};
-use crate::{edition::Edition, key::Key, metrics::Metrics, outside::Engine, settings::Settings, trouble::Trouble};
-
-/// The folder of `--data` that has a folder for each run that has saved files.
-pub const FILES: &str = "files";
+use crate::{cluster::Cluster, edition::Edition, key::Key, lease::Lease, metrics::Metrics, objects::Objects};
+use crate::{outside::Engine, settings::Settings, storage::Storage, trouble::Trouble};
 
 pub struct Hub {
     pub settings: Settings,
     pub key: Key,
-    pub store: Store,
+    pub store: Arc<Store>,
+    pub objects: Arc<dyn Objects>,
+    /// What carries out the runs, unless this process does.
+    pub cluster: Option<Arc<dyn Cluster>>,
     pub engine: Engine,
     pub underway: Underway,
     pub metrics: Metrics,
-    /// Held while what is published is being changed.
-    pub publishing: tokio::sync::Mutex<()>,
+    publishing: tokio::sync::Mutex<()>,
+    /// The store's `copies` as of the last listing. It is held while `live` is changed.
+    pub listing: tokio::sync::Mutex<u64>,
+    /// Until then, a workflow of a FILE is listed only by being published.
+    lists_files: AtomicBool,
     live: watch::Sender<Live>,
     /// So that the runs of one version share it.
     editions: Mutex<HashMap<(String, u32), Weak<Edition>>>,
-    /// By workflow, version and trigger.
-    troubles: Mutex<HashMap<(String, u32, usize), String>>,
+    troubles: Mutex<HashMap<Place, String>>,
 }
+
+/// Held while what is published is being changed.
+pub type PublishingTurn<'a> = (MutexGuard<'a, ()>, Option<Lease>);
 
 /// The workflows that are live or paused.
 pub type Live = Arc<Vec<Arc<Listed>>>;
@@ -40,9 +48,56 @@ pub struct Listed {
 }
 
 impl Hub {
-    pub fn new(settings: Settings, key: Key, store: Store, engine: Engine) -> Self {
-        let (underway, metrics, publishing, live, editions, troubles) = Default::default();
-        Self { settings, key, store, engine, underway, metrics, publishing, live, editions, troubles }
+    pub fn new(settings: Settings, storage: Storage, cluster: Option<Arc<dyn Cluster>>, engine: Engine) -> Self {
+        let (underway, metrics, publishing, listing, lists_files, live, editions, troubles) = Default::default();
+        let Storage { key, store, objects, .. } = storage;
+        Self { settings, key, store, objects, cluster, engine, underway, metrics, publishing, listing, lists_files, live, editions, troubles }
+    }
+
+    pub async fn turn_to_publish(&self) -> Result<PublishingTurn<'_>, Trouble> {
+        let here = self.publishing.lock().await;
+        let everywhere = if self.store.is_shared() { Some(Lease::take(&self.store, "publishing").await?) } else { None };
+        self.catch_up().await.map(|()| (here, everywhere))
+    }
+
+    /// Takes in what other processes have changed by now.
+    pub async fn catch_up(&self) -> Result<(), Trouble> {
+        if self.store.is_shared() {
+            let (copies, mut listed) = (self.store.feel_pulse().await?.copies, self.listing.lock().await);
+            if *listed < copies {
+                self.list_stored().await?;
+                *listed = copies;
+            }
+        }
+        Ok(())
+    }
+
+    /// From now on, also the FILEs that other processes serve.
+    pub async fn list_all(&self) -> Result<(), Trouble> {
+        self.lists_files.store(true, Ordering::SeqCst);
+        *self.listing.lock().await = 0;
+        self.catch_up().await
+    }
+
+    /// Lists what the store has as live or paused.
+    pub async fn list_stored(&self) -> Result<(), Trouble> {
+        let (rows, troubles) = self.store.read(|db| Ok((workflows::all(db)?, troubles::all(db)?))).await?;
+        let mut live = Vec::new();
+        for row in rows.into_iter().filter(|row| row.standing != Standing::Unpublished) {
+            let is_paused = row.standing == Standing::Paused;
+            live.push(match self.listed(&row.id) {
+                Some(known) if (known.edition.number, known.is_paused) == (row.version, is_paused) => known,
+                None if row.is_from_file && !self.lists_files.load(Ordering::SeqCst) => continue,
+                _ => Arc::new(Listed { edition: self.edition(&row.id, row.version).await?, is_paused }),
+            });
+        }
+        *locked(&self.troubles) = troubles;
+        self.live.send_if_modified(|known| {
+            let is_same = known.len() == live.len() && live.iter().all(|it| known.iter().any(|old| Arc::ptr_eq(old, it)));
+            *known = Arc::new(live);
+            !is_same
+        });
+        Ok(())
     }
 
     /// An entry that has not changed keeps its pointer.
@@ -61,7 +116,7 @@ impl Hub {
             let others = live.iter().filter(|other| other.edition.workflow != workflow).cloned();
             *live = Arc::new(others.chain(listed.map(Arc::new)).collect());
         });
-        self.store.mark().send_modify(|mark| *mark += 1);
+        self.store.move_mark();
     }
 
     pub async fn edition(&self, workflow: &str, number: u32) -> Result<Arc<Edition>, Trouble> {
@@ -86,19 +141,17 @@ impl Hub {
     pub fn note_trouble(&self, edition: &Edition, trigger: usize, trouble: Option<String>) {
         let (place, mut troubles) = ((edition.workflow.clone(), edition.number, trigger), locked(&self.troubles));
         let earlier = match &trouble {
-            Some(trouble) => troubles.insert(place, trouble.clone()),
+            Some(trouble) => troubles.insert(place.clone(), trouble.clone()),
             None => troubles.remove(&place),
         };
-        if earlier != trouble {
-            self.store.mark().send_modify(|mark| *mark += 1);
+        if earlier != trouble && self.store.is_shared() {
+            self.store.post(move |db| troubles::set(db, &place, trouble.as_deref()));
+        } else if earlier != trouble {
+            self.store.move_mark();
         }
     }
 
     pub fn trouble(&self, edition: &Edition, trigger: usize) -> Option<String> {
         locked(&self.troubles).get(&(edition.workflow.clone(), edition.number, trigger)).cloned()
-    }
-
-    pub fn files_of(&self, run: RunId) -> PathBuf {
-        self.settings.data.join(FILES).join(run.to_string())
     }
 }

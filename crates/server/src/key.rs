@@ -35,14 +35,14 @@ pub enum KeyError {
 }
 
 impl Key {
-    /// That of the environment, or else of the key file, which is made on first use.
-    pub fn find(data: &Path) -> Result<Self, KeyError> {
+    /// That of the environment, or else of the key file, which is made on first use. `data` is where it must not lie.
+    pub fn find(data: Option<&Path>) -> Result<Self, KeyError> {
         if let Some(written) = env::var_os(KEY_VARIABLE) {
             return Self::read(&written.to_string_lossy(), KEY_VARIABLE);
         }
         let usual = || Some(dirs::config_dir()?.join("planwire").join("key"));
         let path = env::var_os(KEY_FILE_VARIABLE).map(PathBuf::from).or_else(usual).ok_or(KeyError::Homeless)?;
-        if resolved(&path).starts_with(resolved(data)) {
+        if data.is_some_and(|data| resolved(&path).starts_with(resolved(data))) {
             return Err(KeyError::WithinData(path));
         }
         let unusable = |error| KeyError::File(path.clone(), error);

@@ -1,10 +1,10 @@
 //! What the program gives the server to reach the world with, and the way to the thread on which that can be used.
 
-use std::{path::PathBuf, rc::Rc};
+use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
 use planwire_connect::{host::Host, provider::ModelSettings};
-use planwire_run::{Entry, RunOptions};
+use planwire_run::RunOptions;
 use tokio::sync::{mpsc, oneshot};
 
 pub trait Outside {
@@ -17,9 +17,6 @@ pub trait Outside {
     /// The names of the stdio MCP servers that its hosts can start.
     fn programs(&self) -> Vec<&str>;
 
-    /// Where one run saves its files. `journal` tells which it has saved already.
-    fn folder(&self, path: PathBuf, journal: &[Entry]) -> Box<dyn Folder>;
-
     /// A line for whoever looks after the server.
     fn log(&self, line: &str);
 }
@@ -27,11 +24,6 @@ pub trait Outside {
 pub trait RunHost: Host {
     /// Ends the programs that it has started.
     fn close(self: Box<Self>) -> LocalBoxFuture<'static, ()>;
-}
-
-pub trait Folder {
-    /// Gives the path that it wrote, or a sentence.
-    fn save(&self, name: &str, bytes: &[u8]) -> Result<String, String>;
 }
 
 type Errand = Box<dyn FnOnce(Rc<dyn Outside>) -> LocalBoxFuture<'static, ()> + Send>;

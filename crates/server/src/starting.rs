@@ -4,26 +4,18 @@ use std::{collections::BTreeMap, env, path::PathBuf, sync::Arc};
 
 use planwire_api::{Standing, VersionSecrets};
 use planwire_document::{Document, trigger::Kind};
+use url::Url;
 
-use crate::edition::open_secrets;
-use crate::key::{KEY_FILE_VARIABLE, KEY_VARIABLE, KeyError};
 use crate::publishing::{self, Candidate, hook_secrets};
-use crate::store::{OpenError, StoreError, queue, workflows};
-use crate::{hub::Hub, outside::Outside, steering, trouble::Trouble};
+use crate::store::{Db, StoreError, facts, listeners, notices, queue, troubles, workflows};
+use crate::{hub::Hub, outside::Outside, steering, storage::StorageError, trouble::Trouble};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
     #[error(transparent)]
-    Key(#[from] KeyError),
-    #[error(transparent)]
-    Open(#[from] OpenError),
+    Storage(#[from] StorageError),
     #[error(transparent)]
     Store(#[from] StoreError),
-    #[error(
-        "The secrets in {0} were stored under another key. Give that key in {KEY_VARIABLE} or {KEY_FILE_VARIABLE}. \
-         If it is lost, start once with --forget-secrets, and publish the workflows again."
-    )]
-    OtherKey(PathBuf),
     #[error("{file} cannot be served. Set the environment variable {name} to its webhook's secret.")]
     NoHookSecret { file: String, name: String },
     #[error("Two files are called {0}. A file's name tells its workflow from the others, so rename one.")]
@@ -41,8 +33,9 @@ pub struct WorkflowFile {
 }
 
 pub async fn start(hub: &Arc<Hub>, files: Vec<WorkflowFile>, outside: &dyn Outside) -> Result<(), StartError> {
-    try_the_key(hub).await?;
-    publishing::restore(hub).await?;
+    let base = hub.settings.base_url.as_ref().map_or_else(|| format!("{}/", hub.settings.public_url), Url::to_string);
+    hub.store.insist(move |db| take_over(db, &base)).await?;
+    hub.list_stored().await?;
     let mut candidates = Vec::<(String, Candidate)>::new();
     for file in files {
         let (shown, candidate) = (file.path.display().to_string(), candidate(file)?);
@@ -60,27 +53,25 @@ pub async fn start(hub: &Arc<Hub>, files: Vec<WorkflowFile>, outside: &dyn Outsi
             Err(cause) => return Err(StartError::Unserved { file, cause }),
         }
     }
+    // One that shares its store and names no FILE has been started beside those that do.
+    let joins_others = hub.store.is_shared() && given.is_empty();
     for row in hub.store.read(workflows::all).await? {
-        if row.is_from_file && row.standing != Standing::Unpublished && !given.contains(&row.id) {
+        if row.is_from_file && !joins_others && row.standing != Standing::Unpublished && !given.contains(&row.id) {
             publishing::leave_out(hub, row.clone()).await?;
             outside.log(&format!("“{}” is unpublished, as {} is no longer on the command line.", row.name, row.id));
         }
     }
-    hub.store.insist(queue::recover).await?;
+    hub.list_all().await?;
     // `planwire connect` may have signed in meanwhile.
     Ok(steering::signed_in(hub).await?)
 }
 
-async fn try_the_key(hub: &Hub) -> Result<(), StartError> {
-    let mut unopened = hub.store.read(workflows::sealed_secrets).await?;
-    unopened.retain(|(workflow, _, sealed)| open_secrets(&hub.key, workflow, sealed).is_none());
-    if !unopened.is_empty() && !hub.settings.forgets_secrets {
-        return Err(StartError::OtherKey(hub.settings.data.clone()));
+/// A store can go from a single server to a cluster and back, with its runs.
+fn take_over(db: &Db, base: &str) -> Result<(), StoreError> {
+    if db.is_shared {
+        return facts::set(db, facts::BASE_URL, base).and_then(|()| notices::adopt(db));
     }
-    let forgetting = hub.store.write(move |db| {
-        unopened.iter().try_for_each(|(workflow, number, _)| workflows::forget_secrets(db, workflow, *number))
-    });
-    Ok(forgetting.await?)
+    [notices::disown, listeners::clear, troubles::clear_all, queue::recover].iter().try_for_each(|tidy| tidy(db))
 }
 
 /// Its id is the file's name, so that it keeps its runs and state when it is moved or retitled.

@@ -27,8 +27,7 @@ pub async fn answer(hub: &Hub, entry: i64, answer: Answer) -> Result<(), Trouble
 
 /// The runs that wait for a sign-in go on. Those that wait for another come back to the inbox.
 pub async fn signed_in(hub: &Hub) -> Result<(), StoreError> {
-    hub.underway.note_sign_in();
-    hub.store.write(|db| waits::take_sign_ins(db)?.into_iter().try_for_each(|run| queue::wake(db, run))).await?;
+    hub.store.write(queue::note_sign_in).await?;
     hub.underway.work.notify_one();
     Ok(())
 }
@@ -41,6 +40,7 @@ pub async fn stop(hub: &Hub, run: RunId) -> Result<(), Trouble> {
         }
         Status::Succeeded | Status::Failed => return Err(Trouble::conflict("The run has ended already.")),
     }
+    hub.underway.work.notify_one();
     Ok(())
 }
 

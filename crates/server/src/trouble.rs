@@ -7,7 +7,7 @@ use axum::{
 };
 use planwire_api::Problem;
 
-use crate::{edition::EditionError, key::KeyError, outside::BrokenOff, store::StoreError};
+use crate::{edition::EditionError, key::KeyError, objects::ObjectError, outside::BrokenOff, store::StoreError};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{}", problem.error)]
@@ -54,6 +54,7 @@ macro_rules! with_status {
 
 with_status! {
     StoreError: SERVICE_UNAVAILABLE,
+    ObjectError: SERVICE_UNAVAILABLE,
     BrokenOff: SERVICE_UNAVAILABLE,
     KeyError: INTERNAL_SERVER_ERROR,
     EditionError: UNPROCESSABLE_ENTITY,

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    sync::atomic::{AtomicBool, Ordering},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -14,7 +13,7 @@ use crate::store::{RunId, history::Account};
 
 #[derive(Default)]
 pub struct Underway {
-    /// There may be a run to start.
+    /// There may be a run to start, or to tell a cluster of.
     pub work: Notify,
     /// Somebody has answered a question.
     pub answered: watch::Sender<()>,
@@ -28,8 +27,6 @@ pub struct Underway {
 pub struct Running {
     pub stop: Notify,
     pub shown: Mutex<Shown>,
-    /// Whether the server has signed in somewhere since the run was taken up.
-    pub has_missed_a_sign_in: AtomicBool,
 }
 
 #[derive(Default)]
@@ -80,10 +77,6 @@ impl Underway {
 
     pub fn running(&self, run: RunId) -> Option<Arc<Running>> {
         locked(&self.running).get(&run).cloned()
-    }
-
-    pub fn note_sign_in(&self) {
-        locked(&self.running).values().for_each(|running| running.has_missed_a_sign_in.store(true, Ordering::SeqCst));
     }
 
     pub fn await_ending(&self, run: RunId) -> oneshot::Receiver<Ending> {

@@ -22,13 +22,13 @@ pub struct Args {
 }
 
 pub fn backup(Args { data, to }: &Args) -> Result<(), Failure> {
-    let archive = Archive::open(data).map_err(Failure::usage)?;
+    let archive = Archive::in_folder(data).map_err(Failure::usage)?;
     let unwritable = |error| Failure::failed(format!("Cannot write to {}: {error}.", to.display()));
     if !make_empty_folder(to).map_err(unwritable)? {
         return Err(Failure::usage(format!("{} is not empty. Name a new folder.", to.display())));
     }
     DiskVault::new(data).copy_to(to).map_err(unwritable)?;
-    archive.copy(to).map_err(Failure::failed)?;
+    archive.copy(data, to).map_err(Failure::failed)?;
     note(&format!("Copied to {}. The key for its secrets is not in it, and has to be kept too.", to.display()));
     Ok(())
 }

@@ -7,13 +7,14 @@ use planwire_api::Status;
 use planwire_server::Archive;
 use serde_json::json;
 
+use crate::cluster::ClusterArgs;
 use crate::terminal::{Failure, print_json};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder of `planwire serve`, which need not be running
     #[arg(long, value_name = "DIR")]
-    data: PathBuf,
+    data: Option<PathBuf>,
     /// Only those of the workflow with this name or id
     #[arg(long, value_name = "NAME")]
     workflow: Option<String>,
@@ -23,19 +24,26 @@ pub struct Args {
     /// Only the newest N
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
+    #[command(flatten)]
+    cluster: ClusterArgs,
 }
 
 fn statuses() -> impl TypedValueParser<Value = Status> {
     PossibleValuesParser::new(Status::ALL.map(Status::name)).try_map(|name| serde_json::from_value(name.into()))
 }
 
-pub fn runs(args: &Args) -> Result<(), Failure> {
-    let archive = Archive::open(&args.data).map_err(Failure::usage)?;
+/// The store has all runs, so Temporal is not asked.
+pub async fn runs(args: Args) -> Result<(), Failure> {
+    tokio::task::spawn_blocking(move || list(&args)).await.map_err(Failure::failed)?
+}
+
+fn list(args: &Args) -> Result<(), Failure> {
+    let archive = args.cluster.store.archive(args.data.as_deref())?;
     let workflow = args.workflow.as_deref().map(|name| id_of(&archive, name)).transpose()?;
     print_json(&json!(archive.runs(workflow, args.status, args.limit.unwrap_or(u32::MAX)).map_err(Failure::failed)?))
 }
 
-fn id_of(archive: &Archive<'_>, name: &str) -> Result<String, Failure> {
+fn id_of(archive: &Archive, name: &str) -> Result<String, Failure> {
     match archive.workflows_called(name).map_err(Failure::failed)?.as_slice() {
         [] => Err(Failure::usage(format!("The server has no workflow called “{name}”."))),
         [id] => Ok(id.clone()),

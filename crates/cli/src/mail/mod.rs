@@ -1,4 +1,4 @@
-//! Mail by SMTP, from the accounts under `--data`.
+//! Mail by SMTP, from the accounts under `--data` or in `--database`.
 
 mod fault;
 pub mod smtp;
@@ -12,11 +12,11 @@ use planwire_connect::mail::{Letter, Mailer, Receipt, account_named, refusal};
 use planwire_value::schema::some_of;
 
 use crate::terminal::quoted;
-use crate::vault::DiskVault;
+use crate::vault::{DiskVault, Keeping};
 
 /// It has no vault where no `--data` is given.
 #[derive(Default)]
-pub struct SmtpMailer(pub Option<DiskVault>);
+pub struct SmtpMailer(pub Option<Keeping>);
 
 /// As it is stored now.
 pub fn stored_account(vault: Option<&DiskVault>, name: &str) -> Result<MailAccount, HostError> {
@@ -38,9 +38,23 @@ pub fn stored_account(vault: Option<&DiskVault>, name: &str) -> Result<MailAccou
     })
 }
 
+impl SmtpMailer {
+    async fn account(&self, name: &str) -> Result<MailAccount, HostError> {
+        match &self.0 {
+            None => stored_account(None, name),
+            Some(Keeping::InFolder(vault)) => stored_account(Some(vault), name),
+            Some(Keeping::InDatabase(vault)) => {
+                let stored = vault.connections().await.map_err(|error| refusal(error.to_string()))?;
+                let absent = || refusal(format!("The server has no mail account `{name}`. Add it when you publish the workflow."));
+                account_named(&stored, name).cloned().ok_or_else(absent)
+            }
+        }
+    }
+}
+
 impl Mailer for SmtpMailer {
     fn find<'a>(&'a self, account: &'a str) -> LocalBoxFuture<'a, Result<(), HostError>> {
-        Box::pin(async { stored_account(self.0.as_ref(), account).map(drop) })
+        Box::pin(async { self.account(account).await.map(drop) })
     }
 
     fn deliver<'a>(
@@ -49,6 +63,6 @@ impl Mailer for SmtpMailer {
         letter: &'a Letter,
         is_out: &'a Cell<bool>,
     ) -> LocalBoxFuture<'a, Result<Receipt, HostError>> {
-        Box::pin(async { smtp::send(&stored_account(self.0.as_ref(), account)?, letter, || is_out.set(true)).await })
+        Box::pin(async { smtp::send(&self.account(account).await?, letter, || is_out.set(true)).await })
     }
 }

@@ -5,7 +5,6 @@ mod data;
 mod mail;
 mod orders;
 mod outbox;
-mod outside;
 mod own_page;
 mod recent;
 mod refusal;
@@ -20,7 +19,6 @@ use std::{
     io::ErrorKind,
     net::{IpAddr, Ipv4Addr},
     path::PathBuf,
-    time::Duration,
 };
 
 use axum::{
@@ -36,15 +34,14 @@ use url::Url;
 
 use self::triggers::TriggerArgs;
 use crate::terminal::{Failure, note, print};
-use crate::{host::interrupted, model::ModelArgs, tools::ToolArgs};
-
-/// How long the calls in flight get to end in, once the server has been told to.
-const GRACE: Duration = Duration::from_secs(20);
+use crate::host::{GRACE, interrupted};
+use crate::{cluster::ClusterArgs, model::ModelArgs, tools::ToolArgs};
 
 #[derive(clap::Args)]
 #[command(mut_arg("data", |data| data.help(
     "Run triggers, and keep published workflows, runs and connections in this folder, which is made if need be"
 )))]
+#[command(group = clap::ArgGroup::new("store").args(["data", "temporal"]).multiple(true))]
 pub struct Args {
     /// The address to listen on. 0.0.0.0 lets other computers in
     #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
@@ -68,6 +65,8 @@ pub struct Args {
     triggers: TriggerArgs,
     #[command(flatten)]
     model: ModelArgs,
+    #[command(flatten)]
+    cluster: ClusterArgs,
 }
 
 pub async fn serve(args: Args) -> Result<(), Failure> {
@@ -82,7 +81,7 @@ pub async fn serve(args: Args) -> Result<(), Failure> {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     let own = Url::parse(&format!("http://{address}/")).map_err(Failure::failed)?;
-    let server = args.triggers.open(reach, &args.model, own.clone()).await?;
+    let server = args.triggers.open(reach, &args.model, &args.cluster, own.clone()).await?;
     let post_office = mail::PostOffice::open(&args.smtp, reach.data())?;
     let mail_servers = post_office.servers();
 

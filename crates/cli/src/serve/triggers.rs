@@ -5,25 +5,24 @@ use std::{num::NonZeroUsize, path::PathBuf, rc::Rc};
 use planwire_server::{Server, Settings, StartError, WorkflowFile};
 use url::Url;
 
-use super::outside::CommandLine;
 use crate::commands::check::report_and_refuse_errors;
 use crate::input::{Workflow, web_address};
 use crate::terminal::{Failure, note};
-use crate::{model::ModelArgs, tools::ToolArgs, vault::DiskVault};
+use crate::{cluster::ClusterArgs, model::ModelArgs, outside::CommandLine, tools::ToolArgs};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Triggers")]
 pub struct TriggerArgs {
     /// Workflows whose triggers are to run, beside those that the page has published
-    #[arg(value_name = "FILE", requires = "data")]
+    #[arg(value_name = "FILE", requires = "store")]
     files: Vec<PathBuf>,
     /// Supplies the tools that those files lack; may be an API description
     #[arg(long, value_name = "FILE", requires = "files")]
     tools: Option<PathBuf>,
     /// The address at which others reach this server, as through a proxy
-    #[arg(long, value_name = "URL", value_parser = web_address, requires = "data")]
+    #[arg(long, value_name = "URL", value_parser = web_address, requires = "store")]
     pub public_url: Option<Url>,
-    /// How many runs are carried out at once
+    /// How many runs are carried out at once. On Temporal, each worker has its own limit
     #[arg(long, value_name = "N", default_value = "64")]
     concurrency: NonZeroUsize,
     /// How many runs of one workflow may be queued. Past that, a webhook gets 429
@@ -39,16 +38,16 @@ pub struct TriggerArgs {
     #[arg(long, value_name = "N", default_value_t = 200_000)]
     keep_runs: u64,
     /// Drop the stored secrets that the key does not open, after the right key has been lost
-    #[arg(long, requires = "data")]
+    #[arg(long, requires = "store")]
     forget_secrets: bool,
 }
 
 impl TriggerArgs {
-    /// `None` without --data. `own` is the address that the server listens on.
-    pub async fn open(&self, tools: &'static ToolArgs, model: &ModelArgs, own: Url) -> Result<Option<Server>, Failure> {
-        let Some(data) = tools.data() else { return Ok(None) };
+    /// `None` without --data or --temporal. `own` is the address that the server listens on.
+    pub async fn open(&self, tools: &'static ToolArgs, model: &ModelArgs, cluster: &ClusterArgs, own: Url) -> Result<Option<Server>, Failure> {
+        let files = self.files.iter().map(|path| self.read(path.clone())).collect::<Result<_, _>>()?;
+        let Some((storage, cluster)) = cluster.open(tools.data())? else { return Ok(None) };
         let settings = Settings {
-            data: data.to_owned(),
             public_url: self.public_url.as_ref().unwrap_or(&own).as_str().trim_end_matches('/').to_owned(),
             base_url: tools.options_without_connections()?.base,
             concurrency: self.concurrency,
@@ -58,21 +57,25 @@ impl TriggerArgs {
             keep_runs: self.keep_runs,
             forgets_secrets: self.forget_secrets,
         };
-        let files = self.files.iter().map(|path| self.read(path.clone())).collect::<Result<_, _>>()?;
-        let vault = DiskVault::new(data);
-        if self.forget_secrets
+        let vault = tools.vault();
+        if let Some(vault) = vault.as_ref().filter(|_| self.forget_secrets)
             && let Some(aside) = vault.set_aside_unopened().await?
         {
             note(&format!("The key does not open the stored connections. They are now in {}.", aside.display()));
         }
-        let opened = Server::open(settings, files, Rc::new(CommandLine::read(tools, model, own)?)).await;
+        let outside = Rc::new(CommandLine::read(tools, model, &storage, Some(own))?);
+        let opened = Server::open(settings, (storage, cluster.clone()), files, outside).await;
         let server = opened.map_err(|error| match error {
+            StartError::Storage(error) => error.into(),
             StartError::Store(_) | StartError::Stored(_) => Failure::failed(error),
             _ => Failure::usage(error),
         })?;
         // Only now is the key known to be the one that the rest of the data is under.
-        if vault.seal().await? {
+        if let Some(vault) = vault && vault.seal().await? {
             note("The stored connections are now encrypted.");
+        }
+        if let Some(cluster) = cluster && let Err(fault) = cluster.check().await {
+            note(&format!("{fault} Until it can, events are refused."));
         }
         Ok(Some(server))
     }

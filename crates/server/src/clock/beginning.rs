@@ -6,11 +6,11 @@ use std::sync::Arc;
 use futures::future::join_all;
 use planwire_api::Standing;
 use planwire_document::trigger::{Poll, Trigger};
-use rusqlite::Connection;
 
 use super::look::{LookError, look};
 use super::{news::since_ms, watcher::watches_of};
 use crate::store::watches::{self, Watch};
+use crate::store::{Db, StoreError};
 use crate::{edition::Edition, hub::Hub, time::now_ms, trouble::Trouble};
 
 pub struct Beginning {
@@ -55,7 +55,7 @@ impl Beginning {
     }
 
     /// Those that the workflow had already go on from where they are, and any others that it had are forgotten.
-    pub fn store(&self, db: &Connection, standing: Standing) -> rusqlite::Result<()> {
+    pub fn store(&self, db: &Db, standing: Standing) -> Result<(), StoreError> {
         let schedules = if standing == Standing::Live { &self.schedules[..] } else { &[] };
         let polls = if standing == Standing::Unpublished { &[] } else { &self.polls[..] };
         let kept = schedules.iter().chain(polls.iter().map(|(watch, _)| watch));

@@ -1,5 +1,7 @@
-//! The triggers that the server starts by itself: schedules and polls. Each has a task while its workflow is live.
+//! The triggers that the server starts by itself: schedules and polls. Each has a task while its workflow is live,
+//! but for a cluster's schedules, which have alarms.
 
+mod alarms;
 mod beginning;
 pub mod due;
 mod look;
@@ -13,6 +15,7 @@ use std::sync::Arc;
 use planwire_document::trigger::Trigger;
 use tokio::task::JoinSet;
 
+pub(crate) use self::alarms::{keep_alarms, ring};
 pub(crate) use self::beginning::Beginning;
 use self::watcher::Watcher;
 use crate::hub::{Hub, Listed};
@@ -41,9 +44,9 @@ fn start(hub: &Arc<Hub>, listed: &Listed) -> JoinSet<()> {
     for (index, trigger, watch) in watcher::watches_of(hub, &listed.edition) {
         let watcher = Watcher { hub: hub.clone(), edition: listed.edition.clone(), index, watch };
         match trigger.clone() {
-            Trigger::Schedule(schedule) => _ = tasks.spawn(schedule::keep(watcher, schedule)),
+            Trigger::Schedule(schedule) if hub.cluster.is_none() => _ = tasks.spawn(schedule::keep(watcher, schedule)),
             Trigger::Poll(poll) => _ = tasks.spawn(poll::keep(watcher, poll)),
-            Trigger::Webhook(_) | Trigger::Form(_) | Trigger::Failure(_) => {}
+            Trigger::Schedule(_) | Trigger::Webhook(_) | Trigger::Form(_) | Trigger::Failure(_) => {}
         }
     }
     tasks

@@ -22,7 +22,7 @@ pub async fn keep(watcher: Watcher, schedule: Schedule) {
         Err(fault) => return watcher.note(Some(fault.to_string())).await,
     };
     loop {
-        let sleep = match tick(&watcher, &schedule, &timetable).await {
+        let sleep = match tick(&watcher, &schedule, &timetable, now_ms()).await {
             Ok(sleep) => sleep,
             Err(refused) => {
                 watcher.note(Some(format!("A run is due, and waits to be taken. {refused}"))).await;
@@ -34,10 +34,10 @@ pub async fn keep(watcher: Watcher, schedule: Schedule) {
 }
 
 /// Gives how long there is nothing to do.
-async fn tick(watcher: &Watcher, schedule: &Schedule, timetable: &Timetable) -> Result<Duration, Refused> {
+pub async fn tick(watcher: &Watcher, schedule: &Schedule, timetable: &Timetable, now_ms: u64) -> Result<Duration, Refused> {
     // Without it, the workflow has just been changed, and this task is about to be ended.
     let Some(progress) = watcher.read(|watch, db| watch.progress(db)).await? else { return Ok(LONGEST_SLEEP) };
-    let (reached, now) = (instant(progress.reached_ms), instant(now_ms()));
+    let (reached, now) = (instant(progress.reached_ms), instant(now_ms));
     Ok(match due(timetable, reached, now) {
         Due::Now(time) => deal_with(time, watcher, schedule, timetable).await.map(|()| Duration::ZERO)?,
         Due::Later(time) => time.duration_since(now).unsigned_abs(),
@@ -64,7 +64,7 @@ async fn deal_with(
     let is_skipped = watcher.read(move |watch, db| watch.is_busy(db, &time_ms.to_string())).await?;
     if !is_skipped {
         let input = schedule.input.clone().unwrap_or_default();
-        watcher.start_run(Kind::Schedule, time_ms.to_string(), input.into()).await?;
+        watcher.start_run(Kind::Schedule, time_ms.to_string(), time.to_string(), input.into()).await?;
     }
     let passed = watcher.write(move |watch, db| {
         watch.reach(db, time_ms)?;

@@ -7,12 +7,11 @@ use planwire_document::{
     trigger::{Kind, Trigger},
 };
 use ring::digest::{SHA256, digest};
-use rusqlite::Connection;
 use serde_json::{Value, json};
 use url::{ParseError, Url};
 
 use crate::intake::{self, Arrival, Delivery, Refused};
-use crate::store::{StoreError, watches::Watch};
+use crate::store::{Db, StoreError, watches::Watch};
 use crate::{edition::Edition, hub::Hub};
 
 /// After the queue or the disk has refused a run.
@@ -38,15 +37,15 @@ impl Watcher {
     }
 
     /// The run and the mark of `key` are stored together, so neither is ever there without the other.
-    pub async fn start_run(&self, trigger: Kind, key: String, input: Value) -> Result<(), Refused> {
-        let delivery = Some(Delivery { source: self.watch.source.clone(), key, expires_ms: None });
+    pub async fn start_run(&self, trigger: Kind, key: String, id: String, input: Value) -> Result<(), Refused> {
+        let delivery = Some(Delivery { source: self.watch.source.clone(), key, id, expires_ms: None });
         let arrival = Arrival { edition: self.edition.clone(), trigger, input, delivery };
         intake::accept_unchecked(&self.hub, arrival).await.map(drop)
     }
 
     pub async fn read<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Watch, &Connection) -> rusqlite::Result<T> + Send + 'static,
+        work: impl FnOnce(&Watch, &Db) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, StoreError> {
         let watch = self.watch.clone();
         self.hub.store.read(move |db| work(&watch, db)).await
@@ -54,7 +53,7 @@ impl Watcher {
 
     pub async fn write<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Watch, &Connection) -> rusqlite::Result<T> + Send + 'static,
+        work: impl FnOnce(&Watch, &Db) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, StoreError> {
         let watch = self.watch.clone();
         self.hub.store.write(move |db| work(&watch, db)).await

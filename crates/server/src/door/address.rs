@@ -59,6 +59,7 @@ impl<'a> Address<'a> {
             source: self.route.to_owned(),
             // A sender may make its id as long as it likes.
             key: hex::encode(digest(&SHA256, id.as_bytes())),
+            id: id.to_owned(),
             expires_ms: Some(now_ms() + DELIVERIES_KEPT_MS),
         });
         let arrival = Arrival { edition: self.listed.edition.clone(), trigger: self.trigger().kind(), input, delivery };
@@ -68,6 +69,7 @@ impl<'a> Address<'a> {
             Refused::Store(_) => {
                 Cause::Unavailable.saying("The server cannot store anything now. Send it again later.")
             }
+            Refused::Cluster(_) => Cause::Unavailable.saying("The server cannot start runs now. Send it again later."),
         })?;
         self.count(if accepted.is_repeat { "repeated" } else { "accepted" });
         self.hub.note_trouble(self.edition(), self.index, None);

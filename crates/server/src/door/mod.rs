@@ -15,10 +15,14 @@ mod refusal;
 use std::sync::Arc;
 
 use axum::routing::{any, get, post};
-use axum::{Router, extract::DefaultBodyLimit};
+use axum::Router;
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
 use planwire_value::limits::MAX_BYTES;
 
-use self::{bodies::Room, listening::Listeners, rates::Allowance};
+use self::bodies::{Incoming, Room};
+use self::{listening::Listeners, rates::Allowance, refusal::Cause};
 use crate::hub::Hub;
 
 pub struct Door {
@@ -40,6 +44,7 @@ impl Door {
         Router::new()
             .route("/hooks/{*path}", any(hooks::answer))
             .route("/forms/{*path}", any(forms::answer))
+            .route_layer(from_fn_with_state(self.hub.clone(), caught_up))
             .route("/health", get(monitoring::health))
             .with_state(self.clone())
     }
@@ -51,4 +56,13 @@ impl Door {
             .route("/metrics", get(monitoring::metrics))
             .with_state(self.clone())
     }
+}
+
+/// Whichever of several servers a request comes to, it meets what has been published before it.
+pub async fn caught_up(State(hub): State<Arc<Hub>>, request: Request, next: Next) -> Response {
+    if hub.catch_up().await.is_ok() {
+        return next.run(request).await;
+    }
+    drop(Incoming::from(request.into_body()));
+    Cause::Unavailable.saying("The server cannot read its store now. Try again later.").into_response()
 }

@@ -18,12 +18,18 @@ pub async fn health(State(door): State<Arc<Door>>) -> Response {
     let store = &door.hub.store;
     // Only a write shows that a fault is over, and a balancer sends no events to a server that it takes for ill.
     let is_faulty = store.fault().borrow().is_some();
-    if is_faulty && store.write(health::try_writing).await.is_err() {
-        let problem =
-            json!({"status": "failing", "error": "The server cannot write to its store, and refuses events."});
-        return Cause::Unavailable.answer(Json(problem));
-    }
-    Json(json!({"status": "ok"})).into_response()
+    let error = if is_faulty && store.write(health::try_writing).await.is_err() {
+        "The server cannot write to its store, and refuses events."
+    } else if store.feel_pulse().await.is_err() {
+        "The server cannot read its store, and refuses events."
+    } else if let Some(cluster) = &door.hub.cluster
+        && cluster.check().await.is_err()
+    {
+        "The server cannot reach Temporal, and refuses events."
+    } else {
+        return Json(json!({"status": "ok"})).into_response();
+    };
+    Cause::Unavailable.answer(Json(json!({"status": "failing", "error": error})))
 }
 
 pub async fn metrics(State(door): State<Arc<Door>>) -> Result<Response, Trouble> {

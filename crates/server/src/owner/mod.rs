@@ -63,11 +63,11 @@ struct Seen {
 }
 
 async fn changes(State(hub): State<Arc<Hub>>, Asked(Seen { after }): Asked<Seen>) -> Json<Changes> {
-    let mut mark = hub.store.mark().subscribe();
+    let mut beat = hub.store.beat();
     tokio::select! {
-        _ = mark.wait_for(|mark| Some(*mark) != after) => {}
+        _ = beat.wait_for(|beat| Some(beat.mark) != after) => {}
         () = tokio::time::sleep(LONGEST_SILENCE) => {}
         () = hub.underway.closing() => {}
     }
-    Json(Changes { mark: *hub.store.mark().borrow() })
+    Json(Changes { mark: hub.store.beat().borrow().mark })
 }

@@ -1,18 +1,18 @@
 //! The routes under `/api/runs` and `/api/inbox`.
 
-use std::{fs, sync::Arc};
+use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
-use planwire_api::{Answer, Retried, Retry, RunDetail, RunFilter, RunList, Waiting};
+use planwire_api::{Answer, Retried, Retry, RunDetail, RunFilter, RunList, Status, Waiting};
 use serde::Deserialize;
 
 use super::extract::{Asked, Sent};
-use crate::store::history::{self, Selection};
-use crate::store::{RunId, waits};
-use crate::{hub::Hub, steering, trouble::Trouble, underway::locked};
+use crate::store::history::{self, Account, Selection};
+use crate::store::{RunId, notices, waits};
+use crate::{hub::Hub, objects::files_of, steering, trouble::Trouble, underway::locked};
 
 const USUAL_PAGE: u32 = 50;
 const LONGEST_PAGE: u32 = 500;
@@ -51,20 +51,19 @@ pub async fn detail(State(hub): State<Arc<Hub>>, Path(id): Path<String>) -> Repl
     });
     let (found, account, waiting) = stored.await?;
     let (row, input) = found.ok_or_else(|| Trouble::absent("run"))?;
-    let running = hub.underway.running(run).filter(|_| !row.status.has_ended());
-    let account = running.and_then(|running| locked(&running.shown).account()).or(account);
+    let account = if row.status == Status::Running { live_account(&hub, run).await.or(account) } else { account };
     let (mut trace, notes) = account.map(|account| (account.trace, account.notes)).unzip();
     if let Some((trace, ended_ms)) = trace.as_mut().zip(row.ended_ms) {
         trace.cut_short(ended_ms);
     }
-    Ok(Json(RunDetail { row, input, trace, notes: notes.unwrap_or_default(), waiting, files: saved_files(&hub, run) }))
+    let mut files = hub.objects.names(&files_of(run)).await?;
+    files.sort();
+    Ok(Json(RunDetail { row, input, trace, notes: notes.unwrap_or_default(), waiting, files }))
 }
 
-fn saved_files(hub: &Hub, run: RunId) -> Vec<String> {
-    let entries = fs::read_dir(hub.files_of(run)).into_iter().flatten().flatten();
-    let mut names = Vec::from_iter(entries.filter_map(|entry| entry.file_name().into_string().ok()));
-    names.sort();
-    names
+async fn live_account(hub: &Hub, run: RunId) -> Option<Account> {
+    let Some(cluster) = &hub.cluster else { return locked(&hub.underway.running(run)?.shown).account() };
+    cluster.account(&hub.store.read(move |db| notices::address(db, run)).await.ok()??).await.ok()?
 }
 
 /// Always as a download, since a saved web page must not run on the server's origin.
@@ -73,9 +72,11 @@ pub async fn file(
     Path((id, name)): Path<(String, String)>,
 ) -> Result<impl IntoResponse, Trouble> {
     let run = number_of(&id, "run")?;
-    let bytes = saved_files(&hub, run).contains(&name).then(|| fs::read(hub.files_of(run).join(&name)).ok());
+    let folder = files_of(run);
+    let is_saved = hub.objects.names(&folder).await?.contains(&name);
+    let bytes = if is_saved { hub.objects.get(&folder, &name).await? } else { None };
     let headers = [(CONTENT_TYPE, "application/octet-stream"), (CONTENT_DISPOSITION, "attachment")];
-    Ok((headers, bytes.flatten().ok_or_else(|| Trouble::absent("file"))?))
+    Ok((headers, bytes.ok_or_else(|| Trouble::absent("file"))?))
 }
 
 pub async fn retry(State(hub): State<Arc<Hub>>, Path(id): Path<String>, Sent(retry): Sent<Retry>) -> Reply<Retried> {

@@ -7,13 +7,12 @@ use std::{sync::Arc, time::Duration};
 use planwire_api::{Standing, TriggerState, VersionSecrets, Workflow};
 use planwire_document::{Document, http::SecretName, trigger::Trigger};
 use planwire_schedule::Timetable;
-use tokio::sync::MutexGuard;
 
 pub use self::vetting::hook_secrets;
 use self::vetting::{find_routes_free, needed_secrets, vet};
 use crate::clock::Beginning;
-use crate::hub::{Hub, Listed};
-use crate::store::workflows::{self, WorkflowRow};
+use crate::hub::{Hub, Listed, PublishingTurn};
+use crate::store::{troubles, workflows::{self, WorkflowRow}};
 use crate::time::{instant, now_ms};
 use crate::{edition::Edition, trouble::Trouble};
 
@@ -31,7 +30,7 @@ const OF_A_FILE: &str = "This workflow comes from a file on the server's command
 
 /// Gives its warnings. What is the same as the current version makes no new one.
 pub async fn publish(hub: &Arc<Hub>, candidate: Candidate) -> Result<Vec<String>, Trouble> {
-    let turn = hub.publishing.lock().await;
+    let turn = hub.turn_to_publish().await?;
     let Candidate { id, name, document, secrets, dropped_keys, is_from_file } = candidate;
     let stored = find(hub, &id).await?;
     if stored.as_ref().is_some_and(|row| row.is_from_file && !is_from_file) {
@@ -65,7 +64,7 @@ pub async fn publish(hub: &Arc<Hub>, candidate: Candidate) -> Result<Vec<String>
 }
 
 pub async fn roll_to(hub: &Arc<Hub>, workflow: &str, version: u32) -> Result<(), Trouble> {
-    let turn = hub.publishing.lock().await;
+    let turn = hub.turn_to_publish().await?;
     let row = published(hub, workflow).await?;
     if row.is_from_file {
         return Err(Trouble::conflict(OF_A_FILE));
@@ -75,7 +74,7 @@ pub async fn roll_to(hub: &Arc<Hub>, workflow: &str, version: u32) -> Result<(),
 }
 
 pub async fn set_standing(hub: &Arc<Hub>, workflow: &str, standing: Standing) -> Result<(), Trouble> {
-    let _turn = hub.publishing.lock().await;
+    let _turn = hub.turn_to_publish().await?;
     let row = WorkflowRow { standing, ..published(hub, workflow).await? };
     let edition = hub.edition(workflow, row.version).await?;
     store_and_list(hub, row, false, Beginning::of(hub, &edition), edition).await
@@ -86,19 +85,9 @@ pub async fn leave_out(hub: &Hub, row: WorkflowRow) -> Result<(), Trouble> {
     Ok(hub.store.write(move |db| workflows::put(db, &WorkflowRow { standing: Standing::Unpublished, ..row })).await?)
 }
 
-/// Lists what was live or paused when the server last ended, but for what came from files.
-pub async fn restore(hub: &Hub) -> Result<(), Trouble> {
-    let rows = hub.store.read(workflows::all).await?;
-    for row in rows.into_iter().filter(|row| row.standing != Standing::Unpublished && !row.is_from_file) {
-        let edition = hub.edition(&row.id, row.version).await?;
-        hub.list(&row.id, Some(Listed { edition, is_paused: row.standing == Standing::Paused }));
-    }
-    Ok(())
-}
-
 async fn make_current<'a>(
     hub: &'a Arc<Hub>,
-    mut turn: MutexGuard<'a, ()>,
+    mut turn: PublishingTurn<'a>,
     row: WorkflowRow,
     is_new: bool,
     edition: Arc<Edition>,
@@ -114,7 +103,7 @@ async fn make_current<'a>(
         // Nor must it keep the owner from changing other workflows.
         drop(turn);
         beginning.look(hub, &edition).await?;
-        turn = hub.publishing.lock().await;
+        turn = hub.turn_to_publish().await?;
         if state().await? != before {
             return Err(Trouble::conflict("The workflow was changed while its polls were read. Try again."));
         }
@@ -133,7 +122,9 @@ async fn store_and_list(
     edition: Arc<Edition>,
 ) -> Result<(), Trouble> {
     let (version, standing) = (is_new.then(|| edition.to_row(&hub.key)).transpose()?, row.standing);
+    let _listing = hub.listing.lock().await;
     let stored = hub.store.write(move |db| {
+        troubles::clear(db, &row.id)?;
         version.iter().try_for_each(|version| workflows::add_version(db, &row.id, row.version, version, now_ms()))?;
         beginning.store(db, standing)?;
         workflows::put(db, &row)

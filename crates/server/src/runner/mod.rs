@@ -1,15 +1,19 @@
 //! Takes runs from the queue, as many at once as the server allows, and carries each as far as it can go.
 
-mod conclusion;
-mod keeper;
-mod stretch;
+mod own_desk;
 
-use std::{rc::Rc, sync::Arc, time::Duration};
+use std::{panic::AssertUnwindSafe, rc::Rc, sync::Arc, time::Duration};
 
+use futures::FutureExt;
 use tokio::task::JoinSet;
 
-use crate::store::{StoreError, queue};
-use crate::{hub::Hub, outside::Outside, time::now_ms};
+use self::own_desk::OwnDesk;
+use crate::store::StoreError;
+use crate::store::queue::{self, Claimed};
+use crate::stretch::conclusion::{Held, conclude};
+use crate::stretch::parting::{Next, Parting};
+use crate::stretch::{OWN_FAULT, Stretch, outset};
+use crate::{hub::Hub, outside::Outside, time::now_ms, underway::Running};
 
 /// The clock may be set, or the machine suspended, during a sleep.
 const LONGEST_SLEEP_MS: u64 = 10_000;
@@ -55,7 +59,28 @@ async fn take_up(
     });
     let (begun, wakes_ms) = taken.await?;
     for (running, claimed) in begun {
-        stretches.spawn_local(stretch::carry_on(hub.clone(), outside.clone(), claimed, running));
+        stretches.spawn_local(carry_on(hub.clone(), outside.clone(), claimed, running));
     }
     Ok(wakes_ms)
+}
+
+async fn carry_on(hub: Arc<Hub>, outside: Rc<dyn Outside>, claimed: Claimed, running: Arc<Running>) {
+    let held = Held { run: claimed.id, workflow: claimed.workflow.clone(), version: claimed.version, holder: None };
+    let gone = AssertUnwindSafe(go(&hub, &*outside, claimed, &running)).catch_unwind().await;
+    let parting = gone.unwrap_or_else(|_| Err(Next::broken(OWN_FAULT))).unwrap_or_else(Parting::from);
+    conclude(&hub, &held, parting).await.1.iter().for_each(|line| outside.log(line));
+    hub.underway.end(held.run, &running);
+}
+
+async fn go(hub: &Hub, outside: &dyn Outside, claimed: Claimed, running: &Running) -> Result<Parting, Next> {
+    let edition = outset::edition_of(hub, &claimed).await?;
+    let (host, desk) = (edition.host(outside), OwnDesk::new(hub, claimed.id, &edition.workflow, running));
+    let gone = async {
+        let (options, programs) = (outset::options_of(&edition, outside, &*host).await?, outside.programs());
+        let stretch = Stretch { document: &edition.document, programs: &programs, host: &*host, desk: &desk, shown: &running.shown };
+        Ok(stretch.go(claimed, options).await)
+    };
+    let gone = gone.await;
+    host.close().await;
+    gone
 }

@@ -1,33 +1,30 @@
 //! Why the store could not do something.
 
-use std::{io, path::PathBuf, sync::Arc};
+use std::{fmt::Display, io, path::PathBuf, sync::Arc};
 
-use rusqlite::ErrorCode;
+pub type Result<T> = std::result::Result<T, StoreError>;
 
 /// A failed commit is told to all who were in it.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum StoreError {
-    #[error("The server's database failed: {0}.")]
-    Database(Arc<rusqlite::Error>),
+    #[error("The server's database failed: {cause}.")]
+    Database { cause: Arc<str>, may_pass: bool },
     #[error("The server's database has stopped. Start the server again.")]
     Stopped,
 }
 
-impl From<rusqlite::Error> for StoreError {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Database(error.into())
-    }
-}
-
 impl StoreError {
+    pub fn of(cause: impl Display, may_pass: bool) -> Self {
+        Self::Database { cause: cause.to_string().into(), may_pass }
+    }
+
+    pub fn lasting(cause: impl Display) -> Self {
+        Self::of(cause, false)
+    }
+
     /// Whether the same may work later, as when the disk has room again.
     pub fn may_pass(&self) -> bool {
-        use ErrorCode::{CannotOpen, DatabaseBusy, DiskFull, OutOfMemory, ReadOnly, SystemIoFailure};
-        let Self::Database(error) = self else { return false };
-        matches!(
-            error.sqlite_error_code(),
-            Some(CannotOpen | DatabaseBusy | DiskFull | OutOfMemory | ReadOnly | SystemIoFailure)
-        )
+        matches!(self, Self::Database { may_pass: true, .. })
     }
 }
 
@@ -35,7 +32,10 @@ impl StoreError {
 pub enum OpenError {
     #[error("Cannot use {0}: {1}.")]
     File(PathBuf, io::Error),
-    #[error("Another `planwire serve` is using {0}. Stop it, or name another folder with --data.")]
+    #[error(
+        "Another `planwire serve` or `planwire worker` is using {0}. Only those with --temporal can share a folder. \
+         Stop it, or name another folder with --data."
+    )]
     InUse(PathBuf),
     #[error("{0} holds no server's data. Name the folder that `planwire serve` was given as --data.")]
     Absent(PathBuf),
@@ -43,4 +43,8 @@ pub enum OpenError {
     TooNew(PathBuf),
     #[error("Cannot open {0}: {1}. It is left as it is.")]
     Database(PathBuf, Box<dyn std::error::Error + Send + Sync>),
+    #[error("Cannot start the store's threads: {0}.")]
+    Threads(io::Error),
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }

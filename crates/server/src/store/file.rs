@@ -12,18 +12,20 @@ use super::error::OpenError;
 
 pub const DATABASE: &str = "planwire.db";
 const LOCK: &str = "server.lock";
+const MIGRATION_LOCK: &str = "migration.lock";
 
 /// One for each version. A released one never changes.
 const MIGRATIONS: &[M<'_>] = &[M::up(include_str!("schema/1.sql"))];
 
-/// Makes the folder, for its owner alone, and holds it against other servers until the file is dropped.
-pub fn lock(data: &Path) -> Result<File, OpenError> {
+/// Makes the folder, for its owner alone, and holds it until the file is dropped: against all others, or if it
+/// `is_shared` against a server that runs workflows itself.
+pub fn lock(data: &Path, is_shared: bool) -> Result<File, OpenError> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(data).map_err(|error| OpenError::File(data.to_owned(), error))?;
     let file = private_file(&data.join(LOCK))?;
-    match file.try_lock() {
+    match if is_shared { file.try_lock_shared() } else { file.try_lock() } {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(OpenError::InUse(data.to_owned())),
         Err(TryLockError::Error(error)) => Err(OpenError::File(data.join(LOCK), error)),
@@ -34,11 +36,14 @@ pub fn private_file(path: &Path) -> Result<File, OpenError> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.append(true).create(true).open(path).map_err(|error| OpenError::File(path.to_owned(), error))
+    options.read(true).append(true).create(true).open(path).map_err(|error| OpenError::File(path.to_owned(), error))
 }
 
 pub fn for_writing(data: &Path) -> Result<Connection, OpenError> {
     let path = data.join(DATABASE);
+    // Processes that share the folder may well be started together.
+    let turn = private_file(&data.join(MIGRATION_LOCK))?;
+    turn.lock().map_err(|error| OpenError::File(data.join(MIGRATION_LOCK), error))?;
     // SQLite gives its other files the mode of this one.
     private_file(&path)?;
     let mut db = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;

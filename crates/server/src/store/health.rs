@@ -1,22 +1,18 @@
 //! What monitoring asks of the store.
 
 use planwire_api::Status;
-use rusqlite::{Connection, Result};
 
-use super::sql::{Sql, Word};
+use super::sql::{Db, Touched::Housekeeping, params};
+use super::{Result, columns::Word};
 
 /// How many runs each workflow has of each status, by its name. One that has had no run is there too.
-pub fn runs(db: &Connection) -> Result<Vec<(String, Status, u64)>> {
-    let sql = "SELECT name, status, runs FROM workflows LEFT JOIN counts ON workflow = id";
-    let rows = db.all(sql, [], |row| <(String, Option<Word<Status>>, Option<u64>)>::try_from(row))?;
-    let filled = |(name, status, runs): (_, Option<Word<_>>, Option<_>)| {
-        (name, status.map_or(Status::Queued, |it| it.0), runs.unwrap_or(0))
-    };
-    Ok(rows.into_iter().map(filled).collect())
+pub fn runs(db: &Db) -> Result<Vec<(String, Status, u64)>> {
+    let sql = "SELECT name, coalesce(status, 'queued'), coalesce(runs, 0) FROM workflows LEFT JOIN counts ON workflow = id";
+    Ok(db.all(sql, params![])?.into_iter().map(|(name, Word(status), runs)| (name, status, runs)).collect())
 }
 
 /// Changes the file about as much as a small event does, and leaves nothing in it.
-pub fn try_writing(db: &Connection) -> Result<()> {
-    db.change("INSERT INTO run_values (run, input) VALUES (-1, hex(zeroblob(32768)))", [])?;
-    db.change("DELETE FROM run_values WHERE run = -1", []).map(drop)
+pub fn try_writing(db: &Db) -> Result<()> {
+    db.change_as(Housekeeping, "INSERT INTO run_values (run, input) VALUES (-1, ?)", params!["0".repeat(1 << 16)])?;
+    db.change_as(Housekeeping, "DELETE FROM run_values WHERE run = -1", params![]).map(drop)
 }

@@ -1,65 +1,102 @@
-//! Short ways to run a statement, and to keep typed values in columns.
+//! Short ways to run a statement.
 
-use planwire_language::json::read_stored;
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, Error, OptionalExtension, Params, Result, Row};
-use serde::{Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use super::columns::{FromCell, FromRow, ToCell};
+use super::driver::{Access, Cell, Driver};
+use super::error::Result;
 
-/// Each statement is compiled once.
-pub trait Sql {
+macro_rules! params {
+    ($($value:expr),* $(,)?) => {
+        &[$(&$value as &dyn $crate::store::columns::ToCell),*]
+    };
+}
+pub(crate) use params;
+
+type Params<'a> = &'a [&'a dyn ToCell];
+
+pub struct Db {
+    driver: Box<dyn Driver>,
+    /// Whether other processes write to it too, and the runs are carried out by a cluster.
+    pub is_shared: bool,
+    touched: std::cell::Cell<Touched>,
+}
+
+/// What a transaction has changed. Each includes those before it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Touched {
+    #[default]
+    Nothing,
+    /// Only what no page shows.
+    Housekeeping,
+    Shown,
+    /// What processes keep a copy of in memory.
+    Copied,
+}
+
+impl Db {
+    pub fn new(driver: Box<dyn Driver>, is_shared: bool) -> Self {
+        Self { driver, is_shared, touched: Default::default() }
+    }
+
     /// Gives how many rows have changed.
-    fn change(&self, sql: &str, values: impl Params) -> Result<usize>;
-    fn first<T>(&self, sql: &str, values: impl Params, read: impl FnOnce(&Row<'_>) -> Result<T>) -> Result<Option<T>>;
-    fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&Row<'_>) -> Result<T>) -> Result<Vec<T>>;
+    pub fn change(&self, sql: &str, values: Params<'_>) -> Result<usize> {
+        self.change_as(Touched::Shown, sql, values)
+    }
+
+    pub fn change_as(&self, touched: Touched, sql: &str, values: Params<'_>) -> Result<usize> {
+        self.driver.change(sql, &cells(values)?).inspect(|rows| self.note(touched, *rows))
+    }
+
+    /// For a change with `RETURNING`.
+    pub fn change_giving<T: FromCell>(&self, touched: Touched, sql: &str, values: Params<'_>) -> Result<Vec<T>> {
+        self.column(sql, values).inspect(|rows| self.note(touched, rows.len()))
+    }
+
+    pub fn all<T: FromRow>(&self, sql: &str, values: Params<'_>) -> Result<Vec<T>> {
+        self.driver.rows(sql, &cells(values)?)?.into_iter().map(T::from_row).collect()
+    }
+
+    pub fn first<T: FromRow>(&self, sql: &str, values: Params<'_>) -> Result<Option<T>> {
+        Ok(self.all(sql, values)?.into_iter().next())
+    }
+
+    pub fn column<T: FromCell>(&self, sql: &str, values: Params<'_>) -> Result<Vec<T>> {
+        Ok(self.all(sql, values)?.into_iter().map(|(value,)| value).collect())
+    }
 
     /// The first column of the first row, unless there is none or it is NULL.
-    fn value<T: FromSql>(&self, sql: &str, values: impl Params) -> Result<Option<T>> {
-        Ok(self.first(sql, values, |row| row.get::<_, Option<T>>(0))?.flatten())
+    pub fn value<T: FromCell>(&self, sql: &str, values: Params<'_>) -> Result<Option<T>> {
+        Ok(self.first(sql, values)?.and_then(|(value,)| value))
+    }
+
+    /// `work` sees one state.
+    pub fn reading<T>(&self, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        self.begin(Access::Reading)?;
+        let read = work(self);
+        _ = self.control("ROLLBACK");
+        read
+    }
+
+    pub fn begin(&self, access: Access) -> Result<()> {
+        self.touched.take();
+        self.driver.begin(access)
+    }
+
+    /// For the statements of transactions and savepoints.
+    pub fn control(&self, sql: &str) -> Result<()> {
+        self.driver.change(sql, &[]).map(drop)
+    }
+
+    pub fn touched(&self) -> Touched {
+        self.touched.get()
+    }
+
+    fn note(&self, touched: Touched, rows: usize) {
+        if rows > 0 {
+            self.touched.update(|so_far| so_far.max(touched));
+        }
     }
 }
 
-impl Sql for Connection {
-    fn change(&self, sql: &str, values: impl Params) -> Result<usize> {
-        self.prepare_cached(sql)?.execute(values)
-    }
-
-    fn first<T>(&self, sql: &str, values: impl Params, read: impl FnOnce(&Row<'_>) -> Result<T>) -> Result<Option<T>> {
-        self.prepare_cached(sql)?.query_row(values, read).optional()
-    }
-
-    fn all<T>(&self, sql: &str, values: impl Params, read: impl FnMut(&Row<'_>) -> Result<T>) -> Result<Vec<T>> {
-        self.prepare_cached(sql)?.query_map(values, read)?.collect()
-    }
-}
-
-/// A column of JSON text.
-pub struct Json<T>(pub T);
-
-impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        serde_json::to_string(&self.0).map(Into::into).map_err(|error| Error::ToSqlConversionFailure(error.into()))
-    }
-}
-
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        read_stored(value.as_str()?).map(Self).map_err(FromSqlError::other)
-    }
-}
-
-/// A variant of an enum, by the word that JSON has for it.
-pub struct Word<T>(pub T);
-
-impl<T: Serialize> ToSql for Word<T> {
-    fn to_sql(&self) -> Result<ToSqlOutput<'_>> {
-        let word = serde_json::to_value(&self.0).and_then(serde_json::from_value::<String>);
-        word.map(Into::into).map_err(|error| Error::ToSqlConversionFailure(error.into()))
-    }
-}
-
-impl<T: DeserializeOwned> FromSql for Word<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_value(Value::from(value.as_str()?)).map(Self).map_err(FromSqlError::other)
-    }
+fn cells<'a>(values: Params<'a>) -> Result<Vec<Cell<'a>>> {
+    values.iter().map(|value| value.to_cell()).collect()
 }

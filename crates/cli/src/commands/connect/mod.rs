@@ -18,11 +18,11 @@ use crate::host::NativeHost;
 use crate::mail::smtp;
 use crate::signing_in::command_for;
 use crate::terminal::{Failure, note, print_json};
-use crate::vault::DiskVault;
+use crate::vault::{DiskVault, Keeping};
 
 pub async fn connect(args: &Args) -> Result<(), Failure> {
     let vault = DiskVault::new(&args.data);
-    let (host, mut stored) = (NativeHost::keeping(Some(vault.clone())), vault.connections()?);
+    let (host, mut stored) = (NativeHost::keeping(Some(Keeping::InFolder(vault.clone()))), vault.connections()?);
     let Some(name) = args.name.as_deref() else { return list(&vault, &stored) };
     stored.retain(|connection| connection.name == name);
     if args.list || args.test || args.remove {

@@ -48,7 +48,7 @@ enum Taken<'a> {
 pub async fn answer(State(door): State<Arc<Door>>, Path(path): Path<String>, request: Request) -> Response {
     let (head, body) = request.into_parts();
     let (route, body) = (format!("/forms/{}", path.trim_end_matches('/')), Incoming::from(body));
-    let (address, listeners) = (Address::find(&door.hub, &route), door.listeners.on(&route));
+    let (address, listeners) = (Address::find(&door.hub, &route), door.listeners.on(&door.hub, &route).await);
     let Some(shown) = Shown::of(address.as_ref(), &listeners) else {
         let absence =
             html! { p { "There is no form at this address. Check the link, or ask whoever gave it to you." } };

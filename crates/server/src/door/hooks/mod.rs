@@ -38,7 +38,7 @@ enum Taken<'a> {
 pub async fn answer(State(door): State<Arc<Door>>, Path(path): Path<String>, request: Request) -> Response {
     let (head, body) = request.into_parts();
     let (route, body) = (format!("/hooks/{}", path.trim_end_matches('/')), Incoming::from(body));
-    let (address, listeners) = (Address::find(&door.hub, &route), door.listeners.on(&route));
+    let (address, listeners) = (Address::find(&door.hub, &route), door.listeners.on(&door.hub, &route).await);
     if address.is_none() && listeners.is_empty() {
         return no_webhook().into_response();
     }

@@ -48,10 +48,6 @@ async fn with_vault<T: Send + 'static>(
     errand.await?
 }
 
-fn note_change(hub: &Hub) {
-    hub.store.mark().send_modify(|mark| *mark += 1);
-}
-
 async fn list(State(hub): State<Arc<Hub>>) -> Result<Json<Vec<Connection>>, Trouble> {
     let stored = with_vault(&hub, async |_, vault| Ok(vault.list().await?)).await?;
     Ok(Json(stored.into_iter().map(Connection::without_secrets).collect()))
@@ -67,7 +63,7 @@ async fn remove(State(hub): State<Arc<Hub>>, Path(id): Path<String>) -> Result<J
         Ok(vault.remove(&id).await?)
     })
     .await?;
-    note_change(&hub);
+    hub.store.move_mark();
     Ok(Json(()))
 }
 
@@ -95,6 +91,6 @@ async fn store_mail_account(
         Ok(vault.save(&Connection { name, title: None, account: Account::Mail(account) }).await?)
     })
     .await?;
-    note_change(&hub);
+    hub.store.move_mark();
     Ok(Json(()))
 }

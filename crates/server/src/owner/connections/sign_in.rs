@@ -19,7 +19,7 @@ use planwire_connect::sign_in::{self as oauth, Draft, Need, SignInError};
 use planwire_document::sign_in::Flow;
 use tokio::sync::{oneshot, watch};
 
-use super::{note_change, with_vault};
+use super::with_vault;
 use crate::owner::extract::Sent;
 use crate::{hub::Hub, key::random, steering, trouble::Trouble, underway::locked};
 
@@ -158,7 +158,7 @@ impl User {
 
 async fn sign_in(hub: &Hub, asked: BeginSignIn, user: User) -> Result<(), Trouble> {
     with_vault(hub, async move |host, vault| connect(host, vault, asked, user).await).await?;
-    note_change(hub);
+    hub.store.move_mark();
     Ok(steering::signed_in(hub).await?)
 }
 

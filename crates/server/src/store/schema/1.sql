@@ -34,12 +34,18 @@ CREATE TABLE runs (
     wakes_ms INTEGER,
     step TEXT,
     error TEXT,
-    failed_items INTEGER NOT NULL DEFAULT 0
+    failed_items INTEGER NOT NULL DEFAULT 0,
+    has_missed_a_sign_in INTEGER NOT NULL DEFAULT 0,
+    -- What a cluster knows it by, which of its executions holds it, and how many of that one's changes are stored.
+    address TEXT,
+    holder TEXT,
+    applied INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX runs_by_status ON runs (status);
 CREATE INDEX runs_by_workflow ON runs (workflow);
 CREATE INDEX runs_by_both ON runs (workflow, status);
 CREATE INDEX runs_by_waking ON runs (wakes_ms) WHERE wakes_ms IS NOT NULL;
+CREATE UNIQUE INDEX runs_by_address ON runs (address) WHERE address IS NOT NULL;
 
 CREATE TABLE run_values (
     run INTEGER PRIMARY KEY,
@@ -49,11 +55,14 @@ CREATE TABLE run_values (
     -- How many lines the journal had at the last retry. Only failures among those are made again.
     retried_lines INTEGER NOT NULL DEFAULT 0,
     result TEXT,
-    account TEXT
+    account TEXT,
+    -- How much of its limits it has used.
+    spent TEXT
 ) STRICT;
 
 -- Each row has the lines that were saved together, as JSON Lines.
 CREATE TABLE journals (
+    id INTEGER PRIMARY KEY,
     run INTEGER NOT NULL,
     lines TEXT NOT NULL
 ) STRICT;
@@ -113,6 +122,7 @@ CREATE TRIGGER run_removed AFTER DELETE ON runs BEGIN
     UPDATE counts SET runs = runs - 1 WHERE status = old.status AND workflow = old.workflow;
     DELETE FROM run_values WHERE run = old.id;
     DELETE FROM journals WHERE run = old.id;
+    DELETE FROM notices WHERE run = old.id;
 END;
 
 -- How far each schedule and poll has come. What it has started is in `deliveries`, under the same source.
@@ -127,3 +137,43 @@ CREATE TABLE watches (
 CREATE TRIGGER watch_removed AFTER DELETE ON watches BEGIN
     DELETE FROM deliveries WHERE workflow = old.workflow AND source = old.source;
 END;
+
+CREATE TABLE listeners (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    asked BLOB NOT NULL,
+    until_ms INTEGER NOT NULL,
+    heard TEXT
+) STRICT;
+
+-- The rest is used only while several processes share the store.
+
+CREATE TABLE pulse (
+    mark INTEGER NOT NULL,
+    copies INTEGER NOT NULL
+) STRICT;
+INSERT INTO pulse VALUES (1, 1);
+
+CREATE TABLE notices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER NOT NULL,
+    due_ms INTEGER NOT NULL
+) STRICT;
+CREATE INDEX notices_by_run ON notices (run);
+
+CREATE TABLE leases (
+    name TEXT PRIMARY KEY,
+    holder TEXT NOT NULL,
+    until_ms INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE facts (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE troubles (
+    workflow TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    trigger INTEGER NOT NULL,
+    trouble TEXT NOT NULL
+) STRICT;

@@ -1,15 +1,13 @@
-//! The world as the command line gives it to a server's runs.
-
-use std::path::PathBuf;
+//! The world as the command line gives it to the runs of a server or a worker.
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use planwire_connect::provider::ModelSettings;
-use planwire_run::{Entry, RunOptions};
-use planwire_server::{Folder, Outside, RunHost};
+use planwire_run::RunOptions;
+use planwire_server::{Outside, RunHost, Storage};
 use url::Url;
 
 use crate::terminal::{Failure, note};
-use crate::{model::ModelArgs, output_folder::OutputFolder, programs::ProgramHost, tools::ToolArgs};
+use crate::{model::ModelArgs, programs::ProgramHost, tools::ToolArgs, vault::Keeping};
 
 pub struct CommandLine {
     tools: &'static ToolArgs,
@@ -19,10 +17,11 @@ pub struct CommandLine {
 
 impl CommandLine {
     /// Relative URLs, as those of the sample tools, lead to `own` unless --base-url says otherwise, as they do in the page.
-    pub fn read(tools: &'static ToolArgs, model: &ModelArgs, own: Url) -> Result<Self, Failure> {
+    pub fn read(tools: &'static ToolArgs, model: &ModelArgs, storage: &Storage, own: Option<Url>) -> Result<Self, Failure> {
         let mut options = tools.options_without_connections()?;
-        options.base.get_or_insert(own);
-        Ok(Self { tools, host: tools.host(model)?, options })
+        options.base = options.base.or(own);
+        let vault = storage.vault().map(Keeping::InDatabase).or(tools.vault().map(Keeping::InFolder));
+        Ok(Self { tools, host: tools.host(model)?.keeping(vault), options })
     }
 }
 
@@ -39,12 +38,6 @@ impl Outside for CommandLine {
         self.tools.programs()
     }
 
-    fn folder(&self, path: PathBuf, journal: &[Entry]) -> Box<dyn Folder> {
-        let folder = OutputFolder::new(Some(path));
-        folder.remember(journal);
-        Box::new(folder)
-    }
-
     fn log(&self, line: &str) {
         note(line);
     }
@@ -53,11 +46,5 @@ impl Outside for CommandLine {
 impl RunHost for ProgramHost<'static> {
     fn close(self: Box<Self>) -> LocalBoxFuture<'static, ()> {
         self.stop().boxed_local()
-    }
-}
-
-impl Folder for OutputFolder {
-    fn save(&self, name: &str, bytes: &[u8]) -> Result<String, String> {
-        self.save_file(name, bytes).map_err(|error| error.to_string())
     }
 }

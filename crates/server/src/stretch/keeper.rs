@@ -2,22 +2,23 @@
 
 use std::{
     cell::{Cell, OnceCell, RefCell},
-    future::ready,
-    sync::Arc,
+    path::Path,
+    sync::Mutex,
     time::Duration,
 };
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use planwire_api::{Answer, Errand};
+use planwire_connect::host::Host;
 use planwire_document::http::SecretName;
-use planwire_run::{CallId, Decision, Entry, ItemDecision, Line, LoopItem, Note, Question, QuestionKind, Supervisor};
+use planwire_run::{CallId, Decision, Delegate, Entry, ItemDecision, Line, LoopItem, Note, Question, QuestionKind};
+use planwire_run::{SavedFiles, Spent, Supervisor};
 use serde_json::Value;
 
-use crate::store::queue::{self, Claimed};
-use crate::store::waits::{self, AnsweredWaits, Wait, Waits};
-use crate::store::{RunId, StoreError, journals, state};
-use crate::underway::{Running, locked};
-use crate::{edition::Edition, hub::Hub, outside::Folder, time::now_ms};
+use super::desk::{Change, Desk};
+use crate::store::waits::{AnsweredWaits, Wait, Waits};
+use crate::store::{journals, queue::Claimed};
+use crate::underway::{Shown, locked};
 
 /// Putting a run aside and taking it up again costs more than a shorter wait does.
 const SHORTEST_ALARM_MS: u64 = 1000;
@@ -25,11 +26,11 @@ const SHORTEST_ALARM_MS: u64 = 1000;
 const JOURNAL_BYTES_FOR_EACH_MS: usize = 100;
 
 pub(super) struct Keeper<'a> {
-    hub: &'a Hub,
-    run: RunId,
-    workflow: &'a str,
-    running: &'a Running,
-    folder: Box<dyn Folder>,
+    desk: &'a dyn Desk,
+    host: &'a dyn Host,
+    shown: &'a Mutex<Shown>,
+    spent: &'a Cell<Spent>,
+    files: SavedFiles,
     /// From before the run was taken up. Each is used once.
     stored_waits: RefCell<AnsweredWaits>,
     open_waits: RefCell<Waits>,
@@ -53,19 +54,20 @@ impl Drop for OpenWait<'_> {
 
 impl<'a> Keeper<'a> {
     pub fn new(
-        hub: &'a Hub,
-        edition: &'a Edition,
-        running: &'a Running,
-        folder: Box<dyn Folder>,
+        (desk, host): (&'a dyn Desk, &'a dyn Host),
+        shown: &'a Mutex<Shown>,
+        spent: &'a Cell<Spent>,
         claimed: &mut Claimed,
+        journal: &[Entry],
     ) -> Self {
-        let waits = std::mem::take(&mut claimed.waits);
+        let (waits, files) = (std::mem::take(&mut claimed.waits), SavedFiles::default());
+        files.remember(journal, |path| path.starts_with(desk.folder()));
         Self {
-            hub,
-            run: claimed.id,
-            workflow: &edition.workflow,
-            running,
-            folder,
+            desk,
+            host,
+            shown,
+            spent,
+            files,
             has_waited: Cell::new(!waits.is_empty()),
             stored_waits: RefCell::new(waits),
             open_waits: RefCell::default(),
@@ -95,16 +97,14 @@ impl<'a> Keeper<'a> {
     fn open(&self, call: String, wait: Wait, is_stored: bool) -> (OpenWait<'_>, impl Future<Output = bool>) {
         self.has_waited.set(true);
         self.open_waits.borrow_mut().insert(call.clone(), wait.clone());
-        let (run, path) = (self.run, call.clone());
-        let storing =
-            (!is_stored).then(|| self.hub.store.write(move |db| waits::replace(db, run, &path, &wait, now_ms())));
+        let storing = (!is_stored).then(|| self.desk.keep(Change::Wait { call: call.clone(), wait }));
         let is_stored = async { if let Some(storing) = storing { storing.await.is_ok() } else { true } };
         (OpenWait(&self.open_waits, call), is_stored)
     }
 
     async fn ask(&self, question: Question, item: Option<Value>) -> ItemDecision {
         let (call, kind, proposed) = (question.call.clone(), question.kind, question.args.clone());
-        locked(&self.running.shown).notes.reopen(&call);
+        locked(self.shown).notes.reopen(&call);
         let (shown, answer) = match self.stored_waits.borrow_mut().remove(&call.to_string()) {
             Some((Wait::For(Errand::Decide { question: shown, .. }), answer)) if shown.kind == kind => {
                 (Some(shown), answer)
@@ -131,47 +131,26 @@ impl<'a> Keeper<'a> {
     }
 
     async fn await_answer(&self, call: &CallId, wait: Wait, is_stored: bool) -> Answer {
-        let mut answered = self.hub.underway.answered.subscribe();
         let (open, is_stored) = self.open(call.to_string(), wait, is_stored);
-        locked(&self.running.shown).trace.set_asking(call, true);
+        locked(self.shown).trace.set_asking(call, true);
         if !is_stored.await {
             return std::future::pending().await;
         }
-        loop {
-            let (run, path) = (self.run, open.1.clone());
-            if let Ok(Some(answer)) = self.hub.store.read(move |db| waits::answer_of(db, run, &path)).await {
-                locked(&self.running.shown).trace.set_asking(call, false);
-                return answer;
-            }
-            _ = answered.changed().await;
-        }
+        let answer = self.desk.answer(open.1.clone()).await;
+        locked(self.shown).trace.set_asking(call, false);
+        answer
     }
 
     async fn append(&self, lines: &[Line]) -> Result<(), String> {
-        let text: Arc<str> = journals::encode(lines).map_err(|error| error.to_string())?.into();
+        let text = journals::encode(lines).map_err(|error| error.to_string())?;
         self.journal_bytes.update(|bytes| bytes + text.len());
-        // An answer is used up in the commit that saves what came of it, so a crash neither loses nor repeats it.
         let calls = lines.iter().filter(|_| self.has_waited.get()).filter_map(|line| line.entry.call());
-        let (run, settled, owes_progress) =
-            (self.run, Vec::from_iter(calls.map(CallId::to_string)), self.owes_progress.take());
         if lines.iter().any(|line| matches!(line.entry, Entry::Sending { .. })) {
             self.has_written.set(true);
         }
-        told(
-            self.hub
-                .store
-                .insist(move |db| {
-                    journals::append(db, run, &text)?;
-                    settled.iter().try_for_each(|call| waits::remove(db, run, call))?;
-                    if owes_progress { queue::note_progress(db, run) } else { Ok(()) }
-                })
-                .await,
-        )
+        let settled = calls.map(CallId::to_string).collect();
+        self.desk.keep(Change::Lines { text, settled, is_progress: self.owes_progress.take() }).await
     }
-}
-
-fn told<T>(outcome: Result<T, StoreError>) -> Result<T, String> {
-    outcome.map_err(|error| error.to_string())
 }
 
 impl Supervisor for Keeper<'_> {
@@ -191,22 +170,30 @@ impl Supervisor for Keeper<'_> {
             _ if ms < SHORTEST_ALARM_MS.max((self.journal_bytes.get() / JOURNAL_BYTES_FOR_EACH_MS) as u64) => {
                 return None;
             }
-            _ => (now_ms().saturating_add(ms), false),
+            _ => (self.host.now_ms().saturating_add(ms), false),
         };
         let (open, _) = self.open(call.to_string(), Wait::Until(until_ms), is_stored);
         Some(Box::pin(async move {
             let _open = open;
-            while let left_ms @ 1.. = until_ms.saturating_sub(now_ms()) {
-                tokio::time::sleep(Duration::from_millis(left_ms)).await;
+            while let left_ms @ 1.. = until_ms.saturating_sub(self.host.now_ms()) {
+                self.host.sleep(Duration::from_millis(left_ms)).await;
             }
         }))
+    }
+
+    fn spent(&self) -> Option<&Cell<Spent>> {
+        Some(self.spent)
+    }
+
+    fn delegate(&self) -> Option<&dyn Delegate> {
+        self.desk.delegate()
     }
 
     fn noted(&self, call: &CallId, note: Note) {
         if let Note::SignedOut(secret) = &note {
             _ = self.signed_out.set(secret.clone());
         }
-        locked(&self.running.shown).notes.take_in(call, note);
+        locked(self.shown).notes.take_in(call, note);
     }
 
     fn save<'s>(&'s self, entries: &'s [Entry]) -> LocalBoxFuture<'s, Result<(), String>> {
@@ -222,16 +209,18 @@ impl Supervisor for Keeper<'_> {
     }
 
     fn save_bytes(&self, name: String, bytes: Vec<u8>) -> LocalBoxFuture<'_, Result<String, String>> {
-        ready(self.folder.save(&name, &bytes)).boxed_local()
+        Box::pin(async {
+            let path = Path::new(self.desk.folder()).join(&name).display().to_string();
+            self.files.claim(&name, &path).map_err(|error| error.to_string())?;
+            self.desk.save_file(name, bytes).await.inspect_err(|_| self.files.release(&path)).map(|()| path)
+        })
     }
 
     fn stored(&self, key: String) -> LocalBoxFuture<'_, Result<Option<Value>, String>> {
-        let workflow = self.workflow.to_owned();
-        self.hub.store.read(move |db| state::get(db, &workflow, &key)).map(told).boxed_local()
+        self.desk.stored(key)
     }
 
     fn store(&self, key: String, value: Value) -> LocalBoxFuture<'_, Result<(), String>> {
-        let (workflow, value) = (self.workflow.to_owned(), Arc::new(value));
-        self.hub.store.insist(move |db| state::set(db, &workflow, &key, &value)).map(told).boxed_local()
+        self.desk.keep(Change::State { key, value })
     }
 }

@@ -1,0 +1,156 @@
+//! What a cluster's worker does for the executions: all that takes the store, a secret or the network.
+
+mod errands;
+pub mod papers;
+
+use std::{rc::Rc, sync::Arc};
+
+use base64::{Engine as _, prelude::BASE64_STANDARD};
+
+use self::errands::Based;
+use self::papers::{Found, Halt, Order, Reply, Request};
+use crate::store::holding::{self, Rest};
+use crate::store::{StoreError, facts, notices, queue, state, waits};
+use crate::stretch::conclusion::{Held, conclude};
+use crate::stretch::outset::edition_of;
+use crate::stretch::parting::{Next, Parting};
+use crate::{clock, cluster::Cluster, dispatch, edition::Edition, hub::Hub, objects::files_of, settings::Settings, upkeep};
+use crate::outside::{Engine, Outside};
+use crate::storage::{Storage, StorageError};
+use crate::{time::now_ms, trouble::Trouble};
+
+/// It can be used from any thread. An error is a fault that may pass, so the same is to be asked again.
+#[derive(Clone)]
+pub struct Clerk(Arc<Hub>);
+
+impl Clerk {
+    /// Within a `LocalSet`, on whose thread it then makes its calls.
+    pub async fn open(storage: Storage, cluster: Arc<dyn Cluster>, outside: Rc<dyn Outside>) -> Result<Self, StorageError> {
+        storage.try_the_key(false).await?;
+        let (engine, working) = Engine::new(outside.clone());
+        let hub = Arc::new(Hub::new(Settings::of_worker(), storage, Some(cluster.clone()), engine));
+        // If this fails now, each run says why.
+        _ = hub.list_all().await;
+        let shared = hub.clone();
+        tokio::task::spawn_local(async move {
+            let (hub, outside) = (&shared, &*outside);
+            tokio::join!(working, dispatch::tell_for_ever(hub, &*cluster, outside), upkeep::watch_the_disk(hub, outside))
+        });
+        Ok(Self(hub))
+    }
+
+    /// `holder` names the execution. One that `is_cancelled` has its run stopped.
+    pub async fn take_up(&self, address: String, holder: String, is_cancelled: bool) -> Result<Found, Trouble> {
+        let (hub, named) = (&self.0, holder.clone());
+        hub.catch_up().await?;
+        let taken = hub.store.write(move |db| {
+            if is_cancelled && let Some(run) = notices::run_at(db, &address)? {
+                queue::stop(db, run, now_ms())?;
+            }
+            Ok((holding::take_up(db, &address, &named, now_ms())?, facts::get(db, facts::BASE_URL)?))
+        });
+        let (claimed, base) = match taken.await? {
+            (Ok(claimed), base) => (claimed, base),
+            (Err(rest), _) => return Ok(Found::Not(rest)),
+        };
+        let held = Held { run: claimed.id, workflow: claimed.workflow.clone(), version: claimed.version, holder: Some(holder) };
+        let taken = match edition_of(hub, &claimed).await {
+            Ok(edition) => {
+                let folder = hub.objects.place(&files_of(claimed.id));
+                let surveying = hub.engine.run(async move |outside| {
+                    errands::survey(&edition, &Based::unless_own(outside, base), claimed, folder).await
+                });
+                surveying.await?
+            }
+            Err(next) => Err(next),
+        };
+        Ok(match taken {
+            Ok(taken) => Found::Taken(Box::new(taken)),
+            Err(next) => Found::Not(self.let_go(&held, next.into()).await),
+        })
+    }
+
+    /// Dropping it gives up a call that is under way.
+    pub async fn carry_out(&self, mut order: Order<Request>, holder: String) -> Result<Reply, Trouble> {
+        if let Err(halt) = self.store_changes(&mut order, holder).await {
+            return Ok(Reply::Halt(halt));
+        }
+        let (hub, Order { run, workflow, version, base, request, .. }) = (&self.0, order);
+        Ok(match request {
+            Request::Nothing => Reply::Nothing,
+            Request::Task(task) => {
+                let (edition, objects) = (self.edition(&workflow, version).await?, hub.objects.clone());
+                let (_wanted, given_up) = tokio::sync::oneshot::channel::<()>();
+                let done = hub.engine.run(async move |outside| {
+                    errands::carry_out(task, &edition, &Based::on(outside, base), (&*objects, run), given_up).await
+                });
+                done.await?.map_or(Reply::Nothing, Reply::Done)
+            }
+            Request::SaveFile { name, contents } => match BASE64_STANDARD.decode(contents) {
+                Ok(bytes) => match hub.objects.put(&files_of(run), &name, bytes).await {
+                    Ok(()) => Reply::Nothing,
+                    Err(error) => Reply::Failed(error.to_string()),
+                },
+                Err(error) => Reply::Failed(format!("The file has been damaged on its way: {error}.")),
+            },
+            Request::State { key } => {
+                hub.store.read(move |db| state::get(db, &workflow, &key)).await?.map_or(Reply::Nothing, Reply::State)
+            }
+            Request::Answers => Reply::Answers(hub.store.read(move |db| waits::answers(db, run)).await?),
+        })
+    }
+
+    pub async fn conclude(&self, mut order: Order<Parting>, holder: String) -> Result<Rest, Trouble> {
+        let parting = match self.store_changes(&mut order, holder.clone()).await {
+            Ok(()) => order.request,
+            Err(Halt::Replaced) => return Ok(Rest::Again),
+            Err(Halt::Unstored(fault)) => Next::unstored(fault).into(),
+        };
+        // For the workflows that follow its failure.
+        if matches!(parting.next, Next::Failed { .. } | Next::Broken(_)) {
+            self.0.catch_up().await?;
+        }
+        let held = Held { run: order.run, workflow: order.workflow, version: order.version, holder: Some(holder) };
+        Ok(self.let_go(&held, parting).await)
+    }
+
+    /// For an alarm that has rung at this time.
+    pub async fn look_at_schedule(&self, workflow: &str, source: &str, rang_ms: u64) -> Result<(), Trouble> {
+        self.0.catch_up().await?;
+        clock::ring(&self.0, workflow, source, rang_ms).await.map_err(Trouble::conflict)
+    }
+
+    async fn edition(&self, workflow: &str, version: u32) -> Result<Arc<Edition>, Trouble> {
+        if self.0.listed(workflow).is_none_or(|listed| listed.edition.number < version) {
+            self.0.catch_up().await?;
+        }
+        self.0.edition(workflow, version).await
+    }
+
+    async fn let_go(&self, held: &Held, parting: Parting) -> Rest {
+        let (rest, line) = conclude(&self.0, held, parting).await;
+        // The runs that follow its failure, or have waited for their turn.
+        self.0.underway.work.notify_one();
+        if let Some(line) = line {
+            _ = self.0.engine.run(async move |outside| outside.log(&line)).await;
+        }
+        rest
+    }
+
+    /// Those that no other order has brought already.
+    async fn store_changes<T>(&self, order: &mut Order<T>, holder: String) -> Result<(), Halt> {
+        let (run, earlier) = (order.run, order.earlier_changes);
+        let all = Arc::new((std::mem::take(&mut order.changes), order.workflow.clone(), holder));
+        let is_held = self.0.store.insist(move |db| {
+            let (changes, workflow, holder) = &*all;
+            let Some(applied) = holding::applied(db, run, holder)? else { return Ok(false) };
+            let Some(known) = applied.checked_sub(earlier) else { return Ok(false) };
+            if known < changes.len() {
+                changes[known..].iter().try_for_each(|change| change.apply(db, run, workflow))?;
+                holding::note_applied(db, run, earlier + changes.len())?;
+            }
+            Ok::<_, StoreError>(true)
+        });
+        is_held.await.map_err(|fault| Halt::Unstored(fault.to_string()))?.then_some(()).ok_or(Halt::Replaced)
+    }
+}

@@ -1,0 +1,62 @@
+//! Temporal as a server's cluster.
+
+use std::time::Duration;
+
+use planwire_server::elsewhere::{Account, Alarm, Asked, Cluster};
+use temporalio_client::errors::WorkflowInteractionError;
+use temporalio_client::{WorkflowExecutionStatus, WorkflowStartOptions, grpc::WorkflowService, tonic::Request};
+use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeNamespaceRequest;
+
+use crate::execution::{Execution, Start};
+use crate::{alarms, link::Link, payload::Json};
+
+/// Going on from a long journal takes seconds. This is also how long the runs of a worker that has died may stand still.
+const LONGEST_STEP: Duration = Duration::from_secs(30);
+
+impl Cluster for Link {
+    fn tell<'a>(&'a self, address: &'a str, is_stopping: bool) -> Asked<'a, ()> {
+        Box::pin(async move {
+            let (client, start) = (self.client().await?, Json(Start::at(address)));
+            let options = WorkflowStartOptions::new(&self.task_queue, self.id_of(address)).task_timeout(LONGEST_STEP).build();
+            let told = async {
+                match is_stopping {
+                    true => client.signal_with_start_workflow(Execution::run, start, Execution::stop, (), options).await.map(drop),
+                    false => client.signal_with_start_workflow(Execution::run, start, Execution::wake, (), options).await.map(drop),
+                }
+            };
+            self.patiently(told).await
+        })
+    }
+
+    fn is_open<'a>(&'a self, address: &'a str) -> Asked<'a, bool> {
+        Box::pin(async move {
+            let execution = self.client().await?.get_workflow_handle::<Execution>(self.id_of(address));
+            self.patiently(async {
+                match execution.describe(Default::default()).await {
+                    Err(WorkflowInteractionError::NotFound(_)) => Ok(false),
+                    found => found.map(|it| matches!(it.status(), WorkflowExecutionStatus::Running | WorkflowExecutionStatus::ContinuedAsNew)),
+                }
+            })
+            .await
+        })
+    }
+
+    fn account<'a>(&'a self, address: &'a str) -> Asked<'a, Option<Account>> {
+        Box::pin(async move {
+            let execution = self.client().await?.get_workflow_handle::<Execution>(self.id_of(address));
+            Ok(self.patiently(execution.query(Execution::account, (), Default::default())).await?.0)
+        })
+    }
+
+    fn keep_alarms<'a>(&'a self, alarms: &'a [Alarm]) -> Asked<'a, ()> {
+        Box::pin(alarms::keep(self, alarms))
+    }
+
+    fn check(&self) -> Asked<'_, ()> {
+        Box::pin(async {
+            let asked = DescribeNamespaceRequest { namespace: self.namespace.clone(), ..Default::default() };
+            let mut client = self.client().await?.clone();
+            self.patiently(client.describe_namespace(Request::new(asked))).await.map(drop)
+        })
+    }
+}
