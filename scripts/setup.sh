@@ -103,6 +103,16 @@ set_up_real_apis() {
         { has micromamba && conda_install "$servers" gitea=1.25.5 mailpit=1.30.1; }
 }
 
+# A Temporal server and Postgres, for the tests and benchmarks of runs on those. Fails where they cannot be had.
+set_up_temporal() {
+    local root="$cache_dir/temporal-1.7.0-postgres-18"
+    # Postgres does not run as root, and another user cannot reach into root's home.
+    [[ $EUID != 0 ]] || root="/var/cache/planwire/${root##*/}"
+    PATH="$root/bin:$PATH"
+    [[ -x "$root/bin/temporal" && -x "$root/bin/postgres" ]] ||
+        { has micromamba && conda_install "$root" temporalio-cli=1.7.0 postgresql=18; }
+}
+
 # The peer of the server's benchmark, with the newer Node.js that it needs. Fails where they cannot be had.
 set_up_node_red() {
     local root="$cache_dir/node-red-5.0.7"

@@ -25,7 +25,10 @@ use std::process::ExitCode;
 use clap::Parser;
 use tokio::task::LocalSet;
 
-use crate::commands::{backup, check, connect, eval, import, link, mcp, moving, plan, revise, run, runs, schema, test, worker};
+use crate::commands::{
+    backup, check, connect, eval, import, link, mcp, moving, plan, revise, run, runs, schema, test, worker,
+};
+use crate::terminal::Failure;
 
 /// Check, plan, run and serve Planwire workflows.
 #[derive(Parser)]
@@ -70,25 +73,24 @@ enum Command {
     Move(moving::Args),
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> ExitCode {
+fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(args) => check::check(&args),
-        Command::Run(args) => run::run(*args).await,
-        Command::Test(args) => test::test(args).await,
-        Command::Connect(args) => connect::connect(&args).await,
-        Command::Plan(args) => plan::plan(&args).await,
-        Command::Eval(args) => eval::eval(&args).await,
-        Command::Revise(args) => revise::revise(&args).await,
+        Command::Run(args) => block_on(run::run(*args)),
+        Command::Test(args) => block_on(test::test(args)),
+        Command::Connect(args) => block_on(connect::connect(&args)),
+        Command::Plan(args) => block_on(plan::plan(&args)),
+        Command::Eval(args) => block_on(eval::eval(&args)),
+        Command::Revise(args) => block_on(revise::revise(&args)),
         Command::Import(args) => import::import(&args),
-        Command::Mcp(args) => mcp::mcp(*args).await,
+        Command::Mcp(args) => block_on(mcp::mcp(*args)),
         Command::Schema => schema::schema(),
         Command::Link(args) => link::link(&args),
-        Command::Serve(args) => LocalSet::new().run_until(serve::serve(*args)).await,
-        Command::Worker(args) => LocalSet::new().run_until(worker::worker(*args)).await,
-        Command::Runs(args) => runs::runs(*args).await,
+        Command::Serve(args) => block_on(serve::serve(*args)),
+        Command::Worker(args) => block_on(worker::worker(*args)),
+        Command::Runs(args) => runs::runs(&args),
         Command::Backup(args) => backup::backup(&args),
-        Command::Move(args) => moving::move_data(&args).await,
+        Command::Move(args) => block_on(moving::move_data(&args)),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -97,4 +99,9 @@ async fn main() -> ExitCode {
             failure.exit_code()
         }
     }
+}
+
+fn block_on(command: impl Future<Output = Result<(), Failure>>) -> Result<(), Failure> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::failed)?;
+    LocalSet::new().block_on(&runtime, command)
 }

@@ -17,7 +17,12 @@ pub struct CommandLine {
 
 impl CommandLine {
     /// Relative URLs, as those of the sample tools, lead to `own` unless --base-url says otherwise, as they do in the page.
-    pub fn read(tools: &'static ToolArgs, model: &ModelArgs, storage: &Storage, own: Option<Url>) -> Result<Self, Failure> {
+    pub fn read(
+        tools: &'static ToolArgs,
+        model: &ModelArgs,
+        storage: &Storage,
+        own: Option<Url>,
+    ) -> Result<Self, Failure> {
         let mut options = tools.options_without_connections()?;
         options.base = options.base.or(own);
         let vault = storage.vault().map(Keeping::InDatabase).or(tools.vault().map(Keeping::InFolder));

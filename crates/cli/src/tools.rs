@@ -117,7 +117,8 @@ impl ToolArgs {
 
     pub fn host_with(&self, model: Option<ModelSettings>) -> Result<ProgramHost<'_>, Failure> {
         let hidden = [self.secrets.variables(), vec![KEY_VARIABLE, TOKEN_VARIABLE], HIDDEN_VARIABLES.into()].concat();
-        Ok(ProgramHost::new(&self.mcp, hidden, model, self.knowledge.read()?).keeping(self.vault().map(Keeping::InFolder)))
+        Ok(ProgramHost::new(&self.mcp, hidden, model, self.knowledge.read()?)
+            .keeping(self.vault().map(Keeping::InFolder)))
     }
 }
 

@@ -25,7 +25,8 @@ impl Task {
                 Chore::Call { tool, args, link, timeout_ms, .. } => {
                     let targets = Targets::of(document, base.as_ref(), programs).map_err(Failure::of)?;
                     let caller = Caller::new(document, secrets, base.as_ref(), host);
-                    let call = caller.prepare(&tool, &args, targets.get(&tool), link.as_deref()).map_err(Failure::of)?;
+                    let call =
+                        caller.prepare(&tool, &args, targets.get(&tool), link.as_deref()).map_err(Failure::of)?;
                     let attempted = caller.perform(&call, host, supervisor, timeout_ms).await;
                     caller.close(host).await;
                     Fruit::Called(attempted.into())

@@ -37,7 +37,10 @@ pub(crate) async fn missing_account(
 }
 
 /// The accounts that steps name outright, each after the step of the workflow itself that leads to it.
-pub fn named_mail_accounts<'a>(document: &'a Document, targets: &'a Targets) -> impl Iterator<Item = (&'a str, &'a str)> {
+pub fn named_mail_accounts<'a>(
+    document: &'a Document,
+    targets: &'a Targets,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
     targets.steps.iter().filter_map(|(path, step)| {
         let Effect::SendMail { account, .. } = document.tool(step.name())?.effect()? else { return None };
         Some((path.split('/').next()?, literal(&step.args()[account])?))

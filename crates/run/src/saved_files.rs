@@ -32,7 +32,11 @@ impl SavedFiles {
         if name.contains(['/', '\\', ':']) || Path::new(name).file_name().is_none() {
             return Err(FileNameError::NotPlain(name.to_owned()));
         }
-        self.0.borrow_mut().insert(path.to_owned()).then_some(()).ok_or_else(|| FileNameError::SavedAlready(name.into()))
+        self.0
+            .borrow_mut()
+            .insert(path.to_owned())
+            .then_some(())
+            .ok_or_else(|| FileNameError::SavedAlready(name.into()))
     }
 
     /// For a file that could not be written after all.

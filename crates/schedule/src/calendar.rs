@@ -38,12 +38,15 @@ impl Timetable {
         };
         let Some(zone) = self.zone.iana_name() else {
             let offset = self.zone.to_offset(from).seconds();
-            let in_utc = |local: &[u16], by: i32| local.iter().map(|it| (i32::from(*it) - by).rem_euclid(60) as u16).collect();
-            let minutes = if offset % 60 == 0 { in_utc(&every_hour.minutes, offset / 60) } else { Vec::from_iter(0..60) };
+            let in_utc =
+                |local: &[u16], by: i32| local.iter().map(|it| (i32::from(*it) - by).rem_euclid(60) as u16).collect();
+            let minutes =
+                if offset % 60 == 0 { in_utc(&every_hour.minutes, offset / 60) } else { Vec::from_iter(0..60) };
             return Calendar { seconds: in_utc(&every_hour.seconds, offset), minutes, ..every_hour };
         };
         let changes = self.zone.following(from).take(CHANGES_AHEAD).map(|change| change.timestamp());
-        let landings = changes.filter(|change| self.next_after(*change - SignedDuration::from_secs(1)) == Some(*change));
+        let landings =
+            changes.filter(|change| self.next_after(*change - SignedDuration::from_secs(1)) == Some(*change));
         let every_day = Calendar {
             hours: pattern.hours.values(),
             months: pattern.months.values(),
@@ -54,7 +57,9 @@ impl Timetable {
         // With both fields a day needs only one of them, and `L`, `W` and `#` have no such terms.
         match self.line.day_fields() {
             _ if pattern.days.has_modifiers() || pattern.days_of_week.has_modifiers() => every_day,
-            ("*", _) => Calendar { weekdays: pattern.days_of_week.values().iter().map(|day| day % 7).collect(), ..every_day },
+            ("*", _) => {
+                Calendar { weekdays: pattern.days_of_week.values().iter().map(|day| day % 7).collect(), ..every_day }
+            }
             (_, "*") => Calendar { days: pattern.days.values(), ..every_day },
             _ => every_day,
         }

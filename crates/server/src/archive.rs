@@ -28,7 +28,12 @@ impl Archive {
     }
 
     /// The newest `limit`, oldest first.
-    pub fn runs(&self, workflow: Option<String>, status: Option<Status>, limit: u32) -> Result<Vec<RunRow>, StoreError> {
+    pub fn runs(
+        &self,
+        workflow: Option<String>,
+        status: Option<Status>,
+        limit: u32,
+    ) -> Result<Vec<RunRow>, StoreError> {
         let runs = self.0.reading(|db| history::list(db, &Selection { workflow, status, before: None, limit }))?;
         Ok(runs.into_iter().rev().collect())
     }

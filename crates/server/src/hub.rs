@@ -51,12 +51,28 @@ impl Hub {
     pub fn new(settings: Settings, storage: Storage, cluster: Option<Arc<dyn Cluster>>, engine: Engine) -> Self {
         let (underway, metrics, publishing, listing, lists_files, live, editions, troubles) = Default::default();
         let Storage { key, store, objects, .. } = storage;
-        Self { settings, key, store, objects, cluster, engine, underway, metrics, publishing, listing, lists_files, live, editions, troubles }
+        Self {
+            settings,
+            key,
+            store,
+            objects,
+            cluster,
+            engine,
+            underway,
+            metrics,
+            publishing,
+            listing,
+            lists_files,
+            live,
+            editions,
+            troubles,
+        }
     }
 
     pub async fn turn_to_publish(&self) -> Result<PublishingTurn<'_>, Trouble> {
         let here = self.publishing.lock().await;
-        let everywhere = if self.store.is_shared() { Some(Lease::take(&self.store, "publishing").await?) } else { None };
+        let everywhere =
+            if self.store.is_shared() { Some(Lease::take(&self.store, "publishing").await?) } else { None };
         self.catch_up().await.map(|()| (here, everywhere))
     }
 
@@ -93,7 +109,8 @@ impl Hub {
         }
         *locked(&self.troubles) = troubles;
         self.live.send_if_modified(|known| {
-            let is_same = known.len() == live.len() && live.iter().all(|it| known.iter().any(|old| Arc::ptr_eq(old, it)));
+            let is_same =
+                known.len() == live.len() && live.iter().all(|it| known.iter().any(|old| Arc::ptr_eq(old, it)));
             *known = Arc::new(live);
             !is_same
         });

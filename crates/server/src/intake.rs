@@ -8,11 +8,16 @@ use planwire_run::input_violations;
 use planwire_value::schema::Violation;
 use serde_json::Value;
 
+use crate::dispatch::{Untold, tell_of};
 pub use crate::store::queue::Delivery;
 use crate::store::{RunId, StoreError, history, queue};
 pub use crate::underway::Ending;
-use crate::{cluster::{Cluster, ClusterError}, edition::Edition, hub::Hub, time::now_ms};
-use crate::dispatch::{Untold, tell_of};
+use crate::{
+    cluster::{Cluster, ClusterError},
+    edition::Edition,
+    hub::Hub,
+    time::now_ms,
+};
 
 /// Most runs whose result is wanted have ended by then, which spares the store a question.
 const BEFORE_ASKING_THE_STORE: Duration = Duration::from_millis(100);
@@ -92,12 +97,15 @@ async fn hand_over(
         // The run has been pruned, or has just been withdrawn together with its delivery.
         (Ok(false), Some(delivery)) if accepted.is_repeat => {
             let known = hub.store.read(move |db| queue::delivered(db, &workflow, &delivery)).await?;
-            known.map(|_| accepted).ok_or_else(|| ClusterError("The first delivery has just been refused.".into()).into())
+            known
+                .map(|_| accepted)
+                .ok_or_else(|| ClusterError("The first delivery has just been refused.".into()).into())
         }
         (Err(Untold::Cluster(cause)), _) if accepted.is_repeat => Err(cause.into()),
         (Err(Untold::Store(cause)), _) if accepted.is_repeat => Err(cause.into()),
         (Err(Untold::Cluster(cause)), delivery) => {
-            let withdrawing = hub.store.write(move |db| queue::withdraw(db, accepted.run, &workflow, delivery.as_ref()));
+            let withdrawing =
+                hub.store.write(move |db| queue::withdraw(db, accepted.run, &workflow, delivery.as_ref()));
             if withdrawing.await.unwrap_or(false) { Err(cause.into()) } else { Ok(accepted) }
         }
         // As long as the run is stored, so is its notice, which sees to it that it runs.
@@ -107,7 +115,8 @@ async fn hand_over(
 
 /// It ends when the run has, or has begun to wait.
 pub async fn ending(hub: &Hub, run: RunId) -> Result<Ending, StoreError> {
-    let told = async { if hub.store.is_shared() { ending_elsewhere(hub, run).await } else { ending_here(hub, run).await } };
+    let told =
+        async { if hub.store.is_shared() { ending_elsewhere(hub, run).await } else { ending_here(hub, run).await } };
     tokio::select! {
         biased;
         ending = told => ending,

@@ -30,7 +30,9 @@ impl Lease {
         loop {
             let [looking, taking] = [claim.clone(), claim.clone()];
             if !store.read(move |db| leases::is_held(db, &looking.name, now_ms())).await?
-                && store.write(move |db| leases::take(db, &taking.name, &taking.holder, now_ms(), now_ms() + LIFE_MS)).await?
+                && store
+                    .write(move |db| leases::take(db, &taking.name, &taking.holder, now_ms(), now_ms() + LIFE_MS))
+                    .await?
             {
                 return Ok(Self { renewing: tokio::spawn(renew(claim.clone())), claim });
             }

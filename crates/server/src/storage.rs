@@ -42,7 +42,13 @@ impl Storage {
 
     pub fn in_database(connect: impl Fn() -> Box<dyn Driver>) -> Result<Self, StorageError> {
         let (key, store) = (Key::find(None)?, Arc::new(Store::in_database(connect(), connect())?));
-        Ok(Self { objects: Arc::new(InStore(store.clone())), store, key, place: "the database".into(), has_folder: false })
+        Ok(Self {
+            objects: Arc::new(InStore(store.clone())),
+            store,
+            key,
+            place: "the database".into(),
+            has_folder: false,
+        })
     }
 
     /// A folder has its connections in a file, which `planwire connect` also writes.

@@ -47,8 +47,10 @@ async fn prune(hub: &Hub) -> Result<(), Unpruned> {
     }
     while hub.store.write(|db| pruning::deliveries(db, now_ms())).await? == AT_A_TIME {}
     hub.store.write(pruning::versions).await?;
-    let oldest = TimeZone::UTC.to_datetime(instant(now_ms().saturating_sub(kept_ms.max(VALUES_KEPT_AT_LEAST_MS)))).date();
-    for day in hub.objects.folders(VALUES).await?.iter().filter(|day| day.parse::<Date>().is_ok_and(|day| day < oldest)) {
+    let oldest =
+        TimeZone::UTC.to_datetime(instant(now_ms().saturating_sub(kept_ms.max(VALUES_KEPT_AT_LEAST_MS)))).date();
+    for day in hub.objects.folders(VALUES).await?.iter().filter(|day| day.parse::<Date>().is_ok_and(|day| day < oldest))
+    {
         hub.objects.remove(&format!("{VALUES}/{day}")).await?;
     }
     Ok(())

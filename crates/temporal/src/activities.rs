@@ -38,7 +38,11 @@ pub struct Ring {
 #[activities]
 impl Activities {
     #[activity(name = "take_up")]
-    pub async fn take_up(self: Arc<Self>, context: ActivityContext, claim: Json<Claim>) -> Result<Json<Found>, ActivityError> {
+    pub async fn take_up(
+        self: Arc<Self>,
+        context: ActivityContext,
+        claim: Json<Claim>,
+    ) -> Result<Json<Found>, ActivityError> {
         let Claim { address, is_cancelled } = claim.0;
         beating(&context, self.0.take_up(address, holder(&context), is_cancelled)).await.map(Json)
     }
@@ -62,7 +66,11 @@ impl Activities {
     }
 
     #[activity(name = "look_at_schedule")]
-    pub async fn look_at_schedule(self: Arc<Self>, context: ActivityContext, ring: Json<Ring>) -> Result<(), ActivityError> {
+    pub async fn look_at_schedule(
+        self: Arc<Self>,
+        context: ActivityContext,
+        ring: Json<Ring>,
+    ) -> Result<(), ActivityError> {
         let Ring { workflow, source, rang_ms } = ring.0;
         beating(&context, self.0.look_at_schedule(&workflow, &source, rang_ms)).await
     }
@@ -72,7 +80,10 @@ fn holder(context: &ActivityContext) -> String {
     context.info().workflow_run_id.clone().unwrap_or_default()
 }
 
-async fn beating<T>(context: &ActivityContext, work: impl Future<Output = Result<T, Trouble>>) -> Result<T, ActivityError> {
+async fn beating<T>(
+    context: &ActivityContext,
+    work: impl Future<Output = Result<T, Trouble>>,
+) -> Result<T, ActivityError> {
     let beats = async {
         loop {
             tokio::time::sleep(BETWEEN_HEARTBEATS).await;

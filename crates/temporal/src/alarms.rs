@@ -51,7 +51,8 @@ pub async fn keep(link: &Link, alarms: &[Alarm]) -> Result<(), ClusterError> {
     let listing = client.list_schedules(Default::default()).map_ok(|listed| listed.schedule_id().to_owned());
     for id in link.patiently(listing.try_collect::<Vec<_>>()).await? {
         if id.starts_with(&prefix) && !alarms.iter().any(|alarm| id_of(alarm) == id) {
-            let removing = async { unless(Code::NotFound, client.get_schedule_handle(id).delete(Default::default()).await) };
+            let removing =
+                async { unless(Code::NotFound, client.get_schedule_handle(id).delete(Default::default()).await) };
             link.patiently(removing).await?;
         }
     }

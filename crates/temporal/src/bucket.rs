@@ -31,8 +31,14 @@ impl Bucket {
         Ok(Self { store, place: place.trim_end_matches('/').to_owned() })
     }
 
-    fn told<'a, T>(&'a self, verb: &'a str, work: impl Future<Output = Result<T, Error>> + Send + 'a) -> Outcome<'a, T> {
-        Box::pin(async move { work.await.map_err(|error| ObjectError(format!("Cannot {verb} {}: {error}.", self.place))) })
+    fn told<'a, T>(
+        &'a self,
+        verb: &'a str,
+        work: impl Future<Output = Result<T, Error>> + Send + 'a,
+    ) -> Outcome<'a, T> {
+        Box::pin(
+            async move { work.await.map_err(|error| ObjectError(format!("Cannot {verb} {}: {error}.", self.place))) },
+        )
     }
 
     async fn list(&self, folder: &str) -> Result<ListResult, Error> {

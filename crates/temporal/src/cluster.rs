@@ -17,11 +17,18 @@ impl Cluster for Link {
     fn tell<'a>(&'a self, address: &'a str, is_stopping: bool) -> Asked<'a, ()> {
         Box::pin(async move {
             let (client, start) = (self.client().await?, Json(Start::at(address)));
-            let options = WorkflowStartOptions::new(&self.task_queue, self.id_of(address)).task_timeout(LONGEST_STEP).build();
+            let options =
+                WorkflowStartOptions::new(&self.task_queue, self.id_of(address)).task_timeout(LONGEST_STEP).build();
             let told = async {
                 match is_stopping {
-                    true => client.signal_with_start_workflow(Execution::run, start, Execution::stop, (), options).await.map(drop),
-                    false => client.signal_with_start_workflow(Execution::run, start, Execution::wake, (), options).await.map(drop),
+                    true => client
+                        .signal_with_start_workflow(Execution::run, start, Execution::stop, (), options)
+                        .await
+                        .map(drop),
+                    false => client
+                        .signal_with_start_workflow(Execution::run, start, Execution::wake, (), options)
+                        .await
+                        .map(drop),
                 }
             };
             self.patiently(told).await
@@ -34,7 +41,12 @@ impl Cluster for Link {
             self.patiently(async {
                 match execution.describe(Default::default()).await {
                     Err(WorkflowInteractionError::NotFound(_)) => Ok(false),
-                    found => found.map(|it| matches!(it.status(), WorkflowExecutionStatus::Running | WorkflowExecutionStatus::ContinuedAsNew)),
+                    found => found.map(|it| {
+                        matches!(
+                            it.status(),
+                            WorkflowExecutionStatus::Running | WorkflowExecutionStatus::ContinuedAsNew
+                        )
+                    }),
                 }
             })
             .await

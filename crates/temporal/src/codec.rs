@@ -65,16 +65,25 @@ async fn restore(objects: Arc<dyn Objects>, shrunk: Payload) -> Converted<Payloa
     let (folder, name) = place.rsplit_once('/').unwrap_or_default();
     let found = objects.get(folder, name).await.map_err(unconverted)?;
     let whole = found.filter(|whole| hex::encode(digest(&SHA256, whole)) == name);
-    let absent = || unconverted(format!("{place} is missing or damaged. Do all servers and workers have the same --objects?"));
+    let absent =
+        || unconverted(format!("{place} is missing or damaged. Do all servers and workers have the same --objects?"));
     Ok(payload(PLAIN, whole.ok_or_else(absent)?))
 }
 
 impl PayloadCodec for Codec {
-    fn encode(&self, _: &SerializationContextData, payloads: Vec<Payload>) -> BoxFuture<'static, Converted<Vec<Payload>>> {
+    fn encode(
+        &self,
+        _: &SerializationContextData,
+        payloads: Vec<Payload>,
+    ) -> BoxFuture<'static, Converted<Vec<Payload>>> {
         Box::pin(try_join_all(payloads.into_iter().map(|whole| shrink(self.0.clone(), whole))))
     }
 
-    fn decode(&self, _: &SerializationContextData, payloads: Vec<Payload>) -> BoxFuture<'static, Converted<Vec<Payload>>> {
+    fn decode(
+        &self,
+        _: &SerializationContextData,
+        payloads: Vec<Payload>,
+    ) -> BoxFuture<'static, Converted<Vec<Payload>>> {
         Box::pin(try_join_all(payloads.into_iter().map(|shrunk| restore(self.0.clone(), shrunk))))
     }
 }

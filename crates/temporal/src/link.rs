@@ -47,12 +47,15 @@ pub struct Link {
 impl Link {
     pub fn new(settings: LinkSettings, objects: Arc<dyn Objects>) -> Result<Self, LinkError> {
         crate::tls::choose_cryptography();
-        let LinkSettings { address, namespace, task_queue, api_key, tls, tls_ca, tls_cert, tls_key, tls_server_name } = settings;
+        let LinkSettings { address, namespace, task_queue, api_key, tls, tls_ca, tls_cert, tls_key, tls_server_name } =
+            settings;
         let unusable = |error| LinkError(root_cause(&error));
-        let mut profile = load_client_config_profile(LoadClientConfigProfileOptions::default(), None).map_err(unusable)?;
+        let mut profile =
+            load_client_config_profile(LoadClientConfigProfileOptions::default(), None).map_err(unusable)?;
         let namespace = namespace.or(profile.namespace.take()).unwrap_or_else(|| "default".to_owned());
         (profile.address, profile.api_key) = (Some(address.clone()), api_key.or(profile.api_key));
-        if tls.is_some() || tls_server_name.is_some() || [&tls_ca, &tls_cert, &tls_key].iter().any(|pem| pem.is_some()) {
+        if tls.is_some() || tls_server_name.is_some() || [&tls_ca, &tls_cert, &tls_key].iter().any(|pem| pem.is_some())
+        {
             let given = profile.tls.get_or_insert_default();
             given.disabled = tls.map(|is_on| !is_on);
             given.server_name = tls_server_name.or(given.server_name.take());
@@ -78,7 +81,9 @@ impl Link {
     ) -> Result<T, ClusterError> {
         let address = &self.address;
         match tokio::time::timeout(PATIENCE, asking).await {
-            Ok(answer) => answer.map_err(|error| ClusterError(format!("Temporal at {address} cannot be used: {}.", root_cause(&error)))),
+            Ok(answer) => answer.map_err(|error| {
+                ClusterError(format!("Temporal at {address} cannot be used: {}.", root_cause(&error)))
+            }),
             Err(_) => Err(ClusterError(format!("Temporal at {address} does not answer."))),
         }
     }

@@ -5,8 +5,8 @@ use std::{num::NonZeroUsize, sync::Arc, thread, time::Duration};
 use planwire_server::elsewhere::{Clerk, STACK_BYTES};
 use planwire_server::objects::Objects;
 use temporalio_client::{Client, WorkflowHistory};
-use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::runtime::WorkflowErrorType;
+use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
 use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
 use temporalio_sdk::{Runtime, Worker, WorkerOptions};
 use tokio::sync::oneshot;
@@ -44,7 +44,11 @@ pub async fn work(
             poll(client, &link.task_queue, clerk, (calls_at_once, grace), closing).await
         })
     };
-    thread::Builder::new().name("executions".into()).stack_size(STACK_BYTES).spawn(|| tell.send(working())).map_err(failed)?;
+    thread::Builder::new()
+        .name("executions".into())
+        .stack_size(STACK_BYTES)
+        .spawn(|| tell.send(working()))
+        .map_err(failed)?;
     told.await.map_err(failed)?
 }
 
@@ -93,7 +97,13 @@ async fn poll(
 
 /// Whether this release takes the same course as the one that made a history, given as Temporal's tools print it.
 pub async fn replay(history: &[u8], objects: Arc<dyn Objects>) -> Result<(), WorkError> {
-    let options = WorkflowReplayerOptions::new().register_workflow::<Execution>().and_then(|it| it.register_workflow::<Ringing>());
+    let options = WorkflowReplayerOptions::new()
+        .register_workflow::<Execution>()
+        .and_then(|it| it.register_workflow::<Ringing>());
     let replayer = WorkflowReplayer::new(options.map_err(failed)?.data_converter(codec::converter(objects)).build());
-    replayer.map_err(failed)?.replay_workflow(WorkflowHistory::from_json(history).map_err(failed)?).await.map_err(failed)
+    replayer
+        .map_err(failed)?
+        .replay_workflow(WorkflowHistory::from_json(history).map_err(failed)?)
+        .await
+        .map_err(failed)
 }

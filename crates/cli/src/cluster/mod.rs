@@ -13,7 +13,8 @@ pub use self::build::work;
 pub use self::options::{ClusterArgs, HIDDEN_VARIABLES, StoreArgs};
 use crate::terminal::Failure;
 
-const NO_STORE: &str = "Name the store that the servers and workers share: --data DIR on one machine, or --database URL.";
+const NO_STORE: &str =
+    "Name the store that the servers and workers share: --data DIR on one machine, or --database URL.";
 
 impl From<StorageError> for Failure {
     fn from(error: StorageError) -> Self {

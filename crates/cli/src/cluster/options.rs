@@ -2,8 +2,14 @@
 
 pub const DATABASE_VARIABLE: &str = "PLANWIRE_DATABASE";
 /// They open the cluster or its stores, and so are kept from the programs that runs start.
-pub const HIDDEN_VARIABLES: [&str; 6] =
-    [DATABASE_VARIABLE, "PGPASSWORD", "TEMPORAL_API_KEY", "TEMPORAL_TLS_CLIENT_KEY_DATA", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+pub const HIDDEN_VARIABLES: [&str; 6] = [
+    DATABASE_VARIABLE,
+    "PGPASSWORD",
+    "TEMPORAL_API_KEY",
+    "TEMPORAL_TLS_CLIENT_KEY_DATA",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+];
 
 #[derive(clap::Args)]
 pub struct StoreArgs {
@@ -52,13 +58,25 @@ pub struct ClusterArgs {
     #[arg(long, value_name = "FILE", requires = "temporal")]
     pub tls_cert_path: Option<String>,
     /// The same, as text
-    #[arg(long, value_name = "PEM", requires = "temporal", conflicts_with = "tls_cert_path", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "PEM",
+        requires = "temporal",
+        conflicts_with = "tls_cert_path",
+        allow_hyphen_values = true
+    )]
     pub tls_cert_data: Option<String>,
     /// That certificate's private key
     #[arg(long, value_name = "FILE", requires = "temporal")]
     pub tls_key_path: Option<String>,
     /// The same, as text
-    #[arg(long, value_name = "PEM", requires = "temporal", conflicts_with = "tls_key_path", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "PEM",
+        requires = "temporal",
+        conflicts_with = "tls_key_path",
+        allow_hyphen_values = true
+    )]
     pub tls_key_data: Option<String>,
     /// The name in the server's certificate, if it is not the address's
     #[arg(long, value_name = "NAME", requires = "temporal")]

@@ -25,7 +25,8 @@ pub fn cluster(args: &ClusterArgs, storage: &Storage) -> Result<Arc<dyn Cluster>
 }
 
 fn link(args: &ClusterArgs, storage: &Storage) -> Result<Arc<Link>, Failure> {
-    let pem = |path: &Option<String>, data: &Option<String>| path.clone().map(Pem::Path).or(data.clone().map(Pem::Data));
+    let pem =
+        |path: &Option<String>, data: &Option<String>| path.clone().map(Pem::Path).or(data.clone().map(Pem::Data));
     let settings = LinkSettings {
         address: args.temporal.clone().unwrap_or_default(),
         namespace: args.namespace.clone(),
@@ -41,7 +42,12 @@ fn link(args: &ClusterArgs, storage: &Storage) -> Result<Arc<Link>, Failure> {
 }
 
 /// Until it is interrupted.
-pub async fn work(args: &ClusterArgs, storage: Storage, outside: Rc<dyn Outside>, at_once: NonZeroUsize) -> Result<(), Failure> {
+pub async fn work(
+    args: &ClusterArgs,
+    storage: Storage,
+    outside: Rc<dyn Outside>,
+    at_once: NonZeroUsize,
+) -> Result<(), Failure> {
     let link = link(args, &storage)?;
     let clerk = Clerk::open(storage, link.clone(), outside).await?;
     let mut last_fault = None;

@@ -9,7 +9,9 @@ use super::options::ClusterArgs;
 use crate::terminal::Failure;
 
 fn left_out<T>() -> Result<T, Failure> {
-    Err(Failure::usage("This planwire was built without Temporal and Postgres. `./dev build` and `./dev install` make one with them."))
+    Err(Failure::usage(
+        "This planwire was built without Temporal and Postgres. `./dev build` and `./dev install` make one with them.",
+    ))
 }
 
 pub fn database(_: &str) -> Result<fn() -> Box<dyn Driver>, Failure> {

@@ -20,11 +20,14 @@ pub async fn move_data(Args { data, to }: &Args) -> Result<(), Failure> {
     if to.url().is_none() {
         return Err(Failure::usage("Name the database to move to, with --database URL."));
     }
-    let runs = move_into(&to.in_database()?, data, &DiskVault::new(data).connections()?).await.map_err(|error| match error {
-        MoveError::Storage(error) => error.into(),
-        MoveError::Occupied | MoveError::Open(_) => Failure::usage(error),
-        _ => Failure::failed(error),
-    })?;
+    let runs =
+        move_into(&to.in_database()?, data, &DiskVault::new(data).connections()?).await.map_err(
+            |error| match error {
+                MoveError::Storage(error) => error.into(),
+                MoveError::Occupied | MoveError::Open(_) => Failure::usage(error),
+                _ => Failure::failed(error),
+            },
+        )?;
     note(&format!(
         "Copied the workflows, their connections and {runs} runs. Start no server on {} again, as its triggers would run twice.",
         data.display()

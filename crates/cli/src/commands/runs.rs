@@ -32,12 +32,8 @@ fn statuses() -> impl TypedValueParser<Value = Status> {
     PossibleValuesParser::new(Status::ALL.map(Status::name)).try_map(|name| serde_json::from_value(name.into()))
 }
 
-/// The store has all runs, so Temporal is not asked.
-pub async fn runs(args: Args) -> Result<(), Failure> {
-    tokio::task::spawn_blocking(move || list(&args)).await.map_err(Failure::failed)?
-}
-
-fn list(args: &Args) -> Result<(), Failure> {
+/// The store has all runs, so Temporal is not asked. It blocks, so it is not for the async runtime.
+pub fn runs(args: &Args) -> Result<(), Failure> {
     let archive = args.cluster.store.archive(args.data.as_deref())?;
     let workflow = args.workflow.as_deref().map(|name| id_of(&archive, name)).transpose()?;
     print_json(&json!(archive.runs(workflow, args.status, args.limit.unwrap_or(u32::MAX)).map_err(Failure::failed)?))

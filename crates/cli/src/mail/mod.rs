@@ -45,7 +45,9 @@ impl SmtpMailer {
             Some(Keeping::InFolder(vault)) => stored_account(Some(vault), name),
             Some(Keeping::InDatabase(vault)) => {
                 let stored = vault.connections().await.map_err(|error| refusal(error.to_string()))?;
-                let absent = || refusal(format!("The server has no mail account `{name}`. Add it when you publish the workflow."));
+                let absent = || {
+                    refusal(format!("The server has no mail account `{name}`. Add it when you publish the workflow."))
+                };
                 account_named(&stored, name).cloned().ok_or_else(absent)
             }
         }

@@ -33,8 +33,8 @@ use tokio::{net::TcpListener, sync::oneshot};
 use url::Url;
 
 use self::triggers::TriggerArgs;
-use crate::terminal::{Failure, note, print};
 use crate::host::{GRACE, interrupted};
+use crate::terminal::{Failure, note, print};
 use crate::{cluster::ClusterArgs, model::ModelArgs, tools::ToolArgs};
 
 #[derive(clap::Args)]

@@ -44,7 +44,13 @@ pub struct TriggerArgs {
 
 impl TriggerArgs {
     /// `None` without --data or --temporal. `own` is the address that the server listens on.
-    pub async fn open(&self, tools: &'static ToolArgs, model: &ModelArgs, cluster: &ClusterArgs, own: Url) -> Result<Option<Server>, Failure> {
+    pub async fn open(
+        &self,
+        tools: &'static ToolArgs,
+        model: &ModelArgs,
+        cluster: &ClusterArgs,
+        own: Url,
+    ) -> Result<Option<Server>, Failure> {
         let files = self.files.iter().map(|path| self.read(path.clone())).collect::<Result<_, _>>()?;
         let Some((storage, cluster)) = cluster.open(tools.data())? else { return Ok(None) };
         let settings = Settings {
@@ -71,10 +77,14 @@ impl TriggerArgs {
             _ => Failure::usage(error),
         })?;
         // Only now is the key known to be the one that the rest of the data is under.
-        if let Some(vault) = vault && vault.seal().await? {
+        if let Some(vault) = vault
+            && vault.seal().await?
+        {
             note("The stored connections are now encrypted.");
         }
-        if let Some(cluster) = cluster && let Err(fault) = cluster.check().await {
+        if let Some(cluster) = cluster
+            && let Err(fault) = cluster.check().await
+        {
             note(&format!("{fault} Until it can, events are refused."));
         }
         Ok(Some(server))

@@ -3,7 +3,10 @@
 //! A message is `{role, content}`. An assistant's may have `tool_calls`, each `{id, name, arguments}`, and the result
 //! of one has the role `tool`, with `tool_call_id` and `name`. An assistant's may also have `attached`.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{
+    collections::HashMap,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value, json};
@@ -44,13 +47,23 @@ pub enum Heard {
 }
 
 /// What each model has been found not to take, so that a run finds out once.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Talker(RefCell<HashMap<String, Concessions>>);
+#[derive(Default, Serialize, Deserialize)]
+pub struct Talker(Mutex<HashMap<String, Concessions>>);
+
+impl Clone for Talker {
+    fn clone(&self) -> Self {
+        Self(self.known().clone().into())
+    }
+}
 
 impl Talker {
     /// Takes in what a copy of it has found out.
     pub fn learn_from(&self, copy: Self) {
-        self.0.borrow_mut().extend(copy.0.into_inner());
+        self.known().extend(copy.known().drain());
+    }
+
+    fn known(&self) -> MutexGuard<'_, HashMap<String, Concessions>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub async fn talk(
@@ -68,7 +81,7 @@ impl Talker {
             settings.model.clone_from(only);
         }
         let client = Client::new(host, &settings);
-        if let Some(known) = self.0.borrow().get(&settings.model) {
+        if let Some(known) = self.known().get(&settings.model) {
             client.concessions.replace(known.clone());
         }
         let is_steerable = settings.provider.facts().steers_calls || !(talk.must_call || talk.tools.is_empty());
@@ -92,7 +105,7 @@ impl Talker {
             };
             hear(Heard::Progress(Progress::Retry(reason.to_owned())));
         };
-        self.0.borrow_mut().insert(settings.model.clone(), client.concessions.take());
+        self.known().insert(settings.model.clone(), client.concessions.take());
         Ok(Said { usage: said.usage.plus(client.wasted.take()), ..said })
     }
 }

@@ -36,12 +36,18 @@ impl<'a> Level<'_, 'a> {
                 if let Some(Work::Convert(convert)) = self.document.tool(&tool).and_then(|tool| tool.work()) =>
             {
                 let converting = match self.delegate_of(&id) {
-                    Some(hand_over) => (hand_over(Chore::Convert { tool, args }).map(Fruit::of))
-                        .map(|fruit| if let Fruit::Converted(value) = fruit { Ok(value) } else { Err(fruit.into_failure()) })
-                        .left_future(),
+                    Some(hand_over) => {
+                        (hand_over(Chore::Convert { tool, args }).map(Fruit::of))
+                            .map(|fruit| {
+                                if let Fruit::Converted(value) = fruit { Ok(value) } else { Err(fruit.into_failure()) }
+                            })
+                            .left_future()
+                    }
                     None => convert_apart(convert, args, commons.host).map(|it| it.map_err(Failure::of)).right_future(),
                 };
-                self.work(converting.map(|value| Turn::Tell(Event::CallEnded { call: id, result: value.map(Into::into) })));
+                self.work(
+                    converting.map(|value| Turn::Tell(Event::CallEnded { call: id, result: value.map(Into::into) })),
+                );
             }
             Command::Call(call) => match commons.targets.get(&call.tool) {
                 _ if self.document.tool(&call.tool).is_some_and(|tool| tool.talks_to_model()) => self.converse(call),

@@ -10,11 +10,11 @@ use planwire_run::{Decision, Done, Entry, Question, RunOptions, Supervisor, Task
 use url::Url;
 
 use super::papers::Taken;
+use crate::edition::Edition;
 use crate::objects::{Objects, files_of};
 use crate::outside::{Outside, RunHost};
 use crate::store::{RunId, queue::Claimed};
 use crate::stretch::{outset::options_of, parting::Next};
-use crate::edition::Edition;
 
 /// The worker's outside, with the base that one run's relative URLs resolve against.
 pub struct Based {
@@ -101,7 +101,9 @@ pub async fn carry_out(
     let host = edition.host(outside);
     let done = async {
         match edition.options(outside, &*host).await {
-            Ok(options) => task.carry_out(&edition.document, (&options, &outside.programs()), &*host, &Images(objects, run)).await,
+            Ok(options) => {
+                task.carry_out(&edition.document, (&options, &outside.programs()), &*host, &Images(objects, run)).await
+            }
             Err(error) => Done::refused(error),
         }
     };

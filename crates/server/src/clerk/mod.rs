@@ -9,14 +9,16 @@ use base64::{Engine as _, prelude::BASE64_STANDARD};
 
 use self::errands::Based;
 use self::papers::{Found, Halt, Order, Reply, Request};
+use crate::outside::{Engine, Outside};
+use crate::storage::{Storage, StorageError};
 use crate::store::holding::{self, Rest};
 use crate::store::{StoreError, facts, notices, queue, state, waits};
 use crate::stretch::conclusion::{Held, conclude};
 use crate::stretch::outset::edition_of;
 use crate::stretch::parting::{Next, Parting};
-use crate::{clock, cluster::Cluster, dispatch, edition::Edition, hub::Hub, objects::files_of, settings::Settings, upkeep};
-use crate::outside::{Engine, Outside};
-use crate::storage::{Storage, StorageError};
+use crate::{
+    clock, cluster::Cluster, dispatch, edition::Edition, hub::Hub, objects::files_of, settings::Settings, upkeep,
+};
 use crate::{time::now_ms, trouble::Trouble};
 
 /// It can be used from any thread. An error is a fault that may pass, so the same is to be asked again.
@@ -25,7 +27,11 @@ pub struct Clerk(Arc<Hub>);
 
 impl Clerk {
     /// Within a `LocalSet`, on whose thread it then makes its calls.
-    pub async fn open(storage: Storage, cluster: Arc<dyn Cluster>, outside: Rc<dyn Outside>) -> Result<Self, StorageError> {
+    pub async fn open(
+        storage: Storage,
+        cluster: Arc<dyn Cluster>,
+        outside: Rc<dyn Outside>,
+    ) -> Result<Self, StorageError> {
         storage.try_the_key(false).await?;
         let (engine, working) = Engine::new(outside.clone());
         let hub = Arc::new(Hub::new(Settings::of_worker(), storage, Some(cluster.clone()), engine));
@@ -34,7 +40,11 @@ impl Clerk {
         let shared = hub.clone();
         tokio::task::spawn_local(async move {
             let (hub, outside) = (&shared, &*outside);
-            tokio::join!(working, dispatch::tell_for_ever(hub, &*cluster, outside), upkeep::watch_the_disk(hub, outside))
+            tokio::join!(
+                working,
+                dispatch::tell_for_ever(hub, &*cluster, outside),
+                upkeep::watch_the_disk(hub, outside)
+            )
         });
         Ok(Self(hub))
     }
@@ -53,7 +63,12 @@ impl Clerk {
             (Ok(claimed), base) => (claimed, base),
             (Err(rest), _) => return Ok(Found::Not(rest)),
         };
-        let held = Held { run: claimed.id, workflow: claimed.workflow.clone(), version: claimed.version, holder: Some(holder) };
+        let held = Held {
+            run: claimed.id,
+            workflow: claimed.workflow.clone(),
+            version: claimed.version,
+            holder: Some(holder),
+        };
         let taken = match edition_of(hub, &claimed).await {
             Ok(edition) => {
                 let folder = hub.objects.place(&files_of(claimed.id));

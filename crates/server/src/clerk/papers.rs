@@ -56,8 +56,13 @@ pub enum Request {
     Nothing,
     Task(Task),
     /// The contents are in base64.
-    SaveFile { name: String, contents: String },
-    State { key: String },
+    SaveFile {
+        name: String,
+        contents: String,
+    },
+    State {
+        key: String,
+    },
     Answers,
 }
 

@@ -22,7 +22,11 @@ fn live_schedules(hub: &Arc<Hub>) -> Vec<(Watcher, Schedule, Timetable)> {
             if let Trigger::Schedule(schedule) = trigger
                 && let Ok(timetable) = Timetable::new(&schedule.cron, schedule.zone.as_deref())
             {
-                found.push((Watcher { hub: hub.clone(), edition: edition.clone(), index, watch }, schedule.clone(), timetable));
+                found.push((
+                    Watcher { hub: hub.clone(), edition: edition.clone(), index, watch },
+                    schedule.clone(),
+                    timetable,
+                ));
             }
         }
     }
@@ -43,7 +47,9 @@ pub async fn keep_alarms(hub: &Arc<Hub>, cluster: &dyn Cluster, outside: &dyn Ou
         let trouble = fault.as_ref().map(|cause| format!("Schedules cannot be kept for now. {cause}"));
         if trouble.is_some() != has_failed {
             trouble.iter().for_each(|trouble| outside.log(trouble));
-            schedules.iter().for_each(|(watcher, ..)| hub.note_trouble(&watcher.edition, watcher.index, trouble.clone()));
+            schedules
+                .iter()
+                .for_each(|(watcher, ..)| hub.note_trouble(&watcher.edition, watcher.index, trouble.clone()));
         }
         has_failed = fault.is_some();
         _ = tokio::time::timeout(if has_failed { PAUSE_AFTER_A_FAULT } else { BETWEEN_CHECKS }, live.changed()).await;

@@ -63,7 +63,9 @@ async fn round(watcher: &Watcher, poll: &Poll) -> Result<Option<ItemsError>, Loo
 
 /// The item is held until it is taken, as it may be gone from the next list.
 async fn start_run(watcher: &Watcher, item: Item) {
-    while let Err(refused) = watcher.start_run(Kind::Poll, item.mark.clone(), item.key.clone(), item.value.clone()).await {
+    while let Err(refused) =
+        watcher.start_run(Kind::Poll, item.mark.clone(), item.key.clone(), item.value.clone()).await
+    {
         watcher.note(Some(format!("New items wait to be taken. {refused}"))).await;
         tokio::time::sleep(PAUSE_BEFORE_TRYING_AGAIN).await;
     }

@@ -34,7 +34,12 @@ pub async fn keep(watcher: Watcher, schedule: Schedule) {
 }
 
 /// Gives how long there is nothing to do.
-pub async fn tick(watcher: &Watcher, schedule: &Schedule, timetable: &Timetable, now_ms: u64) -> Result<Duration, Refused> {
+pub async fn tick(
+    watcher: &Watcher,
+    schedule: &Schedule,
+    timetable: &Timetable,
+    now_ms: u64,
+) -> Result<Duration, Refused> {
     // Without it, the workflow has just been changed, and this task is about to be ended.
     let Some(progress) = watcher.read(|watch, db| watch.progress(db)).await? else { return Ok(LONGEST_SLEEP) };
     let (reached, now) = (instant(progress.reached_ms), instant(now_ms));

@@ -42,7 +42,8 @@ impl Listeners {
             let all = stored.into_iter().filter_map(|stored| Listener::of(hub, stored).map(Arc::new));
             *locked(&self.0) = (copies, all.collect());
         }
-        let waits = |it: &&Arc<Listener>| it.route == route && it.until_ms > now_ms() && !it.is_told.load(Ordering::SeqCst);
+        let waits =
+            |it: &&Arc<Listener>| it.route == route && it.until_ms > now_ms() && !it.is_told.load(Ordering::SeqCst);
         locked(&self.0).1.iter().filter(waits).cloned().collect()
     }
 }

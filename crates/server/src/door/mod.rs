@@ -14,11 +14,11 @@ mod refusal;
 
 use std::sync::Arc;
 
-use axum::routing::{any, get, post};
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get, post};
 use planwire_value::limits::MAX_BYTES;
 
 use self::bodies::{Incoming, Room};

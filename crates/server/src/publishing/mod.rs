@@ -12,7 +12,10 @@ pub use self::vetting::hook_secrets;
 use self::vetting::{find_routes_free, needed_secrets, vet};
 use crate::clock::Beginning;
 use crate::hub::{Hub, Listed, PublishingTurn};
-use crate::store::{troubles, workflows::{self, WorkflowRow}};
+use crate::store::{
+    troubles,
+    workflows::{self, WorkflowRow},
+};
 use crate::time::{instant, now_ms};
 use crate::{edition::Edition, trouble::Trouble};
 

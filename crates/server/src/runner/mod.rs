@@ -77,7 +77,13 @@ async fn go(hub: &Hub, outside: &dyn Outside, claimed: Claimed, running: &Runnin
     let (host, desk) = (edition.host(outside), OwnDesk::new(hub, claimed.id, &edition.workflow, running));
     let gone = async {
         let (options, programs) = (outset::options_of(&edition, outside, &*host).await?, outside.programs());
-        let stretch = Stretch { document: &edition.document, programs: &programs, host: &*host, desk: &desk, shown: &running.shown };
+        let stretch = Stretch {
+            document: &edition.document,
+            programs: &programs,
+            host: &*host,
+            desk: &desk,
+            shown: &running.shown,
+        };
         Ok(stretch.go(claimed, options).await)
     };
     let gone = gone.await;

@@ -1,8 +1,8 @@
 //! Copying all that one store keeps into another, which is empty.
 
+use super::Result;
 use super::columns::{Columns, ToCell};
 use super::sql::{Db, Touched, params};
-use super::Result;
 
 const AT_A_TIME: usize = 200;
 

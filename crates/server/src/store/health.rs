@@ -7,7 +7,8 @@ use super::{Result, columns::Word};
 
 /// How many runs each workflow has of each status, by its name. One that has had no run is there too.
 pub fn runs(db: &Db) -> Result<Vec<(String, Status, u64)>> {
-    let sql = "SELECT name, coalesce(status, 'queued'), coalesce(runs, 0) FROM workflows LEFT JOIN counts ON workflow = id";
+    let sql =
+        "SELECT name, coalesce(status, 'queued'), coalesce(runs, 0) FROM workflows LEFT JOIN counts ON workflow = id";
     Ok(db.all(sql, params![])?.into_iter().map(|(name, Word(status), runs)| (name, status, runs)).collect())
 }
 

@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::columns::{Columns, Json, Word};
 use super::sql::{Db, params};
-use super::{Result, RunId};
 use super::waits::WHOLE_RUN;
+use super::{Result, RunId};
 
-const ROWS: &str = "SELECT runs.id, name, workflow, runs.version, trigger, gist, status, accepted_ms, ended_ms, wakes_ms,
+const ROWS: &str =
+    "SELECT runs.id, name, workflow, runs.version, trigger, gist, status, accepted_ms, ended_ms, wakes_ms,
     step, error, failed_items,
     (SELECT min(call) FROM waits WHERE run = runs.id AND until_ms IS NULL AND answer IS NULL)
     FROM runs CROSS JOIN workflows WHERE workflows.id = workflow";
@@ -38,7 +39,9 @@ pub fn list(db: &Db, Selection { workflow, status, before, limit }: &Selection) 
         (None, None) => db.all(&newest(""), params![before, limit]),
         (Some(_), None) => db.all(&newest("AND workflow = ?3"), params![before, limit, workflow]),
         (None, Some(_)) => db.all(&newest("AND status = ?3"), params![before, limit, status]),
-        (Some(_), Some(_)) => db.all(&newest("AND workflow = ?3 AND status = ?4"), params![before, limit, workflow, status]),
+        (Some(_), Some(_)) => {
+            db.all(&newest("AND workflow = ?3 AND status = ?4"), params![before, limit, workflow, status])
+        }
     };
     rows?.into_iter().map(read_row).collect()
 }

@@ -34,7 +34,10 @@ pub fn take_up(db: &Db, address: &str, holder: &str, now_ms: u64) -> Result<std:
             return Ok(Err(Rest::Pause { until_ms: wakes_ms }));
         }
         Status::Queued | Status::Waiting if takes_turns => {
-            db.change("UPDATE runs SET status = 'queued', wakes_ms = NULL WHERE id = ? AND status = 'waiting'", params![run])?;
+            db.change(
+                "UPDATE runs SET status = 'queued', wakes_ms = NULL WHERE id = ? AND status = 'waiting'",
+                params![run],
+            )?;
             let is_first = queue::first_in_line(db, &workflow)?.is_some_and(|(first, _)| first == run);
             if !is_first || queue::count(db, &workflow, Status::Running)? > 0 {
                 return Ok(Err(Rest::Pause { until_ms: Some(now_ms + BETWEEN_LOOKS_FOR_A_TURN_MS) }));

@@ -4,7 +4,9 @@ use super::Result;
 use super::sql::{Db, Touched::Housekeeping, params};
 
 pub fn is_held(db: &Db, name: &str, now_ms: u64) -> Result<bool> {
-    Ok(db.value::<u64>("SELECT until_ms FROM leases WHERE name = ?", params![name])?.is_some_and(|until_ms| until_ms > now_ms))
+    Ok(db
+        .value::<u64>("SELECT until_ms FROM leases WHERE name = ?", params![name])?
+        .is_some_and(|until_ms| until_ms > now_ms))
 }
 
 /// Gives whether it was free.

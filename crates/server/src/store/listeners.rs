@@ -19,7 +19,8 @@ pub fn waiting(db: &Db) -> Result<Vec<(i64, u64, Vec<u8>)>> {
 
 /// Only the first thing counts.
 pub fn tell(db: &Db, id: i64, heard: &Heard) -> Result<()> {
-    db.change_as(Copied, "UPDATE listeners SET heard = ? WHERE id = ? AND heard IS NULL", params![Json(heard), id]).map(drop)
+    db.change_as(Copied, "UPDATE listeners SET heard = ? WHERE id = ? AND heard IS NULL", params![Json(heard), id])
+        .map(drop)
 }
 
 pub fn heard(db: &Db, id: i64) -> Result<Option<Heard>> {

@@ -37,10 +37,10 @@ use std::{
 
 use tokio::sync::watch;
 
-pub use self::error::{OpenError, Result, StoreError};
-pub use self::{pulse::Beat, sql::Db};
 use self::driver::Driver;
+pub use self::error::{OpenError, Result, StoreError};
 use self::writer::{Job, Signs, job};
+pub use self::{pulse::Beat, sql::Db};
 use crate::time::now_ms;
 
 pub type RunId = i64;

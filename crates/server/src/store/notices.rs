@@ -38,7 +38,8 @@ pub fn address_by(db: &Db, run: RunId, workflow: &str, source: &str, ids: [&str;
         id.len() <= LONGEST_PART && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte))
     };
     let Some(id) = ids.into_iter().find(is_plain).filter(|_| db.is_shared) else { return Ok(()) };
-    let [workflow, source] = [workflow, source.trim_start_matches('/')].map(|part| &part[..part.floor_char_boundary(LONGEST_PART)]);
+    let [workflow, source] =
+        [workflow, source.trim_start_matches('/')].map(|part| &part[..part.floor_char_boundary(LONGEST_PART)]);
     let sql = "UPDATE runs SET address = ?1 WHERE id = ?2 AND NOT EXISTS (SELECT 1 FROM runs WHERE address = ?1)";
     db.change_as(Housekeeping, sql, params![format!("{workflow}/{source}/{id}"), run]).map(drop)
 }

@@ -95,7 +95,10 @@ pub fn withdraw(db: &Db, run: RunId, workflow: &str, delivery: Option<&Delivery>
         return Ok(false);
     }
     if let Some(Delivery { source, key, .. }) = delivery {
-        db.change("DELETE FROM deliveries WHERE workflow = ? AND source = ? AND key = ?", params![workflow, source, key])?;
+        db.change(
+            "DELETE FROM deliveries WHERE workflow = ? AND source = ? AND key = ?",
+            params![workflow, source, key],
+        )?;
     }
     pass_the_turn(db, workflow).map(|()| true)
 }
@@ -115,7 +118,8 @@ pub fn first_in_line(db: &Db, workflow: &str) -> Result<Option<(RunId, bool)>> {
 }
 
 pub fn count(db: &Db, workflow: &str, status: Status) -> Result<u64> {
-    let runs = db.value("SELECT runs FROM counts WHERE status = ? AND workflow = ?", params![status.name(), workflow])?;
+    let runs =
+        db.value("SELECT runs FROM counts WHERE status = ? AND workflow = ?", params![status.name(), workflow])?;
     Ok(runs.unwrap_or_default())
 }
 
@@ -139,8 +143,7 @@ pub fn wake(db: &Db, run: RunId) -> Result<()> {
 
 /// Each place goes to the oldest run of the workflow that has the fewest running, so that a flood holds up no other.
 pub fn claim(db: &Db, places: usize) -> Result<Vec<Claimed>> {
-    let with_queue =
-        db.column("SELECT workflow FROM counts WHERE status = 'queued' AND runs > 0", params![])?;
+    let with_queue = db.column("SELECT workflow FROM counts WHERE status = 'queued' AND runs > 0", params![])?;
     let mut heads = Vec::new();
     for workflow in with_queue {
         heads.extend(head_of(db, workflow)?);
@@ -164,14 +167,18 @@ fn head_of(db: &Db, workflow: String) -> Result<Option<(u64, RunId, String)>> {
 }
 
 pub fn begin(db: &Db, id: RunId) -> Result<Claimed> {
-    db.change("UPDATE runs SET status = 'running', wakes_ms = NULL, has_missed_a_sign_in = 0 WHERE id = ?", params![id])?;
+    db.change(
+        "UPDATE runs SET status = 'running', wakes_ms = NULL, has_missed_a_sign_in = 0 WHERE id = ?",
+        params![id],
+    )?;
     let mut waits = waits::of_run(db, id)?;
     if waits.remove(waits::WHOLE_RUN).is_some() {
         waits::remove(db, id, waits::WHOLE_RUN)?;
     }
     let sql = "SELECT workflow, version, is_stopping, crashes, spent, input, pass, account, retried_lines
         FROM runs JOIN run_values ON run = id WHERE id = ?";
-    let mut row: Columns = db.first(sql, params![id])?.ok_or_else(|| StoreError::lasting("a run has lost its input"))?;
+    let mut row: Columns =
+        db.first(sql, params![id])?.ok_or_else(|| StoreError::lasting("a run has lost its input"))?;
     Ok(Claimed {
         id,
         workflow: row.take()?,
@@ -195,7 +202,8 @@ pub fn note_progress(db: &Db, run: RunId) -> Result<()> {
 }
 
 pub fn keep_account(db: &Db, run: RunId, account: &str, spent: Spent) -> Result<()> {
-    db.change("UPDATE run_values SET account = ?, spent = ? WHERE run = ?", params![account, Json(spent), run]).map(drop)
+    db.change("UPDATE run_values SET account = ?, spent = ? WHERE run = ?", params![account, Json(spent), run])
+        .map(drop)
 }
 
 /// With nothing to wait for, or an answer that has come meanwhile, it is queued again.
@@ -249,13 +257,23 @@ pub struct Circumstances {
 
 pub fn circumstances(db: &Db, run: RunId) -> Result<Option<Circumstances>> {
     let sql = "SELECT workflow, trigger, accepted_ms, is_stopping, has_missed_a_sign_in FROM runs WHERE id = ?";
-    let read = |(workflow, Word(trigger), accepted_ms, is_stopping, has_missed_a_sign_in)| Circumstances { workflow, trigger, accepted_ms, is_stopping, has_missed_a_sign_in };
+    let read = |(workflow, Word(trigger), accepted_ms, is_stopping, has_missed_a_sign_in)| Circumstances {
+        workflow,
+        trigger,
+        accepted_ms,
+        is_stopping,
+        has_missed_a_sign_in,
+    };
     Ok(db.first(sql, params![run])?.map(read))
 }
 
 /// The runs that wait for a sign-in go on.
 pub fn note_sign_in(db: &Db) -> Result<()> {
-    db.change_as(Touched::Housekeeping, "UPDATE runs SET has_missed_a_sign_in = 1 WHERE status = 'running'", params![])?;
+    db.change_as(
+        Touched::Housekeeping,
+        "UPDATE runs SET has_missed_a_sign_in = 1 WHERE status = 'running'",
+        params![],
+    )?;
     waits::take_sign_ins(db)?.into_iter().try_for_each(|run| wake(db, run))
 }
 

@@ -18,7 +18,9 @@ impl Driver for Connection {
     fn rows(&self, sql: &str, values: &[Cell<'_>]) -> Result<Vec<Vec<Cell<'static>>>> {
         let mut statement = self.prepare_cached(sql)?;
         let width = statement.column_count();
-        statement.query_and_then(params_from_iter(values), |row| (0..width).map(|at| cell(row, at)).collect())?.collect()
+        statement
+            .query_and_then(params_from_iter(values), |row| (0..width).map(|at| cell(row, at)).collect())?
+            .collect()
     }
 }
 

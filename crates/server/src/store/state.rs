@@ -6,7 +6,9 @@ use super::sql::{Db, params};
 use super::{Result, columns::Json};
 
 pub fn get(db: &Db, workflow: &str, key: &str) -> Result<Option<Value>> {
-    Ok(db.value("SELECT value FROM state WHERE workflow = ? AND key = ?", params![workflow, key])?.map(|Json(value)| value))
+    Ok(db
+        .value("SELECT value FROM state WHERE workflow = ? AND key = ?", params![workflow, key])?
+        .map(|Json(value)| value))
 }
 
 pub fn set(db: &Db, workflow: &str, key: &str, value: &Value) -> Result<()> {

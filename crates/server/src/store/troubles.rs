@@ -16,7 +16,8 @@ pub fn all(db: &Db) -> Result<HashMap<Place, String>> {
 pub fn set(db: &Db, (workflow, version, trigger): &Place, trouble: Option<&str>) -> Result<()> {
     db.change_as(Copied, "DELETE FROM troubles WHERE workflow = ? AND trigger = ?", params![workflow, trigger])?;
     let Some(trouble) = trouble else { return Ok(()) };
-    db.change_as(Copied, "INSERT INTO troubles VALUES (?, ?, ?, ?)", params![workflow, version, trigger, trouble]).map(drop)
+    db.change_as(Copied, "INSERT INTO troubles VALUES (?, ?, ?, ?)", params![workflow, version, trigger, trouble])
+        .map(drop)
 }
 
 pub fn clear(db: &Db, workflow: &str) -> Result<()> {

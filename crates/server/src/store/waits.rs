@@ -101,6 +101,13 @@ pub fn inbox_size(db: &Db) -> Result<u64> {
 }
 
 fn entries(db: &Db, condition: &str, id: i64) -> Result<Vec<Waiting>> {
-    let read = |(id, run, workflow, gist, since_ms, Json(errand)): (i64, RunId, _, _, _, _)| Waiting { id: id.to_string(), run: run.to_string(), workflow, gist, since_ms, errand };
+    let read = |(id, run, workflow, gist, since_ms, Json(errand)): (i64, RunId, _, _, _, _)| Waiting {
+        id: id.to_string(),
+        run: run.to_string(),
+        workflow,
+        gist,
+        since_ms,
+        errand,
+    };
     Ok(db.all(&format!("{ENTRIES} AND {condition}"), params![id])?.into_iter().map(read).collect())
 }

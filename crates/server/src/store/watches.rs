@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-
-use super::{Result, RunId};
 use super::sql::{Db, params};
+use super::{Result, RunId};
 
 /// One schedule or poll.
 #[derive(Debug, Clone)]

@@ -24,21 +24,28 @@ pub struct VersionRow {
 
 /// By name.
 pub fn all(db: &Db) -> Result<Vec<WorkflowRow>> {
-    let rows = db.all("SELECT id, name, standing, version, is_from_file FROM workflows ORDER BY lower(name)", params![])?;
-    let read = |(id, name, Word(standing), version, is_from_file)| WorkflowRow { id, name, standing, version, is_from_file };
+    let rows =
+        db.all("SELECT id, name, standing, version, is_from_file FROM workflows ORDER BY lower(name)", params![])?;
+    let read =
+        |(id, name, Word(standing), version, is_from_file)| WorkflowRow { id, name, standing, version, is_from_file };
     Ok(rows.into_iter().map(read).collect())
 }
 
 pub fn put(db: &Db, row: &WorkflowRow) -> Result<()> {
     db.change("DELETE FROM workflows WHERE id = ?", params![row.id])?;
     let sql = "INSERT INTO workflows VALUES (?, ?, ?, ?, ?)";
-    db.change_as(Touched::Copied, sql, params![row.id, row.name, Word(row.standing), row.version, row.is_from_file]).map(drop)
+    db.change_as(Touched::Copied, sql, params![row.id, row.name, Word(row.standing), row.version, row.is_from_file])
+        .map(drop)
 }
 
 /// Newest first.
 pub fn versions(db: &Db, workflow: &str) -> Result<Vec<Version>> {
     let sql = "SELECT number, published_ms FROM versions WHERE workflow = ? ORDER BY number DESC";
-    Ok(db.all(sql, params![workflow])?.into_iter().map(|(number, published_ms)| Version { number, published_ms }).collect())
+    Ok(db
+        .all(sql, params![workflow])?
+        .into_iter()
+        .map(|(number, published_ms)| Version { number, published_ms })
+        .collect())
 }
 
 pub fn version(db: &Db, workflow: &str, number: u32) -> Result<Option<VersionRow>> {

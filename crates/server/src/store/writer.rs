@@ -92,7 +92,9 @@ fn commit(db: &Db, signs: &Signs) -> Result<(), StoreError> {
     let beat = pulse::advance(db, before)?;
     db.control("COMMIT")?;
     if let Some(beat) = beat {
-        signs.beat.send_modify(|known| *known = Beat { mark: beat.mark.max(known.mark), copies: beat.copies.max(known.copies) });
+        signs.beat.send_modify(|known| {
+            *known = Beat { mark: beat.mark.max(known.mark), copies: beat.copies.max(known.copies) }
+        });
     }
     if db.touched() > Touched::Nothing {
         signs.fault.send_if_modified(|fault| fault.take().is_some());

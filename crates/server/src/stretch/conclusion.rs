@@ -42,7 +42,8 @@ async fn store(hub: &Hub, held: &Held, parting: Parting) -> Result<(Rest, Option
     let all = Arc::new((held.clone(), parting, end, hub.live().borrow().clone()));
     let stored = hub.store.insist(move |db| {
         let (Held { run, holder, .. }, parting, end, live) = &*all;
-        let is_held = holder.as_ref().map_or(Ok(true), |holder| holding::applied(db, *run, holder).map(|it| it.is_some()));
+        let is_held =
+            holder.as_ref().map_or(Ok(true), |holder| holding::applied(db, *run, holder).map(|it| it.is_some()));
         let Some(circumstances) = queue::circumstances(db, *run)?.filter(|_| matches!(is_held, Ok(true))) else {
             return is_held.map(|_| (Rest::Again, None));
         };
@@ -111,7 +112,10 @@ async fn in_journal<T: Default>(hub: &Hub, held: &Held, find: fn(&SavedRun, &Doc
     let run = held.run;
     let journal = hub.store.read(move |db| journals::text(db, run)).await.unwrap_or_default();
     let edition = hub.edition(&held.workflow, held.version).await.ok();
-    edition.zip(journals::decode(&journal).ok()).map(|(edition, saved)| find(&saved, &edition.document)).unwrap_or_default()
+    edition
+        .zip(journals::decode(&journal).ok())
+        .map(|(edition, saved)| find(&saved, &edition.document))
+        .unwrap_or_default()
 }
 
 /// No answer about such a write could make the run go on, so it is not in the inbox.
@@ -133,7 +137,7 @@ fn tell_followers(db: &Db, live: &Live, workflow: &str, run: RunId) -> Result<()
     let input =
         Failure::input(&row.workflow, &row.id, row.step.as_deref().unwrap_or(""), row.error.as_deref().unwrap_or(""));
     let others = live.iter().filter(|listed| !listed.is_paused && listed.edition.workflow != workflow);
-    others
-        .filter(|listed| listed.edition.triggers.iter().any(follows))
-        .try_for_each(|listed| queue::add(db, &listed.edition.new_run(Kind::Failure, &input), None, now_ms(), 0).map(drop))
+    others.filter(|listed| listed.edition.triggers.iter().any(follows)).try_for_each(|listed| {
+        queue::add(db, &listed.edition.new_run(Kind::Failure, &input), None, now_ms(), 0).map(drop)
+    })
 }

@@ -47,8 +47,14 @@ pub enum Change {
         /// Whether the store has yet to hear that the run has come further.
         is_progress: bool,
     },
-    Wait { call: String, wait: Wait },
-    State { key: String, value: Value },
+    Wait {
+        call: String,
+        wait: Wait,
+    },
+    State {
+        key: String,
+        value: Value,
+    },
 }
 
 impl Change {

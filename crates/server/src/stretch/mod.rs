@@ -68,7 +68,9 @@ impl Stretch<'_> {
         let put_aside = || open.set(Some(keeper.put_aside()));
 
         Ok(match run.execute_until_idle(host, &keeper, desk.wind_down(), put_aside, report).await {
-            Outcome::Succeeded { result } => Next::Succeeded { result, has_failures: locked(shown).trace.failures() > 0 },
+            Outcome::Succeeded { result } => {
+                Next::Succeeded { result, has_failures: locked(shown).trace.failures() > 0 }
+            }
             Outcome::Failed { .. } if let Some(secret) = keeper.signed_out() => Next::SignIn(secret),
             // Taken up again, it asks what has become of the write.
             Outcome::Failed { failure, .. } if failure.outcome_unknown && keeper.may_have_new_doubts() => Next::Back,

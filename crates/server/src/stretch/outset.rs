@@ -17,7 +17,8 @@ pub async fn edition_of(hub: &Hub, claimed: &Claimed) -> Result<Arc<Edition>, Ne
         return Err(Next::broken(STOPPED));
     }
     if claimed.crashes >= MOST_CRASHES {
-        let cause = format!("The server ended {MOST_CRASHES} times in a row under this run, which is not taken up again.");
+        let cause =
+            format!("The server ended {MOST_CRASHES} times in a row under this run, which is not taken up again.");
         return Err(Next::Broken(cause));
     }
     hub.edition(&claimed.workflow, claimed.version).await.map_err(Next::broken)

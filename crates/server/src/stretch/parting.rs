@@ -19,8 +19,14 @@ pub struct Parting {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Next {
-    Succeeded { result: Arc<Value>, has_failures: bool },
-    Failed { step: String, failure: Failure },
+    Succeeded {
+        result: Arc<Value>,
+        has_failures: bool,
+    },
+    Failed {
+        step: String,
+        failure: Failure,
+    },
     /// It fails with no step, for this reason.
     Broken(String),
     Aside(Waits),

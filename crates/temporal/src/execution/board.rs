@@ -54,17 +54,39 @@ impl Board {
     pub fn new(Taken { claimed, base, folder, .. }: &Taken, wakes_before: u64) -> Self {
         let (now_ms, backlog, posted) = Default::default();
         let (run, workflow, version) = (claimed.id, claimed.workflow.clone(), claimed.version);
-        Self { run, workflow, version, base: base.clone(), folder: folder.clone(), wakes_before, now_ms, backlog, posted }
+        Self {
+            run,
+            workflow,
+            version,
+            base: base.clone(),
+            folder: folder.clone(),
+            wakes_before,
+            now_ms,
+            backlog,
+            posted,
+        }
     }
 
     pub fn order<T>(&self, request: T) -> Order<T> {
         let (Self { run, workflow, version, base, .. }, backlog) = (self, self.backlog.borrow());
         let (earlier_changes, changes) = (backlog.stored, backlog.changes());
-        Order { run: *run, workflow: workflow.clone(), version: *version, base: base.clone(), earlier_changes, changes, request }
+        Order {
+            run: *run,
+            workflow: workflow.clone(),
+            version: *version,
+            base: base.clone(),
+            earlier_changes,
+            changes,
+            request,
+        }
     }
 
     pub fn sleep(&self, duration: Duration) -> LocalBoxFuture<'static, ()> {
-        if duration.is_zero() { ready(()).boxed_local() } else { self.post(|posted, tell| posted.sleeps.push((duration, tell))) }
+        if duration.is_zero() {
+            ready(()).boxed_local()
+        } else {
+            self.post(|posted, tell| posted.sleeps.push((duration, tell)))
+        }
     }
 
     fn post<T: 'static>(&self, add: impl FnOnce(&mut Posted, Sender<T>)) -> LocalBoxFuture<'static, T> {

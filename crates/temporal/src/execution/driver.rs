@@ -77,7 +77,8 @@ pub async fn drive<W: AsRef<Signals>, T>(
                 }
             }
             // Nothing is begun for a run that is about to be put aside, so a lull comes before that.
-            let has_news = driver.heed_signals(is_cancelled, outer) || driver.take_one_result(outer)? || driver.end_lulls();
+            let has_news =
+                driver.heed_signals(is_cancelled, outer) || driver.take_one_result(outer)? || driver.end_lulls();
             if !has_news && !driver.begin_what_is_posted() {
                 return Poll::Pending;
             }
@@ -101,7 +102,8 @@ impl<W: AsRef<Signals>> Driver<'_, W> {
         // This only has the next signal wake the execution.
         _ = pin!(self.context.wait_condition_with_options(|state| *state.as_ref() != signals, detached)).poll(outer);
 
-        let is_long = self.context.history_length() > if self.timers.is_empty() { LONG_HISTORY } else { LONGEST_HISTORY };
+        let is_long =
+            self.context.history_length() > if self.timers.is_empty() { LONG_HISTORY } else { LONGEST_HISTORY };
         let posted = &mut *self.board.posted.borrow_mut();
         let woken = posted.wakings.extract_if(.., |(seen, _)| *seen < signals.wakes).map(|(_, tell)| tell);
         let winds_down = is_cancelled || signals.is_stopping || is_long;

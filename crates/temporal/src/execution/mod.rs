@@ -6,7 +6,11 @@ mod board;
 mod driver;
 mod stand_ins;
 
-use std::{pin::pin, rc::Rc, sync::Mutex, time::Duration};
+use std::{
+    pin::pin,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use futures::{FutureExt, select_biased};
 use planwire_server::elsewhere::{Account, Found, Halt, Next, Parting, Rest, Shown, Stretch, Taken, locked};
@@ -38,7 +42,7 @@ impl Start {
 #[derive(Default)]
 pub struct Execution {
     signals: Signals,
-    shown: Rc<Mutex<Shown>>,
+    shown: Arc<Mutex<Shown>>,
 }
 
 impl AsRef<Signals> for Execution {
@@ -57,10 +61,11 @@ impl Execution {
         }
         let was_cancelled = is_cancelled || context.cancellation_token().is_cancelled();
         let (wakes, claim) = (wakes_of(context), Claim { address: address.clone(), is_cancelled: was_cancelled });
-        let (rest, wakes_heeded) = match context.execute_activity(Activities::take_up, Json(claim), until_done()).await?.0 {
-            Found::Taken(taken) => go_on(context, *taken, wakes).await?,
-            Found::Not(rest) => (rest, wakes),
-        };
+        let (rest, wakes_heeded) =
+            match context.execute_activity(Activities::take_up, Json(claim), until_done()).await?.0 {
+                Found::Taken(taken) => go_on(context, *taken, wakes).await?,
+                Found::Not(rest) => (rest, wakes),
+            };
         let is_cancelled = !was_cancelled && context.cancellation_token().is_cancelled();
         // What it has been told of since the store was last asked may have changed the store's answer.
         let rest = if is_cancelled || wakes_of(context) > wakes_heeded { Rest::Again } else { rest };
@@ -113,7 +118,8 @@ async fn go_on(context: &WorkflowContext<Execution>, taken: Taken, wakes_before:
             Err(cause) => return Next::Broken(cause).into(),
         };
         let programs = Vec::from_iter(setting.programs.iter().map(String::as_str));
-        let stretch = Stretch { document: &setting.document, programs: &programs, host: &setting, desk: &board, shown: &shown };
+        let stretch =
+            Stretch { document: &setting.document, programs: &programs, host: &setting, desk: &board, shown: &shown };
         stretch.go(claimed, options).await
     };
     let parting: Parting = match drive(context, &board, stretch.boxed_local()).await {

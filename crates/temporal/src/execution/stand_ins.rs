@@ -27,7 +27,8 @@ pub struct Setting<'a> {
 impl<'a> Setting<'a> {
     pub fn of(taken: Taken, board: &'a Board) -> Result<(Self, Claimed, RunOptions), String> {
         let Taken { claimed, document, base, secrets, programs, model, missing_accounts, .. } = taken;
-        let document = Document::from_json(document).map_err(|error| format!("The stored workflow cannot be read. {error}"))?;
+        let document =
+            Document::from_json(document).map_err(|error| format!("The stored workflow cannot be read. {error}"))?;
         let mut options = RunOptions { base: base.and_then(|base| base.parse().ok()), ..RunOptions::default() };
         for secret in secrets {
             options.secrets.bind(&secret.name, &secret.origin, SECRET).map_err(|error| error.to_string())?;
@@ -37,7 +38,8 @@ impl<'a> Setting<'a> {
 }
 
 fn no_way_out<'a, T: 'a>() -> LocalBoxFuture<'a, Result<T, HostError>> {
-    ready(Err(HostError::new(HostErrorKind::Invalid, "On Temporal, only an activity can reach the network."))).boxed_local()
+    ready(Err(HostError::new(HostErrorKind::Invalid, "On Temporal, only an activity can reach the network.")))
+        .boxed_local()
 }
 
 impl Host for Setting<'_> {
@@ -67,7 +69,12 @@ impl Mailer for Setting<'_> {
         ready(self.missing_accounts.get(account).map_or(Ok(()), |cause| Err(refusal(cause.clone())))).boxed_local()
     }
 
-    fn deliver<'a>(&'a self, _: &'a str, _: &'a Letter, _: &'a Cell<bool>) -> LocalBoxFuture<'a, Result<Receipt, HostError>> {
+    fn deliver<'a>(
+        &'a self,
+        _: &'a str,
+        _: &'a Letter,
+        _: &'a Cell<bool>,
+    ) -> LocalBoxFuture<'a, Result<Receipt, HostError>> {
         no_way_out()
     }
 }

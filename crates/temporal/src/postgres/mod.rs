@@ -20,7 +20,8 @@ use crate::causes::{chain, root_cause};
 const WRITING: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(8100956956541218149)";
 const READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 /// A process that hangs must not keep the others from writing.
-const SESSION: &str = "SET search_path = planwire; SET idle_in_transaction_session_timeout = '20s'; SET lock_timeout = '30s'";
+const SESSION: &str =
+    "SET search_path = planwire; SET idle_in_transaction_session_timeout = '20s'; SET lock_timeout = '30s'";
 const TO_CONNECT: Duration = Duration::from_secs(5);
 const SILENCE: Duration = Duration::from_secs(15);
 
@@ -90,7 +91,8 @@ impl Reconnecting {
         read: impl FnOnce(RowIter<'_>) -> Result<T, Error>,
     ) -> Result<T, StoreError> {
         let mut session = self.session.borrow_mut();
-        let Session { client, statements } = session.as_mut().ok_or_else(|| StoreError::of("it is not connected", true))?;
+        let Session { client, statements } =
+            session.as_mut().ok_or_else(|| StoreError::of("it is not connected", true))?;
         if !statements.contains_key(sql) {
             statements.insert(sql.to_owned(), client.prepare(&with_numbered_values(sql)).map_err(fault)?);
         }

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Runs a server for a test on 127.0.0.1, and kills it when the standard input ends. So it cannot outlive the test.
+#   service.sh temporal PORT FILE   keeps its data in FILE
+#   service.sh postgres PORT        has the user `planwire`, who needs no password, and keeps nothing
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+. "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+set_up_temporal || fail "Temporal and Postgres come by micromamba. Install it, and try again."
+
+case "$1" in
+temporal)
+    temporal server start-dev --ip 127.0.0.1 --port "$2" --db-filename "$3" --headless --log-level error </dev/null &
+    trap 'kill -KILL $!; wait' EXIT
+    ;;
+postgres)
+    data=$(mktemp -d)
+    as_user=(env)
+    if [[ $EUID == 0 ]]; then
+        chown nobody "$data"
+        as_user=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
+    fi
+    cd "$data"
+    "${as_user[@]}" initdb --pgdata "$data" --username planwire --auth trust --encoding UTF8 --locale C --no-sync >/dev/null
+    "${as_user[@]}" postgres -D "$data" -h 127.0.0.1 -p "$2" -k '' -c max_connections=200 </dev/null &
+    trap 'kill -QUIT $!; wait; rm -rf "$data"' EXIT
+    ;;
+esac
+cat >/dev/null
