@@ -5,9 +5,15 @@ use std::fs;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::harness::Server;
+use super::harness::{Backing, Server, on_both_back_ends};
 use crate::provider::{Form, Provider};
 use crate::support::{finish, scratch};
+
+on_both_back_ends! { TemporalInPostgres:
+    a_run_that_waits_for_a_sign_in_goes_on_after_it,
+    a_stored_client_secret_is_kept_and_goes_to_no_other_provider,
+    a_mail_account_keeps_its_password_only_for_the_same_server_and_user,
+}
 
 const SIGN_INS: &str = "connections/sign-ins";
 const REDIRECT: &str = "http://127.0.0.1:1/callback.html";
@@ -80,9 +86,8 @@ fn the_server_makes_the_exchange_and_gives_no_token_away() {
     assert_eq!(server.get("connections"), listed);
 }
 
-#[test]
-fn a_run_that_waits_for_a_sign_in_goes_on_after_it() {
-    let ((provider, origin), server) = (Provider::start(), Server::new("sign-in-again", &[]));
+fn a_run_that_waits_for_a_sign_in_goes_on_after_it(backing: Backing) {
+    let ((provider, origin), server) = (Provider::start(), Server::on(backing, "sign-in-again", &[]));
     sign_in(&server, beginning(&origin, "code", ""));
     server.publish("shop", writer(&origin));
     provider.lock().unwrap().is_revoked = true;
@@ -93,9 +98,8 @@ fn a_run_that_waits_for_a_sign_in_goes_on_after_it() {
     assert_eq!(provider.lock().unwrap().writes, 1);
 }
 
-#[test]
-fn a_stored_client_secret_is_kept_and_goes_to_no_other_provider() {
-    let ((provider, origin), server) = (Provider::start(), Server::new("sign-in-client", &[]));
+fn a_stored_client_secret_is_kept_and_goes_to_no_other_provider(backing: Backing) {
+    let ((provider, origin), server) = (Provider::start(), Server::on(backing, "sign-in-client", &[]));
     let as_client = |secret| server.call("POST", SIGN_INS, beginning(&origin, "client_credentials", secret));
     assert_refused(as_client(""), 422, "takes its client secret");
     assert_refused(as_client("made-up-wrong"), 422, "invalid_client");
@@ -147,9 +151,8 @@ fn what_only_a_poll_sends_may_be_a_key_or_a_connection() {
     );
 }
 
-#[test]
-fn a_mail_account_keeps_its_password_only_for_the_same_server_and_user() {
-    let server = Server::new("mail-account", &[]);
+fn a_mail_account_keeps_its_password_only_for_the_same_server_and_user(backing: Backing) {
+    let server = Server::on(backing, "mail-account", &[]);
     let store = |at: &str, from: &str, password: &str| {
         let account = json!({"server": at, "from": from, "user": "reports", "password": password});
         server.call("PUT", "connections/mail/our%20team", account)

@@ -6,44 +6,140 @@ use std::{
     path::{Path, PathBuf},
     process::{Child, Command},
     sync::{Arc, Mutex},
-    thread::sleep,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use axum::{Json, Router, extract::Path as Route, http::StatusCode, routing::post};
 use serde_json::{Value, json};
 
-use crate::support::{block_on, client, finish, mock, planwire, scratch};
+use super::services::{TEMPORAL, database};
+pub use super::waiting::until;
+use crate::support::{Ended, block_on, client, mock, planwire, scratch, start};
 
 pub const TOKEN: &str = "a-token-for-the-tests-0123456789";
+
+/// What carries out a server's runs, and where it keeps them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "temporal"), expect(dead_code))]
+pub enum Backing {
+    Itself,
+    TemporalInFolder,
+    TemporalInPostgres,
+}
+
+/// Makes two tests of each function that takes a [`Backing`]: with the first, and with the one that is named.
+macro_rules! on_both_back_ends {
+    ($temporal:ident: $($test:ident),+ $(,)?) => {$(
+        mod $test {
+            use crate::server::harness::Backing;
+
+            #[test]
+            fn by_itself() {
+                super::$test(Backing::Itself);
+            }
+
+            #[cfg(feature = "temporal")]
+            #[test]
+            fn on_temporal() {
+                super::$test(Backing::$temporal);
+            }
+        }
+    )+};
+}
+pub(super) use on_both_back_ends;
 
 pub struct Server {
     pub child: Child,
     /// With no slash at the end. It changes with each start.
     pub url: String,
     pub folder: PathBuf,
+    pub worker: Option<Worker>,
+    /// The options that all processes of one installation have.
+    pub shared: Vec<String>,
     arguments: Vec<String>,
+}
+
+pub struct Worker(pub Child);
+
+impl Worker {
+    pub fn start(folder: &Path, options: &[String], adjust: impl FnOnce(&mut Command)) -> Self {
+        let log = File::options().append(true).create(true).open(folder.join("worker.log")).unwrap();
+        let mut command = planwire(&["worker"]);
+        adjust(command.args(options).current_dir(folder).stdout(log.try_clone().unwrap()).stderr(log));
+        Self(command.spawn().unwrap())
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+pub fn strings(all: &[&str]) -> Vec<String> {
+    all.iter().map(|it| it.to_string()).collect()
+}
+
+impl Backing {
+    /// A new folder, and the options for an installation in it. Its task queue is called `name`.
+    pub fn prepare(self, name: &str) -> (PathBuf, Vec<String>) {
+        let on_temporal =
+            |store: [&str; 2]| strings(&[store, ["--temporal", &TEMPORAL.address()], ["--task-queue", name]].concat());
+        let shared = match self {
+            Self::Itself => strings(&["--data", "data"]),
+            Self::TemporalInFolder => on_temporal(["--data", "data"]),
+            Self::TemporalInPostgres => on_temporal(["--database", &database(name)]),
+        };
+        (scratch(&format!("server-{name}-{self:?}")), shared)
+    }
 }
 
 impl Server {
     pub fn new(name: &str, arguments: &[&str]) -> Self {
-        Self::in_folder(scratch(&format!("server-{name}")), arguments, |_| {})
+        Self::on(Backing::Itself, name, arguments)
+    }
+
+    /// On Temporal, with one worker.
+    pub fn on(backing: Backing, name: &str, arguments: &[&str]) -> Self {
+        let (folder, shared) = backing.prepare(name);
+        Self::sharing(folder, shared, arguments)
+    }
+
+    pub fn sharing(folder: PathBuf, shared: Vec<String>, arguments: &[&str]) -> Self {
+        let worker = shared.contains(&"--temporal".to_owned()).then(|| Worker::start(&folder, &shared, |_| {}));
+        let mut server = Self::start_alone(folder, shared, arguments, |_| {});
+        server.worker = worker;
+        server
     }
 
     /// Its data is in `folder/data`, and relative paths start at `folder`.
     pub fn in_folder(folder: PathBuf, arguments: &[&str], adjust: impl FnOnce(&mut Command)) -> Self {
-        let (mut command, log) = (Self::command(&folder, arguments), folder.join("log"));
+        Self::start_alone(folder, strings(&["--data", "data"]), arguments, adjust)
+    }
+
+    pub fn start_alone(
+        folder: PathBuf,
+        shared: Vec<String>,
+        arguments: &[&str],
+        adjust: impl FnOnce(&mut Command),
+    ) -> Self {
+        let (mut command, log) = (Self::command_with(&folder, &shared, arguments), folder.join("log"));
         adjust(command.stderr(File::create(&log).unwrap()));
         let mut child = command.spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next();
         let line = line.unwrap_or_else(|| panic!("{}", fs::read_to_string(&log).unwrap())).unwrap();
         let url = line.rsplit(' ').next().unwrap().trim_end_matches('/').to_owned();
-        Self { child, url, folder, arguments: arguments.iter().map(|it| it.to_string()).collect() }
+        Self { child, url, folder, worker: None, shared, arguments: strings(arguments) }
     }
 
     pub fn command(folder: &Path, arguments: &[&str]) -> Command {
-        let mut command = planwire(&["serve", "--port", "0", "--dist", "no-such-folder", "--data", "data"]);
-        command.args(arguments).current_dir(folder).env("PLANWIRE_TOKEN", TOKEN);
+        Self::command_with(folder, &strings(&["--data", "data"]), arguments)
+    }
+
+    pub fn command_with(folder: &Path, shared: &[String], arguments: &[&str]) -> Command {
+        let mut command = planwire(&["serve", "--port", "0", "--dist", "no-such-folder"]);
+        command.args(shared).args(arguments).current_dir(folder).env("PLANWIRE_TOKEN", TOKEN);
         command
     }
 
@@ -55,7 +151,9 @@ impl Server {
         fs::read_to_string(self.folder.join("log")).unwrap()
     }
 
+    /// With its worker.
     pub fn kill(&mut self) {
+        self.worker = None;
         _ = self.child.kill();
         _ = self.child.wait();
     }
@@ -64,7 +162,7 @@ impl Server {
     pub fn restart(&mut self) {
         self.kill();
         let arguments = Vec::from_iter(self.arguments.iter().map(String::as_str));
-        *self = Self::in_folder(self.folder.clone(), &arguments, |_| {});
+        *self = Self::sharing(self.folder.clone(), self.shared.clone(), &arguments);
     }
 
     /// The status, and the body as JSON or else as text.
@@ -147,27 +245,17 @@ impl Server {
 
     /// As `planwire runs` prints them, oldest first.
     pub fn runs(&self) -> Vec<Value> {
-        finish(&["runs", "--data", &self.data()], "").json(0).as_array().unwrap().clone()
+        Ended::of(start(planwire(&["runs"]).args(&self.shared).current_dir(&self.folder), ""))
+            .json(0)
+            .as_array()
+            .unwrap()
+            .clone()
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
         self.kill();
-    }
-}
-
-/// Looks again and again until what it sees is as wanted.
-#[track_caller]
-pub fn until<T: std::fmt::Debug>(mut look: impl FnMut() -> T, is_wanted: impl Fn(&T) -> bool) -> T {
-    let began = Instant::now();
-    loop {
-        let seen = look();
-        if is_wanted(&seen) {
-            return seen;
-        }
-        assert!(began.elapsed() < Duration::from_secs(60), "It stays at {seen:#?}");
-        sleep(Duration::from_millis(25));
     }
 }
 

@@ -2,12 +2,16 @@
 
 use serde_json::{Value, json};
 
-use super::harness::{Api, Server, until};
+use super::harness::{Api, Backing, Server, on_both_back_ends, until};
 use super::sending::{JSON, echoing, post, publish_echo, publish_signed, send, trouble};
 
-#[test]
-fn a_repeated_delivery_gets_the_first_answer_also_after_a_restart() {
-    let mut server = Server::new("repeats", &[]);
+on_both_back_ends! { TemporalInPostgres:
+    a_repeated_delivery_gets_the_first_answer_also_after_a_restart,
+    a_caller_who_wants_the_result_hears_of_a_wait_and_of_a_failure_but_not_its_cause,
+}
+
+fn a_repeated_delivery_gets_the_first_answer_also_after_a_restart(backing: Backing) {
+    let mut server = Server::on(backing, "repeats", &[]);
     publish_echo(&server, "a", Value::Null);
     publish_echo(&server, "b", Value::Null);
     let names = ["idempotency-key", "x-github-delivery", "x-gitea-delivery"];
@@ -53,9 +57,8 @@ fn other_events_are_passed_over_before_their_input_is_checked() {
     assert_eq!((server.runs().len(), trouble(&server, "a")), (1, Value::Null));
 }
 
-#[test]
-fn a_caller_who_wants_the_result_hears_of_a_wait_and_of_a_failure_but_not_its_cause() {
-    let (server, api) = (Server::new("results", &[]), Api::start());
+fn a_caller_who_wants_the_result_hears_of_a_wait_and_of_a_failure_but_not_its_cause(backing: Backing) {
+    let (server, api) = (Server::on(backing, "results", &[]), Api::start());
     api.answer("save", 400);
     for (path, step) in [
         ("fails", json!({"name": "save", "args": {}})),

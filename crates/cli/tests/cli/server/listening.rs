@@ -2,8 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::harness::{Server, until};
+use super::harness::{Backing, Server, on_both_back_ends, until};
 use super::sending::{Answer, FORM, JSON, echoing, post, publish_echo, send};
+
+on_both_back_ends! { TemporalInPostgres:
+    a_draft_hears_one_event_and_starts_no_run,
+    a_live_workflow_still_gets_what_is_heard,
+    a_drafts_form_is_shown_while_it_is_listened_to,
+}
 
 /// Listens to the one trigger of `document`, and calls `deliver` until that is over. Gives what was heard, and the answers.
 fn listen(
@@ -21,9 +27,8 @@ fn listen(
     })
 }
 
-#[test]
-fn a_draft_hears_one_event_and_starts_no_run() {
-    let server = Server::new("listen", &[]);
+fn a_draft_hears_one_event_and_starts_no_run(backing: Backing) {
+    let server = Server::on(backing, "listen", &[]);
     let trigger = json!({"type": "webhook", "path": "new", "verify": {"scheme": "token", "secret": "T"}});
     let draft = echoing(trigger, json!({"type": "object", "required": ["absent"]}));
     let (heard, answers) = listen(&server, draft.clone(), None, || {
@@ -40,9 +45,8 @@ fn a_draft_hears_one_event_and_starts_no_run() {
     assert_eq!(server.call("POST", "listen", json!({"document": schedule, "trigger": 0})).0, 422);
 }
 
-#[test]
-fn a_live_workflow_still_gets_what_is_heard() {
-    let server = Server::new("listen-live", &[]);
+fn a_live_workflow_still_gets_what_is_heard(backing: Backing) {
+    let server = Server::on(backing, "listen-live", &[]);
     publish_echo(&server, "lead", Value::Null);
     let draft = echoing(json!({"type": "webhook", "path": "lead"}), json!({"properties": {"n": {"type": "integer"}}}));
     let (heard, answers) = listen(&server, draft, None, || post(&server, "/hooks/lead", &[FORM], "n=1"));
@@ -51,9 +55,8 @@ fn a_live_workflow_still_gets_what_is_heard() {
     assert_eq!(server.runs().len(), answers.len());
 }
 
-#[test]
-fn a_drafts_form_is_shown_while_it_is_listened_to() {
-    let server = Server::new("listen-form", &[]);
+fn a_drafts_form_is_shown_while_it_is_listened_to(backing: Backing) {
+    let server = Server::on(backing, "listen-form", &[]);
     let draft = echoing(json!({"type": "form", "path": "new"}), json!({"properties": {"n": {"type": "integer"}}}));
     let (heard, answers) = listen(&server, draft, None, || match send(&server, "GET", "/forms/new", &[], "") {
         page if page.status == 404 => page,

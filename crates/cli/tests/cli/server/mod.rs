@@ -8,10 +8,15 @@ mod guard;
 mod harness;
 mod hooks;
 mod listening;
+#[cfg(feature = "temporal")]
+mod on_temporal;
 mod polls;
 mod publishing;
 mod running;
 mod schedules;
 mod sending;
+#[cfg_attr(not(feature = "temporal"), expect(dead_code))]
+mod services;
 mod signatures;
 mod upkeep;
+mod waiting;

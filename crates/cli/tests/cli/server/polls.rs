@@ -12,8 +12,13 @@ use jiff::Timestamp;
 use planwire_server::clock::news::{Item, News, pause, since_ms};
 use serde_json::{Value, json};
 
-use super::harness::{Api, Server, until};
+use super::harness::{Api, Backing, Server, on_both_back_ends, until};
 use crate::support::{mock, scratch};
+
+on_both_back_ends! { TemporalInPostgres:
+    another_list_or_unpublishing_starts_afresh,
+    an_item_that_does_not_fit_or_lacks_its_key_shows_and_holds_up_no_other,
+}
 
 /// An API that lists items, newest first and two on a page.
 #[derive(Clone, Default)]
@@ -153,9 +158,8 @@ fn each_new_item_runs_once_across_restarts_versions_and_pauses() {
     assert_eq!((shop.started(&server).len(), expiring()), (5, 0));
 }
 
-#[test]
-fn another_list_or_unpublishing_starts_afresh() {
-    let (shop, other, server) = (Shop::with(&["a"]), Shop::with(&["b"]), Server::new("poll-afresh", &[]));
+fn another_list_or_unpublishing_starts_afresh(backing: Backing) {
+    let (shop, other, server) = (Shop::with(&["a"]), Shop::with(&["b"]), Server::on(backing, "poll-afresh", &[]));
     server.publish("shop", shop.workflow());
     server.publish("shop", other.workflow());
     other.looked_at();
@@ -244,9 +248,8 @@ fn a_failed_page_or_a_full_queue_only_delays_items() {
     assert_eq!(server.get("workflows")[0]["triggers"][0]["trouble"], Value::Null);
 }
 
-#[test]
-fn an_item_that_does_not_fit_or_lacks_its_key_shows_and_holds_up_no_other() {
-    let (shop, server) = (Shop::with(&[]), Server::new("poll-misfit", &[]));
+fn an_item_that_does_not_fit_or_lacks_its_key_shows_and_holds_up_no_other(backing: Backing) {
+    let (shop, server) = (Shop::with(&[]), Server::on(backing, "poll-misfit", &[]));
     let mut document = shop.workflow();
     document["input_schema"] = json!({"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]});
     server.publish("shop", document);

@@ -4,8 +4,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::harness::{Api, Server};
+use super::harness::{Api, Backing, Server, on_both_back_ends};
 use crate::support::{Ended, scratch, start};
+
+on_both_back_ends! { TemporalInPostgres:
+    a_workflow_is_rolled_back_paused_and_unpublished_and_stays_so,
+}
 
 fn saying(api: &Api, word: &str) -> Value {
     api.workflow("go", &["say"], json!([{"name": "say", "args": {"word": word}}]))
@@ -16,9 +20,8 @@ fn said(server: &Server, api: &Api) -> Value {
     api.received("say").pop().unwrap()["word"].take()
 }
 
-#[test]
-fn a_workflow_is_rolled_back_paused_and_unpublished_and_stays_so() {
-    let (api, mut server) = (Api::start(), Server::new("versions", &[]));
+fn a_workflow_is_rolled_back_paused_and_unpublished_and_stays_so(backing: Backing) {
+    let (api, mut server) = (Api::start(), Server::on(backing, "versions", &[]));
     let versions =
         ["one", "two", "two"].map(|word| server.publish("w", saying(&api, word))["workflow"]["version"].take());
     assert_eq!((versions, said(&server, &api)), ([1, 2, 2].map(Value::from), json!("two")));

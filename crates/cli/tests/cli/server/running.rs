@@ -4,8 +4,22 @@ use std::{fs, process::Command};
 
 use serde_json::{Value, json};
 
-use super::harness::{Api, Server, until};
-use crate::support::scratch;
+use super::harness::{Api, Backing, Server, on_both_back_ends, until};
+
+on_both_back_ends! { TemporalInPostgres:
+    an_approval_waits_across_a_restart_and_the_run_ends_on_the_version_that_began_it,
+    other_steps_go_on_while_one_waits_and_an_answer_reaches_a_run_that_is_still_running,
+    items_of_a_loop_are_approved_or_skipped_one_by_one,
+    a_wait_keeps_its_time_across_a_restart_and_holds_no_place,
+    a_write_in_flight_at_a_crash_waits_in_the_inbox_and_goes_again_only_when_asked,
+    a_write_that_a_gateway_gave_up_on_waits_in_the_inbox,
+    a_stopped_run_ends_after_its_call_in_flight_and_can_be_taken_up_again,
+    a_failed_run_goes_on_with_a_mended_version_and_asks_before_it_repeats_a_write,
+    failed_items_are_counted_and_tried_again_alone,
+    a_failure_starts_the_workflows_that_follow_it_and_theirs_start_none,
+    runs_that_set_state_take_turns_so_that_no_count_is_lost,
+    a_plan_that_waits_in_a_loop_keeps_its_variables_times_and_rulings,
+}
 
 fn inbox_of(server: &Server, entries: usize) -> Vec<Value> {
     until(|| server.get("inbox").as_array().unwrap().clone(), |inbox| inbox.len() == entries)
@@ -27,9 +41,8 @@ fn two_writes(api: &Api, second: Value) -> Value {
     )
 }
 
-#[test]
-fn an_approval_waits_across_a_restart_and_the_run_ends_on_the_version_that_began_it() {
-    let (api, mut server) = (Api::start(), Server::new("approval", &[]));
+fn an_approval_waits_across_a_restart_and_the_run_ends_on_the_version_that_began_it(backing: Backing) {
+    let (api, mut server) = (Api::start(), Server::on(backing, "approval", &[]));
     let second = |version| json!({"name": "second", "args": {"version": version}, "after": ["first"], "approve": true});
     server.publish("w", two_writes(&api, second(1)));
     let run = server.start("go", json!({"n": 7}));
@@ -49,9 +62,8 @@ fn an_approval_waits_across_a_restart_and_the_run_ends_on_the_version_that_began
     assert_eq!(server.runs()[0]["workflow"], "w");
 }
 
-#[test]
-fn other_steps_go_on_while_one_waits_and_an_answer_reaches_a_run_that_is_still_running() {
-    let (api, server) = (Api::start(), Server::new("beside", &[]));
+fn other_steps_go_on_while_one_waits_and_an_answer_reaches_a_run_that_is_still_running(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "beside", &[]));
     api.answer("slow", 0);
     let steps = json!([
         {"name": "ask", "args": {"question": "How many?", "schema": {"type": "integer"}}},
@@ -71,9 +83,8 @@ fn other_steps_go_on_while_one_waits_and_an_answer_reaches_a_run_that_is_still_r
     assert_eq!(api.received("slow").len(), 1);
 }
 
-#[test]
-fn items_of_a_loop_are_approved_or_skipped_one_by_one() {
-    let (api, server) = (Api::start(), Server::new("items", &[]));
+fn items_of_a_loop_are_approved_or_skipped_one_by_one(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "items", &[]));
     let each = json!({"name": "send", "for_each": "source: input_model.output.all", "args": {"to": "source: item.output"},
                       "approve": true, "concurrency": 1});
     server.publish("w", api.workflow("go", &["send"], json!([each])));
@@ -91,9 +102,8 @@ fn items_of_a_loop_are_approved_or_skipped_one_by_one() {
     assert_eq!(api.received("send"), [json!({"to": "a"}), json!({"to": "d"})]);
 }
 
-#[test]
-fn a_wait_keeps_its_time_across_a_restart_and_holds_no_place() {
-    let (api, mut server) = (Api::start(), Server::new("alarm", &["--concurrency", "1"]));
+fn a_wait_keeps_its_time_across_a_restart_and_holds_no_place(backing: Backing) {
+    let (api, mut server) = (Api::start(), Server::on(backing, "alarm", &["--concurrency", "1"]));
     let steps =
         json!([{"name": "wait", "args": {"ms": "source: input_model.output.ms"}}, {"name": "then", "after": ["wait"]}]);
     server.publish("w", api.workflow("go", &["then"], steps));
@@ -112,9 +122,8 @@ fn a_wait_keeps_its_time_across_a_restart_and_holds_no_place() {
     );
 }
 
-#[test]
-fn a_write_in_flight_at_a_crash_waits_in_the_inbox_and_goes_again_only_when_asked() {
-    let (api, mut server) = (Api::start(), Server::new("crash", &[]));
+fn a_write_in_flight_at_a_crash_waits_in_the_inbox_and_goes_again_only_when_asked(backing: Backing) {
+    let (api, mut server) = (Api::start(), Server::on(backing, "crash", &[]));
     api.answer("second", 0);
     server.publish("w", two_writes(&api, json!({"name": "second", "args": {"n": "source: first.output.n"}})));
     let runs = [1, 2, 3].map(|n| server.start("go", json!({"n": n})));
@@ -135,9 +144,8 @@ fn a_write_in_flight_at_a_crash_waits_in_the_inbox_and_goes_again_only_when_aske
     assert_eq!(server.get("inbox"), json!([]));
 }
 
-#[test]
-fn a_write_that_a_gateway_gave_up_on_waits_in_the_inbox() {
-    let (api, server) = (Api::start(), Server::new("gateway", &[]));
+fn a_write_that_a_gateway_gave_up_on_waits_in_the_inbox(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "gateway", &[]));
     api.answer("second", 504);
     server.publish("w", two_writes(&api, json!({"name": "second", "after": ["first"]})));
     let run = server.start("go", json!({"n": 1}));
@@ -163,9 +171,8 @@ fn a_server_that_is_told_to_stop_lets_its_writes_end_and_starts_no_others() {
     assert_eq!((api.received("first").len(), api.received("second").len()), (1, 1));
 }
 
-#[test]
-fn a_stopped_run_ends_after_its_call_in_flight_and_can_be_taken_up_again() {
-    let (api, server) = (Api::start(), Server::new("stop", &[]));
+fn a_stopped_run_ends_after_its_call_in_flight_and_can_be_taken_up_again(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "stop", &[]));
     api.answer("first", 0);
     server.publish("w", two_writes(&api, json!({"name": "second", "after": ["first"]})));
     let run = server.start("go", json!({"n": 1}));
@@ -179,9 +186,8 @@ fn a_stopped_run_ends_after_its_call_in_flight_and_can_be_taken_up_again() {
     assert_eq!((api.received("first").len(), api.received("second").len()), (1, 1));
 }
 
-#[test]
-fn a_failed_run_goes_on_with_a_mended_version_and_asks_before_it_repeats_a_write() {
-    let (api, server) = (Api::start(), Server::new("mended", &[]));
+fn a_failed_run_goes_on_with_a_mended_version_and_asks_before_it_repeats_a_write(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "mended", &[]));
     api.answer("broken", 400);
     let flow = |note: &str, last: &str| {
         api.workflow(
@@ -207,9 +213,8 @@ fn a_failed_run_goes_on_with_a_mended_version_and_asks_before_it_repeats_a_write
     assert_eq!((api.received("first").len(), api.received("mended").len()), (2, 2));
 }
 
-#[test]
-fn failed_items_are_counted_and_tried_again_alone() {
-    let (api, server) = (Api::start(), Server::new("failed-items", &[]));
+fn failed_items_are_counted_and_tried_again_alone(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "failed-items", &[]));
     api.answer("bad", 400);
     let mut flow = api.workflow("go", &["send"], json!([
         {"name": "send", "for_each": "source: input_model.output.all", "args": {"to": "source: item.output", "n": 1}, "on_error": "continue"},
@@ -224,9 +229,8 @@ fn failed_items_are_counted_and_tried_again_alone() {
     assert_eq!((api.received("good").len(), api.received("bad").len()), (1, 2));
 }
 
-#[test]
-fn a_failure_starts_the_workflows_that_follow_it_and_theirs_start_none() {
-    let (api, server) = (Api::start(), Server::new("follow", &[]));
+fn a_failure_starts_the_workflows_that_follow_it_and_theirs_start_none(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "follow", &[]));
     api.answer("broken", 400);
     api.answer("tell", 400);
     let follower = |trigger: Value| {
@@ -248,9 +252,8 @@ fn a_failure_starts_the_workflows_that_follow_it_and_theirs_start_none() {
     assert_eq!((&told["workflow"], &told["run"], &told["step"]), (&json!("w"), &json!(run), &json!("broken")));
 }
 
-#[test]
-fn runs_that_set_state_take_turns_so_that_no_count_is_lost() {
-    let (api, server) = (Api::start(), Server::new("state", &[]));
+fn runs_that_set_state_take_turns_so_that_no_count_is_lost(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "state", &[]));
     let steps = json!([
         {"name": "get_state", "args": {"key": "count", "default": 0}},
         {"name": "wait", "args": {"ms": 20}, "after": ["get_state"]},
@@ -287,9 +290,8 @@ fn a_full_queue_refuses_its_workflow_alone_and_a_free_place_goes_to_the_other() 
     assert_eq!(server.get("runs?workflow=flood&status=succeeded")["runs"].as_array().unwrap().len(), 1);
 }
 
-#[test]
-fn a_plan_that_waits_in_a_loop_keeps_its_variables_times_and_rulings() {
-    let (api, folder) = (Api::start(), scratch("server-plan"));
+fn a_plan_that_waits_in_a_loop_keeps_its_variables_times_and_rulings(backing: Backing) {
+    let (api, (folder, shared)) = (Api::start(), backing.prepare("plan"));
     let plan = r#"
 on_webhook(path="go")
 sent = []
@@ -307,7 +309,7 @@ return {"sent": sent}
         json!({"planwire": 1, "steps": [], "tools": api.workflow("", &["send"], json!([]))["tools"]}).to_string(),
     )
     .unwrap();
-    let server = Server::in_folder(folder, &["plan.py", "--tools", "tools.json"], |_| {});
+    let server = Server::sharing(folder, shared, &["plan.py", "--tools", "tools.json"]);
     let run = server.start("go", json!({"names": ["a", "b"]}));
     let first_wait = |run: &Value| {
         let steps = run["trace"]["steps"].as_array().unwrap();

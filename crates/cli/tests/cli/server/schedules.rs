@@ -5,7 +5,12 @@ use planwire_schedule::Timetable;
 use planwire_server::clock::due::{Due, due};
 use serde_json::{Value, json};
 
-use super::harness::{Api, Server, until};
+use super::harness::{Api, Backing, Server, on_both_back_ends, until};
+
+on_both_back_ends! { TemporalInFolder:
+    a_schedule_runs_with_its_input_and_skips_a_time_while_its_run_goes_on,
+    a_new_version_goes_on_with_a_schedule_and_a_pause_forgets_its_times,
+}
 
 const YEAR_MS: i64 = 366 * 86_400_000;
 /// So rare that a test does not meet it.
@@ -76,9 +81,8 @@ fn a_skipped_or_repeated_hour_gives_one_run_however_often_the_server_looks() {
     }
 }
 
-#[test]
-fn a_schedule_runs_with_its_input_and_skips_a_time_while_its_run_goes_on() {
-    let (api, server) = (Api::start(), Server::new("schedule-overlap", &[]));
+fn a_schedule_runs_with_its_input_and_skips_a_time_while_its_run_goes_on(backing: Backing) {
+    let (api, server) = (Api::start(), Server::on(backing, "schedule-overlap", &[]));
     api.answer("tick", 0);
     server.publish("ticks", scheduled(&api, "* * * * * *"));
     server.trouble_when("ticks", "was skipped");
@@ -106,9 +110,8 @@ fn after_downtime_the_latest_time_runs_once_whatever_crashes_and_the_clock_do() 
     assert_eq!([runs.len(), server.runs().len(), api.received("tick").len()], [1; 3]);
 }
 
-#[test]
-fn a_new_version_goes_on_with_a_schedule_and_a_pause_forgets_its_times() {
-    let (api, mut server) = (Api::start(), Server::new("schedule-pause", &[]));
+fn a_new_version_goes_on_with_a_schedule_and_a_pause_forgets_its_times(backing: Backing) {
+    let (api, mut server) = (Api::start(), Server::on(backing, "schedule-pause", &[]));
     let mut document = scheduled(&api, LEAP_DAY);
     server.publish("leap", document.clone());
     let published = reached_ms(&server);

@@ -1,0 +1,1 @@
+//! What only runs on Temporal have to stand.
