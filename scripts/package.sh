@@ -18,7 +18,7 @@ package_site() {
 
 package_binary() {
     say "Building planwire with the app inside"
-    PLANWIRE_APP="$PWD/dist" MEMORY_SERVE_QUIET=1 cargo build --locked --release -p planwire --features app
+    PLANWIRE_APP="$PWD/dist" MEMORY_SERVE_QUIET=1 cargo build --locked --release -p planwire --features app,temporal
     mkdir -p "$packages"
     install "$target_dir/release/planwire" "$packages/planwire"
 }

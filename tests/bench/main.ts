@@ -1,4 +1,4 @@
-// ./dev bench [--nodes 100,1000,5000] [--steps 1000] [--runs 3] [--only TEXT] [--events 1000] [--seed 1] [--seconds 10] [--history 100000] [PART...]
+// ./dev bench [--nodes 100,1000,5000] [--steps 1000] [--runs 3] [--only TEXT] [--events 1000] [--seed 1] [--seconds 10] [--history 100000] [--items 50000] [PART...]
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -6,7 +6,9 @@ import { parseArgs } from "node:util";
 import { chromium } from "@playwright/test";
 
 import config from "../playwright.config.ts";
+import { singleServer, wholeCluster } from "../support/crash-campaign.ts";
 import { benchCanvas } from "./canvas.ts";
+import { benchLongLoop, benchWorkers } from "./cluster.ts";
 import { benchCrashes } from "./crashes.ts";
 import { benchDownload } from "./download.ts";
 import { benchGrowth } from "./growth.ts";
@@ -29,6 +31,7 @@ const { values, positionals } = parseArgs({
     seed: { type: "string", default: "1" },
     seconds: { type: "string", default: "10" },
     history: { type: "string", default: "100000" },
+    items: { type: "string", default: "50000" },
   },
 });
 const browser = await chromium.launch(config.use?.launchOptions);
@@ -40,9 +43,12 @@ const parts: Record<string, () => Promise<void>> = {
   python: () => benchPython(browser, Number(values.runs)),
   scale: () => benchScale(browser, Number(values.steps), Number(values.runs)),
   growth: () => benchGrowth(Number(values.steps), Number(values.runs), values.only),
-  crashes: () => benchCrashes(Number(values.events), Number(values.seed), Number(values.runs)),
+  crashes: () => benchCrashes(Number(values.events), Number(values.seed), Number(values.runs), singleServer),
   webhooks: () => benchWebhooks(Number(values.seconds), Number(values.runs)),
   history: () => benchHistory(browser, Number(values.history), Number(values.runs)),
+  "cluster-crashes": () => benchCrashes(Number(values.events) / 2, Number(values.seed), Number(values.runs), wholeCluster),
+  "cluster-workers": () => benchWorkers(Number(values.runs)),
+  "cluster-loop": () => benchLongLoop(Number(values.items)),
   canvas: () => benchCanvas(browser, values.nodes.split(",").map(Number), Number(values.runs)),
 };
 try {

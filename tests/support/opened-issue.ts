@@ -6,7 +6,7 @@ import { button, node, title } from "./canvas.ts";
 import { named } from "./connections.ts";
 import { expect, nameField, test } from "./index.ts";
 import { inspector, openRun, openRuns, runRows } from "./monitor.ts";
-import { openAsOwner, serveWithData } from "./owner.ts";
+import { openAsOwner, type OwnServer } from "./owner.ts";
 import { HAS_REAL_APIS, serveGitea, serveMailpit, type Gitea } from "./real-apis.ts";
 import { dialog, header, status } from "./run.ts";
 import type { Server } from "./servers.ts";
@@ -53,8 +53,7 @@ async function publish(page: Page, smtp: string): Promise<{ url: string; secret:
   return { url: await shown("Webhook address"), secret: await shown("Secret") };
 }
 
-/** `options` gives what `planwire serve --data` gets besides, such as where it is to keep its runs. */
-export function testOpenedIssue(name: string, options: () => string[] | Promise<string[]> = () => []): void {
+export function testOpenedIssue(name: string, serve: () => Promise<OwnServer>): void {
   test(name, async ({ page, context }) => {
     test.skip(!HAS_REAL_APIS, "Gitea and Mailpit are not installed. `./dev test` installs them with micromamba.");
     test.setTimeout(180_000);
@@ -62,7 +61,7 @@ export function testOpenedIssue(name: string, options: () => string[] | Promise<
     const kept = <T extends Server>(server: T) => (started.push(server), server);
     try {
       const gitea = kept(await serveGitea({ webhook: { ALLOWED_HOST_LIST: "loopback" } }));
-      const [mailpit, server] = [kept(await serveMailpit()), kept(await serveWithData(...(await options())))];
+      const [mailpit, server] = [kept(await serveMailpit()), kept(await serve())];
       await gitea.call("POST", "user/repos", { name: "shop" });
       await gitea.call("POST", "repos/lead/shop/labels", { name: "triage", color: "#5151d8" });
 

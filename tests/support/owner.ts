@@ -16,7 +16,7 @@ import type { Server } from "./servers.ts";
 
 export interface OwnServer extends Server {
   token: string;
-  /** Its `--data`. */
+  /** Its `--data`, if it has one. */
   data: string;
   /** The token and the key, for other commands on the same data. */
   env: Record<string, string>;
@@ -30,9 +30,18 @@ export interface OwnServer extends Server {
   api<T = unknown>(route: string, method?: string, body?: unknown): Promise<T>;
 }
 
-export async function serveWithData(...options: string[]): Promise<OwnServer> {
-  const [data, token] = [mkdtempSync(path.join(tmpdir(), "planwire-data-")), randomBytes(24).toString("hex")];
-  const env = { PLANWIRE_TOKEN: token, PLANWIRE_KEY: randomBytes(32).toString("base64"), NO_PROXY: "127.0.0.1" };
+export function ownersEnv(): Record<string, string> {
+  return { PLANWIRE_TOKEN: randomBytes(24).toString("hex"), PLANWIRE_KEY: randomBytes(32).toString("base64"), NO_PROXY: "127.0.0.1" };
+}
+
+export function serveWithData(...options: string[]): Promise<OwnServer> {
+  const data = mkdtempSync(path.join(tmpdir(), "planwire-data-"));
+  return serveAsOwner(["--data", data, ...options], ownersEnv(), data);
+}
+
+/** `options` say where it keeps things. `data` is removed when it is closed. */
+export async function serveAsOwner(options: string[], env: Record<string, string>, data = ""): Promise<OwnServer> {
+  const token = env.PLANWIRE_TOKEN;
   const server: OwnServer = {
     url: "",
     token,
@@ -41,7 +50,7 @@ export async function serveWithData(...options: string[]): Promise<OwnServer> {
     stop: async () => {},
     pid: 0,
     async start(port = server.url ? new URL(server.url).port : "0") {
-      const args = ["serve", "--port", port, "--dist", DIST, "--data", data, ...options];
+      const args = ["serve", "--port", port, "--dist", DIST, ...options];
       const child = spawn(BINARY, args, { env: { ...process.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
       let said = "";
       child.stderr.setEncoding("utf8").on("data", (text) => (said += text));
@@ -57,7 +66,7 @@ export async function serveWithData(...options: string[]): Promise<OwnServer> {
     },
     async close() {
       await server.stop();
-      rmSync(data, { recursive: true, force: true });
+      if (data) rmSync(data, { recursive: true, force: true });
     },
     async api<T>(route: string, method = "GET", body?: unknown) {
       const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };

@@ -38,7 +38,7 @@ export interface Mailpit extends Server {
   mails(): Promise<Mail[]>;
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = net.createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;

@@ -109,9 +109,9 @@ pub fn until_done() -> ActivityOptions {
 }
 
 /// Temporal would send a write again whose worker has died.
-pub fn for_call(task_queue: &str, summary: String, writes: bool) -> ActivityOptions {
+pub fn for_call(task_queue: &str, writes: bool) -> ActivityOptions {
     let mut options = attempting(if writes { 1 } else { ATTEMPTS_OF_A_READ });
-    (options.task_queue, options.summary) = (Some(calls_queue(task_queue)), Some(summary));
+    options.task_queue = Some(calls_queue(task_queue));
     options
 }
 

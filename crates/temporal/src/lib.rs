@@ -7,6 +7,7 @@ mod causes;
 mod cluster;
 mod codec;
 mod execution;
+mod history;
 mod link;
 mod payload;
 mod postgres;
@@ -14,6 +15,7 @@ mod tls;
 mod worker;
 
 pub use self::bucket::Bucket;
+pub use self::history::replay;
 pub use self::link::{Link, LinkError, LinkSettings, Pem};
 pub use self::postgres::{Database, DatabaseUrlError};
-pub use self::worker::{WorkError, replay, work};
+pub use self::worker::{WorkError, work};

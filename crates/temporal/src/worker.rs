@@ -3,16 +3,14 @@
 use std::{num::NonZeroUsize, sync::Arc, thread, time::Duration};
 
 use planwire_server::elsewhere::{Clerk, STACK_BYTES};
-use planwire_server::objects::Objects;
-use temporalio_client::{Client, WorkflowHistory};
+use temporalio_client::Client;
 use temporalio_sdk::runtime::WorkflowErrorType;
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
-use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
 use temporalio_sdk::{Runtime, Worker, WorkerOptions};
 use tokio::sync::oneshot;
 
 use crate::activities::{Activities, BETWEEN_HEARTBEATS, calls_queue};
-use crate::{alarms::Ringing, causes::root_cause, codec, execution::Execution, link::Link};
+use crate::{alarms::Ringing, causes::root_cause, execution::Execution, link::Link};
 
 /// How many steps of executions, and how many activities other than calls, are under way at once.
 const BOOKKEEPING_AT_ONCE: usize = 64;
@@ -93,17 +91,4 @@ async fn poll(
         ended = async { tokio::try_join!(runs.run(), calls.run()) } => ended.map(drop).map_err(failed),
         never = closed => never,
     }
-}
-
-/// Whether this release takes the same course as the one that made a history, given as Temporal's tools print it.
-pub async fn replay(history: &[u8], objects: Arc<dyn Objects>) -> Result<(), WorkError> {
-    let options = WorkflowReplayerOptions::new()
-        .register_workflow::<Execution>()
-        .and_then(|it| it.register_workflow::<Ringing>());
-    let replayer = WorkflowReplayer::new(options.map_err(failed)?.data_converter(codec::converter(objects)).build());
-    replayer
-        .map_err(failed)?
-        .replay_workflow(WorkflowHistory::from_json(history).map_err(failed)?)
-        .await
-        .map_err(failed)
 }

@@ -45,8 +45,8 @@ pub struct Posted {
 
 pub struct Errand {
     pub request: Request,
-    /// The path of the call that a task is for.
-    pub call: String,
+    /// For a task, the path of its call.
+    pub name: String,
     pub tell: Sender<Result<Reply, Lost>>,
 }
 
@@ -95,12 +95,12 @@ impl Board {
         Box::pin(async { if let Ok(value) = told.await { value } else { pending().await } })
     }
 
-    fn ask(&self, request: Request, call: String) -> LocalBoxFuture<'static, Result<Reply, Lost>> {
-        self.post(|posted, tell| posted.errands.push_back(Errand { request, call, tell }))
+    fn ask(&self, request: Request, name: String) -> LocalBoxFuture<'static, Result<Reply, Lost>> {
+        self.post(|posted, tell| posted.errands.push_back(Errand { request, name, tell }))
     }
 
     fn ask_the_store(&self, request: Request) -> Told<'_, Reply> {
-        Box::pin(self.ask(request, String::new()).map(|reply| match reply {
+        Box::pin(self.ask(request, "(store)".to_owned()).map(|reply| match reply {
             Ok(Reply::Failed(cause)) | Err(Lost(cause)) => Err(cause),
             Ok(reply) => Ok(reply),
         }))

@@ -3,12 +3,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, Wake, Waker};
-use std::{future::poll_fn, pin::Pin, pin::pin, sync::Arc, time::SystemTime};
+use std::{cell::Cell, future::poll_fn, pin::Pin, pin::pin, sync::Arc, time::SystemTime};
 
 use futures::{FutureExt, channel::oneshot::Sender, future::LocalBoxFuture};
 use planwire_run::Lost;
 use planwire_server::elsewhere::{Halt, Reply, Request};
-use temporalio_sdk::{ActivityExecutionError, CancellableFuture, TimerOptions, TimerResult};
+use temporalio_sdk::{ActivityExecutionError, ActivityOptions, CancellableFuture, TimerOptions, TimerResult};
 use temporalio_sdk::{WaitConditionOptions, WorkflowCancellationToken, WorkflowContext};
 
 use super::board::{Board, Errand};
@@ -21,6 +21,8 @@ const MOST_ACTIVITIES: usize = 48;
 const LONG_HISTORY: u32 = 4000;
 /// Until then it first lets a pause between two attempts end, which would otherwise be cut short.
 const LONGEST_HISTORY: u32 = 4500;
+/// Of a call's path, in an activity's id.
+const LONGEST_NAME: usize = 150;
 
 #[derive(Default, Clone, Copy, PartialEq, Eq)]
 pub struct Signals {
@@ -43,6 +45,7 @@ struct Driver<'a, W> {
     board: &'a Board,
     activities: Vec<Activity<'a>>,
     timers: Vec<(Begun<'a, TimerResult>, Sender<()>)>,
+    begun: Cell<usize>,
 }
 
 struct Flag(AtomicBool);
@@ -63,7 +66,7 @@ pub async fn drive<W: AsRef<Signals>, T>(
     board: &Board,
     mut run: LocalBoxFuture<'_, T>,
 ) -> Result<T, Halt> {
-    let mut driver = Driver { context, board, activities: Vec::new(), timers: Vec::new() };
+    let mut driver = Driver { context, board, activities: Vec::new(), timers: Vec::new(), begun: Cell::new(0) };
     let (flag, mut cancelled) = (Arc::new(Flag(true.into())), pin!(context.cancelled()));
     let waker = Waker::from(flag.clone());
     let mut is_cancelled = false;
@@ -151,25 +154,29 @@ impl<W: AsRef<Signals>> Driver<'_, W> {
             self.timers.push((Box::pin(context.timer(options)), tell));
         }
         let (changes, is_heavy) = (board.backlog.borrow().count(), board.backlog.borrow().is_heavy());
-        let begin = |request, options, tell| Activity {
-            begun: Box::pin(context.execute_activity(Activities::carry_out, Json(board.order(request)), options)),
-            changes,
-            tell,
+        let begin = |request, name: &str, mut options: ActivityOptions, tell| {
+            // A replay compares ids, but no inputs. Were a later release to take another course, it would otherwise give
+            // one call the result of another.
+            let number = self.begun.replace(self.begun.get() + 1);
+            options.activity_id =
+                Some(format!("{number}.{changes} {}", &name[..name.floor_char_boundary(LONGEST_NAME)]));
+            let begun = Box::pin(context.execute_activity(Activities::carry_out, Json(board.order(request)), options));
+            Activity { begun, changes, tell }
         };
         posted.savings.retain(|(_, tell)| !tell.is_canceled());
         if (is_heavy || !posted.savings.is_empty()) && self.activities.iter().all(|activity| activity.tell.is_some()) {
-            self.activities.push(begin(Request::Nothing, until_done(), None));
+            self.activities.push(begin(Request::Nothing, "(save)", until_done(), None));
         }
         while !is_heavy
             && self.activities.len() < MOST_ACTIVITIES
-            && let Some(Errand { request, call, tell }) = posted.errands.pop_front()
+            && let Some(Errand { request, name, tell }) = posted.errands.pop_front()
         {
             let options = match &request {
                 _ if tell.is_canceled() => continue,
-                Request::Task(task) => for_call(context.task_queue(), call, task.writes()),
+                Request::Task(task) => for_call(context.task_queue(), task.writes()),
                 _ => until_done(),
             };
-            self.activities.push(begin(request, options, Some(tell)));
+            self.activities.push(begin(request, &name, options, Some(tell)));
         }
         self.activities.len() + self.timers.len() > before
     }

@@ -138,7 +138,10 @@ impl Server {
     }
 
     pub fn command_with(folder: &Path, shared: &[String], arguments: &[&str]) -> Command {
-        let mut command = planwire(&["serve", "--port", "0", "--dist", "no-such-folder"]);
+        let mut command = planwire(&["serve", "--port", "0"]);
+        if !arguments.contains(&"--dist") {
+            command.args(["--dist", "no-such-folder"]);
+        }
         command.args(shared).args(arguments).current_dir(folder).env("PLANWIRE_TOKEN", TOKEN);
         command
     }

@@ -23,7 +23,7 @@ pub struct Service {
 }
 
 pub static TEMPORAL: LazyLock<Service> = LazyLock::new(|| Service::start("temporal", "shared"));
-static POSTGRES: LazyLock<Service> = LazyLock::new(|| Service::start("postgres", "shared"));
+pub static POSTGRES: LazyLock<Service> = LazyLock::new(|| Service::start("postgres", "shared"));
 
 impl Service {
     pub fn start(kind: &'static str, name: &str) -> Self {
