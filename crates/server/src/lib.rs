@@ -79,7 +79,7 @@ impl Server {
         files: Vec<WorkflowFile>,
         outside: Rc<dyn Outside>,
     ) -> Result<Self, StartError> {
-        storage.try_the_key(settings.forgets_secrets).await?;
+        storage.check(settings.forgets_secrets).await?;
         let given =
             std::env::var(TOKEN_VARIABLE).ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
         let is_token_given = given.is_some();

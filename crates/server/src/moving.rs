@@ -30,11 +30,11 @@ pub async fn move_into(to: &Storage, data: &Path, connections: &[Connection]) ->
     file::for_reading(data)?;
     // This holds the folder against servers, and brings its schema up to date.
     let held = Storage::in_folder(data, false)?;
-    held.try_the_key(false).await?;
+    held.check(false).await?;
     if !to.store.read(copying::is_empty).await? {
         return Err(MoveError::Occupied);
     }
-    to.try_the_key(false).await?;
+    to.check(false).await?;
     let from = InFolder(data.to_owned());
     for folder in from.folders(FILES).await?.iter().map(|run| format!("{FILES}/{run}")) {
         for name in from.names(&folder).await? {

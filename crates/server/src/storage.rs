@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use crate::key::{KEY_FILE_VARIABLE, KEY_VARIABLE, Key, KeyError};
-use crate::objects::{InFolder, InStore, Objects};
+use crate::objects::{InFolder, InStore, ObjectError, Objects, VALUES};
 use crate::store::{OpenError, Store, StoreError, connections, driver::Driver, facts, workflows};
 use crate::{edition::open_secrets, vault::StoreVault};
 
@@ -25,6 +25,8 @@ pub enum StorageError {
     Open(#[from] OpenError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[error(transparent)]
+    Objects(#[from] ObjectError),
     #[error(
         "The secrets in {0} were stored under another key. Give that key in {KEY_VARIABLE} or {KEY_FILE_VARIABLE}. \
          If it is lost, start `planwire serve` once with --forget-secrets, and publish the workflows again."
@@ -56,8 +58,17 @@ impl Storage {
         (!self.has_folder).then(|| StoreVault::new(self.store.clone(), self.key.clone()))
     }
 
+    /// Finds out at the start what would otherwise fail the first run with a secret or a large value.
+    pub(crate) async fn check(&self, forgets_secrets: bool) -> Result<(), StorageError> {
+        self.try_the_key(forgets_secrets).await?;
+        if self.store.is_shared() {
+            self.objects.put(&format!("{VALUES}/trial"), "empty", Vec::new()).await?;
+        }
+        Ok(())
+    }
+
     /// Processes that share a store have to have one key, also while it holds no secret yet.
-    pub(crate) async fn try_the_key(&self, forgets_secrets: bool) -> Result<(), StorageError> {
+    async fn try_the_key(&self, forgets_secrets: bool) -> Result<(), StorageError> {
         let (key, has_folder) = (self.key.clone(), self.has_folder);
         let is_right = self.store.write(move |db| {
             let check = hex::encode(key.derive(facts::KEY_CHECK));

@@ -2,6 +2,8 @@
 
 use std::error::Error;
 
+use temporalio_client::{errors::ClientConnectError, tonic::Status};
+
 pub fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
     std::iter::successors(Some(error), |error| (*error).source())
 }
@@ -9,6 +11,10 @@ pub fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (
 /// The outer errors only say in which layer it happened.
 pub fn root_cause(error: &(dyn Error + 'static)) -> String {
     let cause = chain(error).last().unwrap_or(error);
-    let status = cause.downcast_ref::<temporalio_client::tonic::Status>();
+    // This one holds its status without giving it as its source.
+    let status = match cause.downcast_ref() {
+        Some(ClientConnectError::SystemInfoCallError(status)) => Some(status),
+        _ => cause.downcast_ref::<Status>(),
+    };
     status.map_or_else(|| cause.to_string(), |status| status.message().to_owned()).trim_end_matches('.').to_owned()
 }

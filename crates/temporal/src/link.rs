@@ -1,6 +1,6 @@
 //! The way to a Temporal server. It is opened when it is first needed, so a process can start while that is down.
 
-use std::{error::Error, sync::Arc, time::Duration};
+use std::{error::Error, fs, sync::Arc, time::Duration};
 
 use planwire_server::{elsewhere::ClusterError, objects::Objects};
 use temporalio_client::{Client, ClientOptions, ConnectionOptions};
@@ -59,9 +59,9 @@ impl Link {
             let given = profile.tls.get_or_insert_default();
             given.disabled = tls.map(|is_on| !is_on);
             given.server_name = tls_server_name.or(given.server_name.take());
-            given.server_ca_cert = tls_ca.map(DataSource::from).or(given.server_ca_cert.take());
-            given.client_cert = tls_cert.map(DataSource::from).or(given.client_cert.take());
-            given.client_key = tls_key.map(DataSource::from).or(given.client_key.take());
+            given.server_ca_cert = read(tls_ca)?.or(given.server_ca_cert.take());
+            given.client_cert = read(tls_cert)?.or(given.client_cert.take());
+            given.client_key = read(tls_key)?.or(given.client_key.take());
         }
         let options = ConnectionOptions::try_from(profile).map_err(unusable)?;
         Ok(Self { task_queue, namespace, address, options, objects, client: OnceCell::new() })
@@ -94,11 +94,10 @@ impl Link {
     }
 }
 
-impl From<Pem> for DataSource {
-    fn from(pem: Pem) -> Self {
-        match pem {
-            Pem::Path(path) => Self::Path(path),
-            Pem::Data(data) => Self::Data(data.into()),
-        }
-    }
+fn read(pem: Option<Pem>) -> Result<Option<DataSource>, LinkError> {
+    let bytes = pem.map(|pem| match pem {
+        Pem::Path(path) => fs::read(&path).map_err(|error| LinkError(format!("{path} cannot be read: {error}"))),
+        Pem::Data(data) => Ok(data.into()),
+    });
+    Ok(bytes.transpose()?.map(DataSource::Data))
 }

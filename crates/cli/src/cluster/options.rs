@@ -36,13 +36,13 @@ pub struct ClusterArgs {
     pub temporal: Option<String>,
     #[command(flatten)]
     pub store: StoreArgs,
-    /// [default: TEMPORAL_NAMESPACE, or `default`]
+    /// The namespace [default: TEMPORAL_NAMESPACE, or `default`]
     #[arg(short, long, value_name = "NAME", requires = "temporal")]
     pub namespace: Option<String>,
-    /// Calls go to a second queue, with `-calls` after this name
+    /// The task queue, one for each store. Calls go to a second one, with `-calls` after this name
     #[arg(long, value_name = "NAME", default_value = "planwire", requires = "temporal")]
     pub task_queue: String,
-    /// It turns TLS on. Other users cannot see it in TEMPORAL_API_KEY
+    /// The API key, which turns TLS on. Better set TEMPORAL_API_KEY, as other users can read a command line
     #[arg(long, value_name = "KEY", requires = "temporal")]
     pub api_key: Option<String>,
     /// Encrypt the connection. Any other of these options does so too, unless this is false

@@ -32,7 +32,7 @@ impl Clerk {
         cluster: Arc<dyn Cluster>,
         outside: Rc<dyn Outside>,
     ) -> Result<Self, StorageError> {
-        storage.try_the_key(false).await?;
+        storage.check(false).await?;
         let (engine, working) = Engine::new(outside.clone());
         let hub = Arc::new(Hub::new(Settings::of_worker(), storage, Some(cluster.clone()), engine));
         // If this fails now, each run says why.
@@ -97,9 +97,9 @@ impl Clerk {
                 let (edition, objects) = (self.edition(&workflow, version).await?, hub.objects.clone());
                 let (_wanted, given_up) = tokio::sync::oneshot::channel::<()>();
                 let done = hub.engine.run(async move |outside| {
-                    errands::carry_out(task, &edition, &Based::on(outside, base), (&*objects, run), given_up).await
+                    errands::carry_out(*task, &edition, &Based::on(outside, base), (&*objects, run), given_up).await
                 });
-                done.await?.map_or(Reply::Nothing, Reply::Done)
+                done.await?.map_or(Reply::Nothing, |done| Reply::Done(Box::new(done)))
             }
             Request::SaveFile { name, contents } => match BASE64_STANDARD.decode(contents) {
                 Ok(bytes) => match hub.objects.put(&files_of(run), &name, bytes).await {

@@ -54,7 +54,7 @@ pub struct Order<T> {
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     Nothing,
-    Task(Task),
+    Task(Box<Task>),
     /// The contents are in base64.
     SaveFile {
         name: String,
@@ -70,7 +70,7 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
     Nothing,
-    Done(Done),
+    Done(Box<Done>),
     /// A value that is there may be `null`.
     State(Value),
     Answers(BTreeMap<String, Answer>),

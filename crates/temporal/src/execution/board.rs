@@ -156,8 +156,8 @@ impl Desk for Board {
 
 impl Delegate for Board {
     fn hand_over(&self, call: &CallId, task: Task) -> LocalBoxFuture<'_, Result<Done, Lost>> {
-        Box::pin(self.ask(Request::Task(task), call.to_string()).map(|reply| match reply? {
-            Reply::Done(done) => Ok(done),
+        Box::pin(self.ask(Request::Task(Box::new(task)), call.to_string()).map(|reply| match reply? {
+            Reply::Done(done) => Ok(*done),
             _ => Err(Lost("The worker gave no result.".to_owned())),
         }))
     }
