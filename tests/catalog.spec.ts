@@ -16,7 +16,7 @@ const EMPTY = { planwire: 1, steps: [] };
 const dialog = (page: Page) => page.getByRole("dialog");
 const rows = (page: Page) => page.getByRole("list", { name: "Tools to import" }).locator("label");
 const group = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
-const DECLARED = 'section:not([aria-label="Built-in steps"], [aria-label="Models and agents"], [aria-label="Code and frames"]) > ul [data-tool]';
+const DECLARED = 'section:not([aria-label="Triggers"], [aria-label="Built-in steps"], [aria-label="Models and agents"], [aria-label="Code and frames"]) > ul [data-tool]';
 const tools = (page: Page, name: string) => group(page, name).locator("[data-tool] b");
 const entry = (page: Page, name: string, tool: string) => group(page, name).locator(`[data-tool=${tool}]`);
 

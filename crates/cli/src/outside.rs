@@ -24,6 +24,13 @@ impl CommandLine {
         own: Option<Url>,
     ) -> Result<Self, Failure> {
         let mut options = tools.options_without_connections()?;
+        if storage.is_shared()
+            && options.base.as_ref().is_some_and(|base| !base.username().is_empty() || base.password().is_some())
+        {
+            return Err(Failure::usage(
+                "Temporal's history would keep the login in --base-url. Give it to the tools as a secret.",
+            ));
+        }
         options.base = options.base.or(own);
         let vault = storage.vault().map(Keeping::InDatabase).or(tools.vault().map(Keeping::InFolder));
         Ok(Self { tools, host: tools.host(model)?.keeping(vault), options })

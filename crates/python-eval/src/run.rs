@@ -10,6 +10,7 @@ use crate::{
     crossing::{self, Reader},
     job::{Job, Outcome, Stop},
     kept,
+    library::begin_job,
     meter::{self, Halt, MOST_BITS, MOST_BYTES, MOST_LEVELS, Surroundings},
     value::{Cause, Exception, Fault, Frame, Res, Value, break_cycles},
 };
@@ -22,6 +23,7 @@ pub fn run(job: &Job<'_>) -> Outcome {
 pub fn run_stoppable(job: &Job<'_>, stop: &AtomicBool) -> Outcome {
     let surroundings = Surroundings { now_ms: job.now_ms, optional: job.optional.clone() };
     meter::within(job.most_steps, stop, &surroundings, || {
+        begin_job();
         let outcome = compute(job).map_err(|fault| stop_of(fault, job));
         break_cycles();
         kept::forget_if_changed();

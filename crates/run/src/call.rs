@@ -1,6 +1,6 @@
 //! One call of any tool: prepared from its arguments, then performed against its clock.
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
 use planwire_check::review::Target;
 use planwire_connect::call::{Call, CallError, CallErrorKind, Performed, Stage};
@@ -24,7 +24,7 @@ use crate::{Failure, Supervisor};
 pub(crate) struct Caller<'a> {
     errands: Errands<'a>,
     pub secrets: &'a Secrets,
-    sessions: Sessions,
+    sessions: Rc<Sessions>,
     renewer: Renewer<'a>,
     pub guard: MaskGuard,
 }
@@ -50,14 +50,21 @@ struct TimedOut(u64);
 impl<'a> Caller<'a> {
     pub fn new(document: &'a Document, secrets: &'a Secrets, base: Option<&'a Url>, host: &'a dyn Host) -> Self {
         let errands = Errands { document, base, model: host.model(), secrets };
-        let (sessions, renewer) = (Sessions::default(), Renewer::new(host, secrets));
+        let (sessions, renewer) = (Rc::default(), Renewer::new(host, secrets));
         Self { errands, secrets, sessions, renewer, guard: MaskGuard::new(secrets) }
+    }
+
+    /// Whoever has these closes them.
+    pub fn in_sessions(self, sessions: Rc<Sessions>) -> Self {
+        Self { sessions, ..self }
     }
 
     /// No call may be in flight.
     pub async fn close(&self, host: &dyn Host) {
         self.renewer.finish().await;
-        self.sessions.close(host).await;
+        if Rc::strong_count(&self.sessions) == 1 {
+            self.sessions.close(host).await;
+        }
     }
 
     /// Sends nothing. `link` is the address of a later page.

@@ -1,10 +1,10 @@
 //! The other side of a [`crate::Delegate`], which has the secrets and the way out.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, rc::Rc};
 
 use planwire_builtin::{BuiltinError, Work};
 use planwire_check::review::Targets;
-use planwire_connect::{host::Host, model::Heard, provider::Progress};
+use planwire_connect::{host::Host, mcp::Sessions, model::Heard, provider::Progress};
 use planwire_document::Document;
 
 use crate::delegate::{Chore, Done, Fruit, Task, Try};
@@ -16,7 +16,7 @@ impl Task {
         self,
         document: &Document,
         (options, programs): (&RunOptions, &[&str]),
-        host: &dyn Host,
+        (host, sessions): (&dyn Host, &Rc<Sessions>),
         supervisor: &dyn Supervisor,
     ) -> Done {
         let RunOptions { base, secrets, .. } = options;
@@ -24,7 +24,7 @@ impl Task {
             Ok(match self.0 {
                 Chore::Call { tool, args, link, timeout_ms, .. } => {
                     let targets = Targets::of(document, base.as_ref(), programs).map_err(Failure::of)?;
-                    let caller = Caller::new(document, secrets, base.as_ref(), host);
+                    let caller = Caller::new(document, secrets, base.as_ref(), host).in_sessions(sessions.clone());
                     let call =
                         caller.prepare(&tool, &args, targets.get(&tool), link.as_deref()).map_err(Failure::of)?;
                     let attempted = caller.perform(&call, host, supervisor, timeout_ms).await;

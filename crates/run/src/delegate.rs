@@ -20,10 +20,13 @@ pub trait Delegate {
     fn lull(&self) -> LocalBoxFuture<'_, ()>;
 }
 
-/// No result has come back, and none will. It says why.
+/// No result has come back, and none will.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Lost(pub String);
+#[error("{cause}")]
+pub struct Lost {
+    pub cause: String,
+    pub may_have_begun: bool,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Task(pub(crate) Chore);
@@ -31,7 +34,7 @@ pub struct Task(pub(crate) Chore);
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Chore {
-    Call { tool: String, args: Value, link: Option<String>, timeout_ms: u64, writes: bool },
+    Call { tool: String, args: Value, link: Option<String>, timeout_ms: u64, writes: bool, is_in_session: bool },
     Talk { prompt: Prompt, talker: Talker },
     Convert { tool: String, args: Value },
     Compute(Job<'static>),
@@ -72,6 +75,11 @@ pub(crate) struct Prompt {
 }
 
 impl Task {
+    /// All such tasks of one run are to be carried out in one place, with the same host and sessions.
+    pub fn is_in_session(&self) -> bool {
+        matches!(self.0, Chore::Call { is_in_session: true, .. })
+    }
+
     pub fn writes(&self) -> bool {
         matches!(self.0, Chore::Call { writes: true, .. })
     }

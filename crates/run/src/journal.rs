@@ -55,7 +55,7 @@ impl Entry {
     pub(super) const MEMORY_ID: &str = "memory";
 
     /// What follows the step's id where a result is one page of a call that goes on. No id has a space.
-    const PAGE_MARK: &str = " page";
+    pub(crate) const PAGE_MARK: &str = " page";
 
     pub(super) fn page(mut call: CallId, output: Output) -> Self {
         call.step.push_str(Self::PAGE_MARK);

@@ -11,6 +11,8 @@ use crate::Failure;
 
 /// What takes about as long as one frame on a screen.
 pub(crate) const QUICK_STEPS: u64 = 2_000_000;
+/// A run with a delegate may have to be replayed, with all that it has computed at once.
+pub(crate) const QUICK_STEPS_WITH_A_DELEGATE: u64 = 100_000;
 /// A loop's list is always made at once, since a resumed run makes it again.
 pub(crate) const LIST_STEPS: u64 = 50_000_000;
 

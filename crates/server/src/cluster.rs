@@ -18,7 +18,7 @@ pub trait Cluster: Send + Sync {
     /// Has an execution look at the run with this address, starting one if there is none.
     fn tell<'a>(&'a self, address: &'a str, is_stopping: bool) -> Asked<'a, ()>;
 
-    /// Whether there is such an execution.
+    /// Whether there is such an execution. One that fails again and again at the same step is ended first.
     fn is_open<'a>(&'a self, address: &'a str) -> Asked<'a, bool>;
 
     /// What it shows of its run now.

@@ -56,7 +56,7 @@ async fn sweep(hub: &Hub, cluster: &dyn Cluster) -> Result<usize, Untold> {
     Ok(told.try_collect::<Vec<_>>().await?.len())
 }
 
-/// Starts a run again from its journal whose execution has been terminated, has failed, or was lost with the cluster's data.
+/// Starts a run again from its journal whose execution has been terminated, has failed, is stuck, or was lost with the cluster's data.
 pub async fn audit_for_ever(hub: &Hub, cluster: &dyn Cluster) {
     let mut after = 0;
     loop {

@@ -145,7 +145,7 @@ impl Hub {
             return Ok(shared);
         }
         let id = workflow.to_owned();
-        let row = self.store.read(move |db| workflows::version(db, &id, number)).await?;
+        let row = self.store.insist_on_reading(move |db| workflows::version(db, &id, number)).await?;
         let row = row.ok_or_else(|| Trouble::absent("version"))?;
         let edition = Arc::new(Edition::from_row(workflow.to_owned(), number, row, &self.key)?);
         let mut editions = locked(&self.editions);

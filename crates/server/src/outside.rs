@@ -53,7 +53,11 @@ impl Engine {
         F: Future<Output: Send> + 'static,
     {
         let (tell, told) = oneshot::channel();
-        _ = self.0.send(Box::new(|outside| Box::pin(async { _ = tell.send(work(outside).await) })));
+        self.start(async |outside| _ = tell.send(work(outside).await));
         told.await.or(Err(BrokenOff))
+    }
+
+    pub fn start<F: Future<Output = ()> + 'static>(&self, work: impl FnOnce(Rc<dyn Outside>) -> F + Send + 'static) {
+        _ = self.0.send(Box::new(|outside| Box::pin(work(outside))));
     }
 }

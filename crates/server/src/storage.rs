@@ -53,6 +53,10 @@ impl Storage {
         })
     }
 
+    pub fn is_shared(&self) -> bool {
+        self.store.is_shared()
+    }
+
     /// A folder has its connections in a file, which `planwire connect` also writes.
     pub fn vault(&self) -> Option<StoreVault> {
         (!self.has_folder).then(|| StoreVault::new(self.store.clone(), self.key.clone()))
@@ -61,7 +65,7 @@ impl Storage {
     /// Finds out at the start what would otherwise fail the first run with a secret or a large value.
     pub(crate) async fn check(&self, forgets_secrets: bool) -> Result<(), StorageError> {
         self.try_the_key(forgets_secrets).await?;
-        if self.store.is_shared() {
+        if self.is_shared() {
             self.objects.put(&format!("{VALUES}/trial"), "empty", Vec::new()).await?;
         }
         Ok(())

@@ -25,7 +25,7 @@ impl StoreVault {
             let opened = self.key.open(&purpose(id), sealed).and_then(|plain| serde_json::from_slice(&plain).ok());
             opened.ok_or_else(|| VaultError(format!("The connection `{id}` was stored under another key.")))
         };
-        self.store.read(connections::all).await.map_err(told)?.iter().map(open).collect()
+        self.store.insist_on_reading(connections::all).await.map_err(told)?.iter().map(open).collect()
     }
 }
 

@@ -20,7 +20,18 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// A read that takes its worker down must not do so for ever.
 const ATTEMPTS_OF_A_READ: u32 = 10;
 
-pub struct Activities(pub Clerk);
+pub struct Activities {
+    pub clerk: Clerk,
+    /// The task queue that only this worker takes calls from.
+    pub own_queue: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Finding {
+    pub found: Found,
+    /// That of the worker which has found it.
+    pub own_queue: String,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Claim {
@@ -42,9 +53,10 @@ impl Activities {
         self: Arc<Self>,
         context: ActivityContext,
         claim: Json<Claim>,
-    ) -> Result<Json<Found>, ActivityError> {
+    ) -> Result<Json<Finding>, ActivityError> {
         let Claim { address, is_cancelled } = claim.0;
-        beating(&context, self.0.take_up(address, holder(&context), is_cancelled)).await.map(Json)
+        let found = beating(&context, self.clerk.take_up(address, holder(&context), is_cancelled)).await?;
+        Ok(Json(Finding { found, own_queue: self.own_queue.clone() }))
     }
 
     #[activity(name = "carry_out")]
@@ -53,7 +65,7 @@ impl Activities {
         context: ActivityContext,
         order: Json<Order<Request>>,
     ) -> Result<Json<Reply>, ActivityError> {
-        beating(&context, self.0.carry_out(order.0, holder(&context))).await.map(Json)
+        beating(&context, self.clerk.carry_out(order.0, holder(&context))).await.map(Json)
     }
 
     #[activity(name = "conclude")]
@@ -62,7 +74,7 @@ impl Activities {
         context: ActivityContext,
         order: Json<Order<Parting>>,
     ) -> Result<Json<Rest>, ActivityError> {
-        beating(&context, self.0.conclude(order.0, holder(&context))).await.map(Json)
+        beating(&context, self.clerk.conclude(order.0, holder(&context))).await.map(Json)
     }
 
     #[activity(name = "look_at_schedule")]
@@ -72,7 +84,7 @@ impl Activities {
         ring: Json<Ring>,
     ) -> Result<(), ActivityError> {
         let Ring { workflow, source, rang_ms } = ring.0;
-        beating(&context, self.0.look_at_schedule(&workflow, &source, rang_ms)).await
+        beating(&context, self.clerk.look_at_schedule(&workflow, &source, rang_ms)).await
     }
 }
 
@@ -112,6 +124,13 @@ pub fn until_done() -> ActivityOptions {
 pub fn for_call(task_queue: &str, writes: bool) -> ActivityOptions {
     let mut options = attempting(if writes { 1 } else { ATTEMPTS_OF_A_READ });
     options.task_queue = Some(calls_queue(task_queue));
+    options
+}
+
+/// For a call that only the worker with its session can make.
+pub fn in_session(own_queue: &str) -> ActivityOptions {
+    let mut options = attempting(1);
+    (options.task_queue, options.schedule_to_start_timeout) = (Some(own_queue.to_owned()), Some(2 * LONGEST_SILENCE));
     options
 }
 

@@ -37,6 +37,7 @@ impl Ringing {
 pub async fn keep(link: &Link, alarms: &[Alarm]) -> Result<(), ClusterError> {
     let (client, prefix) = (link.client().await?, link.id_of("schedule/"));
     let id_of = |alarm: &Alarm| format!("{prefix}{}/{}", alarm.workflow, alarm.source.replace(' ', "-"));
+    let mut refusal = None;
     for alarm in alarms {
         let which = Json(Which { workflow: alarm.workflow.clone(), source: alarm.source.clone() });
         let options = CreateScheduleOptions::builder()
@@ -46,7 +47,10 @@ pub async fn keep(link: &Link, alarms: &[Alarm]) -> Result<(), ClusterError> {
             .overlap_policy(ScheduleOverlapPolicy::BufferOne)
             .trigger_immediately(true);
         let making = async { unless(Code::AlreadyExists, client.create_schedule(id_of(alarm), options.build()).await) };
-        link.patiently(making).await?;
+        // One that is refused holds up no other.
+        if let Err(cause) = link.patiently(making).await {
+            refusal.get_or_insert(ClusterError(format!("This is about a schedule of `{}`. {cause}", alarm.workflow)));
+        }
     }
     let listing = client.list_schedules(Default::default()).map_ok(|listed| listed.schedule_id().to_owned());
     for id in link.patiently(listing.try_collect::<Vec<_>>()).await? {
@@ -56,7 +60,7 @@ pub async fn keep(link: &Link, alarms: &[Alarm]) -> Result<(), ClusterError> {
             link.patiently(removing).await?;
         }
     }
-    Ok(())
+    refusal.map_or(Ok(()), Err)
 }
 
 fn unless<T>(harmless: Code, done: Result<T, ScheduleError>) -> Result<(), ScheduleError> {

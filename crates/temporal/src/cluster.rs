@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use planwire_server::elsewhere::{Account, Alarm, Asked, Cluster};
 use temporalio_client::errors::WorkflowInteractionError;
-use temporalio_client::{WorkflowExecutionStatus, WorkflowStartOptions, grpc::WorkflowService, tonic::Request};
+use temporalio_client::{
+    WorkflowExecutionStatus, WorkflowStartOptions, WorkflowTerminateOptions, grpc::WorkflowService, tonic::Request,
+};
 use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeNamespaceRequest;
 
 use crate::execution::{Execution, Start};
@@ -12,6 +14,8 @@ use crate::{alarms, link::Link, payload::Json};
 
 /// Going on from a long journal takes seconds. This is also how long the runs of a worker that has died may stand still.
 const LONGEST_STEP: Duration = Duration::from_secs(30);
+/// Temporal would try for ever, and the run could not even be stopped.
+const ATTEMPTS_OF_A_STEP: i32 = 4;
 
 impl Cluster for Link {
     fn tell<'a>(&'a self, address: &'a str, is_stopping: bool) -> Asked<'a, ()> {
@@ -38,18 +42,24 @@ impl Cluster for Link {
     fn is_open<'a>(&'a self, address: &'a str) -> Asked<'a, bool> {
         Box::pin(async move {
             let execution = self.client().await?.get_workflow_handle::<Execution>(self.id_of(address));
-            self.patiently(async {
+            let describing = async {
                 match execution.describe(Default::default()).await {
-                    Err(WorkflowInteractionError::NotFound(_)) => Ok(false),
-                    found => found.map(|it| {
-                        matches!(
-                            it.status(),
-                            WorkflowExecutionStatus::Running | WorkflowExecutionStatus::ContinuedAsNew
-                        )
-                    }),
+                    Err(WorkflowInteractionError::NotFound(_)) => Ok(None),
+                    found => found.map(Some),
                 }
-            })
-            .await
+            };
+            let Some(found) = self.patiently(describing).await? else { return Ok(false) };
+            if found
+                .raw_description
+                .pending_workflow_task
+                .as_ref()
+                .is_some_and(|step| step.attempt > ATTEMPTS_OF_A_STEP)
+            {
+                let options =
+                    WorkflowTerminateOptions::builder().reason("It is stuck. Its run goes on from its journal.");
+                return self.patiently(execution.terminate(options.build())).await.map(|()| false);
+            }
+            Ok(matches!(found.status(), WorkflowExecutionStatus::Running | WorkflowExecutionStatus::ContinuedAsNew))
         })
     }
 

@@ -1,11 +1,8 @@
 //! Keeps large values out of Temporal's histories, which then hold their place among the objects.
 
-use std::{
-    io::{Read, Write},
-    sync::Arc,
-};
+use std::{io::Read, sync::Arc};
 
-use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use flate2::read::GzDecoder;
 use futures::future::{BoxFuture, try_join_all};
 use jiff::{Timestamp, tz::TimeZone};
 use planwire_server::objects::{Objects, VALUES};
@@ -14,13 +11,13 @@ use temporalio_common::data_converters::{DataConverter, DefaultFailureConverter,
 use temporalio_common::data_converters::{PayloadConversionError, SerializationContextData};
 use temporalio_common::protos::temporal::api::common::v1::Payload;
 
-use crate::payload::{ENCODING, PLAIN, payload, unconverted};
+use crate::payload::{ENCODING, PACKED, PLAIN, pack, payload, unconverted};
 
 /// With this, the longest execution stays under Temporal's 50 MB, and its largest batch of commands under 4 MB.
 pub const LARGEST_IN_HISTORY: usize = 16 << 10;
 /// A larger one would hardly shrink to fit.
 const LARGEST_TO_PACK: usize = 256 << 10;
-const PACKED: &str = "planwire/json-gzip";
+const LARGEST_UNPACKED: u64 = 64 << 20;
 const PLACED: &str = "planwire/json-object";
 
 type Converted<T> = Result<T, PayloadConversionError>;
@@ -40,10 +37,9 @@ async fn shrink(objects: Arc<dyn Objects>, whole: Payload) -> Converted<Payload>
         return Ok(whole);
     }
     if whole.data.len() <= LARGEST_TO_PACK {
-        let mut packing = GzEncoder::new(Vec::new(), Compression::fast());
-        let packed = packing.write_all(&whole.data).and_then(|()| packing.finish()).map_err(unconverted)?;
-        if packed.len() <= LARGEST_IN_HISTORY {
-            return Ok(payload(PACKED, packed));
+        let packed = pack(&whole.data)?;
+        if packed.data.len() <= LARGEST_IN_HISTORY {
+            return Ok(packed);
         }
     }
     let folder = format!("{VALUES}/{}", TimeZone::UTC.to_datetime(Timestamp::now()).date());
@@ -55,7 +51,7 @@ async fn shrink(objects: Arc<dyn Objects>, whole: Payload) -> Converted<Payload>
 async fn restore(objects: Arc<dyn Objects>, shrunk: Payload) -> Converted<Payload> {
     if is(&shrunk, PACKED) {
         let mut whole = Vec::new();
-        GzDecoder::new(&shrunk.data[..]).take(LARGEST_TO_PACK as u64).read_to_end(&mut whole).map_err(unconverted)?;
+        GzDecoder::new(&shrunk.data[..]).take(LARGEST_UNPACKED).read_to_end(&mut whole).map_err(unconverted)?;
         return Ok(payload(PLAIN, whole));
     }
     if !is(&shrunk, PLACED) {

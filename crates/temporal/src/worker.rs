@@ -3,6 +3,7 @@
 use std::{num::NonZeroUsize, sync::Arc, thread, time::Duration};
 
 use planwire_server::elsewhere::{Clerk, STACK_BYTES};
+use planwire_server::key::random;
 use temporalio_client::Client;
 use temporalio_sdk::runtime::WorkflowErrorType;
 use temporalio_sdk::runtime::worker_tuner::{FixedSizeSlotSupplier, TunerHolder};
@@ -14,6 +15,8 @@ use crate::{alarms::Ringing, causes::root_cause, execution::Execution, link::Lin
 
 /// How many steps of executions, and how many activities other than calls, are under way at once.
 const BOOKKEEPING_AT_ONCE: usize = 64;
+/// Such a call must not wait for a place, as its worker would be taken for dead.
+const CALLS_IN_SESSIONS_AT_ONCE: usize = 10_000;
 const EXECUTIONS_IN_MEMORY: usize = 500;
 /// After this, an execution goes to another worker than the one that has it in memory, which may have died.
 const WAIT_FOR_THE_SAME_WORKER: Duration = Duration::from_secs(3);
@@ -58,6 +61,7 @@ async fn poll(
     closing: impl Future<Output = ()>,
 ) -> Result<(), WorkError> {
     let runtime = Runtime::from_current_tokio(Default::default()).map_err(failed)?;
+    let own_queue = format!("{task_queue}-worker-{}", hex::encode(random::<8>().map_err(failed)?));
     let options = |queue: String, activities: usize| {
         let slots = TunerHolder::builder()
             .workflow_task_slot_supplier(FixedSizeSlotSupplier::new(BOOKKEEPING_AT_ONCE))
@@ -65,7 +69,7 @@ async fn poll(
             .local_activity_task_slot_supplier(FixedSizeSlotSupplier::new(1))
             .nexus_task_slot_supplier(FixedSizeSlotSupplier::new(1));
         WorkerOptions::new(queue)
-            .register_activities(Activities(clerk.clone()))
+            .register_activities(Activities { clerk: clerk.clone(), own_queue: own_queue.clone() })
             .tuner(slots.build())
             .max_heartbeat_throttle_interval(BETWEEN_HEARTBEATS)
             .graceful_shutdown_period(grace)
@@ -81,14 +85,16 @@ async fn poll(
     let mut runs = Worker::new(&runtime, client.clone(), for_runs.build()).map_err(failed)?;
     let for_calls = options(calls_queue(task_queue), calls_at_once.get()).build();
     let mut calls = Worker::new(&runtime, client.clone(), for_calls).map_err(failed)?;
-    let shutdowns = [runs.shutdown_handle(), calls.shutdown_handle()];
+    let for_sessions = options(own_queue.clone(), CALLS_IN_SESSIONS_AT_ONCE).build();
+    let mut sessions = Worker::new(&runtime, client.clone(), for_sessions).map_err(failed)?;
+    let shutdowns = [&runs, &calls, &sessions].map(Worker::shutdown_handle);
     let closed = async {
         closing.await;
         shutdowns.iter().for_each(|shut_down| shut_down());
         std::future::pending().await
     };
     tokio::select! {
-        ended = async { tokio::try_join!(runs.run(), calls.run()) } => ended.map(drop).map_err(failed),
+        ended = async { tokio::try_join!(runs.run(), calls.run(), sessions.run()) } => ended.map(drop).map_err(failed),
         never = closed => never,
     }
 }

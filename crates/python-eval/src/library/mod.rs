@@ -32,6 +32,7 @@ pub use self::{
     format::{converted, format},
     json::json_key,
     operators::{binary, in_place},
+    re::begin_job,
     sets::set_of,
     slices::{set_slice, slice},
 };

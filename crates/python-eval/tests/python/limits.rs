@@ -150,3 +150,14 @@ fn a_job_stops_when_it_is_told_to() {
         assert_eq!(running.join().unwrap(), Err(Stop::OutOfSteps(u64::MAX)));
     });
 }
+
+#[test]
+fn a_jobs_steps_do_not_depend_on_which_patterns_its_thread_has_compiled() {
+    for (patterns, fits) in [(1, true), (16, false)] {
+        let code = format!(r"result = [re.search(r'\w+ \w+@\w+\.\w+ ' + str(n), 'café') for n in range({patterns})]");
+        let is_done = || run(&Job { most_steps: 100_000, ..job(Form::Lines, &code) }).is_ok();
+        let cold = is_done();
+        run(&Job { most_steps: u64::MAX, ..job(Form::Lines, &code) }).unwrap();
+        assert_eq!([cold, is_done()], [fits; 2], "{patterns} patterns");
+    }
+}

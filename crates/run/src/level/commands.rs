@@ -93,6 +93,9 @@ impl<'a> Level<'_, 'a> {
         let Some((mut job, tickets)) = self.scheduler.job(&call) else {
             return self.fail(call, "It has no code to compute.");
         };
+        if self.commons.supervisor.delegate().is_some() {
+            job.most_steps = python::QUICK_STEPS_WITH_A_DELEGATE;
+        }
         // It gets the clock only once it asks, which shows that it would give something else in a later pass.
         let mut outcome = python::evaluate_keeping(&mut job, tickets.clone());
         if let Ok(Err(stop @ (Stop::NeedsClock | Stop::OutOfSteps(_)))) = &outcome {
@@ -181,15 +184,18 @@ impl<'a> Level<'_, 'a> {
             let CallId { step, item } = id.clone();
             self.report(RunEvent::Sent { step, item, at_ms: commons.host.now_ms(), request });
         }
+        let is_in_session = matches!(commons.targets.get(&tool), Some(Target::Mcp(_)));
         let handed_over = self.delegate_of(&id).filter(|_| !prepared.stays_inside()).map(|hand_over| {
             let link = self.scheduler.link_of(&id).map(str::to_owned);
-            hand_over(Chore::Call { tool, args, link, timeout_ms, writes })
+            hand_over(Chore::Call { tool, args, link, timeout_ms, writes, is_in_session })
         });
         self.work(async move {
             let mut attempted = match handed_over {
                 Some(handed_over) => match handed_over.await {
                     Ok(Done(Fruit::Called(packed))) => packed.into(),
-                    Err(_) if writes => return Turn::Lost(id),
+                    Err(lost) if writes || is_in_session => {
+                        return Turn::Lost { call: id, is_in_doubt: writes && lost.may_have_begun };
+                    }
                     other => Fruit::of(other).into_failure().into(),
                 },
                 None => commons.caller.perform(&prepared, commons.host, commons.supervisor, timeout_ms).await,
@@ -199,10 +205,15 @@ impl<'a> Level<'_, 'a> {
         });
     }
 
-    /// The run ends as if it had crashed, whatever `retry` and `on_error` say, so a resumed one asks about the write.
-    pub(super) fn lose(&mut self, call: CallId) {
+    /// The run ends as if it had crashed, whatever `retry` and `on_error` say, so a resumed one asks about a write in
+    /// doubt, and has new sessions.
+    pub(super) fn lose(&mut self, call: CallId, is_in_doubt: bool) {
         tell(&self.commons.to_outermost, Order::Tell(Event::Halt(Outcome::Cancelled)));
-        self.scheduler.handle(Event::Abandoned { call, is_in_doubt: true });
+        if is_in_doubt {
+            self.scheduler.handle(Event::Abandoned { call, is_in_doubt });
+        } else {
+            self.scheduler.set_aside(&call);
+        }
     }
 
     pub(super) fn take_in(&mut self, call: CallId, attempted: Attempted) {

@@ -117,7 +117,10 @@ enum Turn<'a> {
     Admitted(Call, Box<Prepared<'a>>, Option<Pass>),
     Performed(CallId, Box<Attempted>, Option<Pass>),
     /// The delegate has handed this write on, and has never heard of it again.
-    Lost(CallId),
+    Lost {
+        call: CallId,
+        is_in_doubt: bool,
+    },
     Computed(CallId, Result<serde_json::Value, Thrown>),
     BodyEnded(CallId, Event),
     /// Nobody has decided on this write in doubt, which has this path in the run.
@@ -219,7 +222,7 @@ impl<'c, 'a> Level<'c, 'a> {
                 Turn::Tell(event) => self.scheduler.handle(event),
                 Turn::Admitted(call, ready, pass) => self.admit(call, *ready, pass),
                 Turn::Performed(call, performed, _pass) => self.take_in(call, *performed),
-                Turn::Lost(call) => self.lose(call),
+                Turn::Lost { call, is_in_doubt } => self.lose(call, is_in_doubt),
                 Turn::Computed(call, computed) => self.take_computed(call, computed),
                 Turn::BodyEnded(call, event) => {
                     // What the body said before it ended gives the reason for its end.

@@ -1,16 +1,17 @@
 //! The part of a clerk's work that takes a host, and so is done on the engine's thread.
 
-use std::{collections::BTreeMap, future::pending, path::Path, rc::Rc};
+use std::{collections::BTreeMap, future::pending, path::Path, rc::Rc, sync::Arc};
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use planwire_check::review::Targets;
 use planwire_connect::provider::ModelSettings;
-use planwire_connect::{host::Host, mail::mailer_of};
+use planwire_connect::{host::Host, mail::mailer_of, mcp::Sessions};
 use planwire_run::{Decision, Done, Entry, Question, RunOptions, Supervisor, Task, named_mail_accounts};
+use tokio::sync::oneshot;
 use url::Url;
 
 use super::papers::Taken;
-use crate::edition::Edition;
+use crate::edition::{Edition, EditionError};
 use crate::objects::{Objects, files_of};
 use crate::outside::{Outside, RunHost};
 use crate::store::{RunId, queue::Claimed};
@@ -90,35 +91,51 @@ async fn missing_accounts(edition: &Edition, outside: &Based, host: &dyn Host) -
     missing
 }
 
-/// `None` if it was given up.
-pub async fn carry_out(
-    task: Task,
-    edition: &Edition,
-    outside: &Based,
-    (objects, run): (&dyn Objects, RunId),
-    given_up: impl Future,
-) -> Option<Done> {
-    let host = edition.host(outside);
-    let done = async {
-        match edition.options(outside, &*host).await {
-            Ok(options) => {
-                task.carry_out(&edition.document, (&options, &outside.programs()), &*host, &Images(objects, run)).await
-            }
-            Err(error) => Done::refused(error),
-        }
-    };
-    let done = tokio::select! {
-        done = done => Some(done),
-        _ = given_up => None,
-    };
-    host.close().await;
-    done
+/// What tasks are carried out with.
+pub struct Workshop {
+    edition: Arc<Edition>,
+    outside: Based,
+    images: Images,
+    host: Box<dyn RunHost>,
+    options: Result<RunOptions, EditionError>,
+    sessions: Rc<Sessions>,
 }
 
-/// All that a task asks of a supervisor is to save the images that it has made, each under a new name.
-struct Images<'a>(&'a dyn Objects, RunId);
+impl Workshop {
+    pub async fn open(edition: Arc<Edition>, outside: Based, objects: Arc<dyn Objects>, run: RunId) -> Self {
+        let host = edition.host(&outside);
+        let options = edition.options(&outside, &*host).await;
+        Self { edition, outside, images: Images(objects, run), host, options, sessions: Rc::default() }
+    }
 
-impl Supervisor for Images<'_> {
+    /// It is given up once nobody waits for it.
+    pub async fn carry_out(&self, (task, mut tell): Job) {
+        let done = async {
+            let options = match &self.options {
+                Ok(options) => options,
+                Err(error) => return Done::refused(error),
+            };
+            let (programs, host) = (self.outside.programs(), &*self.host as &dyn Host);
+            task.carry_out(&self.edition.document, (options, &programs), (host, &self.sessions), &self.images).await
+        };
+        tokio::select! {
+            done = done => drop(tell.send(done)),
+            () = tell.closed() => {}
+        }
+    }
+
+    pub async fn close(self) {
+        self.sessions.close(&*self.host).await;
+        self.host.close().await;
+    }
+}
+
+pub type Job = (Task, oneshot::Sender<Done>);
+
+/// All that a task asks of a supervisor is to save the images that it has made, each under a new name.
+struct Images(Arc<dyn Objects>, RunId);
+
+impl Supervisor for Images {
     fn decide(&self, _: Question) -> LocalBoxFuture<'_, Decision> {
         pending().boxed_local()
     }

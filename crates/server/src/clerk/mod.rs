@@ -2,6 +2,7 @@
 
 mod errands;
 pub mod papers;
+mod workshops;
 
 use std::{rc::Rc, sync::Arc};
 
@@ -9,6 +10,7 @@ use base64::{Engine as _, prelude::BASE64_STANDARD};
 
 use self::errands::Based;
 use self::papers::{Found, Halt, Order, Reply, Request};
+use self::workshops::{Client, Workshops};
 use crate::outside::{Engine, Outside};
 use crate::storage::{Storage, StorageError};
 use crate::store::holding::{self, Rest};
@@ -23,7 +25,10 @@ use crate::{time::now_ms, trouble::Trouble};
 
 /// It can be used from any thread. An error is a fault that may pass, so the same is to be asked again.
 #[derive(Clone)]
-pub struct Clerk(Arc<Hub>);
+pub struct Clerk {
+    hub: Arc<Hub>,
+    workshops: Workshops,
+}
 
 impl Clerk {
     /// Within a `LocalSet`, on whose thread it then makes its calls.
@@ -46,12 +51,12 @@ impl Clerk {
                 upkeep::watch_the_disk(hub, outside)
             )
         });
-        Ok(Self(hub))
+        Ok(Self { hub, workshops: Workshops::default() })
     }
 
     /// `holder` names the execution. One that `is_cancelled` has its run stopped.
     pub async fn take_up(&self, address: String, holder: String, is_cancelled: bool) -> Result<Found, Trouble> {
-        let (hub, named) = (&self.0, holder.clone());
+        let (hub, named) = (&self.hub, holder.clone());
         hub.catch_up().await?;
         let taken = hub.store.write(move |db| {
             if is_cancelled && let Some(run) = notices::run_at(db, &address)? {
@@ -87,19 +92,15 @@ impl Clerk {
 
     /// Dropping it gives up a call that is under way.
     pub async fn carry_out(&self, mut order: Order<Request>, holder: String) -> Result<Reply, Trouble> {
-        if let Err(halt) = self.store_changes(&mut order, holder).await {
+        if let Err(halt) = self.store_changes(&mut order, holder.clone()).await {
             return Ok(Reply::Halt(halt));
         }
-        let (hub, Order { run, workflow, version, base, request, .. }) = (&self.0, order);
+        let (hub, Order { run, workflow, version, base, request, .. }) = (&self.hub, order);
         Ok(match request {
             Request::Nothing => Reply::Nothing,
             Request::Task(task) => {
-                let (edition, objects) = (self.edition(&workflow, version).await?, hub.objects.clone());
-                let (_wanted, given_up) = tokio::sync::oneshot::channel::<()>();
-                let done = hub.engine.run(async move |outside| {
-                    errands::carry_out(*task, &edition, &Based::on(outside, base), (&*objects, run), given_up).await
-                });
-                done.await?.map_or(Reply::Nothing, |done| Reply::Done(Box::new(done)))
+                let client = Client { run, holder, edition: self.edition(&workflow, version).await?, base };
+                Reply::Done(Box::new(self.workshops.carry_out(hub, client, *task).await?))
             }
             Request::SaveFile { name, contents } => match BASE64_STANDARD.decode(contents) {
                 Ok(bytes) => match hub.objects.put(&files_of(run), &name, bytes).await {
@@ -123,7 +124,7 @@ impl Clerk {
         };
         // For the workflows that follow its failure.
         if matches!(parting.next, Next::Failed { .. } | Next::Broken(_)) {
-            self.0.catch_up().await?;
+            self.hub.catch_up().await?;
         }
         let held = Held { run: order.run, workflow: order.workflow, version: order.version, holder: Some(holder) };
         Ok(self.let_go(&held, parting).await)
@@ -131,23 +132,24 @@ impl Clerk {
 
     /// For an alarm that has rung at this time.
     pub async fn look_at_schedule(&self, workflow: &str, source: &str, rang_ms: u64) -> Result<(), Trouble> {
-        self.0.catch_up().await?;
-        clock::ring(&self.0, workflow, source, rang_ms).await.map_err(Trouble::conflict)
+        self.hub.catch_up().await?;
+        clock::ring(&self.hub, workflow, source, rang_ms).await.map_err(Trouble::conflict)
     }
 
     async fn edition(&self, workflow: &str, version: u32) -> Result<Arc<Edition>, Trouble> {
-        if self.0.listed(workflow).is_none_or(|listed| listed.edition.number < version) {
-            self.0.catch_up().await?;
+        if self.hub.listed(workflow).is_none_or(|listed| listed.edition.number < version) {
+            // This only spares reading the version for each call.
+            _ = self.hub.catch_up().await;
         }
-        self.0.edition(workflow, version).await
+        self.hub.edition(workflow, version).await
     }
 
     async fn let_go(&self, held: &Held, parting: Parting) -> Rest {
-        let (rest, line) = conclude(&self.0, held, parting).await;
+        let (rest, line) = conclude(&self.hub, held, parting).await;
         // The runs that follow its failure, or have waited for their turn.
-        self.0.underway.work.notify_one();
+        self.hub.underway.work.notify_one();
         if let Some(line) = line {
-            _ = self.0.engine.run(async move |outside| outside.log(&line)).await;
+            _ = self.hub.engine.run(async move |outside| outside.log(&line)).await;
         }
         rest
     }
@@ -156,7 +158,7 @@ impl Clerk {
     async fn store_changes<T>(&self, order: &mut Order<T>, holder: String) -> Result<(), Halt> {
         let (run, earlier) = (order.run, order.earlier_changes);
         let all = Arc::new((std::mem::take(&mut order.changes), order.workflow.clone(), holder));
-        let is_held = self.0.store.insist(move |db| {
+        let is_held = self.hub.store.insist(move |db| {
             let (changes, workflow, holder) = &*all;
             let Some(applied) = holding::applied(db, run, holder)? else { return Ok(false) };
             let Some(known) = applied.checked_sub(earlier) else { return Ok(false) };

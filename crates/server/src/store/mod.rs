@@ -107,12 +107,15 @@ impl Store {
         &self,
         work: impl FnOnce(&Db) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
-        loop {
-            match self.write(work.clone()).await {
-                Err(error) if error.may_pass() => tokio::time::sleep(PAUSE_BEFORE_TRYING_AGAIN).await,
-                ended => return ended,
-            }
-        }
+        until_it_passes(move || self.write(work.clone())).await
+    }
+
+    /// As [`Self::read`], for what a run would fail without. It waits for a database that is away.
+    pub async fn insist_on_reading<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Db) -> Result<T> + Clone + Send + 'static,
+    ) -> Result<T> {
+        until_it_passes(move || self.read(work.clone())).await
     }
 
     /// It sees one state, with all writes that have ended, and waits for none.
@@ -148,6 +151,16 @@ impl Store {
     /// Why it cannot be written, while that lasts.
     pub fn fault(&self) -> watch::Receiver<Option<StoreError>> {
         self.signs.fault.subscribe()
+    }
+}
+
+async fn until_it_passes<T, F: Future<Output = Result<T>>>(attempt: impl Fn() -> F) -> Result<T> {
+    loop {
+        match attempt().await {
+            Err(error) if error.may_pass() => {}
+            ended => return ended,
+        }
+        tokio::time::sleep(PAUSE_BEFORE_TRYING_AGAIN).await;
     }
 }
 

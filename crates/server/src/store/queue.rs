@@ -89,7 +89,8 @@ pub fn delivered(db: &Db, workflow: &str, delivery: &Delivery) -> Result<Option<
 
 /// Takes a new run back as if it had never come, unless a cluster has been told of it. Gives whether it has.
 pub fn withdraw(db: &Db, run: RunId, workflow: &str, delivery: Option<&Delivery>) -> Result<bool> {
-    let sql = "DELETE FROM runs WHERE id = ?1 AND status = 'queued' AND EXISTS (SELECT 1 FROM notices WHERE run = ?1)
+    // Only its first notice has a time.
+    let sql = "DELETE FROM runs WHERE id = ?1 AND status = 'queued' AND EXISTS (SELECT 1 FROM notices WHERE run = ?1 AND due_ms > 0)
         AND NOT EXISTS (SELECT 1 FROM journals WHERE run = ?1)";
     if db.change(sql, params![run])? == 0 {
         return Ok(false);

@@ -110,7 +110,7 @@ async fn end_of(hub: &Hub, held: &Held, next: &Next) -> Option<End> {
 
 async fn in_journal<T: Default>(hub: &Hub, held: &Held, find: fn(&SavedRun, &Document) -> T) -> T {
     let run = held.run;
-    let journal = hub.store.read(move |db| journals::text(db, run)).await.unwrap_or_default();
+    let journal = hub.store.insist_on_reading(move |db| journals::text(db, run)).await.unwrap_or_default();
     let edition = hub.edition(&held.workflow, held.version).await.ok();
     edition
         .zip(journals::decode(&journal).ok())

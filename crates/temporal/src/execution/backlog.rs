@@ -11,6 +11,8 @@ use crate::codec::LARGEST_IN_HISTORY;
 pub struct Backlog {
     /// How many came before these.
     pub stored: usize,
+    /// How many lines of the journal there are in all of them, with those before.
+    pub lines: usize,
     changes: VecDeque<Change>,
     bytes: usize,
 }
@@ -24,6 +26,9 @@ fn bytes_of(change: &Change) -> usize {
 
 impl Backlog {
     pub fn push(&mut self, change: Change) {
+        if let Change::Lines { text, .. } = &change {
+            self.lines += text.lines().count();
+        }
         self.bytes += bytes_of(&change);
         self.changes.push_back(change);
     }

@@ -101,7 +101,7 @@ impl Board {
 
     fn ask_the_store(&self, request: Request) -> Told<'_, Reply> {
         Box::pin(self.ask(request, "(store)".to_owned()).map(|reply| match reply {
-            Ok(Reply::Failed(cause)) | Err(Lost(cause)) => Err(cause),
+            Ok(Reply::Failed(cause)) | Err(Lost { cause, .. }) => Err(cause),
             Ok(reply) => Ok(reply),
         }))
     }
@@ -158,7 +158,7 @@ impl Delegate for Board {
     fn hand_over(&self, call: &CallId, task: Task) -> LocalBoxFuture<'_, Result<Done, Lost>> {
         Box::pin(self.ask(Request::Task(Box::new(task)), call.to_string()).map(|reply| match reply? {
             Reply::Done(done) => Ok(*done),
-            _ => Err(Lost("The worker gave no result.".to_owned())),
+            _ => Err(Lost { cause: "The worker gave no result.".to_owned(), may_have_begun: true }),
         }))
     }
 

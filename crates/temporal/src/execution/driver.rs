@@ -9,10 +9,10 @@ use futures::{FutureExt, channel::oneshot::Sender, future::LocalBoxFuture};
 use planwire_run::Lost;
 use planwire_server::elsewhere::{Halt, Reply, Request};
 use temporalio_sdk::{ActivityExecutionError, ActivityOptions, CancellableFuture, TimerOptions, TimerResult};
-use temporalio_sdk::{WaitConditionOptions, WorkflowCancellationToken, WorkflowContext};
+use temporalio_sdk::{TimeoutType, WaitConditionOptions, WorkflowCancellationToken, WorkflowContext};
 
 use super::board::{Board, Errand};
-use crate::activities::{Activities, for_call, until_done};
+use crate::activities::{Activities, for_call, in_session, until_done};
 use crate::{causes::root_cause, payload::Json};
 
 /// With [`crate::codec::LARGEST_IN_HISTORY`], this bounds one batch of commands.
@@ -21,6 +21,8 @@ const MOST_ACTIVITIES: usize = 48;
 const LONG_HISTORY: u32 = 4000;
 /// Until then it first lets a pause between two attempts end, which would otherwise be cut short.
 const LONGEST_HISTORY: u32 = 4500;
+/// So does a run that has saved so many lines with few events, since a replay has to compute them all within one step.
+const MANY_LINES: usize = 20_000;
 /// Of a call's path, in an activity's id.
 const LONGEST_NAME: usize = 150;
 
@@ -43,6 +45,8 @@ struct Activity<'a> {
 struct Driver<'a, W> {
     context: &'a WorkflowContext<W>,
     board: &'a Board,
+    /// That of the worker which keeps the run's MCP sessions.
+    own_queue: &'a str,
     activities: Vec<Activity<'a>>,
     timers: Vec<(Begun<'a, TimerResult>, Sender<()>)>,
     begun: Cell<usize>,
@@ -64,9 +68,11 @@ pub fn now_ms<W>(context: &WorkflowContext<W>) -> u64 {
 pub async fn drive<W: AsRef<Signals>, T>(
     context: &WorkflowContext<W>,
     board: &Board,
+    own_queue: &str,
     mut run: LocalBoxFuture<'_, T>,
 ) -> Result<T, Halt> {
-    let mut driver = Driver { context, board, activities: Vec::new(), timers: Vec::new(), begun: Cell::new(0) };
+    let mut driver =
+        Driver { context, board, own_queue, activities: Vec::new(), timers: Vec::new(), begun: Cell::new(0) };
     let (flag, mut cancelled) = (Arc::new(Flag(true.into())), pin!(context.cancelled()));
     let waker = Waker::from(flag.clone());
     let mut is_cancelled = false;
@@ -109,7 +115,8 @@ impl<W: AsRef<Signals>> Driver<'_, W> {
             self.context.history_length() > if self.timers.is_empty() { LONG_HISTORY } else { LONGEST_HISTORY };
         let posted = &mut *self.board.posted.borrow_mut();
         let woken = posted.wakings.extract_if(.., |(seen, _)| *seen < signals.wakes).map(|(_, tell)| tell);
-        let winds_down = is_cancelled || signals.is_stopping || is_long;
+        let winds_down =
+            is_cancelled || signals.is_stopping || is_long || self.board.backlog.borrow().lines > MANY_LINES;
         tell_all(woken, signals.wakes) | (winds_down && tell_all(posted.windings_down.drain(..), ()))
     }
 
@@ -123,7 +130,12 @@ impl<W: AsRef<Signals>> Driver<'_, W> {
                 (Ok(Json(Reply::Halt(halt))), _) => return Err(halt),
                 (Ok(Json(reply)), _) => Ok(reply),
                 (Err(error), None) => return Err(Halt::Unstored(format!("{}.", root_cause(&error)))),
-                (Err(error), Some(_)) => Err(Lost(format!("No worker has finished this: {}.", root_cause(&error)))),
+                (Err(error), Some(_)) => Err(Lost {
+                    cause: format!("No worker has finished this: {}.", root_cause(&error)),
+                    may_have_begun: error
+                        .as_timeout()
+                        .is_none_or(|it| it.timeout_type() != TimeoutType::ScheduleToStart),
+                }),
             };
             if reply.is_ok() {
                 self.board.backlog.borrow_mut().note_stored(changes);
@@ -173,6 +185,7 @@ impl<W: AsRef<Signals>> Driver<'_, W> {
         {
             let options = match &request {
                 _ if tell.is_canceled() => continue,
+                Request::Task(task) if task.is_in_session() => in_session(self.own_queue),
                 Request::Task(task) => for_call(context.task_queue(), task.writes()),
                 _ => until_done(),
             };

@@ -22,8 +22,8 @@ use self::board::Board;
 pub use self::driver::now_ms;
 use self::driver::{Signals, drive};
 use self::stand_ins::Setting;
-use crate::activities::{Activities, Claim, until_done};
-use crate::payload::Json;
+use crate::activities::{Activities, Claim, Finding, until_done};
+use crate::payload::{Json, Packed};
 
 #[derive(Serialize, Deserialize)]
 pub struct Start {
@@ -61,11 +61,12 @@ impl Execution {
         }
         let was_cancelled = is_cancelled || context.cancellation_token().is_cancelled();
         let (wakes, claim) = (wakes_of(context), Claim { address: address.clone(), is_cancelled: was_cancelled });
-        let (rest, wakes_heeded) =
-            match context.execute_activity(Activities::take_up, Json(claim), until_done()).await?.0 {
-                Found::Taken(taken) => go_on(context, *taken, wakes).await?,
-                Found::Not(rest) => (rest, wakes),
-            };
+        let Json(Finding { found, own_queue }) =
+            context.execute_activity(Activities::take_up, Json(claim), until_done()).await?;
+        let (rest, wakes_heeded) = match found {
+            Found::Taken(taken) => go_on(context, *taken, &own_queue, wakes).await?,
+            Found::Not(rest) => (rest, wakes),
+        };
         let is_cancelled = !was_cancelled && context.cancellation_token().is_cancelled();
         // What it has been told of since the store was last asked may have changed the store's answer.
         let rest = if is_cancelled || wakes_of(context) > wakes_heeded { Rest::Again } else { rest };
@@ -87,8 +88,8 @@ impl Execution {
     }
 
     #[query]
-    pub fn account(&self, _context: &WorkflowContextView) -> Json<Option<Account>> {
-        Json(locked(&self.shown).account())
+    pub fn account(&self, _context: &WorkflowContextView) -> Packed<Option<Account>> {
+        Packed(locked(&self.shown).account())
     }
 }
 
@@ -110,7 +111,12 @@ async fn pause(context: &WorkflowContext<Execution>, until_ms: Option<u64>) {
 }
 
 /// Gives what is to follow, and how many signals had come when the store was asked for that.
-async fn go_on(context: &WorkflowContext<Execution>, taken: Taken, wakes_before: u64) -> WorkflowResult<(Rest, u64)> {
+async fn go_on(
+    context: &WorkflowContext<Execution>,
+    taken: Taken,
+    own_queue: &str,
+    wakes_before: u64,
+) -> WorkflowResult<(Rest, u64)> {
     let (board, shown) = (Board::new(&taken, wakes_before), context.state(|execution| execution.shown.clone()));
     let stretch = async {
         let (setting, claimed, options) = match Setting::of(taken, &board) {
@@ -122,7 +128,7 @@ async fn go_on(context: &WorkflowContext<Execution>, taken: Taken, wakes_before:
             Stretch { document: &setting.document, programs: &programs, host: &setting, desk: &board, shown: &shown };
         stretch.go(claimed, options).await
     };
-    let parting: Parting = match drive(context, &board, stretch.boxed_local()).await {
+    let parting: Parting = match drive(context, &board, own_queue, stretch.boxed_local()).await {
         Ok(parting) => parting,
         Err(Halt::Replaced) => return Ok((Rest::Again, 0)),
         Err(Halt::Unstored(fault)) => Next::unstored(fault).into(),

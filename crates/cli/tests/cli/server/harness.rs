@@ -228,6 +228,8 @@ impl Server {
     /// The run, once it has this status.
     #[track_caller]
     pub fn run_when(&self, run: &str, status: &str) -> Value {
+        // Asking a long run for its values again and again would slow it down.
+        until(|| self.get(&format!("runs?ids={run}"))["runs"][0].take(), |row| row["status"] == status);
         until(|| self.get(&format!("runs/{run}")), |detail| detail["row"]["status"] == status)
     }
 

@@ -20,11 +20,35 @@ use crate::{
 
 const MOST_LENGTH: usize = 10_000;
 const REMEMBERED: usize = 32;
+/// In steps, for each job. It covers the few patterns of most, which are mostly compiled already.
+const FREE_COMPILING: usize = 1_000_000;
 /// A search cannot be stopped, so it is tried with ever higher limits, each only if its worst case could be paid for.
 const BACKTRACKS: [usize; 6] = [1 << 9, 1 << 12, 1 << 15, 1 << 18, 1 << 21, 1 << 24];
 
 thread_local! {
     static RECENT: RefCell<Vec<Rc<Compiled>>> = const { RefCell::new(Vec::new()) };
+    /// The number of the job on this thread, and what is left of its [`FREE_COMPILING`].
+    static JOB: Cell<(u64, usize)> = const { Cell::new((0, 0)) };
+}
+
+pub fn begin_job() {
+    JOB.set((JOB.get().0 + 1, FREE_COMPILING));
+}
+
+/// The job that has last paid for compiling something. Each does so once, whether or not that is compiled already, so
+/// that its steps do not depend on what the thread has done before.
+#[derive(Default)]
+struct Paid(Cell<u64>);
+
+impl Paid {
+    fn pay(&self, price: usize) -> Res<()> {
+        let (job, free) = JOB.get();
+        if self.0.replace(job) == job {
+            return Ok(());
+        }
+        JOB.set((job, free.saturating_sub(price)));
+        Ok(charge(price.saturating_sub(free))?)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +60,14 @@ pub enum Mode {
     Onward,
 }
 
-type Variant = OnceCell<Box<(Regex, Held)>>;
+type Variant = OnceCell<Box<Built>>;
+
+struct Built {
+    regex: Regex,
+    price: usize,
+    paid: Paid,
+    _held: Held,
+}
 
 pub struct Compiled {
     pub source: Text,
@@ -47,6 +78,7 @@ pub struct Compiled {
     ignores_case: bool,
     rescans: bool,
     stretch: u64,
+    paid: Paid,
     /// By mode, by whether the text is ASCII, and by try.
     variants: [[[Variant; BACKTRACKS.len()]; 2]; 4],
 }
@@ -54,9 +86,15 @@ pub struct Compiled {
 impl Compiled {
     pub fn of(source: &Text, given_flags: i64) -> Res<Rc<Self>> {
         charge(20 + source.len() / 16)?;
-        let is_it = |it: &&Rc<Self>| it.source == *source && it.given_flags == given_flags;
-        if let Some(known) = RECENT.with_borrow(|recent| recent.iter().find(is_it).cloned()) {
-            return Ok(known);
+        let is_it = |it: &Rc<Self>| it.source == *source && it.given_flags == given_flags;
+        let price = source.len() * 40;
+        let known = RECENT.with_borrow_mut(|recent| {
+            let index = recent.iter().position(is_it)?;
+            recent[..=index].rotate_right(1);
+            recent.first().cloned()
+        });
+        if let Some(known) = known {
+            return known.paid.pay(price).map(|()| known);
         }
         if given_flags & !(IGNORECASE | MULTILINE | DOTALL | UNICODE | VERBOSE | ASCII) != 0 {
             return unsupported!("The flags of `re` are `I`, `M`, `S`, `X` and `A`.");
@@ -64,7 +102,8 @@ impl Compiled {
         if source.len() > MOST_LENGTH {
             return Err(Halt::Pattern.into());
         }
-        charge(source.len() * 40)?;
+        let paid = Paid::default();
+        paid.pay(price)?;
         let _descent = descend(100)?;
         let it = translate(source, given_flags, true)?;
         let compiled = Rc::new(Self {
@@ -76,6 +115,7 @@ impl Compiled {
             ignores_case: it.ignores_case,
             rescans: it.rescans,
             stretch: it.stretch.saturating_add(source.len() as u64),
+            paid,
             variants: Default::default(),
         });
         RECENT.with_borrow_mut(|recent| {
@@ -89,13 +129,14 @@ impl Compiled {
         let shape = if mode == Mode::Start { Mode::Anywhere } else { mode };
         let cell = &self.variants[shape as usize][usize::from(is_text_ascii)][attempt];
         if let Some(built) = cell.get() {
-            return Ok(&built.0);
+            return built.paid.pay(built.price).map(|()| &built.regex);
         }
         let _descent = descend(100)?;
         let text = translate(&self.source, self.given_flags, is_text_ascii)?.text;
         let size = 2000 + text.len() * 100 + text.matches('[').count() * 2000 + text.matches(r"\p").count() * 20_000;
         afford(size * 4)?;
-        charge(size)?;
+        let paid = Paid::default();
+        paid.pay(size)?;
         let end = match mode {
             Mode::Whole => r"\z",
             Mode::Onward => r"(?!\G)",
@@ -105,7 +146,7 @@ impl Compiled {
         builder.backtrack_limit(BACKTRACKS[attempt]).optimize(false).seek(false).delegate_size_limit(1 << 20);
         let built = builder.backref_fold(Some(|letter| letter.to_lowercase().next().unwrap_or(letter))).build();
         let regex = built.map_err(|_| Halt::Pattern)?;
-        Ok(&cell.get_or_init(|| Box::new((regex, Held::new(size * 4)))).0)
+        Ok(&cell.get_or_init(|| Box::new(Built { regex, price: size, paid, _held: Held::new(size * 4) })).regex)
     }
 
     pub fn number_of(&self, name: &str) -> Option<usize> {

@@ -8,7 +8,7 @@ mod translate;
 
 use std::rc::Rc;
 
-pub use self::found::METHODS as MATCH_METHODS;
+pub use self::{engine::begin_job, found::METHODS as MATCH_METHODS};
 use self::{
     engine::{Compiled, Mode, Search},
     found::Found,

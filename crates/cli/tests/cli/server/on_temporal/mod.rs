@@ -3,6 +3,7 @@
 mod histories;
 mod outages;
 mod sameness;
+mod sessions;
 mod several;
 mod sizes;
 

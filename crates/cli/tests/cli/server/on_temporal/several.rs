@@ -62,6 +62,9 @@ fn a_process_with_another_key_or_with_no_store_is_refused() {
     Ended::of(start(&mut other_key, "")).assert_failed(2, "under another key");
     Ended::of(start(&mut Server::command(&server.folder, &[]), ""))
         .assert_failed(2, "Only those with --temporal can share");
+    let mut with_login =
+        Server::command_with(&server.folder, &server.shared, &["--base-url", "http://me:word@127.0.0.1:1"]);
+    Ended::of(start(&mut with_login, "")).assert_failed(2, "would keep the login");
     finish(&["worker", "--temporal", &TEMPORAL.address()], "").assert_failed(2, "Name the store");
     finish(&["serve", "--port", "0", "--database", "postgres://x"], "").assert_failed(2, "Add --temporal");
     let unread = finish(&["runs", "--database", "postgres://me:the-password@host:port/x"], "");

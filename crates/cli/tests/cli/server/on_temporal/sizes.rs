@@ -9,7 +9,7 @@ use axum::{Json, Router, routing::get};
 use serde_json::{Value, json};
 
 use super::{result_of, start_as};
-use crate::server::harness::{Api, Backing, Server, strings};
+use crate::server::harness::{Api, Backing, Server, strings, until};
 use crate::server::services::TEMPORAL;
 use crate::support::mock;
 
@@ -61,4 +61,25 @@ fn a_long_loop_of_writes_continues_as_new_and_sends_each_once() {
         TEMPORAL.histories("long/w/hooks/go/long").iter().map(|it| it["events"].as_array().unwrap().len()),
     );
     assert!(lengths.len() > 1 && lengths.iter().all(|events| *events < 5000), "{lengths:?}");
+}
+
+#[test]
+fn attempts_are_counted_across_executions() {
+    let (api, server) = (Api::start(), Server::on(Backing::TemporalInPostgres, "attempts", &[]));
+    api.answer("send", 503);
+    server.publish(
+        "w",
+        api.workflow(
+            "go",
+            &["send"],
+            json!([{
+                "name": "send", "for_each": "source: input_model.output.all", "args": {"n": "source: item.output"},
+                "concurrency": 20, "retry": {"attempts": 2, "delay_ms": 200}, "on_error": "continue",
+            }]),
+        ),
+    );
+    let run = start_as(&server, "all", json!({"all": Vec::from_iter(0..500)}));
+    until(|| server.get("runs")["runs"][0]["ended_ms"].take(), Value::is_u64);
+    assert_eq!(api.received("send").len(), 1000, "of run {run}");
+    assert!(TEMPORAL.histories("attempts/w/hooks/go/all").len() > 1);
 }
