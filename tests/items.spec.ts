@@ -92,7 +92,7 @@ test("a skip in a body takes back the item's other questions", async ({ page, mo
   await answer(page, "Cy", "Approve");
   await expect(question(page)).toHaveAccessibleName(/second/);
   await answer(page, "Cy", "Approve");
-  await expect(status(page)).toContainText("2 items skipped");
+  await expect(status(page)).toHaveText(/Succeeded in .* · 2 items skipped$/);
   expect(sent(mock)).toEqual([{ to: "Cy" }, { to: "Cy" }]);
 });
 

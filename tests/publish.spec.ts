@@ -83,7 +83,7 @@ test("publishes with a key and a made secret, then pauses, rolls back and unpubl
     await form.getByText("Versions", { exact: true }).click();
     await named(form, "Restore to the draft: version 1").click();
     await expect(nameField(page)).toHaveValue("Orders");
-    await expect(publishedTag(page)).toHaveText("Live");
+    await expect(publishedTag(page)).toHaveText("Live trouble");
     await openPublish(page);
     await expect(named(form, "Replace a secret…")).toBeVisible();
     await named(form, "Done").click();
