@@ -28,6 +28,9 @@ pub trait Cluster: Send + Sync {
     fn keep_alarms<'a>(&'a self, alarms: &'a [Alarm]) -> Asked<'a, ()>;
 
     fn check(&self) -> Asked<'_, ()>;
+
+    /// Whether any has asked for work lately.
+    fn has_workers(&self) -> Asked<'_, bool>;
 }
 
 /// When a worker is to look at a schedule.

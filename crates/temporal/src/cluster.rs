@@ -7,7 +7,10 @@ use temporalio_client::errors::WorkflowInteractionError;
 use temporalio_client::{
     WorkflowExecutionStatus, WorkflowStartOptions, WorkflowTerminateOptions, grpc::WorkflowService, tonic::Request,
 };
-use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeNamespaceRequest;
+use temporalio_common::protos::temporal::api::workflowservice::v1::{
+    DescribeNamespaceRequest, DescribeTaskQueueRequest,
+};
+use temporalio_common::protos::temporal::api::{enums::v1::TaskQueueType, taskqueue::v1::TaskQueue};
 
 use crate::execution::{Execution, Start};
 use crate::{alarms, link::Link, payload::Json};
@@ -72,6 +75,16 @@ impl Cluster for Link {
 
     fn keep_alarms<'a>(&'a self, alarms: &'a [Alarm]) -> Asked<'a, ()> {
         Box::pin(alarms::keep(self, alarms))
+    }
+
+    fn has_workers(&self) -> Asked<'_, bool> {
+        Box::pin(async {
+            let task_queue = Some(TaskQueue { name: self.task_queue.clone(), ..Default::default() });
+            let (namespace, task_queue_type) = (self.namespace.clone(), TaskQueueType::Workflow.into());
+            let asked = DescribeTaskQueueRequest { namespace, task_queue, task_queue_type, ..Default::default() };
+            let mut client = self.client().await?.clone();
+            Ok(!self.patiently(client.describe_task_queue(Request::new(asked))).await?.into_inner().pollers.is_empty())
+        })
     }
 
     fn check(&self) -> Asked<'_, ()> {

@@ -4,7 +4,7 @@ mod vetting;
 
 use std::{sync::Arc, time::Duration};
 
-use planwire_api::{Standing, TriggerState, VersionSecrets, Workflow};
+use planwire_api::{Standing, Status, TriggerState, VersionSecrets, Workflow};
 use planwire_document::{Document, http::SecretName, trigger::Trigger};
 use planwire_schedule::Timetable;
 
@@ -13,7 +13,7 @@ use self::vetting::{find_routes_free, needed_secrets, vet};
 use crate::clock::Beginning;
 use crate::hub::{Hub, Listed, PublishingTurn};
 use crate::store::{
-    troubles,
+    queue, troubles,
     workflows::{self, WorkflowRow},
 };
 use crate::time::{instant, now_ms};
@@ -154,13 +154,16 @@ async fn published(hub: &Hub, workflow: &str) -> Result<WorkflowRow, Trouble> {
 pub async fn describe(hub: &Hub, row: WorkflowRow) -> Result<Workflow, Trouble> {
     let WorkflowRow { id, name, standing, version, is_from_file } = row;
     let edition = hub.edition(&id, version).await?;
+    let of = id.clone();
+    let has_queue = hub.cluster.is_some() && hub.store.read(move |db| queue::count(db, &of, Status::Queued)).await? > 0;
+    let unworked = if has_queue { hub.want_of_workers().await } else { None };
     let triggers = edition.triggers.iter().enumerate().filter(|_| standing != Standing::Unpublished);
     let triggers = triggers.map(|(index, trigger)| TriggerState {
         kind: trigger.kind(),
         label: trigger.label(),
         next: next_time(trigger).filter(|_| standing == Standing::Live),
         url: trigger.route().map(|route| format!("{}{route}", hub.settings.public_url)),
-        trouble: hub.trouble(&edition, index),
+        trouble: hub.trouble(&edition, index).or_else(|| unworked.clone()),
     });
     Ok(Workflow {
         id,

@@ -119,3 +119,15 @@ fn connections_to_postgres_that_break_are_made_again() {
     );
     assert_eq!(sent(&api), [1, 1]);
 }
+
+#[test]
+fn runs_that_no_worker_takes_show_as_their_triggers_trouble() {
+    let (api, (folder, shared)) = (Api::start(), Backing::TemporalInPostgres.prepare("unworked"));
+    let server = Server::start_alone(folder, shared, &[], |_| {});
+    server.publish("w", two_writes(&api));
+    let run = server.start("go", json!({}));
+    server.trouble_when("w", "planwire worker");
+    let _worker = Worker::start(&server.folder, &server.shared, |_| {});
+    server.run_when(&run, "succeeded");
+    assert_eq!(server.get("workflows")[0]["triggers"][0]["trouble"], Value::Null);
+}
