@@ -101,7 +101,12 @@ pub async fn drive<W: AsRef<Signals>, T>(
 
 /// Gives whether there was any.
 fn tell_all<T: Clone>(waiting: impl Iterator<Item = Sender<T>>, news: T) -> bool {
-    waiting.map(|tell| tell.send(news.clone())).count() > 0
+    let mut was_any = false;
+    for tell in waiting {
+        _ = tell.send(news.clone());
+        was_any = true;
+    }
+    was_any
 }
 
 impl<W: AsRef<Signals>> Driver<'_, W> {

@@ -3,8 +3,8 @@
 use std::{
     collections::HashMap,
     fs,
+    future::pending,
     sync::{Arc, Mutex},
-    time::Duration,
 };
 
 use axum::extract::{Path, Query};
@@ -94,7 +94,7 @@ fn the_examples_give_the_same() {
 
 type Calls = Arc<Mutex<HashMap<String, usize>>>;
 
-/// `/flaky` fails twice, `/slow` takes a minute, `/pages` has three, and `/echo` answers with the `status` that it is given.
+/// `/flaky` fails twice, `/slow` never answers, `/pages` has three, and `/echo` answers with the `status` that it is given.
 fn api(calls: &Calls) -> String {
     let calls = calls.clone();
     mock(Router::new().route(
@@ -104,7 +104,7 @@ fn api(calls: &Calls) -> String {
             let (status, page) = (query.get("status").copied().unwrap_or(200), query.get("page").copied().unwrap_or(1));
             let (status, body) = match &*name {
                 "flaky" => (if count < 3 { 503 } else { 200 }, json!({"count": count})),
-                "slow" => (200, tokio::time::sleep(Duration::from_secs(60)).await.into()),
+                "slow" => pending().await,
                 "pages" => (200, json!({"rows": if page <= 3 { vec![page] } else { vec![] }})),
                 _ => (status, json!({"status": status})),
             };
