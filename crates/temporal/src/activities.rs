@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use temporalio_common::RetryPolicy;
 use temporalio_macros::activities;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
-use temporalio_sdk::{ActivityOptions, WorkflowCancellationToken};
+use temporalio_sdk::{ActivityOptions, LocalActivityOptions, WorkflowCancellationToken};
 
 use crate::payload::Json;
 
@@ -55,7 +55,7 @@ impl Activities {
         claim: Json<Claim>,
     ) -> Result<Json<Finding>, ActivityError> {
         let Claim { address, is_cancelled } = claim.0;
-        let found = beating(&context, self.clerk.take_up(address, holder(&context), is_cancelled)).await?;
+        let found = beating(&context, self.clerk.take_up(address, is_cancelled)).await?;
         Ok(Json(Finding { found, own_queue: self.own_queue.clone() }))
     }
 
@@ -65,7 +65,7 @@ impl Activities {
         context: ActivityContext,
         order: Json<Order<Request>>,
     ) -> Result<Json<Reply>, ActivityError> {
-        beating(&context, self.clerk.carry_out(order.0, holder(&context))).await.map(Json)
+        beating(&context, self.clerk.carry_out(order.0)).await.map(Json)
     }
 
     #[activity(name = "conclude")]
@@ -74,7 +74,7 @@ impl Activities {
         context: ActivityContext,
         order: Json<Order<Parting>>,
     ) -> Result<Json<Rest>, ActivityError> {
-        beating(&context, self.clerk.conclude(order.0, holder(&context))).await.map(Json)
+        beating(&context, self.clerk.conclude(order.0)).await.map(Json)
     }
 
     #[activity(name = "look_at_schedule")]
@@ -86,10 +86,6 @@ impl Activities {
         let Ring { workflow, source, rang_ms } = ring.0;
         beating(&context, self.clerk.look_at_schedule(&workflow, &source, rang_ms)).await
     }
-}
-
-fn holder(context: &ActivityContext) -> String {
-    context.info().workflow_run_id.clone().unwrap_or_default()
 }
 
 async fn beating<T>(
@@ -113,6 +109,15 @@ async fn beating<T>(
 /// Calls have a queue of their own, so that the runs' bookkeeping never waits behind them.
 pub fn calls_queue(task_queue: &str) -> String {
     format!("{task_queue}-calls")
+}
+
+/// For taking a run up and letting it go. Done within the execution's own step, they halve what a short run asks of Temporal.
+pub fn within_the_step() -> LocalActivityOptions {
+    LocalActivityOptions::builder()
+        .start_to_close_timeout(LONGEST_ATTEMPT)
+        .retry_policy(RetryPolicy::builder().maximum_interval(LONGEST_PAUSE).build())
+        .cancellation_token(WorkflowCancellationToken::new())
+        .build()
 }
 
 /// For what only touches the store, and can be done twice.

@@ -66,7 +66,7 @@ async fn poll(
         let slots = TunerHolder::builder()
             .workflow_task_slot_supplier(FixedSizeSlotSupplier::new(BOOKKEEPING_AT_ONCE))
             .activity_task_slot_supplier(FixedSizeSlotSupplier::new(activities))
-            .local_activity_task_slot_supplier(FixedSizeSlotSupplier::new(1))
+            .local_activity_task_slot_supplier(FixedSizeSlotSupplier::new(BOOKKEEPING_AT_ONCE))
             .nexus_task_slot_supplier(FixedSizeSlotSupplier::new(1));
         WorkerOptions::new(queue)
             .register_activities(Activities { clerk: clerk.clone(), own_queue: own_queue.clone() })

@@ -54,12 +54,18 @@ impl Outside for Based {
 }
 
 /// Finds out all that the execution cannot ask.
-pub async fn survey(edition: &Edition, outside: &Based, claimed: Claimed, folder: String) -> Result<Taken, Next> {
+pub async fn survey(
+    edition: &Edition,
+    outside: &Based,
+    (claimed, holder): (Claimed, String),
+    folder: String,
+) -> Result<Taken, Next> {
     let host = edition.host(outside);
     let surveyed = async {
         let RunOptions { secrets, base, .. } = options_of(edition, outside, &*host).await?;
         Ok(Taken {
             claimed,
+            holder,
             document: edition.document.to_json(),
             base: base.map(String::from),
             secrets: edition.needs(outside).iter().filter(|secret| secrets.contains(secret)).cloned().collect(),

@@ -21,7 +21,7 @@ use crate::stretch::parting::{Next, Parting};
 use crate::{
     clock, cluster::Cluster, dispatch, edition::Edition, hub::Hub, objects::files_of, settings::Settings, upkeep,
 };
-use crate::{time::now_ms, trouble::Trouble};
+use crate::{key::random, time::now_ms, trouble::Trouble};
 
 /// It can be used from any thread. An error is a fault that may pass, so the same is to be asked again.
 #[derive(Clone)]
@@ -54,8 +54,9 @@ impl Clerk {
         Ok(Self { hub, workshops: Workshops::default() })
     }
 
-    /// `holder` names the execution. One that `is_cancelled` has its run stopped.
-    pub async fn take_up(&self, address: String, holder: String, is_cancelled: bool) -> Result<Found, Trouble> {
+    /// An execution that `is_cancelled` has its run stopped.
+    pub async fn take_up(&self, address: String, is_cancelled: bool) -> Result<Found, Trouble> {
+        let holder = hex::encode(random::<16>()?);
         let (hub, named) = (&self.hub, holder.clone());
         hub.catch_up().await?;
         let taken = hub.store.write(move |db| {
@@ -72,13 +73,13 @@ impl Clerk {
             run: claimed.id,
             workflow: claimed.workflow.clone(),
             version: claimed.version,
-            holder: Some(holder),
+            holder: Some(holder.clone()),
         };
         let taken = match edition_of(hub, &claimed).await {
             Ok(edition) => {
                 let folder = hub.objects.place(&files_of(claimed.id));
                 let surveying = hub.engine.run(async move |outside| {
-                    errands::survey(&edition, &Based::unless_own(outside, base), claimed, folder).await
+                    errands::survey(&edition, &Based::unless_own(outside, base), (claimed, holder), folder).await
                 });
                 surveying.await?
             }
@@ -91,11 +92,11 @@ impl Clerk {
     }
 
     /// Dropping it gives up a call that is under way.
-    pub async fn carry_out(&self, mut order: Order<Request>, holder: String) -> Result<Reply, Trouble> {
-        if let Err(halt) = self.store_changes(&mut order, holder.clone()).await {
+    pub async fn carry_out(&self, mut order: Order<Request>) -> Result<Reply, Trouble> {
+        if let Err(halt) = self.store_changes(&mut order, None).await {
             return Ok(Reply::Halt(halt));
         }
-        let (hub, Order { run, workflow, version, base, request, .. }) = (&self.hub, order);
+        let (hub, Order { run, holder, workflow, version, base, request, .. }) = (&self.hub, order);
         Ok(match request {
             Request::Nothing => Reply::Nothing,
             Request::Task(task) => {
@@ -116,11 +117,14 @@ impl Clerk {
         })
     }
 
-    pub async fn conclude(&self, mut order: Order<Parting>, holder: String) -> Result<Rest, Trouble> {
-        let parting = match self.store_changes(&mut order, holder.clone()).await {
-            Ok(()) => order.request,
+    pub async fn conclude(&self, mut order: Order<Parting>) -> Result<Rest, Trouble> {
+        // Should this be cut off, the execution may take its last step anew and come to other changes. It must then find
+        // that it no longer holds the run.
+        let parted = format!("{} parted", order.holder);
+        let (parting, holder) = match self.store_changes(&mut order, Some(parted.clone())).await {
+            Ok(()) => (order.request, parted),
             Err(Halt::Replaced) => return Ok(Rest::Again),
-            Err(Halt::Unstored(fault)) => Next::unstored(fault).into(),
+            Err(Halt::Unstored(fault)) => (Next::unstored(fault).into(), order.holder),
         };
         // For the workflows that follow its failure.
         if matches!(parting.next, Next::Failed { .. } | Next::Broken(_)) {
@@ -155,17 +159,19 @@ impl Clerk {
     }
 
     /// Those that no other order has brought already.
-    async fn store_changes<T>(&self, order: &mut Order<T>, holder: String) -> Result<(), Halt> {
+    async fn store_changes<T>(&self, order: &mut Order<T>, next_holder: Option<String>) -> Result<(), Halt> {
         let (run, earlier) = (order.run, order.earlier_changes);
-        let all = Arc::new((std::mem::take(&mut order.changes), order.workflow.clone(), holder));
+        let all =
+            Arc::new((std::mem::take(&mut order.changes), order.workflow.clone(), order.holder.clone(), next_holder));
         let is_held = self.hub.store.insist(move |db| {
-            let (changes, workflow, holder) = &*all;
+            let (changes, workflow, holder, next_holder) = &*all;
             let Some(applied) = holding::applied(db, run, holder)? else { return Ok(false) };
             let Some(known) = applied.checked_sub(earlier) else { return Ok(false) };
             if known < changes.len() {
                 changes[known..].iter().try_for_each(|change| change.apply(db, run, workflow))?;
                 holding::note_applied(db, run, earlier + changes.len())?;
             }
+            next_holder.iter().try_for_each(|next| holding::hand_on(db, run, next))?;
             Ok::<_, StoreError>(true)
         });
         is_held.await.map_err(|fault| Halt::Unstored(fault.to_string()))?.then_some(()).ok_or(Halt::Replaced)

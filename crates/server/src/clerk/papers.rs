@@ -24,6 +24,8 @@ pub enum Found {
 #[derive(Serialize, Deserialize)]
 pub struct Taken {
     pub claimed: Claimed,
+    /// It is new each time that the run is taken up.
+    pub holder: String,
     pub document: Value,
     pub base: Option<String>,
     /// Those that have a value.
@@ -41,6 +43,7 @@ pub struct Taken {
 #[derive(Serialize, Deserialize)]
 pub struct Order<T> {
     pub run: RunId,
+    pub holder: String,
     pub workflow: String,
     pub version: u32,
     pub base: Option<String>,

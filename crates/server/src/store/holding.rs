@@ -23,7 +23,7 @@ pub enum Rest {
     Again,
 }
 
-/// Only one execution has an address at a time, so any other that holds the run has been cut off.
+/// Only one execution has an address at a time, so whoever holds the run has been cut off.
 pub fn take_up(db: &Db, address: &str, holder: &str, now_ms: u64) -> Result<std::result::Result<Claimed, Rest>> {
     let sql = "SELECT id, status, wakes_ms, takes_turns, workflow FROM runs WHERE address = ?";
     let found = db.first::<(RunId, _, Option<u64>, bool, String)>(sql, params![address])?;
@@ -45,8 +45,8 @@ pub fn take_up(db: &Db, address: &str, holder: &str, now_ms: u64) -> Result<std:
         }
         Status::Queued | Status::Waiting | Status::Running => {}
     }
-    let sql = "UPDATE runs SET crashes = crashes + CASE WHEN holder != ?1 THEN 1 ELSE 0 END, holder = ?1,
-        applied = CASE WHEN holder = ?1 THEN applied ELSE 0 END WHERE id = ?2";
+    let sql = "UPDATE runs SET crashes = crashes + CASE WHEN holder IS NULL THEN 0 ELSE 1 END, holder = ?, applied = 0
+        WHERE id = ?";
     db.change(sql, params![holder, run])?;
     queue::begin(db, run).map(Ok)
 }
@@ -58,6 +58,10 @@ pub fn applied(db: &Db, run: RunId, holder: &str) -> Result<Option<usize>> {
 
 pub fn note_applied(db: &Db, run: RunId, applied: usize) -> Result<()> {
     db.change_as(Housekeeping, "UPDATE runs SET applied = ? WHERE id = ?", params![applied, run]).map(drop)
+}
+
+pub fn hand_on(db: &Db, run: RunId, holder: &str) -> Result<()> {
+    db.change_as(Housekeeping, "UPDATE runs SET holder = ? WHERE id = ?", params![holder, run]).map(drop)
 }
 
 pub fn let_go(db: &Db, run: RunId) -> Result<Rest> {

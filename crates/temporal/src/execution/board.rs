@@ -19,6 +19,7 @@ use super::backlog::Backlog;
 
 pub struct Board {
     run: RunId,
+    holder: String,
     workflow: String,
     version: u32,
     base: Option<String>,
@@ -51,11 +52,12 @@ pub struct Errand {
 }
 
 impl Board {
-    pub fn new(Taken { claimed, base, folder, .. }: &Taken, wakes_before: u64) -> Self {
+    pub fn new(Taken { claimed, holder, base, folder, .. }: &Taken, wakes_before: u64) -> Self {
         let (now_ms, backlog, posted) = Default::default();
         let (run, workflow, version) = (claimed.id, claimed.workflow.clone(), claimed.version);
         Self {
             run,
+            holder: holder.clone(),
             workflow,
             version,
             base: base.clone(),
@@ -68,10 +70,11 @@ impl Board {
     }
 
     pub fn order<T>(&self, request: T) -> Order<T> {
-        let (Self { run, workflow, version, base, .. }, backlog) = (self, self.backlog.borrow());
+        let (Self { run, holder, workflow, version, base, .. }, backlog) = (self, self.backlog.borrow());
         let (earlier_changes, changes) = (backlog.stored, backlog.changes());
         Order {
             run: *run,
+            holder: holder.clone(),
             workflow: workflow.clone(),
             version: *version,
             base: base.clone(),

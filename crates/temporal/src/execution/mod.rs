@@ -22,7 +22,7 @@ use self::board::Board;
 pub use self::driver::now_ms;
 use self::driver::{Signals, drive};
 use self::stand_ins::Setting;
-use crate::activities::{Activities, Claim, Finding, until_done};
+use crate::activities::{Activities, Claim, Finding, within_the_step};
 use crate::payload::{Json, Packed};
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +62,7 @@ impl Execution {
         let was_cancelled = is_cancelled || context.cancellation_token().is_cancelled();
         let (wakes, claim) = (wakes_of(context), Claim { address: address.clone(), is_cancelled: was_cancelled });
         let Json(Finding { found, own_queue }) =
-            context.execute_activity(Activities::take_up, Json(claim), until_done()).await?;
+            context.execute_local_activity(Activities::take_up, Json(claim), within_the_step()).await?;
         let (rest, wakes_heeded) = match found {
             Found::Taken(taken) => go_on(context, *taken, &own_queue, wakes).await?,
             Found::Not(rest) => (rest, wakes),
@@ -134,5 +134,8 @@ async fn go_on(
         Err(Halt::Unstored(fault)) => Next::unstored(fault).into(),
     };
     let wakes = wakes_of(context);
-    Ok((context.execute_activity(Activities::conclude, Json(board.order(parting)), until_done()).await?.0, wakes))
+    Ok((
+        context.execute_local_activity(Activities::conclude, Json(board.order(parting)), within_the_step()).await?.0,
+        wakes,
+    ))
 }
