@@ -54,7 +54,7 @@ services:
   temporal:
     image: temporalio/temporal:1.7.0
     restart: unless-stopped
-    command: [server, start-dev, --ip, 0.0.0.0, --db-filename, /home/temporal/temporal.db]
+    command: [server, start-dev, --ip, 0.0.0.0, --db-filename, /home/temporal/temporal.db, --sqlite-pragma, journal_mode=wal]
     ports: ["127.0.0.1:8233:8233"]
     volumes: ["temporal:/home/temporal"]
 

@@ -9,7 +9,9 @@ set_up_temporal || fail "Temporal and Postgres come by micromamba. Install it, a
 
 case "$1" in
 temporal)
-    temporal server start-dev --ip 127.0.0.1 --port "$2" --db-filename "$3" --headless --log-level error </dev/null &
+    # Without the pragma it takes twice as long over a run.
+    temporal server start-dev --ip 127.0.0.1 --port "$2" --db-filename "$3" --headless --log-level error \
+        --sqlite-pragma journal_mode=wal </dev/null &
     trap 'kill -KILL $!; wait' EXIT
     ;;
 postgres)
