@@ -27,8 +27,9 @@ async function build(page: Page, gitea: Gitea): Promise<void> {
   await expect(dialog(page)).toContainText(`${gitea.url}user/settings/applications`);
   await page.getByLabel("Secret GITEA_TOKEN").fill(gitea.token);
   await dialog(page).getByRole("button", { name: /^Add \d+ tools$/ }).click();
+  await expect(dialog(page)).toBeHidden();
 
-  await page.getByRole("searchbox").fill("issue opened");
+  await page.getByRole("searchbox", { name: "Search tools" }).fill("issue opened");
   await page.getByRole("complementary", { name: "Tools" }).getByRole("button", { name: /^Gitea: Issue opened/ }).click();
   await openText(page);
   await expect(textField(page)).toContainText("webhook");
