@@ -4,7 +4,7 @@ use std::{fs, io, path::Path};
 
 use planwire_api::{RunRow, Status};
 
-use crate::objects::FILES;
+use crate::objects::{FILES, unless_absent};
 use crate::store::file::{self, DATABASE, private_file, unusable};
 use crate::store::history::{self, Selection};
 use crate::store::sql::{Db, params};
@@ -57,11 +57,7 @@ fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
     };
     let copied = fs::read_dir(from).and_then(|mut entries| {
         fs::create_dir_all(to)?;
-        entries.try_for_each(|entry| unless_gone(entry.and_then(copy_entry)))
+        entries.try_for_each(|entry| unless_absent(entry.and_then(copy_entry)))
     });
-    unless_gone(copied)
-}
-
-fn unless_gone(done: io::Result<()>) -> io::Result<()> {
-    done.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    unless_absent(copied)
 }

@@ -23,7 +23,7 @@ fn at<T: Send + 'static>(
     })
 }
 
-fn unless_absent<T: Default>(done: io::Result<T>) -> io::Result<T> {
+pub(crate) fn unless_absent<T: Default>(done: io::Result<T>) -> io::Result<T> {
     done.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(T::default()) } else { Err(error) })
 }
 

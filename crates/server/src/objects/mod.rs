@@ -5,6 +5,7 @@ mod in_store;
 
 use futures::future::BoxFuture;
 
+pub(crate) use self::in_folder::unless_absent;
 pub use self::{in_folder::InFolder, in_store::InStore};
 use crate::store::RunId;
 

@@ -21,7 +21,7 @@ const MOST_ACTIVITIES: usize = 48;
 const LONG_HISTORY: u32 = 4000;
 /// Until then it first lets a pause between two attempts end, which would otherwise be cut short.
 const LONGEST_HISTORY: u32 = 4500;
-/// So does a run that has saved so many lines with few events, since a replay has to compute them all within one step.
+/// A run also winds down once it has saved so many lines, since a replay has to compute them all within one step.
 const MANY_LINES: usize = 20_000;
 /// Of a call's path, in an activity's id.
 const LONGEST_NAME: usize = 150;
