@@ -3,10 +3,10 @@
 use std::{collections::BTreeMap, env, path::PathBuf, sync::Arc};
 
 use planwire_api::{Standing, VersionSecrets};
-use planwire_document::{Document, trigger::Kind};
+use planwire_document::Document;
 use url::Url;
 
-use crate::publishing::{self, Candidate, hook_secrets};
+use crate::publishing::{self, Candidate, FileReleases, Unserved, hook_secrets};
 use crate::store::{Db, StoreError, facts, listeners, notices, queue, troubles, workflows};
 use crate::{hub::Hub, outside::Outside, steering, storage::StorageError, trouble::Trouble};
 
@@ -20,8 +20,8 @@ pub enum StartError {
     NoHookSecret { file: String, name: String },
     #[error("Two files are called {0}. A file's name tells its workflow from the others, so rename one.")]
     Namesakes(String),
-    #[error("{file} cannot be served. {cause}")]
-    Unserved { file: String, cause: Trouble },
+    #[error(transparent)]
+    Unserved(#[from] Unserved),
     #[error(transparent)]
     Stored(#[from] Trouble),
 }
@@ -33,8 +33,7 @@ pub struct WorkflowFile {
 }
 
 pub async fn start(hub: &Arc<Hub>, files: Vec<WorkflowFile>, outside: &dyn Outside) -> Result<(), StartError> {
-    let base = hub.settings.base_url.as_ref().map_or_else(|| format!("{}/", hub.settings.public_url), Url::to_string);
-    hub.store.insist(move |db| take_over(db, &base)).await?;
+    hub.store.insist(take_over).await?;
     hub.list_stored().await?;
     let mut candidates = Vec::<(String, Candidate)>::new();
     for file in files {
@@ -45,14 +44,12 @@ pub async fn start(hub: &Arc<Hub>, files: Vec<WorkflowFile>, outside: &dyn Outsi
         candidates.push((shown, candidate));
     }
     let given = Vec::from_iter(candidates.iter().map(|(_, candidate)| candidate.id.clone()));
-    // Those that follow failures come last, so that they find the workflows which they name.
-    candidates.sort_by_key(|(_, candidate)| candidate.document.triggers().iter().any(|it| it.kind() == Kind::Failure));
-    for (file, candidate) in candidates {
-        match publishing::publish(hub, candidate).await {
-            Ok(warnings) => warnings.iter().for_each(|warning| outside.log(&format!("{file}: {warning}"))),
-            Err(cause) => return Err(StartError::Unserved { file, cause }),
-        }
+    let releases = FileReleases::vet(hub, hub.turn_to_publish().await?, candidates).await?;
+    releases.warnings.iter().for_each(|warning| outside.log(warning));
+    if hub.store.is_shared() {
+        tell_workers_the_base(hub).await?;
     }
+    releases.publish(hub).await?;
     // One that shares its store and names no FILE has been started beside those that do.
     let joins_others = hub.store.is_shared() && given.is_empty();
     for row in hub.store.read(workflows::all).await? {
@@ -67,11 +64,16 @@ pub async fn start(hub: &Arc<Hub>, files: Vec<WorkflowFile>, outside: &dyn Outsi
 }
 
 /// A store can go from a single server to a cluster and back, with its runs.
-fn take_over(db: &Db, base: &str) -> Result<(), StoreError> {
+fn take_over(db: &Db) -> Result<(), StoreError> {
     if db.is_shared {
-        return facts::set(db, facts::BASE_URL, base).and_then(|()| notices::adopt(db));
+        return notices::adopt(db);
     }
     [notices::disown, listeners::clear, troubles::clear_all, queue::recover].iter().try_for_each(|tidy| tidy(db))
+}
+
+async fn tell_workers_the_base(hub: &Hub) -> Result<(), StoreError> {
+    let base = hub.settings.base_url.as_ref().map_or_else(|| format!("{}/", hub.settings.public_url), Url::to_string);
+    hub.store.insist(move |db| facts::set(db, facts::BASE_URL, &base)).await
 }
 
 /// Its id is the file's name, so that it keeps its runs and state when it is moved or retitled.

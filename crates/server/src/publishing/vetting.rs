@@ -10,8 +10,13 @@ use planwire_run::{Refusal, missing_mail_account};
 
 use crate::{edition::Edition, hub::Hub, outside::Outside, trouble::Trouble};
 
+pub fn listed_editions(hub: &Hub) -> Vec<Arc<Edition>> {
+    hub.live().borrow().iter().map(|listed| listed.edition.clone()).collect()
+}
+
 /// Gives its warnings. A connection that is signed out is only one of those, as runs wait for a sign-in.
-pub async fn vet(hub: &Hub, edition: &Arc<Edition>) -> Result<Vec<String>, Trouble> {
+/// `neighbours` are what will be published beside it.
+pub async fn vet(hub: &Hub, edition: &Arc<Edition>, neighbours: &[Arc<Edition>]) -> Result<Vec<String>, Trouble> {
     let errors = check(&edition.document).into_iter().filter(|found| found.is_error());
     let errors = Vec::from_iter(errors.map(|error| error.message));
     if !errors.is_empty() {
@@ -20,7 +25,7 @@ pub async fn vet(hub: &Hub, edition: &Arc<Edition>) -> Result<Vec<String>, Troub
     if edition.triggers.is_empty() {
         return Err(Trouble::unfit("The workflow has no trigger, so nothing would start it. Add one."));
     }
-    find_routes_free(hub, edition)?;
+    find_routes_free(edition, neighbours)?;
     if let Some(name) = hook_secrets(&edition.triggers).find(|name| !edition.secrets.hooks.contains_key(*name)) {
         return Err(Trouble::unfit(format!("The webhook's secret `{name}` has no value.")));
     }
@@ -32,7 +37,7 @@ pub async fn vet(hub: &Hub, edition: &Arc<Edition>) -> Result<Vec<String>, Troub
         warnings
     });
     let mut warnings = reaching.await??;
-    warnings.extend(unknown_followed(hub, edition));
+    warnings.extend(unknown_followed(edition, neighbours));
     Ok(warnings)
 }
 
@@ -75,10 +80,9 @@ fn model_of(given: Option<Model>, current: Option<Model>) -> Option<Model> {
     Some(Model { settings, api_key: api_key.or_else(|| same_server?.api_key) })
 }
 
-pub fn find_routes_free(hub: &Hub, edition: &Edition) -> Result<(), Trouble> {
-    let (live, routes) =
-        (hub.live().borrow().clone(), Vec::from_iter(edition.triggers.iter().filter_map(Trigger::route)));
-    for other in live.iter().map(|listed| &listed.edition).filter(|other| other.workflow != edition.workflow) {
+pub fn find_routes_free(edition: &Edition, neighbours: &[Arc<Edition>]) -> Result<(), Trouble> {
+    let routes = Vec::from_iter(edition.triggers.iter().filter_map(Trigger::route));
+    for other in neighbours.iter().filter(|other| other.workflow != edition.workflow) {
         if let Some(route) = other.triggers.iter().filter_map(Trigger::route).find(|route| routes.contains(route)) {
             let advice = "Give one of the two another path.";
             return Err(Trouble::conflict(format!("{route} belongs to “{}”. {advice}", other.name)));
@@ -110,13 +114,12 @@ async fn find_tools_in_reach(
 }
 
 /// A misspelt name would leave failures untold.
-fn unknown_followed(hub: &Hub, edition: &Edition) -> Vec<String> {
-    let live = hub.live().borrow().clone();
+fn unknown_followed(edition: &Edition, neighbours: &[Arc<Edition>]) -> Vec<String> {
     let names = edition.triggers.iter().flat_map(|trigger| match trigger {
         Trigger::Failure(failure) => failure.workflows.as_deref().unwrap_or_default(),
         _ => &[],
     });
-    let unknown = names.filter(|name| !live.iter().any(|listed| listed.edition.name == **name));
+    let unknown = names.filter(|name| !neighbours.iter().any(|other| other.name == **name));
     unknown
         .map(|name| format!("It is to run when “{name}” fails, but no workflow of that name is published."))
         .collect()

@@ -143,3 +143,24 @@ fn a_file_is_published_when_it_has_changed_and_unpublished_when_it_is_left_out()
     server.kill();
     assert_eq!(Server::in_folder(folder, &[], |_| {}).hook("go", json!({})).0, 404);
 }
+
+#[test]
+fn a_start_that_is_refused_for_one_file_publishes_none_of_the_others() {
+    let (api, folder, files) = (Api::start(), scratch("server-refused-files"), ["greet.json", "other.json"]);
+    let write = |file: &str, document: &Value| fs::write(folder.join(file), document.to_string()).unwrap();
+    let mut follower = saying(&api, "failed");
+    follower["triggers"] = json!([{"type": "failure", "workflows": ["greet", "misspelt"]}]);
+    write("greet.json", &saying(&api, "one"));
+    write("other.json", &follower);
+    let mut server = Server::in_folder(folder.clone(), &["other.json", "greet.json"], |_| {});
+    assert!(server.log().contains("“misspelt” fails") && !server.log().contains("“greet” fails"), "{}", server.log());
+    server.kill();
+
+    write("greet.json", &saying(&api, "two"));
+    follower["triggers"] = json!([]);
+    for (other, why) in [(follower, "no trigger"), (saying(&api, "rival"), "/hooks/go belongs to")] {
+        write("other.json", &other);
+        Ended::of(start(&mut Server::command(&folder, &files), "")).assert_failed(2, why);
+        assert_eq!(server.database().query_row("SELECT count(*) FROM versions", [], |row| row.get(0)), Ok(2));
+    }
+}
