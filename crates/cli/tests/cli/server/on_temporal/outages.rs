@@ -104,6 +104,25 @@ fn an_execution_that_is_terminated_goes_on_from_its_journal_and_one_that_is_canc
 }
 
 #[test]
+fn an_execution_that_is_stuck_is_ended_and_its_run_goes_on() {
+    let (api, server) = (Api::start(), Server::on(Backing::TemporalInPostgres, "stuck", &[]));
+    let mut document = two_writes(&api);
+    document["steps"][1]["approve"] = true.into();
+    server.publish("w", document);
+    let run = start_as(&server, "one", json!({}));
+    server.run_when(&run, "waiting");
+    // It takes the place of the run's own, and is of a type on which each step of a worker fails.
+    let usurping = "workflow start -w stuck/w/hooks/go/one --type unknown --task-queue stuck --task-timeout 1s \
+        --id-conflict-policy TerminateExisting";
+    TEMPORAL.tool(&Vec::from_iter(usurping.split(' ')));
+    answer(&server, &run, json!("Approve"));
+    server.run_when(&run, "succeeded");
+    assert_eq!(sent(&api), [1, 1]);
+    let ended = ["workflow", "count", "--query", "WorkflowType='unknown' AND ExecutionStatus='Terminated'"];
+    until(|| TEMPORAL.tool(&ended), |count| count.trim() == "Total: 1");
+}
+
+#[test]
 fn connections_to_postgres_that_break_are_made_again() {
     let (api, server) = (Api::start(), Server::on(Backing::TemporalInPostgres, "reconnect", &[]));
     server.publish("w", two_writes(&api));

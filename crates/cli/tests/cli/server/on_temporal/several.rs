@@ -1,12 +1,12 @@
 //! Several servers on one store, and the way there from a single one.
 
-use std::fs;
+use std::{collections::BTreeSet, fs};
 
 use serde_json::{Value, json};
 
 use super::{answer, start_as};
 use crate::server::harness::{Api, Backing, Server, strings, until};
-use crate::server::services::TEMPORAL;
+use crate::server::services::{POSTGRES, TEMPORAL};
 use crate::support::{Ended, finish, planwire, start};
 
 fn beside(server: &Server) -> Server {
@@ -70,6 +70,21 @@ fn a_process_with_another_key_or_with_no_store_is_refused() {
     let unread = finish(&["runs", "--database", "postgres://me:the-password@host:port/x"], "");
     unread.assert_failed(2, "should look like");
     assert!(!unread.stderr.contains("the-password"));
+}
+
+#[test]
+fn postgres_has_the_columns_of_sqlite_and_two_tables_for_its_files() {
+    let (single, _shared) = (Server::new("columns", &[]), Server::on(Backing::TemporalInPostgres, "columns", &[]));
+    let sql = "SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c
+        WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%'";
+    let database = single.database();
+    let in_sqlite: BTreeSet<String> =
+        database.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect();
+    let sql = "SELECT table_name || '.' || column_name FROM information_schema.columns
+        WHERE table_schema = 'planwire' AND table_name NOT IN ('connections', 'objects', 'schema_version')";
+    let listed = POSTGRES.tool(&["-Atq", "-c", "\\connect columns", "-c", sql]);
+    assert!(in_sqlite.contains("runs.status"));
+    assert_eq!(BTreeSet::from_iter(listed.lines().map(str::to_owned)), in_sqlite);
 }
 
 fn counting(api: &Api) -> Value {
