@@ -1,18 +1,18 @@
 //! Postgres as the store's database.
 
+mod address;
 mod cells;
 mod schema;
 
-use std::{cell::RefCell, collections::HashMap, io, time::Duration};
+use std::{cell::RefCell, collections::HashMap, io};
 
 use planwire_server::StoreError;
 use planwire_server::elsewhere::{Access, Cell, Driver};
-use postgres::config::SslMode;
 use postgres::fallible_iterator::FallibleIterator;
-use postgres::{Client, Config, Error, NoTls, RowIter, Statement};
-use rustls_platform_verifier::ConfigVerifierExt;
-use tokio_postgres_rustls::MakeRustlsConnect;
+use postgres::{Client, Error, RowIter, Statement};
 
+use self::address::Address;
+pub use self::address::DatabaseUrlError;
 use self::cells::{Given, Read};
 use crate::causes::{chain, root_cause};
 
@@ -22,30 +22,13 @@ const READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 /// A process that hangs must not keep the others from writing.
 const SESSION: &str =
     "SET search_path = planwire; SET idle_in_transaction_session_timeout = '20s'; SET lock_timeout = '30s'";
-const TO_CONNECT: Duration = Duration::from_secs(5);
-const SILENCE: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
-pub struct Database(Config);
-
-/// It never quotes the URL, which may hold a password.
-#[derive(Debug, thiserror::Error)]
-#[error("The database's URL should look like postgres://USER:PASSWORD@HOST/NAME, but cannot be read: {0}.")]
-pub struct DatabaseUrlError(String);
+pub struct Database(Address);
 
 impl Database {
     pub fn at(url: &str) -> Result<Self, DatabaseUrlError> {
-        // Here, `require` checks the certificate and its name too.
-        let url = url.replace("sslmode=verify-full", "sslmode=require");
-        let mut config: Config = url.parse().map_err(|error| DatabaseUrlError(root_cause(&error)))?;
-        if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
-            config.password(password);
-        }
-        if config.get_connect_timeout().is_none() {
-            config.connect_timeout(TO_CONNECT);
-        }
-        config.application_name("planwire").keepalives_idle(SILENCE).tcp_user_timeout(SILENCE);
-        Ok(Self(config))
+        Address::parse(url).map(Self)
     }
 
     /// It connects at its first use, and again after a break. It blocks, so it is not for a thread of an async runtime.
@@ -54,22 +37,10 @@ impl Database {
     }
 
     fn connect(&self) -> Result<Session, StoreError> {
-        let unreached = |error: Error| StoreError::of(root_cause(&error), true);
-        let mut client = match (self.0.get_ssl_mode(), self.connect_encrypted()) {
-            (_, Ok(client)) => client,
-            (SslMode::Require, Err(error)) => return Err(error),
-            // As Postgres's own tools do, when encryption is only preferred.
-            (_, Err(_)) => self.0.clone().ssl_mode(SslMode::Disable).connect(NoTls).map_err(unreached)?,
-        };
-        client.batch_execute(SESSION).map_err(unreached)?;
+        let mut client = self.0.connect()?;
+        client.batch_execute(SESSION).map_err(|error| StoreError::of(root_cause(&error), true))?;
         schema::bring_up_to_date(&mut client, WRITING).map_err(fault)??;
         Ok(Session { client, statements: HashMap::new() })
-    }
-
-    fn connect_encrypted(&self) -> Result<Client, StoreError> {
-        crate::tls::choose_cryptography();
-        let tls = rustls::ClientConfig::with_platform_verifier().map_err(StoreError::lasting)?;
-        self.0.connect(MakeRustlsConnect::new(tls)).map_err(|error| StoreError::of(root_cause(&error), true))
     }
 }
 

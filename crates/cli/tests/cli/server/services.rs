@@ -14,6 +14,7 @@ use super::waiting::until;
 use crate::support::scratch;
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts");
+const FILE: &str = "file";
 
 pub struct Service {
     child: Child,
@@ -36,7 +37,7 @@ impl Service {
 
     fn start_at(kind: &'static str, port: u16, folder: PathBuf) -> Self {
         let mut command = Command::new(Path::new(SCRIPTS).join("service.sh"));
-        command.args([kind, &port.to_string()]).arg(folder.join("data.db"));
+        command.args([kind, &port.to_string()]).arg(folder.join(FILE));
         let log = File::create(folder.join("log")).unwrap();
         let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log).spawn().unwrap();
         let mut service = Self { child, kind, port, folder };
@@ -55,6 +56,11 @@ impl Service {
 
     pub fn address(&self) -> String {
         format!("127.0.0.1:{}", self.port)
+    }
+
+    /// Temporal's data, or the certificate of a Postgres with TLS.
+    pub fn file(&self) -> String {
+        self.folder.join(FILE).display().to_string()
     }
 
     pub fn kill(&mut self) {

@@ -1,5 +1,6 @@
 //! What runs on Temporal have to stand, beside the tests that both back ends have.
 
+mod encryption;
 mod histories;
 mod outages;
 mod sameness;
