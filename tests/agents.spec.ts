@@ -205,6 +205,8 @@ test("a run's transcript streams, asks in plain words, stays text, and outlasts 
     await expect(transcript).toContainText("4 turns · 1284 tokens in, 180 out");
     await expect(transcript.locator("img")).toHaveCount(0);
   };
+  // The panel's first line has the cause too, until the details have scrolled back to it.
+  await expect(panel(page).getByText("was cut off")).toHaveCount(1);
   await expect(panel(page).getByText("was cut off")).toBeInViewport();
   await expectWhole();
   await expectAccessible(page, ".run-details");

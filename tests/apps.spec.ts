@@ -3,6 +3,7 @@
 import type { Locator, Page } from "@playwright/test";
 
 import { button } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { expect, test } from "./support/index.ts";
 import { connectModel, planReply, planTask, scriptModel } from "./support/model-server.ts";
 import { HAS_REAL_APIS, serveGitea } from "./support/real-apis.ts";
@@ -96,8 +97,7 @@ test("a server's address shows what it calls, and its saved description gets the
   await expect(addAll(page)).toBeDisabled();
   await page.getByLabel("Server address").fill("https://git.test/tea");
   await expect(dialog(page)).toContainText("The first tool calls https://git.test/tea/api/v1/user");
-  await addAll(page).click();
-  await expect(dialog(page)).toBeHidden();
+  await acceptTools(page);
 
   await button(page, "Add tools").first().click();
   const description = { swagger: "2.0", info: { title: "Gitea API" }, basePath: "/tea/api/v1", paths: { "/orgs": { get: {} } } };
@@ -114,7 +114,7 @@ test("the palette finds an app that is not added, whose tools with steps can the
   await page.getByLabel("Search tools").fill("rows");
   await page.getByRole("button", { name: /^Add Google Sheets/ }).click();
   await page.getByLabel("Base URL").fill(mock.url);
-  await addAll(page).click();
+  await acceptTools(page);
   await expect(page.getByRole("button", { name: /^Add Google Sheets/ })).toBeHidden();
   await button(page, "Try sheets_read_rows").click();
   await dialog(page).getByRole("textbox", { name: "spreadsheet" }).fill("one");
@@ -137,7 +137,7 @@ test("a task that names an app offers to add it, and is then planned with it", a
   await button(page, "Add Gitea and plan").click();
   await page.getByLabel("Server address").fill("https://git.test");
   expect(model.chats).toEqual([]);
-  await addAll(page).click();
+  await acceptTools(page);
   await expect(step(page, "gitea_get_my_profile")).toBeVisible();
 });
 
@@ -163,7 +163,7 @@ test("a Postman collection is pasted, and its key is lifted into a secret", asyn
   await button(page, "Import").click();
   await page.getByLabel("Base URL").fill(mock.url);
   await expect(dialog(page)).toContainText("A credential was taken out, as the secret TOKEN");
-  await button(page, "Add 1 tool").click();
+  await acceptTools(page, "Add 1 tool");
   await button(page, "Try list_orders").click();
   const request = page.waitForRequest(`${mock.url}orders`);
   await button(page, "Send").click();

@@ -7,7 +7,9 @@ import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 
 import { button, drag, fields, node, onCanvas, pick, port, undoable } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { expect, exported, openWorkflow, ROOT, test } from "./support/index.ts";
+import { saved } from "./support/library.ts";
 import { connectModel, planReply, planTask, scriptModel } from "./support/model-server.ts";
 
 const TWILIO = path.join(ROOT, "../shared/data/openapi/twilio/openapi.json");
@@ -37,11 +39,6 @@ async function describe(page: Page, description: object | string): Promise<void>
   await button(page, "Add tools").click();
   await page.getByLabel("Description, or its URL").fill(typeof description === "string" ? description : JSON.stringify(description));
   await button(page, "Import").click();
-}
-
-async function accept(page: Page, label: string): Promise<void> {
-  await button(page, label).click();
-  await expect(dialog(page)).toBeHidden();
 }
 
 async function paste(page: Page, text: string): Promise<void> {
@@ -76,7 +73,7 @@ test("a description at a URL becomes an authenticated call", async ({ page, mock
   await button(page, "Select none").click();
   await page.getByLabel("Search these tools").fill("getpet");
   await button(page, "Select all").click();
-  await accept(page, "Add 1 tool");
+  await acceptTools(page, "Add 1 tool");
 
   await entry(page, "Pets", "getPet").click();
   await run(page, "s3cret-token");
@@ -104,7 +101,7 @@ test("the way to authenticate is chosen once, with the API's words beside it and
   await page.getByLabel("Also send").selectOption("actAs");
   await page.getByLabel("Secret ACT_AS").fill("someone-else");
   expect((await new AxeBuilder({ page }).include("dialog").analyze()).violations).toEqual([]);
-  await accept(page, "Add 3 tools");
+  await acceptTools(page, "Add 3 tools");
 
   await entry(page, "Pets", "getPet").click();
   await page.getByRole("banner").getByRole("button", { name: "Run", exact: true }).first().click();
@@ -126,7 +123,7 @@ test("a description with no server asks for one", async ({ page }) => {
   await expect(page.getByLabel("Base URL")).toBeFocused();
   await expect(button(page, "Add 3 tools")).toBeDisabled();
   await page.keyboard.type("https://here.test/v1");
-  await accept(page, "Add 3 tools");
+  await acceptTools(page, "Add 3 tools");
   await entry(page, "Pets", "getPet").click();
   expect((await exported(page)).tools).toMatchObject([{ http: { url: "https://here.test/v1/pet" } }]);
 });
@@ -135,7 +132,7 @@ test("a pasted cURL command's token becomes a named secret, and is sent", async 
   mock.on("GET /orders", () => ({}));
   await paste(page, `curl ${mock.url}orders -H 'Authorization: Bearer tok-1234567890'`);
   await expect(dialog(page)).toContainText("as the secret");
-  await accept(page, "Add 1 tool");
+  await acceptTools(page, "Add 1 tool");
   await page.locator(DECLARED).click();
   expect(JSON.stringify(await exported(page))).not.toContain("tok-1234567890");
   await run(page);
@@ -144,7 +141,7 @@ test("a pasted cURL command's token becomes a named secret, and is sent", async 
 
 test("importing again shows the changes, keeps wires and called tools, and is one undo step", async ({ page }) => {
   await describe(page, api("Pets", PETS));
-  await accept(page, "Add 3 tools");
+  await acceptTools(page, "Add 3 tools");
   await drag(page, entry(page, "Pets", "getPet"), await onCanvas(page, 0.3, 0.2));
   await drag(page, port(page, "getPet", "out:id"), await onCanvas(page, 0.6, 0.55));
   await pick(page, "feed");
@@ -156,7 +153,7 @@ test("importing again shows the changes, keeps wires and called tools, and is on
     const pet = { id: { type: "integer" }, name: { type: "string" } };
     await describe(page, api("Pets", { "/pet": operation("getPet"), "/new": operation("fresh") }, pet));
     await expect(rows(page)).toHaveText([/getPet.*output_schema.name added.*Changed/, /feed.*keeps its copy.*Removed/, /old.*Removed/, /fresh.*Added/]);
-    await accept(page, "Apply 4 changes");
+    await acceptTools(page, "Apply 4 changes");
     await expect(port(page, "getPet", "out:name")).toBeVisible();
   });
   expect(updated).toMatchObject({ steps, tools: [{ name: "getPet" }, { name: "feed" }] });
@@ -167,10 +164,11 @@ test("importing again shows the changes, keeps wires and called tools, and is on
 
 test("the catalog is shared by tabs and workflows, and sources with the same names stay apart", async ({ page, context }) => {
   const other = await context.newPage();
-  await openWorkflow(other, EMPTY);
+  // The same link would open the same workflow, whose copies of tools the catalog does not offer again.
+  await openWorkflow(other, { ...EMPTY, name: "Other" });
   for (const [title, type] of [["North", "integer"], ["South", "string"]]) {
     await describe(other, api(title, PETS, { id: { type } }));
-    await accept(other, "Add 3 tools");
+    await acceptTools(other, "Add 3 tools");
   }
   await page.bringToFront();
   await entry(page, "North", "getPet").click();
@@ -181,6 +179,7 @@ test("the catalog is shared by tabs and workflows, and sources with the same nam
 
   await button(page, "Remove North from the catalog").click();
   await expect(group(other, "North")).toBeHidden();
+  await saved(page);
   await other.reload();
   await expect(tools(other, "South")).toHaveText(["getPet", "feed", "old"]);
   await expect(group(other, "North")).toBeHidden();
@@ -192,7 +191,7 @@ test("a tool written in the form is there for the next workflow", async ({ page 
   await button(page, "Add an HTTP tool").click();
   await dialog(page).getByLabel("Name", { exact: true }).fill("get_tide");
   await dialog(page).getByLabel("URL").fill("https://tides.test/now");
-  await accept(page, "Add tool");
+  await acceptTools(page, "Add tool");
   await expect(page.locator("[data-tool=get_tide]")).toHaveCount(1);
   await openWorkflow(page, { ...EMPTY, name: "Next" });
   await expect(tools(page, "My tools")).toHaveText(["get_tide"]);
@@ -204,7 +203,7 @@ test("2,000 tools are drawn a few at a time, and found by search, the step list 
   await button(page, "Add tools").click();
   await dialog(page).locator("[type=file]").setInputFiles({ name: "large.json", mimeType: "application/json", buffer: Buffer.from(JSON.stringify(description)) });
   await expect(rows(page)).toHaveCount(50, { timeout: 20_000 });
-  await accept(page, "Add 2000 tools");
+  await acceptTools(page, "Add 2000 tools");
   await expect(tools(page, "Large")).toHaveCount(80);
   await page.getByLabel("Search tools").fill("thing1998");
   await expect(tools(page, "Large")).toHaveText(["thing1998"]);
@@ -256,7 +255,7 @@ test("the starter set loads on demand, under a sub-path, and plans a forecast", 
     await button(page, "Add tools").click();
     await page.getByRole("tab", { name: "Starter set" }).click();
     await button(page, `Choose tools of ${name}`).click();
-    await accept(page, label);
+    await acceptTools(page, label);
   }
   const at = (field: string) => `source: find_place.output.results[0].${field}`;
   scriptModel(mock, planReply([

@@ -2,6 +2,7 @@
 
 import type { Page } from "@playwright/test";
 
+import { acceptTools } from "./support/catalog.ts";
 import { allow, CLIENT, connections, named, openConnections, playProvider, popupOf, signInDialog, storedElsewhere } from "./support/connections.ts";
 import { chooseFromMenu, expect, exported, openWorkflow, serveMock, servePlanwire, test, type Mock, type Workflow } from "./support/index.ts";
 import { listTools, runResult } from "./support/mcp.ts";
@@ -299,7 +300,7 @@ test("an MCP server is signed in to by discovery and registration, also by whoev
   await named(dialog(page), "Sign in").click();
   await allow(signIn(page));
   expect(provider.asked).toMatchObject([{ client_id: "registered", resource: `${mock.url}mcp` }]);
-  await page.getByRole("button", { name: "Add 1 tool" }).click();
+  await acceptTools(page, "Add 1 tool");
   await page.locator(".palette-tool", { hasText: "notes" }).press("Enter");
   await header(page, "Run").click();
   await goOn(page);

@@ -4,6 +4,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 
 import { button } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { expect, exportedText, openWorkflow, test } from "./support/index.ts";
 
 const EMPTY = { planwire: 1, steps: [] };
@@ -18,14 +19,9 @@ async function describe(page: Page, command: string): Promise<void> {
   await button(page, "Import").click();
 }
 
-async function accept(page: Page): Promise<void> {
-  await dialog(page).getByRole("button", { name: /^(Add|Apply) \d/ }).click();
-  await expect(dialog(page)).toBeHidden();
-}
-
 async function add(page: Page, command: string): Promise<void> {
   await describe(page, command);
-  await accept(page);
+  await acceptTools(page);
 }
 
 /** Makes a step of each tool, and runs them past the review. */
@@ -57,7 +53,7 @@ test("every value is shown, likely keys are marked, and the user has the last wo
   await page.getByLabel("A secret inside a longer value").fill("oatmeal");
   await button(page, "Mark as secret").click();
   await expect(values(page).filter({ hasText: "oatmeal" })).toContainText("In part the secret");
-  await accept(page);
+  await acceptTools(page);
 
   await run(page, "post_rates");
   await expect.poll(() => mock.requests).toMatchObject([

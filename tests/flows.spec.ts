@@ -7,6 +7,7 @@ import { buffer } from "node:stream/consumers";
 import type { Download, Page } from "@playwright/test";
 
 import { button, pick, title } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { expect, exported, nameField, openWorkflow, ROOT, test } from "./support/index.ts";
 import { callReply, connectModel, offeredTools, scriptModel } from "./support/model-server.ts";
 import { dialog, expectAccessible, goOn, header, panel, status } from "./support/run.ts";
@@ -83,8 +84,7 @@ test("an Aglet agent takes its tool from the catalog, and is edited and run", as
   const tools = [{ name: "rev", http: { method: "POST", url: `${mock.url}rev` } }];
   await page.getByLabel("Description, or its URL").fill(JSON.stringify({ planwire: 1, name: "Mine", tools, steps: [] }));
   await button(page, "Import").click();
-  await button(page, "Add 1 tool").click();
-  await expect(dialog(page)).toBeHidden();
+  await acceptTools(page, "Add 1 tool");
   await drop(page, "aglet/workflow-demo.agent.yaml");
   await expect(notes(page)).not.toContainText("no tool named");
   await expect(nameField(page)).toHaveValue("workflow-demo");

@@ -7,6 +7,7 @@ import { text } from "node:stream/consumers";
 import type { Page } from "@playwright/test";
 
 import { button, node, pick } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { expect, openWorkflow, ROOT, test, type Mock } from "./support/index.ts";
 import { addFiles, knowledgeStatus, openKnowledge } from "./support/knowledge.ts";
 import { callReply, connectModel, openModelDialog, scriptModel } from "./support/model-server.ts";
@@ -32,7 +33,7 @@ async function addStockTool(page: Page, mock: Mock): Promise<void> {
   await button(page, "Add tools").click();
   await page.getByLabel("Description, or its URL").fill(`curl '${mock.url}stock?sku=A-1' -H 'X-API-Key: abc123'`);
   await button(page, "Import").click();
-  await button(page, "Add 1 tool").click();
+  await acceptTools(page, "Add 1 tool");
 }
 
 async function expectEveryRowAnswered(page: Page): Promise<void> {
@@ -156,7 +157,7 @@ test("test cases and Try lead to the model dialog, and a long catalog goes below
   await button(page, "Add tools").click();
   await page.getByLabel("Description, or its URL").fill(JSON.stringify({ planwire: 1, name: "Greetings", tools, steps: [] }));
   await button(page, "Import").click();
-  await button(page, "Add 8 tools").click();
+  await acceptTools(page, "Add 8 tools");
   await expect(page.locator(".palette-scroll section")).toContainText(["Models and agents", "Greetings", "Built-in steps"]);
   await page.locator("[data-tool=greet_a]").hover();
   await button(page, "Try greet_a").click();

@@ -3,6 +3,7 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 
+import { acceptTools } from "./support/catalog.ts";
 import { expect, exportedText, openWorkflow, test as base, type Server } from "./support/index.ts";
 import { confirmRun, listTools, pressRun, runPanel, runResult, serveEverything } from "./support/mcp.ts";
 
@@ -24,8 +25,7 @@ test("lists the reference server's tools, keeps the allowed ones, and calls one"
   await expect(offered).toContainText("get-env");
   await page.getByRole("button", { name: "Select none" }).click();
   await offered.getByRole("checkbox", { name: /get-tiny-image/ }).check();
-  await page.getByRole("button", { name: "Add 1 tool" }).click();
-  await expect(page.getByRole("dialog")).toBeHidden();
+  await acceptTools(page, "Add 1 tool");
   await inPalette(page, "get-tiny-image").press("Enter");
   await expect(inPalette(page, "get-env")).toHaveCount(0);
 
@@ -75,8 +75,7 @@ test("a key for a stateless server becomes a secret that nothing shows", async (
   expect((await new AxeBuilder({ page }).include("dialog").analyze()).violations).toEqual([]);
   await page.getByLabel("Key or token").fill("Bearer hunter2");
   await page.getByRole("button", { name: "List tools" }).click();
-  await page.getByRole("button", { name: "Add 1 tool" }).click();
-  await expect(page.getByRole("dialog")).toBeHidden();
+  await acceptTools(page, "Add 1 tool");
   await inPalette(page, "whoami").press("Enter");
   await pressRun(page);
   await confirmRun(page);

@@ -3,10 +3,11 @@
 import type { Page } from "@playwright/test";
 
 import { button, fields, node, title } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { expect, exported, openWorkflow, test, type Mock, type Workflow } from "./support/index.ts";
 import { pickFile } from "./support/library.ts";
 import { connectModel, scriptModel } from "./support/model-server.ts";
-import { dialog, expectAccessible, goOn, header, region, status } from "./support/run.ts";
+import { expectAccessible, goOn, header, region, status } from "./support/run.ts";
 import { expectCode, markedLine, openText, rewrite, textField, textStatus } from "./support/text.ts";
 
 const [text, integer] = [{ type: "string" }, { type: "integer" }];
@@ -263,7 +264,7 @@ test("a tool of the catalog is completed, and comes into the workflow when it is
   await button(page, "Add tools").first().click();
   await page.getByLabel("Description, or its URL").fill(`${app.url}samples/openapi.json`);
   await button(page, "Import").click();
-  await dialog(page).getByRole("button", { name: /^Add \d+ tools/ }).click();
+  await acceptTools(page);
   await openWorkflow(page, { planwire: 1, steps: [{ name: "set" }] });
   await openText(page);
   await textField(page).fill('w = get_weather(city="oslo".title())\nheat = w');

@@ -3,6 +3,7 @@
 import type { Page } from "@playwright/test";
 
 import { button, node, title } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { expect, nameField, openWorkflow, test, type Mock, type Workflow } from "./support/index.ts";
 import { addFiles, knowledge, openKnowledge } from "./support/knowledge.ts";
 import { act, openLibrary, pickFile, saved } from "./support/library.ts";
@@ -165,7 +166,7 @@ test("a catalog's workflow tool is reviewed when it is tried and when it is adde
   const tools = [{ name: "tidy", description: "Tidies up.", workflow: { steps: taking(mock) } }];
   await page.getByLabel("Description, or its URL").fill(JSON.stringify({ planwire: 1, name: "Handy", tools, steps: [] }));
   await button(page, "Import").click();
-  await button(page, "Add 1 tool").click();
+  await acceptTools(page, "Add 1 tool");
   await button(page, "Try tidy").click();
   await expect(listed(page, "Hosts")).toHaveText([origin(mock)]);
   await page.keyboard.press("Escape");

@@ -3,6 +3,7 @@
 import type { Page } from "@playwright/test";
 
 import { button, title } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { chooseFromMenu, example, expect, exported, openWorkflow, savedWorkflows, test, type Step } from "./support/index.ts";
 import { addFiles, knowledge, openKnowledge } from "./support/knowledge.ts";
 import { connectModel, planReply, planTask, scriptModel } from "./support/model-server.ts";
@@ -74,7 +75,7 @@ test("Fix this sends the real error, and can switch to a tool of the catalog", a
   await button(page, "Add tools").click();
   await page.getByLabel("Description, or its URL").fill(`${app.url}samples/openapi.json`);
   await button(page, "Import").click();
-  await dialog(page).getByRole("button", { name: /^Add \d+ tools/ }).click();
+  await acceptTools(page);
   const model = scriptModel(mock, planReply([weather("Longyearbyen", "get_weather_report"), result]));
   await connectModel(page, mock.url);
   await header(page, "Run").click();

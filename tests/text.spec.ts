@@ -3,6 +3,7 @@
 import type { Page } from "@playwright/test";
 
 import { button, node } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { example, expect, exported, exportedText, openWorkflow, test } from "./support/index.ts";
 import { dialog, expectAccessible, goOn, header, panel } from "./support/run.ts";
 import { expectCode, markedLine, openText, rewrite, textField as field, textStatus as status } from "./support/text.ts";
@@ -94,6 +95,6 @@ test("an overweight truck stays at the depot, and guidance is edited and importe
   await button(page, "Add tools").click();
   await page.getByLabel("Description, or its URL").fill(`${app.url}samples/openapi.json`);
   await button(page, "Import").click();
-  await dialog(page).getByRole("button", { name: /^Add \d+ tools/ }).click();
+  await acceptTools(page);
   await expect.poll(() => storedCatalog(page)).toMatchObject([{ guidance: trucking.guidance }]);
 });

@@ -3,6 +3,7 @@
 import type { Page } from "@playwright/test";
 
 import { button, drag, expectSelected, fields, isPainted, node, onCanvas, pick, port, shifted, title } from "./support/canvas.ts";
+import { acceptTools } from "./support/catalog.ts";
 import { expect, exported, openWorkflow, test, type Workflow } from "./support/index.ts";
 import { saved } from "./support/library.ts";
 import { openAsOwner, test as owned } from "./support/owner.ts";
@@ -85,7 +86,7 @@ test("a ready-made poll brings its tool and types the input, and Listen takes a 
   await button(page, "Add tools").click();
   await page.getByLabel("Description, or its URL").fill(JSON.stringify({ planwire: 1, name: "CRM", tools: [tool], steps: [] }));
   await button(page, "Import").click();
-  await button(page, "Add 1 tool").click();
+  await acceptTools(page, "Add 1 tool");
   await page.getByLabel("Search tools").fill("new lead");
   await offered(page, "CRM: New lead").click();
   await expect(port(page, "input_model", "out:id")).toBeAttached();

@@ -5,6 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 
+import { acceptTools } from "./support/catalog.ts";
 import { expect, exportedText, openWorkflow, test, type Mock } from "./support/index.ts";
 
 const dialog = (page: Page) => page.getByRole("dialog");
@@ -35,7 +36,7 @@ test("a pasted command becomes an authenticated call, and its reply becomes port
   mock.on("POST /v1/orders", ({ headers }) => ({ order_id: 7, total: 12, seen: headers.authorization }));
   await paste(page, `$ curl '${mock.url}v1/orders?dry=true' \\\n -H 'Authorization: Bearer ${token}' -b a=b \\\n -d '{"item": "tea", "count": 2}'`);
   await expect(dialog(page)).toContainText("A page cannot send cookies");
-  await press(page, "Add 1 tool");
+  await acceptTools(page, "Add 1 tool");
   await page.locator('[data-tool="post_orders"]').click();
   await tryFromForm(page, "post_orders");
   await expect(dialog(page).getByRole("textbox", { name: "item" })).toHaveValue("tea");
@@ -61,7 +62,7 @@ test("a list of functions is bound to a base URL, and tried from the catalog", a
   await paste(page, JSON.stringify([{ type: "function", function: { name: "greet", parameters } }]));
   await dialog(page).getByLabel("Base URL").fill(`${mock.url}fn`);
   await expect(dialog(page)).toContainText(`${mock.url}fn/greet`);
-  await press(page, "Add 1 tool");
+  await acceptTools(page, "Add 1 tool");
   await page.getByRole("button", { name: "Try greet" }).click();
   await press(page, "Send the write");
   await expect(dialog(page).getByRole("alert")).toContainText("name");

@@ -3,6 +3,7 @@
 import type { Page } from "@playwright/test";
 
 import { button, node, title } from "./canvas.ts";
+import { acceptTools } from "./catalog.ts";
 import { named } from "./connections.ts";
 import { expect, nameField, test } from "./index.ts";
 import { inspector, openRun, openRuns, runRows } from "./monitor.ts";
@@ -26,8 +27,7 @@ async function build(page: Page, gitea: Gitea): Promise<void> {
   await page.getByLabel("Server address").fill(gitea.url);
   await expect(dialog(page)).toContainText(`${gitea.url}user/settings/applications`);
   await page.getByLabel("Secret GITEA_TOKEN").fill(gitea.token);
-  await dialog(page).getByRole("button", { name: /^Add \d+ tools$/ }).click();
-  await expect(dialog(page)).toBeHidden();
+  await acceptTools(page);
 
   await page.getByRole("searchbox", { name: "Search tools" }).fill("issue opened");
   await page.getByRole("complementary", { name: "Tools" }).getByRole("button", { name: /^Gitea: Issue opened/ }).click();
