@@ -126,6 +126,7 @@ test("a saved output can be pinned after a reload, and from a past run", async (
   expect((await exported(page)).steps[0].pin).toEqual({ n: 5 });
   await button(page, "Remove its pin").click();
   await button(page, "Discard").click();
+  await expect(page.getByText("Discarded the unfinished run.")).toBeVisible();
   await page.reload();
   await page.getByRole("tab", { name: "Run" }).click();
   await openPastRun(page, /Failed at ship/);
