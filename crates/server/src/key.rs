@@ -90,6 +90,10 @@ pub fn random<const N: usize>() -> Result<[u8; N], KeyError> {
     Ok(bytes)
 }
 
+pub(crate) fn random_id() -> Result<String, KeyError> {
+    random::<16>().map(hex::encode)
+}
+
 /// With the links followed in as much of it as exists.
 fn resolved(path: &Path) -> PathBuf {
     let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use tokio::task::JoinHandle;
 
 use crate::store::{Result, Store, StoreError, leases};
-use crate::{key::random, time::now_ms};
+use crate::{key::random_id, time::now_ms};
 
 const LIFE_MS: u64 = 10_000;
 const BETWEEN_RENEWALS: Duration = Duration::from_secs(2);
@@ -25,7 +25,7 @@ struct Claim {
 impl Lease {
     /// Waits until it is free.
     pub async fn take(store: &Arc<Store>, name: &str) -> Result<Self> {
-        let holder = hex::encode(random::<16>().map_err(StoreError::lasting)?);
+        let holder = random_id().map_err(StoreError::lasting)?;
         let claim = Arc::new(Claim { store: store.clone(), name: name.to_owned(), holder });
         loop {
             let [looking, taking] = [claim.clone(), claim.clone()];

@@ -21,7 +21,7 @@ use crate::stretch::parting::{Next, Parting};
 use crate::{
     clock, cluster::Cluster, dispatch, edition::Edition, hub::Hub, objects::files_of, settings::Settings, upkeep,
 };
-use crate::{key::random, time::now_ms, trouble::Trouble};
+use crate::{key::random_id, time::now_ms, trouble::Trouble};
 
 /// It can be used from any thread. An error is a fault that may pass, so the same is to be asked again.
 #[derive(Clone)]
@@ -56,7 +56,7 @@ impl Clerk {
 
     /// An execution that `is_cancelled` has its run stopped.
     pub async fn take_up(&self, address: String, is_cancelled: bool) -> Result<Found, Trouble> {
-        let holder = hex::encode(random::<16>()?);
+        let holder = random_id()?;
         let (hub, named) = (&self.hub, holder.clone());
         hub.catch_up().await?;
         let taken = hub.store.write(move |db| {

@@ -25,7 +25,7 @@ use self::page::{bad_news, good_news, page, shown};
 use super::payload::{Payload, fields::Node};
 use super::refusal::{Cause, Refusal};
 use super::{Door, address::Address, bodies::Incoming, headers, listening::Listener};
-use crate::{intake::Ending, key::random, store::RunId};
+use crate::{intake::Ending, key::random_id, store::RunId};
 
 /// The query of the page that thanks the sender.
 const SENT: &str = "sent";
@@ -93,7 +93,7 @@ impl<'a> Shown<'a> {
     }
 
     fn controls(&self, root: &Control<'_>, once: Option<&str>, growing: Option<&str>) -> Markup {
-        let once = once.map_or_else(|| random::<16>().map(hex::encode).unwrap_or_default(), str::to_owned);
+        let once = once.map_or_else(|| random_id().unwrap_or_default(), str::to_owned);
         html! {
             @if let Some(about) = self.schema().description().filter(|_| root.name.is_empty()) { p.about dir="auto" { (about) } }
             @if self.address.is_none() { p.notice { "This is a test. What you send goes to the editor, and starts nothing." } }

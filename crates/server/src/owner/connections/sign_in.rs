@@ -21,7 +21,7 @@ use tokio::sync::{oneshot, watch};
 
 use super::with_vault;
 use crate::owner::extract::Sent;
-use crate::{hub::Hub, key::random, steering, trouble::Trouble, underway::locked};
+use crate::{hub::Hub, key::random_id, steering, trouble::Trouble, underway::locked};
 
 /// Past this many, the oldest is given up.
 const MOST_REMEMBERED: usize = 16;
@@ -65,7 +65,7 @@ async fn begin(
     Extension(attempts): Extension<Attempts>,
     Sent(asked): Sent<BeginSignIn>,
 ) -> Result<Json<SignInStep>, Trouble> {
-    let id = hex::encode(random::<16>()?);
+    let id = random_id()?;
     let ((tell, mut progress), (callback, coming_back)) = (watch::channel(None), oneshot::channel());
     let user = User { id: id.clone(), tell: tell.clone(), coming_back };
     tokio::spawn(async move {
