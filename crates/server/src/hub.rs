@@ -76,12 +76,6 @@ impl Hub {
         self.catch_up().await.map(|()| (here, everywhere))
     }
 
-    /// What to tell the owner if runs would stay queued for want of a worker.
-    pub async fn want_of_workers(&self) -> Option<String> {
-        let advice = "No worker takes runs from Temporal, so they stay queued. Start `planwire worker` with this server's task queue.";
-        (self.cluster.as_ref()?.has_workers().await == Ok(false)).then(|| advice.to_owned())
-    }
-
     /// Takes in what other processes have changed by now.
     pub async fn catch_up(&self) -> Result<(), Trouble> {
         if self.store.is_shared() {

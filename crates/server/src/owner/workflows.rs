@@ -9,15 +9,15 @@ use planwire_document::Document;
 use serde_json::Value;
 
 use super::extract::Sent;
-use crate::publishing::{self, Candidate, describe};
+use crate::publishing::{self, Candidate, Describer};
 use crate::{hub::Hub, store::workflows, trouble::Trouble};
 
 type Reply<T> = Result<Json<T>, Trouble>;
 
 pub async fn list(State(hub): State<Arc<Hub>>) -> Reply<Vec<Workflow>> {
-    let mut described = Vec::new();
+    let (describer, mut described) = (Describer::new(&hub), Vec::new());
     for row in hub.store.read(workflows::all).await? {
-        described.push(describe(&hub, row).await?);
+        described.push(describer.describe(row).await?);
     }
     Ok(Json(described))
 }
@@ -61,7 +61,7 @@ async fn change<T: Send + 'static, F: Future<Output = Result<T, Trouble>> + 'sta
     let (shared, of) = (hub.clone(), id.clone());
     let made = hub.engine.run(move |_| make(shared, of)).await??;
     let row = publishing::find(&hub, &id).await?.ok_or_else(|| Trouble::absent("workflow"))?;
-    Ok((describe(&hub, row).await?, made))
+    Ok((Describer::new(&hub).describe(row).await?, made))
 }
 
 pub async fn versions(State(hub): State<Arc<Hub>>, Path(id): Path<String>) -> Reply<Vec<Version>> {

@@ -1,15 +1,15 @@
 //! Changing what is live: publishing, rolling back, pausing and unpublishing.
 
+mod describing;
 mod files;
 mod release;
 mod vetting;
 
 use std::sync::Arc;
 
-use planwire_api::{Standing, Status, TriggerState, Workflow};
-use planwire_document::trigger::Trigger;
-use planwire_schedule::Timetable;
+use planwire_api::Standing;
 
+pub use self::describing::Describer;
 pub use self::files::{FileReleases, Unserved};
 pub use self::release::{Candidate, find};
 use self::release::{OF_A_FILE, Release};
@@ -17,11 +17,7 @@ pub use self::vetting::hook_secrets;
 use self::vetting::{find_routes_free, listed_editions, vet};
 use crate::clock::Beginning;
 use crate::hub::{Hub, PublishingTurn};
-use crate::store::{
-    queue,
-    workflows::{self, WorkflowRow},
-};
-use crate::time::{instant, now_ms};
+use crate::store::workflows::{self, WorkflowRow};
 use crate::trouble::Trouble;
 
 /// Gives its warnings.
@@ -86,36 +82,4 @@ async fn published(hub: &Hub, workflow: &str) -> Result<WorkflowRow, Trouble> {
         }
         row => Ok(row),
     }
-}
-
-pub async fn describe(hub: &Hub, row: WorkflowRow) -> Result<Workflow, Trouble> {
-    let WorkflowRow { id, name, standing, version, is_from_file } = row;
-    let edition = hub.edition(&id, version).await?;
-    let of = id.clone();
-    let has_queue = hub.cluster.is_some() && hub.store.read(move |db| queue::count(db, &of, Status::Queued)).await? > 0;
-    let unworked = if has_queue { hub.want_of_workers().await } else { None };
-    let triggers = edition.triggers.iter().enumerate().filter(|_| standing != Standing::Unpublished);
-    let triggers = triggers.map(|(index, trigger)| TriggerState {
-        kind: trigger.kind(),
-        label: trigger.label(),
-        next: next_time(trigger).filter(|_| standing == Standing::Live),
-        url: trigger.route().map(|route| format!("{}{route}", hub.settings.public_url)),
-        trouble: hub.trouble(&edition, index).or_else(|| unworked.clone()),
-    });
-    Ok(Workflow {
-        id,
-        name,
-        standing,
-        version,
-        is_from_file,
-        triggers: triggers.collect(),
-        keys: edition.secrets.keys.iter().map(|key| key.secret.clone()).collect(),
-        hook_secrets: edition.secrets.hooks.keys().cloned().collect(),
-    })
-}
-
-fn next_time(trigger: &Trigger) -> Option<String> {
-    let Trigger::Schedule(schedule) = trigger else { return None };
-    let timetable = Timetable::new(&schedule.cron, schedule.zone.as_deref()).ok()?;
-    Some(timetable.time_in_words(timetable.next_after(instant(now_ms()))?))
 }
