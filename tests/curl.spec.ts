@@ -8,6 +8,7 @@ import { acceptTools } from "./support/catalog.ts";
 import { expect, exportedText, openWorkflow, test } from "./support/index.ts";
 
 const EMPTY = { planwire: 1, steps: [] };
+const ADD_OR_APPLY = /^(Add|Apply) \d/;
 
 const dialog = (page: Page) => page.getByRole("dialog");
 const box = (page: Page, label: string) => page.getByRole("checkbox", { name: `Secret: ${label}`, exact: true });
@@ -21,7 +22,7 @@ async function describe(page: Page, command: string): Promise<void> {
 
 async function add(page: Page, command: string): Promise<void> {
   await describe(page, command);
-  await acceptTools(page);
+  await acceptTools(page, ADD_OR_APPLY);
 }
 
 /** Makes a step of each tool, and runs them past the review. */
@@ -53,7 +54,7 @@ test("every value is shown, likely keys are marked, and the user has the last wo
   await page.getByLabel("A secret inside a longer value").fill("oatmeal");
   await button(page, "Mark as secret").click();
   await expect(values(page).filter({ hasText: "oatmeal" })).toContainText("In part the secret");
-  await acceptTools(page);
+  await acceptTools(page, ADD_OR_APPLY);
 
   await run(page, "post_rates");
   await expect.poll(() => mock.requests).toMatchObject([
